@@ -1,0 +1,67 @@
+cmake_minimum_required(VERSION 3.21)
+project(yoke VERSION 0.1.0 LANGUAGES C)
+
+option(YOKE_COMMAND "Build the yoke command" ${PROJECT_IS_TOP_LEVEL})
+option(YOKE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(YOKE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(YOKE_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Threads REQUIRED)
+find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
+find_path(XXHASH_HEADERS xxhash.h REQUIRED)
+set(system_libraries Threads::Threads ${CMAKE_DL_LIBS} m)
+
+add_library(yoke_warnings INTERFACE)
+target_compile_options(yoke_warnings INTERFACE -Wall -Wextra $<$<BOOL:${YOKE_WERROR}>:-Werror>)
+
+# The command and the unit tests link these objects directly, because they use more than yoke.h.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+add_library(yoke_objects OBJECT ${library_sources})
+set_target_properties(yoke_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(yoke_objects PUBLIC include src)
+target_include_directories(yoke_objects SYSTEM PRIVATE ${OPENCL_HEADERS} ${XXHASH_HEADERS})
+target_compile_definitions(yoke_objects PUBLIC _GNU_SOURCE PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(yoke_objects PUBLIC ${system_libraries} yoke_warnings)
+
+# Never unloaded: its threads outlive dlclose().
+add_library(yoke SHARED $<TARGET_OBJECTS:yoke_objects>)
+set_target_properties(yoke PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(yoke PRIVATE LINKER:-z,nodelete)
+target_link_libraries(yoke PRIVATE ${system_libraries})
+target_include_directories(yoke PUBLIC include)
+
+# Linked into one object first, so that its internal names can be made local and never clash with a program's.
+add_custom_command(
+  OUTPUT yoke.o
+  COMMAND ${CMAKE_LINKER} -r -o yoke.o $<TARGET_OBJECTS:yoke_objects>
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden yoke.o
+  DEPENDS yoke_objects $<TARGET_OBJECTS:yoke_objects>
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(yoke_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/yoke.o)
+set_target_properties(yoke_static PROPERTIES OUTPUT_NAME yoke LINKER_LANGUAGE C)
+target_link_libraries(yoke_static INTERFACE ${system_libraries})
+target_include_directories(yoke_static INTERFACE include)
+
+if(YOKE_COMMAND)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+  file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+  add_executable(yoke_command ${command_sources})
+  set_target_properties(yoke_command PROPERTIES OUTPUT_NAME yoke)
+  target_link_libraries(yoke_command PRIVATE yoke_objects PkgConfig::JANSSON)
+endif()
+
+if(YOKE_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
+if(YOKE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,31 @@
+/* yoke check */
+#include <stdio.h>
+
+#include "command.h"
+
+static yoke_status explain(yoke_program *program, bool has_devices) {
+    if (has_devices) TRY(yoke_program_build(program));
+    char *text = explain_program(program);
+    if (!text) return yoke_error_status();
+    fputs(text, stdout);
+    mem_free(text);
+    puts(yoke_kernel_count(program)
+             ? "Classes suppose that each integer argument equals the global size. A launch decides with the real ones."
+             : "The file has no kernels.");
+    if (!has_devices) puts("There is no device, so no driver has seen this source.");
+    return YOKE_OK;
+}
+
+yoke_status check_file(const command *c) {
+    if (c->words.count != 1) return fail(YOKE_ERROR_ARGUMENT, "'yoke check' takes one file");
+    if (c->emit && !same_text(c->emit, "opencl"))
+        return fail(YOKE_ERROR_ARGUMENT, "--emit takes 'opencl', not '%s'", c->emit);
+    yoke_context *context = yoke_open(c->devices);
+    bool has_devices = context;
+    if (!context && !c->devices && yoke_error_status() == YOKE_ERROR_NO_DEVICE) context = open_without_devices();
+    yoke_program *program = compile_for(c, context);
+    yoke_status status = !program ? yoke_error_status() : c->emit ? YOKE_OK : explain(program, has_devices);
+    if (program && c->emit) fputs(opencl_text_of(program), stdout);
+    yoke_close(context);
+    return status;
+}

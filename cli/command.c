@@ -1,0 +1,100 @@
+#include "command.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+
+static const struct option options[] = {{"global", required_argument, NULL, 'g'},
+                                        {"local", required_argument, NULL, 'l'},
+                                        {"offset", required_argument, NULL, 'o'},
+                                        {"save", required_argument, NULL, 's'},
+                                        {"math", required_argument, NULL, 'm'},
+                                        {"devices", required_argument, NULL, 'd'},
+                                        {"chunks", required_argument, NULL, 'c'},
+                                        {"repeat", required_argument, NULL, 'n'},
+                                        {"report", required_argument, NULL, 'r'},
+                                        {"emit", required_argument, NULL, 'e'},
+                                        {"define", required_argument, NULL, 'D'},
+                                        {"include", required_argument, NULL, 'I'},
+                                        {0}};
+
+yoke_status read_count(const char *text, char terminator, const char *what, uint64_t *out) {
+    char *end;
+    errno = 0;
+    *out = strtoull(text, &end, 10);
+    if (*text >= '0' && *text <= '9' && !errno && (!*end || *end == terminator)) return YOKE_OK;
+    return fail(YOKE_ERROR_ARGUMENT, "%s needs a whole number of 0 or more, not '%s'", what, text);
+}
+
+static yoke_status read_sizes(command *c, const char *text, const char *what, uint64_t sizes[3]) {
+    uint32_t count = 0;
+    for (; text; text = strchr(text, ',') ? strchr(text, ',') + 1 : NULL) {
+        if (count == 3) return fail(YOKE_ERROR_ARGUMENT, "%s takes at most three numbers", what);
+        TRY(read_count(text, ',', what, &sizes[count]));
+        if (!sizes[count++] && sizes == c->local) return fail(YOKE_ERROR_ARGUMENT, "--local cannot be 0");
+    }
+    if (c->dimensions && c->dimensions != count)
+        return fail(YOKE_ERROR_ARGUMENT, "--global, --local and --offset need the same number of dimensions");
+    c->dimensions = count;
+    return YOKE_OK;
+}
+
+static yoke_status read_positive(const char *text, const char *what, uint64_t *out) {
+    TRY(read_count(text, 0, what, out));
+    return *out && *out <= UINT32_MAX ? YOKE_OK
+                                      : fail(YOKE_ERROR_ARGUMENT, "%s must be from 1 to %u", what, UINT32_MAX);
+}
+
+static yoke_status add(text_list *list, const char *text) {
+    return LIST_PUSH(*list, text) ? YOKE_OK : YOKE_ERROR_MEMORY;
+}
+
+static yoke_status read_option(command *c, int letter, const char *value) {
+    switch (letter) {
+    case 'g': c->has_global = true; return read_sizes(c, value, "--global", c->global);
+    case 'l': return read_sizes(c, value, "--local", c->local);
+    case 'o': return read_sizes(c, value, "--offset", c->offset);
+    case 'c': return read_positive(value, "--chunks", &c->chunks);
+    case 'n': return read_positive(value, "--repeat", &c->repeat);
+    case 's': return add(&c->saves, value);
+    case 'D': return add(&c->defines, value);
+    case 'I': return add(&c->include_dirs, value);
+    case 'd': c->devices = value; return YOKE_OK;
+    case 'r': c->report = value; return YOKE_OK;
+    case 'e': c->emit = value; return YOKE_OK;
+    case 'm':
+        c->math = same_text(value, "strict") ? YOKE_MATH_STRICT
+                  : same_text(value, "fast") ? YOKE_MATH_FAST
+                                             : YOKE_MATH_DEFAULT;
+        return c->math || same_text(value, "default")
+                   ? YOKE_OK
+                   : fail(YOKE_ERROR_ARGUMENT, "--math is strict, fast or default, not '%s'", value);
+    default: return add(&c->words, value);
+    }
+}
+
+yoke_status read_command(int argc, char **argv, const char *allowed, command *c) {
+    *c = (command){.repeat = 1};
+    for (int at = 1, letter; (letter = getopt_long(argc, argv, "-:D:I:", options, NULL)) != -1; at = optind) {
+        if (letter == ':') return fail(YOKE_ERROR_ARGUMENT, "%s needs a value", argv[at]);
+        if (letter != 1 && !strchr(allowed, letter))
+            return fail(YOKE_ERROR_ARGUMENT, "'yoke %s' has no option %s. See 'yoke --help'.", argv[0], argv[at]);
+        TRY(read_option(c, letter, optarg));
+    }
+    while (optind < argc) TRY(add(&c->words, argv[optind++]));
+    TRY(add(&c->defines, NULL));
+    return add(&c->include_dirs, NULL);
+}
+
+void command_release(command *c) {
+    mem_free(c->words.items);
+    mem_free(c->defines.items);
+    mem_free(c->include_dirs.items);
+    mem_free(c->saves.items);
+}
+
+yoke_program *compile_for(const command *c, yoke_context *context) {
+    return yoke_compile_file(
+        context, c->words.items[0],
+        YOKE_OPTIONS(.math = c->math, .defines = c->defines.items, .include_dirs = c->include_dirs.items));
+}

@@ -1,0 +1,32 @@
+/* The command line, as read. */
+#pragma once
+
+#include "private.h"
+
+enum { EXIT_WRONG_CALL = 2 };
+
+typedef LIST(const char *) text_list;
+
+typedef struct command {
+    text_list words; /* what is not an option */
+    text_list defines, include_dirs, saves;
+    const char *devices, *emit, *report;
+    yoke_math math;
+    bool has_global;
+    uint32_t dimensions;
+    uint64_t global[3], local[3], offset[3], chunks, repeat;
+} command;
+
+/* Wrong calls fail with YOKE_ERROR_ARGUMENT. `allowed` has a letter for each option that the verb takes. */
+yoke_status read_command(int argc, char **argv, const char *allowed, command *out);
+void command_release(command *c);
+yoke_status read_count(const char *text, char terminator, const char *what, uint64_t *out);
+yoke_program *compile_for(const command *c, yoke_context *context);
+
+yoke_status list_devices(const command *c);
+yoke_status check_file(const command *c);
+yoke_status run_kernel(const command *c);
+
+/* report.c */
+void summarise(const yoke_report *report);
+yoke_status write_report(const yoke_report *report, const char *path);

@@ -1,0 +1,136 @@
+/* yoke run */
+#include <libgen.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "value.h"
+
+typedef struct job {
+    const command *command;
+    const yoke_kernel_info *kernel;
+    const char **texts; /* each parameter's VALUE */
+    array *arrays;
+    uint32_t *owners; /* the parameter whose array each one uses */
+    yoke_arg *args;
+} job;
+
+/* For "NAME=..." or just "NAME". */
+static yoke_status find_param(const job *j, const char *text, uint32_t *index) {
+    size_t length = strcspn(text, "=");
+    char names[1024] = "none";
+    size_t used = 0;
+    for (*index = 0; *index < j->kernel->param_count; ++*index) {
+        const char *name = j->kernel->params[*index]->name;
+        if (strlen(name) == length && !strncmp(name, text, length)) return YOKE_OK;
+        if (used < sizeof names)
+            used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", *index ? ", " : "", name);
+    }
+    return fail(YOKE_ERROR_ARGUMENT, "kernel '%s' has no parameter '%.*s'. It has: %s.", j->kernel->name, (int)length,
+                text, names);
+}
+
+static yoke_status match_params(job *j) {
+    const text_list *words = &j->command->words;
+    for (size_t w = 2; w < words->count; w++) {
+        const char *equals = strchr(words->items[w], '=');
+        uint32_t i;
+        if (!equals) return fail(YOKE_ERROR_ARGUMENT, "expected PARAM=VALUE, not '%s'", words->items[w]);
+        TRY(find_param(j, words->items[w], &i));
+        if (j->texts[i]) return fail(YOKE_ERROR_ARGUMENT, "parameter '%s' is given twice", j->kernel->params[i]->name);
+        j->texts[i] = equals + 1;
+    }
+    for (uint32_t i = 0; i < j->kernel->param_count; i++) {
+        const yoke_param_info *param = j->kernel->params[i];
+        j->owners[i] = i;
+        if (!j->texts[i])
+            return fail(YOKE_ERROR_ARGUMENT, "kernel '%s' is missing an argument: give %s=VALUE (%s%s)",
+                        j->kernel->name, param->name, param->type_name,
+                        param->kind == YOKE_PARAM_VALUE ? "" : " array");
+        if (starts_with(j->texts[i], "same:")) TRY(find_param(j, j->texts[i] + strlen("same:"), &j->owners[i]));
+    }
+    return YOKE_OK;
+}
+
+/* Before the launch, so that a slip in a path does not cost its result. */
+static yoke_status check_writable(const char *path) {
+    char *copy = mem_format("%s", path);
+    if (!copy) return YOKE_ERROR_MEMORY;
+    bool exists = !access(path, F_OK),
+         is_writable = *path && (exists ? file_exists(path) && !access(path, W_OK) : !access(dirname(copy), W_OK));
+    mem_free(copy);
+    return is_writable ? YOKE_OK
+                       : fail(YOKE_ERROR_FILE, "cannot write '%s': %s", path,
+                              exists ? "it is a folder or read-only" : "its folder is missing or read-only");
+}
+
+static yoke_status save_all(const job *j, bool only_check) {
+    for (size_t s = 0; s < j->command->saves.count; s++) {
+        const char *text = j->command->saves.items[s], *path = strchr(text, '=');
+        uint32_t i;
+        if (!path++) return fail(YOKE_ERROR_ARGUMENT, "--save takes PARAM=OUT.npy, not '%s'", text);
+        TRY(find_param(j, text, &i));
+        const array *a = &j->arrays[j->owners[i]];
+        if (j->kernel->params[i]->kind == YOKE_PARAM_VALUE || !a->data)
+            return fail(YOKE_ERROR_ARGUMENT, "'%s' is not an array, so it cannot be saved", j->kernel->params[i]->name);
+        bool is_raw = strlen(path) > 4 && same_text(path + strlen(path) - 4, ".bin");
+        TRY(only_check ? check_writable(path)
+            : is_raw   ? file_replace(path, NULL, 0, a->data, a->bytes)
+                       : npy_write(path, a));
+    }
+    return YOKE_OK;
+}
+
+static yoke_status read_arguments(job *j) {
+    TRY(match_params(j));
+    for (uint32_t i = 0; i < j->kernel->param_count; i++)
+        if (j->owners[i] == i) TRY(read_value(j->kernel->params[i], j->texts[i], &j->arrays[i], &j->args[i]));
+    for (uint32_t i = 0; i < j->kernel->param_count; i++) {
+        if (j->owners[j->owners[i]] != j->owners[i])
+            return fail(YOKE_ERROR_ARGUMENT, "'%s' must name a parameter that has an array of its own", j->texts[i]);
+        j->args[i] = j->args[j->owners[i]];
+    }
+    if (j->command->report) TRY(check_writable(j->command->report));
+    return save_all(j, true);
+}
+
+static yoke_status launch(job *j, yoke_program *program) {
+    const command *c = j->command;
+    TRY(read_arguments(j));
+    yoke_launch description = {.size = sizeof description,
+                               .dimensions = c->dimensions,
+                               .kernel = j->kernel->name,
+                               .args = j->args,
+                               .arg_count = j->kernel->param_count,
+                               .chunks = (uint32_t)c->chunks};
+    memcpy(description.global, c->global, sizeof c->global);
+    memcpy(description.local, c->local, sizeof c->local);
+    memcpy(description.offset, c->offset, sizeof c->offset);
+    for (uint64_t i = 0; i < c->repeat; i++) TRY(yoke_run(program, &description));
+    if (!yoke_last_report()) return YOKE_ERROR_MEMORY;
+    summarise(yoke_last_report());
+    TRY(save_all(j, false));
+    return c->report ? write_report(yoke_last_report(), c->report) : YOKE_OK;
+}
+
+yoke_status run_kernel(const command *c) {
+    if (c->words.count < 2 || strchr(c->words.items[1], '='))
+        return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs a file and a kernel's name. See 'yoke --help'.");
+    if (!c->has_global) return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs --global, the number of work-items");
+    yoke_context *context = yoke_open(c->devices);
+    yoke_program *program = compile_for(c, context);
+    job j = {.command = c, .kernel = yoke_kernel_find(program, c->words.items[1])};
+    uint32_t count = j.kernel ? j.kernel->param_count : 0;
+    j.texts = NEW(const char *, count);
+    j.arrays = NEW(array, count);
+    j.owners = NEW(uint32_t, count);
+    j.args = NEW(yoke_arg, count);
+    yoke_status status =
+        j.kernel && j.texts && j.arrays && j.owners && j.args ? launch(&j, program) : yoke_error_status();
+    yoke_close(context);
+    for (uint32_t i = 0; j.arrays && i < count; i++) mem_free(j.arrays[i].data);
+    mem_free(j.texts);
+    mem_free(j.arrays);
+    mem_free(j.owners);
+    mem_free(j.args);
+    return status;
+}

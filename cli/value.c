@@ -1,0 +1,162 @@
+#include "value.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "command.h"
+
+static bool ends_with(const char *text, const char *end) {
+    return strlen(text) >= strlen(end) && !strcasecmp(text + strlen(text) - strlen(end), end);
+}
+
+static bool holds_numbers(const yoke_param_info *param) {
+    return param->type != YOKE_BYTES && param->type != YOKE_STRUCT && param->type != YOKE_F16;
+}
+
+/* Whole numbers are read as such, so that all 64 bits arrive. */
+static bool read_number(const char *text, char terminator, yoke_arg *arg) {
+    char *end;
+    int base = strpbrk(text, "xX") ? 16 : 10;
+    errno = 0;
+    *arg = *text == '-' ? yoke_arg_int(strtoll(text, &end, base)) : yoke_arg_uint(strtoull(text, &end, base));
+    if (end != text && !errno && (!*end || *end == terminator) && (*text != '-' || arg->as.i)) return *text != ' ';
+    errno = 0;
+    *arg = yoke_arg_real(strtod(text, &end));
+    end += end != text && *end == 'f';
+    return end != text && !(errno && isinf(arg->as.real)) && (!*end || *end == terminator);
+}
+
+static yoke_status store(const yoke_param_info *param, yoke_arg number, char *at) {
+    if (convert_number(&number, param->type, at)) return YOKE_OK;
+    return fail(YOKE_ERROR_ARGUMENT, "parameter '%s' has type %s, which cannot hold all of these values", param->name,
+                param->type_name);
+}
+
+static yoke_status allocate(const yoke_param_info *param, uint64_t count, array *a) {
+    uint64_t each = MAX(param->element_size, 1), lanes = each / size_of_type(param->type);
+    if (__builtin_mul_overflow(count, each, &a->bytes) || !(a->data = mem_aligned(a->bytes)))
+        return fail(YOKE_ERROR_MEMORY, "there is no memory for %" PRIu64 " elements of '%s'", count, param->name);
+    memset(a->data, 0, a->bytes);
+    array_set_type(a, param->type == YOKE_STRUCT ? YOKE_BYTES : param->type);
+    a->axes = 1;
+    a->shape[0] = count * lanes;
+    return YOKE_OK;
+}
+
+static yoke_status fill_range(const yoke_param_info *param, yoke_arg first, array *a) {
+    for (uint64_t i = 0; i < a->shape[0]; i++) {
+        yoke_arg next = first;
+        if (first.kind == YOKE_ARG_REAL)
+            next.as.real += (double)i;
+        else
+            next.as.u += i;
+        TRY(store(param, next, a->data + i * size_of_type(param->type)));
+    }
+    return YOKE_OK;
+}
+
+/* The same for each run, but not for each parameter: reals in [0, 1), and integers that are not negative. */
+static void fill_random(const yoke_param_info *param, array *a) {
+    unsigned short seed[3] = {1, 2, 3};
+    for (const char *c = param->name; *c; c++) seed[1] = (unsigned short)(seed[1] * 31 + *c);
+    uint64_t size = size_of_type(param->type);
+    for (uint64_t i = 0; i < a->shape[0]; i++) {
+        uint64_t bits = (uint64_t)nrand48(seed);
+        yoke_arg number = param->type >= YOKE_F32 ? yoke_arg_real((double)(bits >> 7) / (1 << 24))
+                                                  : yoke_arg_uint(bits >> (32 - 8 * MIN(size, 4)));
+        convert_number(&number, param->type, a->data + i * size);
+    }
+}
+
+static yoke_status generate(const yoke_param_info *param, const char *text, array *a) {
+    const char *rest = strchr(text, ':') + 1;
+    yoke_arg first;
+    uint64_t count;
+    if (*text != 'z' && !holds_numbers(param))
+        return fail(YOKE_ERROR_ARGUMENT, "'%s' points to %s, so it takes zeros:COUNT or a file", param->name,
+                    param->type_name);
+    bool is_range = starts_with(text, "range:");
+    if (is_range && (!read_number(rest, ':', &first) || !strchr(rest, ':')))
+        return fail(YOKE_ERROR_ARGUMENT, "'%s=%s' should be range:FIRST:COUNT", param->name, text);
+    TRY(read_count(is_range ? strchr(rest, ':') + 1 : rest, 0, param->name, &count));
+    TRY(allocate(param, count, a));
+    if (starts_with(text, "random:")) fill_random(param, a);
+    return is_range ? fill_range(param, first, a) : YOKE_OK;
+}
+
+static yoke_status read_raw(const yoke_param_info *param, const char *path, array *a) {
+    blob content;
+    uint64_t each = MAX(param->element_size, 1);
+    TRY(file_read(path, SIZE_MAX / 2, &content));
+    yoke_status status =
+        content.size % each == 0
+            ? allocate(param, content.size / each, a)
+            : fail(YOKE_ERROR_FILE, "'%s' has %zu bytes, which is no whole number of %s (%" PRIu64 " bytes each)", path,
+                   content.size, param->type_name, each);
+    if (!status) memcpy(a->data, content.bytes, content.size);
+    mem_free(content.bytes);
+    return status;
+}
+
+static yoke_status read_array(const yoke_param_info *param, const char *text, array *a) {
+    if (ends_with(text, ".bin")) return read_raw(param, text, a);
+    if (!ends_with(text, ".npy")) {
+        if (starts_with(text, "zeros:") || starts_with(text, "range:") || starts_with(text, "random:"))
+            return generate(param, text, a);
+        return fail(YOKE_ERROR_ARGUMENT,
+                    "'%s' is an array, so it takes a .npy or .bin file, zeros:COUNT, range:FIRST:COUNT or "
+                    "random:COUNT, not '%s'",
+                    param->name, text);
+    }
+    FILE *file = fopen(text, "rb");
+    if (!file) return fail(YOKE_ERROR_FILE, "cannot open '%s': %s", text, strerror(errno));
+    yoke_status status = npy_read(file, text, a);
+    fclose(file);
+    return status;
+}
+
+static yoke_status read_lanes(const yoke_param_info *param, const char *text, array *a) {
+    TRY(allocate(param, 1, a));
+    bool is_one = !strchr(text, ',');
+    const char *next = text;
+    for (uint32_t lane = 0; lane < param->lanes; lane++) {
+        yoke_arg number;
+        if (!next || !read_number(next, ',', &number)) break;
+        TRY(store(param, number, a->data + lane * size_of_type(param->type)));
+        if (!is_one) next = strchr(next, ',') ? strchr(next, ',') + 1 : NULL;
+        if (lane + 1 == param->lanes && (is_one || !next)) return YOKE_OK;
+    }
+    return fail(YOKE_ERROR_ARGUMENT, "'%s' is a %s, so it takes one number or %u with commas between, not '%s'",
+                param->name, param->type_name, param->lanes, text);
+}
+
+static yoke_status read_by_value(const yoke_param_info *param, const char *text, array *a, yoke_arg *arg) {
+    if (holds_numbers(param) && param->lanes == 1)
+        return read_number(text, 0, arg) ? YOKE_OK
+                                         : fail(YOKE_ERROR_ARGUMENT, "'%s' takes one number (%s), not '%s'",
+                                                param->name, param->type_name, text);
+    if (holds_numbers(param))
+        TRY(read_lanes(param, text, a));
+    else if (ends_with(text, ".bin") || ends_with(text, ".npy"))
+        TRY(read_array(param, text, a));
+    else
+        return fail(YOKE_ERROR_ARGUMENT, "'%s' is a %s, so it takes a .bin or .npy file of its bytes, not '%s'",
+                    param->name, param->type_name, text);
+    *arg = yoke_arg_value(a->data, a->bytes);
+    return YOKE_OK;
+}
+
+yoke_status read_value(const yoke_param_info *param, const char *text, array *storage, yoke_arg *arg) {
+    if (param->kind == YOKE_PARAM_VALUE) return read_by_value(param, text, storage, arg);
+    if (param->kind == YOKE_PARAM_LOCAL) {
+        *arg = yoke_local(0);
+        if (starts_with(text, "local:")) return read_count(text + strlen("local:"), 0, param->name, &arg->count);
+        return fail(YOKE_ERROR_ARGUMENT, "'%s' is local memory, so it takes local:COUNT, not '%s'", param->name, text);
+    }
+    TRY(read_array(param, text, storage));
+    uint64_t each = size_of_type(storage->type);
+    *arg = yoke_arg_host(storage->data, storage->bytes / each, storage->type, each);
+    return YOKE_OK;
+}

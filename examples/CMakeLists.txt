@@ -1,0 +1,7 @@
+find_package(PNG REQUIRED)
+
+foreach(example hello saxpy primes mandelbrot)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE yoke yoke_warnings)
+endforeach()
+target_link_libraries(mandelbrot PRIVATE PNG::PNG)

@@ -1,0 +1,306 @@
+/* Yoke runs one kernel launch on all of a machine's GPUs and its CPU at once.
+ *
+ *     yoke_context *devices = yoke_open(NULL);
+ *     yoke_program *program = yoke_compile(devices, source, NULL);
+ *     if (YOKE_RUN(program, "saxpy", n, 2.0f, yoke_host(x, n), yoke_host(y, n)))
+ *         fprintf(stderr, "%s\n", yoke_error());
+ *     yoke_close(devices);
+ *
+ * Any thread may call any function. A function that fails returns a status or NULL, and leaves a message for
+ * yoke_error(). A NULL handle fails the next call too and keeps that message, so one check can serve several calls.
+ * Option structs start with their size, only grow at the end, and treat zero as the default. Structs that Yoke hands
+ * out by pointer also grow at the end. */
+#ifndef YOKE_H
+#define YOKE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define YOKE_API __attribute__((visibility("default")))
+
+typedef struct yoke_context yoke_context;
+typedef struct yoke_program yoke_program;
+typedef struct yoke_event yoke_event;
+
+/* ---- Errors ---- */
+
+typedef enum yoke_status {
+    YOKE_OK = 0,
+    YOKE_ERROR_ARGUMENT,  /* the call is wrong; no array was touched */
+    YOKE_ERROR_NO_DEVICE, /* no device matches, or none can run this kernel */
+    YOKE_ERROR_FILE,
+    YOKE_ERROR_COMPILE,
+    YOKE_ERROR_BOUNDS, /* the kernel would write outside an array; nothing ran */
+    YOKE_ERROR_MEMORY,
+    YOKE_ERROR_DEVICE,
+    YOKE_ERROR_CANCELLED,
+    YOKE_ERROR_FORKED /* drivers do not survive fork() */
+} yoke_status;
+
+/* This thread's latest failure. The text is valid until its next one. */
+YOKE_API const char *yoke_error(void);
+YOKE_API yoke_status yoke_error_status(void);
+
+YOKE_API const char *yoke_version(void);
+
+/* ---- Devices ---- */
+
+typedef enum yoke_device_kind { YOKE_GPU = 1, YOKE_CPU, YOKE_ACCELERATOR, YOKE_SIM } yoke_device_kind;
+
+typedef struct yoke_device_info {
+    const char *id; /* a selector term that picks this device, such as "opencl:0" */
+    const char *name;
+    const char *vendor;
+    const char *driver;
+    uint64_t memory;             /* bytes */
+    uint32_t kind;               /* yoke_device_kind */
+    uint32_t units;              /* cores or multiprocessors */
+    uint32_t fp64;               /* has double precision */
+    uint32_t shares_host_memory; /* works in place on the caller's arrays */
+} yoke_device_info;
+
+/* Opens the devices that a selector names, such as "gpu", "all,-cpu" or "sim:rate=40M,sim" (docs/devices.md). NULL
+ * means $YOKE_DEVICES, or else "all". A device starts when a launch first needs it. */
+YOKE_API yoke_context *yoke_open(const char *selector);
+
+/* Opens a list of the caller's own, in its order. Keeps no pointer into it. */
+YOKE_API yoke_context *yoke_open_devices(const yoke_device_info *const *devices, uint32_t count);
+
+/* Cancels the context's launches, waits for them to stop, and releases its programs and page-locked memory. Events
+ * stay valid until they are released. NULL is fine. */
+YOKE_API void yoke_close(yoke_context *context);
+
+YOKE_API uint32_t yoke_device_count(const yoke_context *context);
+
+/* Valid until the context closes. */
+YOKE_API const yoke_device_info *yoke_device(const yoke_context *context, uint32_t index);
+
+/* Why drivers or devices on this machine cannot be used, one to a line; empty when there is nothing to tell. */
+YOKE_API const char *yoke_driver_notes(void);
+
+/* Page-locked memory, which the context's first discrete GPU reads and writes with no staging copy. Slow to allocate,
+ * so use it for arrays that are reused. Aligned for every OpenCL type. */
+YOKE_API void *yoke_alloc(yoke_context *context, uint64_t bytes);
+YOKE_API void yoke_free(yoke_context *context, void *memory);
+
+/* ---- Programs ---- */
+
+typedef enum yoke_math {
+    YOKE_MATH_DEFAULT = 0, /* division and sqrt correctly rounded; a*b+c may be contracted */
+    YOKE_MATH_STRICT,      /* no contraction either */
+    YOKE_MATH_FAST         /* everything relaxed */
+} yoke_math;
+
+typedef struct yoke_compile_options {
+    uint32_t size;
+    uint32_t math;                   /* yoke_math */
+    const char *name;                /* what messages call a source string */
+    const char *const *defines;      /* "NAME" or "NAME=VALUE"; ends with NULL */
+    const char *const *include_dirs; /* ends with NULL */
+    const char *opencl_options;      /* as for clBuildProgram: -D, -I, -cl-... */
+} yoke_compile_options;
+
+#define YOKE_OPTIONS(...) (&(yoke_compile_options){.size = sizeof(yoke_compile_options), __VA_ARGS__})
+
+/* Reads and checks OpenCL C. Errors come as file:line:column. Devices build their code when a launch first needs it.
+ * options may be NULL. Keeps no pointer to its arguments. */
+YOKE_API yoke_program *yoke_compile(yoke_context *context, const char *source, const yoke_compile_options *options);
+YOKE_API yoke_program *yoke_compile_file(yoke_context *context, const char *path, const yoke_compile_options *options);
+
+/* Starts every device and builds the program on it now, so that the first launch finds them all ready. Blocks. Fails
+ * only if no device can build it. */
+YOKE_API yoke_status yoke_program_build(yoke_program *program);
+
+/* Launches in flight finish first. NULL is fine. */
+YOKE_API void yoke_program_release(yoke_program *program);
+
+typedef enum yoke_type {
+    YOKE_BYTES = 0, /* untyped memory, which suits any pointer parameter */
+    YOKE_I8,
+    YOKE_U8,
+    YOKE_I16,
+    YOKE_U16,
+    YOKE_I32,
+    YOKE_U32,
+    YOKE_I64,
+    YOKE_U64,
+    YOKE_F16,
+    YOKE_F32,
+    YOKE_F64,
+    YOKE_STRUCT
+} yoke_type;
+
+typedef enum yoke_param_kind {
+    YOKE_PARAM_VALUE = 1,
+    YOKE_PARAM_GLOBAL,
+    YOKE_PARAM_CONSTANT,
+    YOKE_PARAM_LOCAL,
+    YOKE_PARAM_IMAGE,
+    YOKE_PARAM_SAMPLER
+} yoke_param_kind;
+
+typedef struct yoke_param_info {
+    const char *name;
+    const char *type_name; /* of the value, or of one element */
+    uint64_t element_size; /* bytes; 0 when it is not known */
+    uint32_t kind;         /* yoke_param_kind */
+    uint32_t type;         /* yoke_type of the value, the element, or a vector's lane */
+    uint32_t lanes;        /* 1 unless it is a vector */
+    uint32_t is_const;
+} yoke_param_info;
+
+typedef struct yoke_kernel_info {
+    const char *name;
+    const yoke_param_info *const *params;
+    uint32_t param_count;
+    uint32_t observes_groups;   /* its result may depend on the local size */
+    uint64_t required_local[3]; /* from reqd_work_group_size, or zeros */
+} yoke_kernel_info;
+
+/* Signatures are valid until the program is released. */
+YOKE_API uint32_t yoke_kernel_count(const yoke_program *program);
+YOKE_API const yoke_kernel_info *yoke_kernel_at(const yoke_program *program, uint32_t index);
+YOKE_API const yoke_kernel_info *yoke_kernel_find(const yoke_program *program, const char *name);
+
+typedef struct yoke_group_limits {
+    uint32_t size;
+    uint32_t multiple;   /* of the group size that runs best */
+    uint64_t items;      /* in one group, at most */
+    uint64_t extent[3];  /* in each dimension, at most */
+    uint64_t local_free; /* bytes left for `local` arguments */
+} yoke_group_limits;
+
+#define YOKE_ALL_DEVICES UINT32_MAX
+
+/* Fills *limits, whose size the caller sets, for one device or for what suits all. Builds the program there; blocks. */
+YOKE_API yoke_status yoke_kernel_limits(yoke_program *program, const char *kernel, uint32_t device,
+                                        yoke_group_limits *limits);
+
+/* ---- Arguments ---- */
+
+typedef enum yoke_arg_kind {
+    YOKE_ARG_INT = 1,
+    YOKE_ARG_UINT,
+    YOKE_ARG_REAL,
+    YOKE_ARG_VALUE,      /* a struct or vector, by value */
+    YOKE_ARG_HOST,       /* an array in the caller's memory */
+    YOKE_ARG_HOST_CONST, /* the same, which the kernel must not write */
+    YOKE_ARG_LOCAL
+} yoke_arg_kind;
+
+/* Make these with the functions and macros below. */
+typedef struct yoke_arg {
+    uint32_t kind; /* yoke_arg_kind */
+    uint32_t type; /* yoke_type of an array's elements */
+    uint64_t count;
+    uint64_t element_size;
+    union {
+        int64_t i;
+        uint64_t u;
+        double real;
+        const void *data;
+    } as;
+} yoke_arg;
+
+/* A number converts to its parameter's type as in C, and is refused where it does not fit. */
+YOKE_API yoke_arg yoke_arg_int(int64_t value);
+YOKE_API yoke_arg yoke_arg_uint(uint64_t value);
+YOKE_API yoke_arg yoke_arg_real(double value);
+
+/* A struct or vector by value. The launch copies it as it starts. */
+YOKE_API yoke_arg yoke_arg_value(const void *value, uint64_t bytes);
+
+/* An array, which is the caller's again when the launch ends. Arrays may overlap, and need no alignment. */
+YOKE_API yoke_arg yoke_arg_host(void *data, uint64_t count, yoke_type type, uint64_t element_size);
+YOKE_API yoke_arg yoke_arg_host_const(const void *data, uint64_t count, yoke_type type, uint64_t element_size);
+
+/* Group-local memory for `count` elements of the parameter's type. */
+YOKE_API yoke_arg yoke_local(uint64_t count);
+
+#define yoke_value(lvalue) yoke_arg_value(&(lvalue), sizeof(lvalue))
+
+/* ---- Launches ---- */
+
+/* Both are called on any thread, but never twice at once for one launch. */
+typedef void (*yoke_progress_fn)(void *user, uint64_t items_done, uint64_t items);
+typedef void (*yoke_print_fn)(void *user, const char *text, uint64_t length);
+
+/* Work-items first[d] .. first[d] + count[d] - 1, counted from the launch's offset, have run on a device. */
+typedef void (*yoke_chunk_fn)(void *user, uint32_t device, const uint64_t first[3], const uint64_t count[3]);
+
+typedef struct yoke_launch {
+    uint32_t size;
+    uint32_t dimensions; /* 0: up to the last global size that is not zero */
+    const char *kernel;
+    uint64_t global[3];
+    uint64_t local[3]; /* zeros: Yoke chooses, and any global size runs */
+    uint64_t offset[3];
+    const yoke_arg *args;
+    uint32_t arg_count;
+    uint32_t chunks;      /* deal this many equal chunks to the devices in turn, with no timing */
+    const char *devices;  /* a selector that picks among the context's devices */
+    const double *shares; /* fixed weights, one for each of the context's devices, with no timing */
+    uint32_t share_count;
+    uint32_t reserved;
+    yoke_progress_fn progress;
+    yoke_chunk_fn chunk_done;
+    yoke_print_fn print; /* takes the kernel's printf; NULL: standard output */
+    void *user;
+} yoke_launch;
+
+/* Runs a launch and waits for it. Keeps no pointer to the description. */
+YOKE_API yoke_status yoke_run(yoke_program *program, const yoke_launch *launch);
+
+/* Checks and starts a launch. Leave its arrays alone until it has ended. Release the event when done with it. */
+YOKE_API yoke_event *yoke_start(yoke_program *program, const yoke_launch *launch);
+YOKE_API yoke_status yoke_wait(yoke_event *event);
+YOKE_API int yoke_done(yoke_event *event);
+
+/* No further chunk starts. Arrays then hold the results of some work-items and not of others. Does not block. */
+YOKE_API void yoke_cancel(yoke_event *event);
+
+/* Neither waits nor cancels. NULL is fine. */
+YOKE_API void yoke_event_release(yoke_event *event);
+
+/* ---- Reports ---- */
+
+typedef struct yoke_device_report {
+    const char *name;
+    const char *why_idle; /* why it did no work, or stopped; else NULL */
+    uint64_t items, chunks;
+    uint64_t bytes_up, bytes_down;
+    uint64_t peak_bytes; /* of device memory */
+    double busy_seconds;
+    uint32_t lost;
+} yoke_device_report;
+
+typedef struct yoke_param_report {
+    const char *name;
+    const char *class_name; /* "window", "shared", "merged", "reduced" or "whole" (docs/splitting.md) */
+} yoke_param_report;
+
+typedef struct yoke_report {
+    double seconds;                           /* without the wait for devices to start and compile */
+    const char *why_whole;                    /* why the launch could not be split, with file and line; else NULL */
+    const char *warning;                      /* or NULL */
+    const yoke_device_report *const *devices; /* in the context's order */
+    const yoke_param_report *const *params;   /* the arrays */
+    uint32_t device_count, param_count;
+    uint32_t split_dimension;
+} yoke_report;
+
+/* The launch that this thread last ran or waited for, or NULL. Valid until its next one. */
+YOKE_API const yoke_report *yoke_last_report(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* yoke_host(pointer, count), YOKE_ARGS(...), YOKE_LAUNCH(...) and YOKE_RUN(program, kernel, items, ...) */
+#include "yoke_sugar.h"
+
+#endif

@@ -1,0 +1,133 @@
+/* The one table that each kind of device fills. Back ends hold no policy, and trust their arguments. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/status.h"
+
+typedef struct backend backend;
+typedef struct module module; /* a program, built for one device */
+typedef struct queue queue;   /* runs its commands in order, beside other queues; one thread at a time */
+typedef struct buffer buffer;
+
+typedef struct sim_options {
+    double rate, link; /* 0: no limit */
+    uint64_t lose;
+} sim_options;
+
+/* What is known of a device without starting it. The strings live as long as the process. */
+typedef struct device_spec {
+    yoke_device_info info;
+    const backend *backend;
+    void *native;
+    const char *hardware; /* equal when two drivers offer one piece of hardware */
+    const char *macros;   /* that its compiler predefines */
+    uint64_t largest_buffer, local_bytes, group_items, group_extent[3];
+    uint64_t items_at_once; /* that it takes to keep it busy */
+    double launch_seconds;  /* a first guess at the cost of one small chunk */
+    bool has_images;
+    bool is_capped;                 /* the user has set how much of its memory to use */
+    const struct device_spec *real; /* what a sim runs on */
+    sim_options sim;
+} device_spec;
+
+/* A started device. Each back end extends it. */
+typedef struct driver {
+    bool works_in_place; /* kernels can be given host addresses */
+    bool rebases;        /* a kernel's pointer may start before its buffer */
+} driver;
+
+typedef struct build_input {
+    const char *text;
+    bool is_patched; /* it takes the hidden arguments of lang/opencl_text.h */
+    bool prints;
+    yoke_math math;
+    const char *options; /* further flags for an OpenCL driver */
+} build_input;
+
+typedef struct kernel_limits {
+    uint64_t group_items, multiple, local_bytes_used;
+} kernel_limits;
+
+typedef struct kernel_list {
+    yoke_kernel_info *items;
+    size_t count;
+} kernel_list;
+
+/* `rows` runs of `length` bytes between a buffer and the host. */
+typedef struct transfer {
+    buffer *buffer;
+    int64_t offset, pitch;
+    char *host;
+    int64_t host_pitch, length, rows;
+} transfer;
+
+typedef enum binding_kind { BIND_VALUE, BIND_LOCAL, BIND_MEMORY, BIND_IMAGE, BIND_SAMPLER } binding_kind;
+
+typedef struct binding {
+    binding_kind kind;
+    const void *data; /* a value or an image's description; without a buffer, a host address or NULL */
+    buffer *buffer;
+    int64_t offset; /* of the pointer within the buffer; may lie outside it */
+    uint64_t bytes;
+} binding;
+
+/* One chunk: `count` items from id `first`, within the launch that the other fields describe. */
+typedef struct dispatch {
+    module *module;
+    const char *kernel;
+    const binding *args;
+    uint32_t arg_count, dimensions;
+    uint64_t first[3], count[3], local[3];
+    uint64_t global[3], offset[3];
+    binding print;
+    bool may_pad; /* the kernel ignores items beyond `count` */
+} dispatch;
+
+struct backend {
+    const char *name;
+
+    yoke_status (*start)(const device_spec *spec, driver **out);
+    void (*stop)(driver *d);
+
+    yoke_status (*build)(driver *d, const build_input *input, module **out);
+    void (*release_module)(module *m);
+    yoke_status (*list_kernels)(module *m, arena *a,
+                                kernel_list *out); /* with only each parameter's name, kind and type name */
+    yoke_status (*query_limits)(module *m, const char *kernel, kernel_limits *out);
+
+    yoke_status (*allocate)(driver *d, uint64_t bytes, buffer **out);
+    void (*release_buffer)(driver *d, buffer *b);
+    yoke_status (*allocate_locked)(driver *d, uint64_t bytes, char **memory, void **handle);
+    void (*release_locked)(driver *d, char *memory, void *handle);
+
+    yoke_status (*open_queue)(driver *d, queue **out);
+    void (*close_queue)(queue *q);
+
+    /* These may return before the work is done. Host memory must stay valid until finish(). */
+    yoke_status (*upload)(queue *q, const transfer *t);
+    yoke_status (*download)(queue *q, const transfer *t);
+    yoke_status (*fill)(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes);
+    yoke_status (*duplicate)(queue *q, buffer *from, buffer *to, int64_t bytes);
+    yoke_status (*discard)(queue *q, buffer *b, int64_t bytes); /* its contents are no longer needed; may be NULL */
+    yoke_status (*run)(queue *q, const dispatch *d);
+    yoke_status (*flush)(queue *q);
+
+    /* Blocks without burning a core. Even when it fails, nothing of the queue's touches host memory afterwards. */
+    yoke_status (*finish)(queue *q);
+
+    /* Does whatever compiling is left for this kernel and local size, and runs no work-item. Blocks. */
+    yoke_status (*prepare)(queue *q, const dispatch *d);
+};
+
+typedef struct device_catalog {
+    const device_spec *devices;
+    size_t count;
+    const char *notes; /* why others are missing */
+} device_catalog;
+
+/* Every real device of the machine. Looks once; the result lives as long as the process. */
+const device_catalog *find_devices(void);
+
+/* A stand-in for a discrete GPU, running on `real`. The caller names it. */
+device_spec sim_device(const device_spec *real, sim_options options, uint64_t memory);

@@ -1,0 +1,54 @@
+#include "backend/opencl/api.h"
+
+#include "base/os.h"
+
+struct opencl_api cl;
+
+bool opencl_load(writer *notes) {
+    void *library = os_library_open("libOpenCL.so.1");
+    if (!library) {
+        write_format(notes, "The OpenCL loader is missing (%s). Install ocl-icd-libopencl1.\n", os_library_error());
+        return false;
+    }
+    static const struct {
+        const char *name;
+        void *slot;
+    } functions[] = {
+#define X(name) {"cl" #name, &cl.name},
+        OPENCL_FUNCTIONS(X)
+#undef X
+    };
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        void *address = os_library_symbol(library, functions[i].name);
+        memcpy(functions[i].slot, &address, sizeof address);
+        if (address) continue;
+        write_format(notes, "libOpenCL.so.1 lacks %s. Yoke needs OpenCL 1.2.\n", functions[i].name);
+        return false;
+    }
+    return true;
+}
+
+static const char *code_name(cl_int code) {
+#define NAMED(name)                                                                                                    \
+    case name: return #name;
+    switch (code) {
+        // clang-format off
+        NAMED(CL_DEVICE_NOT_FOUND) NAMED(CL_DEVICE_NOT_AVAILABLE) NAMED(CL_COMPILER_NOT_AVAILABLE)
+        NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE) NAMED(CL_OUT_OF_RESOURCES) NAMED(CL_OUT_OF_HOST_MEMORY)
+        NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED) NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET) NAMED(CL_INVALID_VALUE)
+        NAMED(CL_INVALID_COMMAND_QUEUE) NAMED(CL_INVALID_IMAGE_SIZE) NAMED(CL_INVALID_BUILD_OPTIONS)
+        NAMED(CL_INVALID_KERNEL_NAME) NAMED(CL_INVALID_ARG_VALUE) NAMED(CL_INVALID_ARG_SIZE)
+        NAMED(CL_INVALID_KERNEL_ARGS) NAMED(CL_INVALID_WORK_GROUP_SIZE) NAMED(CL_INVALID_WORK_ITEM_SIZE)
+        NAMED(CL_INVALID_BUFFER_SIZE) NAMED(CL_INVALID_GLOBAL_WORK_SIZE) NAMED(CL_INVALID_OPERATION)
+            // clang-format on
+            default : return "an error";
+    }
+}
+
+yoke_status checked(cl_int code, const char *doing) {
+    if (code == CL_SUCCESS) return YOKE_OK;
+    bool is_memory =
+        code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY || code == CL_INVALID_BUFFER_SIZE;
+    return fail(is_memory ? YOKE_ERROR_MEMORY : YOKE_ERROR_DEVICE, "OpenCL gave %s (%d) while %s", code_name(code),
+                code, doing);
+}

@@ -1,0 +1,104 @@
+/* OpenCL's functions, loaded at run time, and what this back end's files share. */
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+#include "backend/opencl/opencl.h"
+#include "base/thread.h"
+
+// clang-format off
+#define OPENCL_FUNCTIONS(X) \
+    X(GetPlatformIDs) X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) \
+    X(CreateCommandQueue) X(ReleaseCommandQueue) X(CreateBuffer) X(CreateSubBuffer) X(ReleaseMemObject) \
+    X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo) X(GetProgramBuildInfo) \
+    X(ReleaseProgram) X(CreateKernel) X(ReleaseKernel) X(SetKernelArg) X(GetKernelInfo) X(GetKernelArgInfo) \
+    X(GetKernelWorkGroupInfo) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueWriteBuffer) \
+    X(EnqueueReadBufferRect) X(EnqueueWriteBufferRect) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) X(EnqueueMapBuffer) \
+    X(EnqueueUnmapMemObject) X(GetEventInfo) X(ReleaseEvent) X(Flush) X(Finish) X(CreateImage) X(EnqueueReadImage) \
+    X(CreateSampler) X(ReleaseSampler)
+
+extern struct opencl_api {
+#define X(name) __typeof__(cl##name) *name;
+    OPENCL_FUNCTIONS(X)
+#undef X
+} cl;
+// clang-format on
+
+bool opencl_load(writer *notes);
+
+/* YOKE_OK for CL_SUCCESS; else records what failed. */
+yoke_status checked(cl_int code, const char *doing);
+
+/* One for each device in the process, shared by all who start it. */
+typedef struct opencl_driver {
+    driver base;
+    cl_device_id id;
+    const char *identity; /* for the cache */
+    bool is_cpu, rounds_correctly;
+    monitor starting, building;
+    unsigned users;
+    cl_context context;
+    cl_command_queue housekeeping;
+    module *modules;
+} opencl_driver;
+
+/* On a device that works in place, a buffer is plain host memory. */
+struct buffer {
+    cl_mem memory;
+    char *host;
+};
+
+struct queue {
+    opencl_driver *driver;
+    cl_command_queue handle;
+    cl_event last;
+    bool is_busy, may_compile;
+    cl_mem anchor; /* in place, a host address is passed as a distance from this buffer */
+    char *anchor_address;
+};
+
+extern const backend opencl_backend;
+
+/* queue.c */
+yoke_status opencl_open_queue(driver *d, queue **out);
+void opencl_close_queue(queue *q);
+cl_event *next_event(queue *q);
+yoke_status opencl_upload(queue *q, const transfer *t);
+yoke_status opencl_download(queue *q, const transfer *t);
+yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes);
+yoke_status opencl_duplicate(queue *q, buffer *from, buffer *to, int64_t bytes);
+yoke_status opencl_flush(queue *q);
+yoke_status opencl_finish(queue *q);
+
+/* module.c */
+typedef struct opencl_kernel {
+    struct opencl_kernel *next;
+    char *name;
+    cl_kernel handle;
+    kernel_limits limits;
+    monitor monitor; /* arguments are state of the handle */
+    LIST(uint64_t) prepared;
+} opencl_kernel;
+
+struct module {
+    module *next;
+    opencl_driver *driver;
+    digest key;
+    unsigned users;
+    bool is_patched, prints;
+    cl_program program;
+    monitor monitor;
+    opencl_kernel *kernels;
+};
+
+yoke_status opencl_build(driver *d, const build_input *input, module **out);
+void opencl_release_module(module *m);
+yoke_status find_kernel(module *m, const char *name, opencl_kernel **out);
+yoke_status opencl_list_kernels(module *m, arena *a, kernel_list *out);
+yoke_status opencl_query_limits(module *m, const char *kernel, kernel_limits *out);
+
+/* run.c */
+yoke_status opencl_run(queue *q, const dispatch *d);
+yoke_status opencl_prepare(queue *q, const dispatch *d);

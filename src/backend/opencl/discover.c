@@ -1,0 +1,179 @@
+/* Finds OpenCL devices, and explains the drivers that offer none. */
+#include "backend/opencl/api.h"
+
+#include "base/file.h"
+#include "base/os.h"
+
+enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64 };
+
+static const char *trimmed(char *text) {
+    size_t length = strlen(text);
+    while (length && strchr(" \t\r\n", text[length - 1])) text[--length] = 0;
+    return text + strspn(text, " \t");
+}
+
+static const char *device_text(arena *a, cl_device_id id, cl_device_info what) {
+    size_t size = 0;
+    if (cl.GetDeviceInfo(id, what, 0, NULL, &size)) return "";
+    char *text = arena_alloc(a, size + 1);
+    return cl.GetDeviceInfo(id, what, size, text, NULL) ? "" : trimmed(text);
+}
+
+/* For any integer property; 0 if the device does not have it. */
+static uint64_t device_number(cl_device_id id, cl_device_info what) {
+    uint64_t value = 0;
+    return cl.GetDeviceInfo(id, what, sizeof value, &value, NULL) ? 0 : value;
+}
+
+static const char *hardware_of(arena *a, cl_device_id id, const char *extensions, const char *own_id) {
+    enum { UUID = 0x106A };
+    uint64_t uuid[2];
+    if (device_number(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) return "cpu";
+    if (!strstr(extensions, "cl_khr_device_uuid") || cl.GetDeviceInfo(id, UUID, sizeof uuid, uuid, NULL)) return own_id;
+    return arena_format(a, "%016" PRIx64 "%016" PRIx64, uuid[0], uuid[1]);
+}
+
+/* Only extensions that the front end understands are announced, so that code which asks takes its portable path. */
+static const char *macros_of(arena *a, const char *extensions, bool has_images) {
+    static const char *const understood[] = {"cl_khr_fp64",
+                                             "cl_khr_fp16",
+                                             "cl_khr_byte_addressable_store",
+                                             "cl_khr_global_int32_base_atomics",
+                                             "cl_khr_global_int32_extended_atomics",
+                                             "cl_khr_local_int32_base_atomics",
+                                             "cl_khr_local_int32_extended_atomics",
+                                             "cl_khr_int64_base_atomics",
+                                             "cl_khr_int64_extended_atomics",
+                                             "cl_khr_3d_image_writes"};
+    writer macros = {.arena = a};
+    write_format(&macros, "__OPENCL_VERSION__=120%s", has_images ? " __IMAGE_SUPPORT__" : "");
+    for (size_t i = 0; i < COUNT_OF(understood); i++)
+        if (strstr(extensions, understood[i])) write_format(&macros, " %s", understood[i]);
+    return macros.text;
+}
+
+static const char *why_unusable(arena *a, cl_device_id id) {
+    const char *version = device_text(a, id, CL_DEVICE_VERSION);
+    if (!device_number(id, CL_DEVICE_AVAILABLE)) return "is not available";
+    if (!device_number(id, CL_DEVICE_COMPILER_AVAILABLE)) return "has no compiler";
+    if (starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1")) return "is older than OpenCL 1.2";
+    if (device_number(id, CL_DEVICE_ADDRESS_BITS) != 64) return "does not have 64-bit addresses";
+    return device_number(id, CL_DEVICE_ENDIAN_LITTLE) ? NULL : "is big-endian";
+}
+
+static device_spec describe(arena *a, cl_device_id id, const char *platform, size_t index) {
+    uint64_t type = device_number(id, CL_DEVICE_TYPE);
+    const char *extensions = device_text(a, id, CL_DEVICE_EXTENSIONS);
+    bool is_cpu = type & CL_DEVICE_TYPE_CPU;
+    device_spec spec = {.info = {.id = arena_format(a, "opencl:%zu", index),
+                                 .name = device_text(a, id, CL_DEVICE_NAME),
+                                 .vendor = device_text(a, id, CL_DEVICE_VENDOR),
+                                 .driver = arena_format(a, "%s %s", platform, device_text(a, id, CL_DRIVER_VERSION)),
+                                 .memory = device_number(id, CL_DEVICE_GLOBAL_MEM_SIZE),
+                                 .kind = is_cpu                      ? YOKE_CPU
+                                         : type & CL_DEVICE_TYPE_GPU ? YOKE_GPU
+                                                                     : YOKE_ACCELERATOR,
+                                 .units = (uint32_t)device_number(id, CL_DEVICE_MAX_COMPUTE_UNITS),
+                                 .fp64 = strstr(extensions, "cl_khr_fp64") != NULL,
+                                 .shares_host_memory = is_cpu},
+                        .backend = &opencl_backend,
+                        .largest_buffer = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+                        .local_bytes = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
+                        .group_items = device_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                        .launch_seconds = is_cpu ? 70e-6 : 30e-6,
+                        .has_images = device_number(id, CL_DEVICE_IMAGE_SUPPORT)};
+    size_t extent[16] = {1, 1, 1};
+    cl.GetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof extent, extent, NULL);
+    for (int d = 0; d < 3; d++) spec.group_extent[d] = extent[d];
+    spec.items_at_once = (uint64_t)MAX(spec.info.units, 1) * (is_cpu ? 1 : 2048);
+    spec.hardware = hardware_of(a, id, extensions, spec.info.id);
+    spec.macros = macros_of(a, extensions, spec.has_images);
+
+    opencl_driver *d = spec.native = ARENA_NEW(a, opencl_driver, 1);
+    d->id = id;
+    d->is_cpu = is_cpu;
+    d->rounds_correctly = device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    d->identity =
+        arena_format(a, "%s\n%s\n%s", spec.info.name, spec.info.driver, device_text(a, id, CL_DEVICE_VERSION));
+    return spec;
+}
+
+static void add_platform(arena *a, cl_platform_id platform, spec_list *found, writer *notes) {
+    char name[256] = "";
+    cl_device_id ids[MOST_DEVICES];
+    cl_uint count = 0;
+    cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    cl_int code = cl.GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count);
+    if (code) return write_format(notes, "The OpenCL driver '%s' offers no device (error %d).\n", name, code);
+    for (cl_uint i = 0; i < MIN(count, MOST_DEVICES); i++) {
+        const char *why = why_unusable(a, ids[i]);
+        if (why) {
+            write_format(notes, "'%s' %s.\n", device_text(a, ids[i], CL_DEVICE_NAME), why);
+            continue;
+        }
+        device_spec spec = describe(a, ids[i], name, found->count);
+        ARENA_PUSH(a, *found, spec);
+    }
+}
+
+typedef struct inspection {
+    writer *notes;
+    bool lists_nvidia;
+} inspection;
+
+/* The loader skips a bad driver in silence, so this repeats its steps to see which one fails. */
+static void inspect_driver(void *user, const char *path) {
+    inspection *seen = user;
+    char name[1024];
+    blob content;
+    if (file_read(path, sizeof name - 1, &content)) return write_format(seen->notes, "%s.\n", yoke_error());
+    memcpy(name, content.bytes, content.size + 1);
+    mem_free(content.bytes);
+    if (starts_with(name, "\xEF\xBB\xBF") || strchr(name, '\r'))
+        return write_format(seen->notes,
+                            "%s has a byte-order mark or a Windows line end, which the loader cannot read.\n", path);
+    const char *library_name = trimmed(name);
+    if (!*library_name) return write_format(seen->notes, "%s is empty. It should name a driver's library.\n", path);
+    seen->lists_nvidia |= strstr(library_name, "nvidia") != NULL;
+    void *library = os_library_open(library_name);
+    if (!library)
+        return write_format(seen->notes, "%s names a library that does not load: %s\n", path, os_library_error());
+
+    void *(*look_up)(const char *), *address = os_library_symbol(library, "clGetExtensionFunctionAddress");
+    cl_int (*list_platforms)(cl_uint, cl_platform_id *, cl_uint *);
+    memcpy(&look_up, &address, sizeof address);
+    address = look_up ? look_up("clIcdGetPlatformIDsKHR") : NULL;
+    memcpy(&list_platforms, &address, sizeof address);
+    cl_uint count = 0;
+    if (!list_platforms)
+        write_format(seen->notes, "%s names %s, which is not an OpenCL driver.\n", path, library_name);
+    else if (list_platforms(0, NULL, &count) || !count)
+        write_format(seen->notes, "%s names %s, which finds no hardware.\n", path, library_name);
+}
+
+static void explain_drivers(writer *notes, bool found_any) {
+    const char *folder = os_variable("OCL_ICD_VENDORS") ? os_variable("OCL_ICD_VENDORS") : "/etc/OpenCL/vendors";
+    inspection seen = {notes, false};
+    folder_each(folder, ".icd", inspect_driver, &seen);
+    if (!seen.lists_nvidia && !os_variable("OCL_ICD_FILENAMES") && os_library_open("libnvidia-opencl.so.1"))
+        write_format(notes,
+                     "NVIDIA's OpenCL is installed, but no file in %s names it. As root, run:\n"
+                     "    echo libnvidia-opencl.so.1 >%s/nvidia.icd\n",
+                     folder, folder);
+    if (!found_any)
+        write_format(notes,
+                     "No OpenCL driver listed in %s offers a device. Install your GPU's driver, or pocl-opencl-icd for "
+                     "the CPU.\n",
+                     folder);
+}
+
+void opencl_discover(arena *a, spec_list *found, writer *notes) {
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_uint count = 0;
+    size_t before = found->count;
+    os_signals_guard();
+    if (!opencl_load(notes) || cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &count)) count = 0;
+    for (cl_uint i = 0; i < MIN(count, MOST_PLATFORMS); i++) add_platform(a, platforms[i], found, notes);
+    explain_drivers(notes, found->count > before);
+    os_signals_restore();
+}

@@ -1,0 +1,141 @@
+/* Starting a device, its memory, and the back end's table. */
+#include "backend/opencl/api.h"
+
+static opencl_driver *own(driver *d) { return (opencl_driver *)d; }
+
+static yoke_status allocate(driver *d, uint64_t bytes, buffer **out) {
+    buffer *b = NEW(buffer, 1);
+    if (!b) return YOKE_ERROR_MEMORY;
+    cl_int code = CL_SUCCESS;
+    if (d->works_in_place)
+        b->host = mem_aligned(bytes);
+    else
+        b->memory = cl.CreateBuffer(own(d)->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    if (b->host || b->memory) {
+        *out = b;
+        return YOKE_OK;
+    }
+    mem_free(b);
+    return code ? checked(code, "allocating a buffer") : YOKE_ERROR_MEMORY;
+}
+
+static void release_buffer(driver *d, buffer *b) {
+    (void)d;
+    if (b->memory) cl.ReleaseMemObject(b->memory);
+    mem_free(b->host);
+    mem_free(b);
+}
+
+/* Mapping a buffer that the driver allocated on the host is OpenCL's only way to page-locked memory. */
+static yoke_status allocate_locked(driver *d, uint64_t bytes, char **memory, void **handle) {
+    *handle = NULL;
+    if (d->works_in_place) return (*memory = mem_aligned(bytes)) ? YOKE_OK : YOKE_ERROR_MEMORY;
+    cl_int code;
+    cl_mem mapped = cl.CreateBuffer(own(d)->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
+    if (!code)
+        *memory = cl.EnqueueMapBuffer(own(d)->housekeeping, mapped, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
+                                      0, NULL, NULL, &code);
+    if (code && mapped) cl.ReleaseMemObject(mapped);
+    if (!code) *handle = mapped;
+    return checked(code, "allocating page-locked memory");
+}
+
+static void release_locked(driver *d, char *memory, void *handle) {
+    if (!handle) return mem_free(memory);
+    cl.EnqueueUnmapMemObject(own(d)->housekeeping, handle, memory, 0, NULL, NULL);
+    cl.Finish(own(d)->housekeeping);
+    cl.ReleaseMemObject(handle);
+}
+
+/* Stores a buffer's address into it, through a pointer that starts far before it. */
+static const char probe_text[] = "__kernel void probe(__global char *p, long shift, long index) {\n"
+                                 "    ((__global ulong *)(p + shift))[index] = (ulong)p | 1;\n}\n";
+
+static yoke_status run_probe(opencl_driver *d, cl_kernel kernel, uint64_t *block) {
+    cl_int code;
+    cl_long shift = -MIB, index = MIB / 8;
+    size_t one = 1;
+    uint64_t found = *block = 0;
+    cl_mem memory = cl.CreateBuffer(d->context, d->is_cpu ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR, sizeof *block,
+                                    block, &code);
+    if (!code) code = cl.SetKernelArg(kernel, 0, sizeof(cl_mem), &memory);
+    if (!code) code = cl.SetKernelArg(kernel, 1, sizeof shift, &shift);
+    if (!code) code = cl.SetKernelArg(kernel, 2, sizeof index, &index);
+    if (!code) code = cl.EnqueueNDRangeKernel(d->housekeeping, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
+    if (!code) code = cl.EnqueueReadBuffer(d->housekeeping, memory, CL_TRUE, 0, sizeof found, &found, 0, NULL, NULL);
+    cl.Finish(d->housekeeping);
+    if (memory) cl.ReleaseMemObject(memory);
+    d->base.rebases = found;
+    d->base.works_in_place = d->is_cpu && found == ((uintptr_t)block | 1);
+    return checked(code, "trying the device out");
+}
+
+static yoke_status probe(opencl_driver *d) {
+    module *m;
+    opencl_kernel *kernel;
+    TRY(opencl_build(&d->base, &(build_input){.text = probe_text, .is_patched = true, .options = ""}, &m));
+    uint64_t *block = mem_aligned(sizeof *block);
+    yoke_status status = block ? find_kernel(m, "probe", &kernel) : YOKE_ERROR_MEMORY;
+    if (!status) status = run_probe(d, kernel->handle, block);
+    mem_free(block);
+    opencl_release_module(m);
+    return status;
+}
+
+static void disconnect(opencl_driver *d) {
+    if (d->housekeeping) cl.ReleaseCommandQueue(d->housekeeping);
+    if (d->context) cl.ReleaseContext(d->context);
+    d->housekeeping = NULL;
+    d->context = NULL;
+}
+
+static yoke_status connect_to(opencl_driver *d) {
+    cl_int code;
+    d->context = cl.CreateContext(NULL, 1, &d->id, NULL, NULL, &code);
+    if (!code) d->housekeeping = cl.CreateCommandQueue(d->context, d->id, 0, &code);
+    yoke_status status = checked(code, "starting the device");
+    if (!status && !d->base.rebases) status = probe(d);
+    if (status) disconnect(d);
+    return status;
+}
+
+static yoke_status start(const device_spec *spec, driver **out) {
+    opencl_driver *d = spec->native;
+    lock(&d->starting);
+    yoke_status status = d->users ? YOKE_OK : connect_to(d);
+    d->users += !status;
+    unlock(&d->starting);
+    if (!status) *out = &d->base;
+    return status;
+}
+
+static void stop(driver *base) {
+    opencl_driver *d = own(base);
+    lock(&d->starting);
+    if (!--d->users) disconnect(d);
+    unlock(&d->starting);
+}
+
+const backend opencl_backend = {
+    .name = "opencl",
+    .start = start,
+    .stop = stop,
+    .build = opencl_build,
+    .release_module = opencl_release_module,
+    .list_kernels = opencl_list_kernels,
+    .query_limits = opencl_query_limits,
+    .allocate = allocate,
+    .release_buffer = release_buffer,
+    .allocate_locked = allocate_locked,
+    .release_locked = release_locked,
+    .open_queue = opencl_open_queue,
+    .close_queue = opencl_close_queue,
+    .upload = opencl_upload,
+    .download = opencl_download,
+    .fill = opencl_fill,
+    .duplicate = opencl_duplicate,
+    .run = opencl_run,
+    .flush = opencl_flush,
+    .finish = opencl_finish,
+    .prepare = opencl_prepare,
+};

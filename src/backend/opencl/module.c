@@ -1,0 +1,204 @@
+/* Building programs, and asking about their kernels. */
+#include "backend/opencl/api.h"
+
+#include "base/cache.h"
+#include "base/os.h"
+
+static yoke_status fail_build(module *m, cl_int code) {
+    size_t size = 0;
+    cl.GetProgramBuildInfo(m->program, m->driver->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = NEW(char, size + 1);
+    if (!log) return YOKE_ERROR_MEMORY;
+    cl.GetProgramBuildInfo(m->program, m->driver->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    for (size = strlen(log); size && log[size - 1] == '\n';) log[--size] = 0;
+    yoke_status status = *log ? fail(YOKE_ERROR_COMPILE, "%s", log) : checked(code, "building the program");
+    mem_free(log);
+    return status;
+}
+
+static bool load_from_cache(module *m, const char *options) {
+    blob code;
+    if (!cache_load(m->key, &code)) return false;
+    const unsigned char *bytes = (const unsigned char *)code.bytes;
+    m->program = cl.CreateProgramWithBinary(m->driver->context, 1, &m->driver->id, &code.size, &bytes, NULL, NULL);
+    mem_free(code.bytes);
+    if (m->program && !cl.BuildProgram(m->program, 1, &m->driver->id, options, NULL, NULL)) return true;
+    if (m->program) cl.ReleaseProgram(m->program);
+    m->program = NULL;
+    return false;
+}
+
+static void save_to_cache(module *m) {
+    size_t size = 0;
+    if (cl.GetProgramInfo(m->program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size) return;
+    char *bytes = NEW(char, size);
+    if (bytes && !cl.GetProgramInfo(m->program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL))
+        cache_store(m->key, bytes, size);
+    mem_free(bytes);
+}
+
+/* A binary need not keep parameters' names, so text whose signatures only the driver knows is not cached. */
+static yoke_status compile(module *m, const char *text, const char *options) {
+    if (m->is_patched && load_from_cache(m, options)) return YOKE_OK;
+    cl_int code;
+    m->program = cl.CreateProgramWithSource(m->driver->context, 1, &text, NULL, &code);
+    TRY(checked(code, "loading the program"));
+    code = cl.BuildProgram(m->program, 1, &m->driver->id, options, NULL, NULL);
+    if (code) return fail_build(m, code);
+    if (m->is_patched) save_to_cache(m);
+    return YOKE_OK;
+}
+
+static void destroy(module *m) {
+    for (opencl_kernel *k = m->kernels, *next; k; k = next) {
+        next = k->next;
+        cl.ReleaseKernel(k->handle);
+        mem_free(k->prepared.items);
+        mem_free(k->name);
+        mem_free(k);
+    }
+    if (m->program) cl.ReleaseProgram(m->program);
+    mem_free(m);
+}
+
+static yoke_status add_module(opencl_driver *d, const build_input *input, digest key, const char *options) {
+    module *m = NEW(module, 1);
+    if (!m) return YOKE_ERROR_MEMORY;
+    *m =
+        (module){.next = d->modules, .driver = d, .key = key, .is_patched = input->is_patched, .prints = input->prints};
+    os_signals_guard();
+    yoke_status status = compile(m, input->text, options);
+    os_signals_restore();
+    if (status)
+        destroy(m);
+    else
+        d->modules = m;
+    return status;
+}
+
+/* Devices that share a driver share its modules. */
+yoke_status opencl_build(driver *base, const build_input *input, module **out) {
+    opencl_driver *d = (opencl_driver *)base;
+    const char *math = input->math == YOKE_MATH_FAST ? "-cl-fast-relaxed-math"
+                       : d->rounds_correctly         ? "-cl-fp32-correctly-rounded-divide-sqrt"
+                                                     : "";
+    char *options = mem_format("-w %s %s %s %s", strstr(input->options, "-cl-std=") ? "" : "-cl-std=CL1.2", math,
+                               input->is_patched ? "" : "-cl-kernel-arg-info", input->options);
+    if (!options) return YOKE_ERROR_MEMORY;
+    digest key = digest_text(digest_text(digest_text((digest){0}, d->identity), options), input->text);
+    lock(&d->building);
+    module *m = d->modules;
+    while (m && !digest_equal(m->key, key)) m = m->next;
+    yoke_status status = m ? YOKE_OK : add_module(d, input, key, options);
+    if (!status) {
+        *out = m ? m : d->modules;
+        (*out)->users++;
+    }
+    unlock(&d->building);
+    mem_free(options);
+    return status;
+}
+
+void opencl_release_module(module *m) {
+    opencl_driver *d = m->driver;
+    lock(&d->building);
+    if (!--m->users) {
+        module **link = &d->modules;
+        while (*link != m) link = &(*link)->next;
+        *link = m->next;
+        destroy(m);
+    }
+    unlock(&d->building);
+}
+
+static uint64_t kernel_number(module *m, cl_kernel handle, cl_kernel_work_group_info what) {
+    uint64_t value = 0;
+    return cl.GetKernelWorkGroupInfo(handle, m->driver->id, what, sizeof value, &value, NULL) ? 0 : value;
+}
+
+static yoke_status add_kernel(module *m, const char *name) {
+    opencl_kernel *k = NEW(opencl_kernel, 1);
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    if (k && (k->name = mem_format("%s", name))) k->handle = cl.CreateKernel(m->program, name, &code);
+    if (code) {
+        mem_free(k ? k->name : NULL);
+        mem_free(k);
+        return checked(code, "looking the kernel up");
+    }
+    k->limits = (kernel_limits){kernel_number(m, k->handle, CL_KERNEL_WORK_GROUP_SIZE),
+                                kernel_number(m, k->handle, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+                                kernel_number(m, k->handle, CL_KERNEL_LOCAL_MEM_SIZE)};
+    k->next = m->kernels;
+    m->kernels = k;
+    return YOKE_OK;
+}
+
+yoke_status find_kernel(module *m, const char *name, opencl_kernel **out) {
+    lock(&m->monitor);
+    opencl_kernel *k = m->kernels;
+    while (k && !same_text(k->name, name)) k = k->next;
+    yoke_status status = k ? YOKE_OK : add_kernel(m, name);
+    *out = k ? k : m->kernels;
+    unlock(&m->monitor);
+    return status;
+}
+
+yoke_status opencl_query_limits(module *m, const char *kernel, kernel_limits *out) {
+    opencl_kernel *k;
+    TRY(find_kernel(m, kernel, &k));
+    *out = k->limits;
+    return YOKE_OK;
+}
+
+static yoke_status describe_param(cl_kernel handle, cl_uint index, arena *a, yoke_param_info *param) {
+    char name[1024] = "", type_name[1024] = "";
+    cl_kernel_arg_address_qualifier space = 0;
+    cl_kernel_arg_type_qualifier quals = 0;
+    cl_kernel_arg_access_qualifier access = 0;
+    cl_int code = cl.GetKernelArgInfo(handle, index, CL_KERNEL_ARG_NAME, sizeof name - 1, name, NULL);
+    if (!code)
+        code = cl.GetKernelArgInfo(handle, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type_name - 1, type_name, NULL);
+    if (!code) code = cl.GetKernelArgInfo(handle, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL);
+    if (!code) code = cl.GetKernelArgInfo(handle, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof quals, &quals, NULL);
+    if (!code) code = cl.GetKernelArgInfo(handle, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, NULL);
+    param->name = arena_format(a, "%s", name);
+    param->type_name = arena_text(a, type_name, strcspn(type_name, "*"));
+    param->kind = space == CL_KERNEL_ARG_ADDRESS_GLOBAL     ? YOKE_PARAM_GLOBAL
+                  : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? YOKE_PARAM_CONSTANT
+                  : space == CL_KERNEL_ARG_ADDRESS_LOCAL    ? YOKE_PARAM_LOCAL
+                                                            : YOKE_PARAM_VALUE;
+    param->is_const = (quals & CL_KERNEL_ARG_TYPE_CONST) || param->kind == YOKE_PARAM_CONSTANT ||
+                      access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    return checked(code, "reading a kernel's signature");
+}
+
+static yoke_status describe_kernel(module *m, arena *a, yoke_kernel_info *info) {
+    opencl_kernel *k;
+    TRY(find_kernel(m, info->name, &k));
+    TRY(checked(cl.GetKernelInfo(k->handle, CL_KERNEL_NUM_ARGS, sizeof info->param_count, &info->param_count, NULL),
+                "reading a kernel's signature"));
+    cl.GetKernelWorkGroupInfo(k->handle, m->driver->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof info->required_local,
+                              info->required_local, NULL);
+    const yoke_param_info **params = ARENA_NEW(a, const yoke_param_info *, info->param_count);
+    info->params = params;
+    info->observes_groups = true;
+    for (uint32_t i = 0; i < info->param_count; i++) {
+        yoke_param_info *param = ARENA_NEW(a, yoke_param_info, 1);
+        params[i] = param;
+        TRY(describe_param(k->handle, i, a, param));
+    }
+    return YOKE_OK;
+}
+
+yoke_status opencl_list_kernels(module *m, arena *a, kernel_list *out) {
+    size_t size = 0;
+    TRY(checked(cl.GetProgramInfo(m->program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size), "listing kernels"));
+    char *names = arena_alloc(a, size + 1), *rest;
+    TRY(checked(cl.GetProgramInfo(m->program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL), "listing kernels"));
+    *out = (kernel_list){ARENA_NEW(a, yoke_kernel_info, size / 2 + 1), 0};
+    for (const char *name = strtok_r(names, ";", &rest); name; name = strtok_r(NULL, ";", &rest)) {
+        out->items[out->count].name = name;
+        TRY(describe_kernel(m, a, &out->items[out->count++]));
+    }
+    return YOKE_OK;
+}

@@ -1,0 +1,130 @@
+/* Queues and copies. */
+#include "backend/opencl/api.h"
+
+#include "base/os.h"
+
+yoke_status opencl_open_queue(driver *base, queue **out) {
+    opencl_driver *d = (opencl_driver *)base;
+    queue *q = NEW(queue, 1);
+    if (!q) return YOKE_ERROR_MEMORY;
+    cl_int code;
+    q->driver = d;
+    q->handle = cl.CreateCommandQueue(d->context, d->id, 0, &code);
+    if (!code && base->works_in_place) {
+        q->anchor_address = mem_aligned(1);
+        if (q->anchor_address)
+            q->anchor = cl.CreateBuffer(d->context, CL_MEM_USE_HOST_PTR, WIDEST_ALIGNMENT, q->anchor_address, &code);
+        else
+            code = CL_OUT_OF_HOST_MEMORY;
+    }
+    if (code)
+        opencl_close_queue(q);
+    else
+        *out = q;
+    return checked(code, "making a queue");
+}
+
+void opencl_close_queue(queue *q) {
+    if (q->last) cl.ReleaseEvent(q->last);
+    if (q->anchor) cl.ReleaseMemObject(q->anchor);
+    if (q->handle) cl.ReleaseCommandQueue(q->handle);
+    mem_free(q->anchor_address);
+    mem_free(q);
+}
+
+/* Where the command about to be enqueued leaves its event, if finish() will want it. */
+cl_event *next_event(queue *q) {
+    q->is_busy = true;
+    if (q->last) cl.ReleaseEvent(q->last);
+    q->last = NULL;
+    return q->driver->is_cpu ? NULL : &q->last;
+}
+
+yoke_status opencl_flush(queue *q) { return q->is_busy ? checked(cl.Flush(q->handle), "submitting work") : YOKE_OK; }
+
+/* GPU drivers spin in clFinish. This spins only as long as a short command takes, then sleeps for a fraction of the
+ * time waited so far. */
+static cl_int poll_last(queue *q) {
+    cl_int code = cl.Flush(q->handle), state = CL_QUEUED;
+    for (double start = os_now(); !code;) {
+        code = cl.GetEventInfo(q->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        if (state <= CL_COMPLETE) return code ? code : state;
+        double waited = os_now() - start;
+        if (waited > 150e-6) os_sleep(MIN(waited / 32, 300e-6));
+    }
+    return code;
+}
+
+yoke_status opencl_finish(queue *q) {
+    if (!q->is_busy) return YOKE_OK;
+    cl_int polled = q->last ? poll_last(q) : CL_SUCCESS,
+           finished = q->last && !polled ? CL_SUCCESS : cl.Finish(q->handle);
+    next_event(q);
+    if (q->may_compile) os_signals_restore();
+    q->is_busy = q->may_compile = false;
+    return checked(polled ? polled : finished, "waiting for the device");
+}
+
+static yoke_status copy(queue *q, const transfer *t, bool up) {
+    if (t->buffer->host) {
+        TRY(opencl_finish(q));
+        for (int64_t row = 0; row < t->rows; row++) {
+            char *ours = t->buffer->host + t->offset + row * t->pitch, *theirs = t->host + row * t->host_pitch;
+            memcpy(up ? ours : theirs, up ? theirs : ours, (size_t)t->length);
+        }
+        return YOKE_OK;
+    }
+    cl_mem memory = t->buffer->memory;
+    size_t offset = (size_t)t->offset, length = (size_t)t->length, pitch = (size_t)t->pitch,
+           host_pitch = (size_t)t->host_pitch;
+    cl_int code;
+    if (t->rows == 1) {
+        code = up ? cl.EnqueueWriteBuffer(q->handle, memory, CL_FALSE, offset, length, t->host, 0, NULL, next_event(q))
+                  : cl.EnqueueReadBuffer(q->handle, memory, CL_FALSE, offset, length, t->host, 0, NULL, next_event(q));
+    } else {
+        size_t origin[] = {offset, 0, 0}, zero[] = {0, 0, 0}, region[] = {length, (size_t)t->rows, 1};
+        code = up ? cl.EnqueueWriteBufferRect(q->handle, memory, CL_FALSE, origin, zero, region, pitch, 0, host_pitch,
+                                              0, t->host, 0, NULL, next_event(q))
+                  : cl.EnqueueReadBufferRect(q->handle, memory, CL_FALSE, origin, zero, region, pitch, 0, host_pitch, 0,
+                                             t->host, 0, NULL, next_event(q));
+    }
+    return checked(code, up ? "uploading" : "downloading");
+}
+
+/* Some drivers check a rectangle's last row as if it were a whole pitch long, so that row goes by itself. */
+static yoke_status copy_rows(queue *q, const transfer *t, bool up) {
+    if (t->rows == 1 || t->buffer->host) return copy(q, t, up);
+    transfer most = *t, last = *t;
+    most.rows--;
+    last.rows = 1;
+    last.offset += most.rows * t->pitch;
+    last.host += most.rows * t->host_pitch;
+    TRY(copy(q, &most, up));
+    return copy(q, &last, up);
+}
+
+yoke_status opencl_upload(queue *q, const transfer *t) { return copy_rows(q, t, true); }
+yoke_status opencl_download(queue *q, const transfer *t) { return copy_rows(q, t, false); }
+
+yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes) {
+    if (!bytes) return YOKE_OK;
+    if (!b->host)
+        return checked(cl.EnqueueFillBuffer(q->handle, b->memory, pattern, pattern_bytes, (size_t)offset, (size_t)bytes,
+                                            0, NULL, next_event(q)),
+                       "filling a buffer");
+    TRY(opencl_finish(q));
+    char *start = b->host + offset;
+    memcpy(start, pattern, pattern_bytes);
+    for (int64_t done = (int64_t)pattern_bytes, step; done < bytes; done += step) {
+        step = MIN(MIN(done, bytes - done), 16 * KIB);
+        memcpy(start + done, start, (size_t)step);
+    }
+    return YOKE_OK;
+}
+
+yoke_status opencl_duplicate(queue *q, buffer *from, buffer *to, int64_t bytes) {
+    if (from->host) return copy(q, &(transfer){.buffer = from, .host = to->host, .length = bytes, .rows = 1}, false);
+    return checked(
+        cl.EnqueueCopyBuffer(q->handle, from->memory, to->memory, 0, 0, (size_t)bytes, 0, NULL, next_event(q)),
+        "copying a buffer");
+}

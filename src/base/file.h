@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/status.h"
+
+typedef struct blob {
+    char *bytes; /* owned; followed by a zero byte */
+    size_t size;
+} blob;
+
+yoke_status file_read(const char *path, size_t most_bytes, blob *content);
+bool file_exists(const char *path); /* and is no folder */
+
+/* Equal for two paths to one file; 0 if there is none. */
+uint64_t file_identity(const char *path);
+
+/* Writes head and body. A reader sees the old file or the whole new one, never a part. */
+yoke_status file_replace(const char *path, const void *head, size_t head_size, const void *body, size_t body_size);
+
+/* The names in a folder that end in `suffix`, in order. */
+void folder_each(const char *folder, const char *suffix, void (*visit)(void *user, const char *path), void *user);
+
+/* Creates the folder and its parents. True if it now exists and no other user can write to it. */
+bool folder_make_private(const char *path);

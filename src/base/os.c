@@ -1,0 +1,148 @@
+#include "base/os.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <locale.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+double os_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void os_sleep(double seconds) {
+    if (seconds <= 0) return;
+    struct timespec left = {.tv_sec = (time_t)seconds};
+    left.tv_nsec = (long)((seconds - (double)left.tv_sec) * 1e9);
+    while (nanosleep(&left, &left) && errno == EINTR) continue;
+}
+
+static unsigned quota_cores(void) {
+    char line[64], *rest;
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file) return UINT32_MAX;
+    bool read = fgets(line, sizeof line, file);
+    fclose(file);
+    if (!read) return UINT32_MAX;
+    uint64_t quota = strtoull(line, &rest, 10), period = strtoull(rest, NULL, 10);
+    return quota && period ? (unsigned)divide_up(quota, period) : UINT32_MAX;
+}
+
+unsigned os_cores(void) {
+    static atomic_uint known;
+    if (known) return known;
+    cpu_set_t allowed;
+    long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
+    unsigned quota = quota_cores();
+    return known = CLAMP((unsigned)cores, 1U, quota);
+}
+
+const char *os_variable(const char *name) {
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+void *os_library_open(const char *name) { return dlopen(name, RTLD_NOW | RTLD_LOCAL); }
+void *os_library_symbol(void *library, const char *name) { return dlsym(library, name); }
+
+const char *os_library_error(void) {
+    const char *text = dlerror();
+    return text ? text : "no reason given";
+}
+
+/* glibc hands out one static object for "C", so this neither allocates nor fails. */
+static locale_t c_locale(void) { return newlocale(LC_ALL_MASK, "C", (locale_t)0); }
+
+double os_parse_real(const char *text, char **end) { return strtod_l(text, end, c_locale()); }
+float os_parse_float(const char *text, char **end) { return strtof_l(text, end, c_locale()); }
+
+int os_format(char *text, size_t size, const char *format, ...) {
+    locale_t theirs = uselocale(c_locale());
+    va_list args;
+    va_start(args, format);
+    int length = vsnprintf(text, size, format, args);
+    va_end(args);
+    uselocale(theirs);
+    return length;
+}
+
+void os_print(const char *text, size_t length) {
+    fwrite(text, 1, length, stdout);
+    fflush(stdout);
+}
+
+static bool forked;
+static void note_fork(void) { forked = true; }
+static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+bool os_forked(void) { return forked; }
+
+yoke_status os_enter(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    if (!forked) return YOKE_OK;
+    return fail(YOKE_ERROR_FORKED, "this process was forked after Yoke was first used, and drivers do not survive a "
+                                   "fork. Fork before the first call to Yoke, or exec a new program.");
+}
+
+static void (*_Atomic exit_hook)(void);
+
+static void run_exit_hook(void) {
+    if (!forked) exit_hook();
+}
+
+static void run_exit_hook_early(void *unused) {
+    (void)unused;
+    run_exit_hook();
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): glibc's hook behind C++'s thread_local destructors
+extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
+
+void os_on_exit(void (*quiesce)(void)) {
+    static _Thread_local bool seen;
+    if (seen) return;
+    seen = true;
+    if (!atomic_exchange(&exit_hook, quiesce)) atexit(run_exit_hook);
+    /* A driver registers destructors while it compiles, and those run before any earlier atexit handler. The main
+     * thread's own destructors run before them all. */
+    if (gettid() == getpid()) __cxa_thread_atexit_impl(run_exit_hook_early, NULL, &forked);
+}
+
+enum { STANDARD_SIGNALS = 32 };
+static pthread_mutex_t signals_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct sigaction hosts_handlers[STANDARD_SIGNALS];
+
+static bool is_drivers(const struct sigaction *action) {
+    Dl_info place;
+    void *address;
+    memcpy(&address, &action->sa_handler, sizeof address);
+    return dladdr(address, &place) && (strstr(place.dli_fname, "libLLVM") || strstr(place.dli_fname, "libpocl"));
+}
+
+void os_signals_guard(void) {
+    pthread_mutex_lock(&signals_lock);
+    for (int number = 1; number < STANDARD_SIGNALS; number++) {
+        struct sigaction now;
+        if (!sigaction(number, NULL, &now) && !is_drivers(&now)) hosts_handlers[number] = now;
+    }
+    pthread_mutex_unlock(&signals_lock);
+}
+
+void os_signals_restore(void) {
+    pthread_mutex_lock(&signals_lock);
+    for (int number = 1; number < STANDARD_SIGNALS; number++) {
+        struct sigaction now;
+        if (number == SIGFPE) continue; /* PoCL needs it, or a kernel's integer division by zero kills the process */
+        if (!sigaction(number, NULL, &now) && is_drivers(&now)) sigaction(number, &hosts_handlers[number], NULL);
+    }
+    pthread_mutex_unlock(&signals_lock);
+}

@@ -1,0 +1,34 @@
+/* Time, the environment, libraries, and living as a guest in someone else's process. */
+#pragma once
+
+#include "base/status.h"
+
+double os_now(void); /* seconds, monotonic */
+void os_sleep(double seconds);
+
+/* Cores that the process may use, by its affinity and its cgroup's quota. */
+unsigned os_cores(void);
+
+const char *os_variable(const char *name); /* NULL if unset or empty */
+
+void *os_library_open(const char *name); /* never closed: drivers leave threads behind */
+const char *os_library_error(void);
+void *os_library_symbol(void *library, const char *name);
+
+/* Numbers as C writes them, whatever the process's locale. */
+double os_parse_real(const char *text, char **end);
+float os_parse_float(const char *text, char **end);
+int os_format(char *text, size_t size, const char *format, ...);
+
+void os_print(const char *text, size_t length);
+
+/* Every entry point calls this. It fails in a child forked after the first use. */
+yoke_status os_enter(void);
+bool os_forked(void);
+
+/* Has `quiesce` called as the process exits, before drivers are torn down. */
+void os_on_exit(void (*quiesce)(void));
+
+/* Drivers built on LLVM take over the process's signal handlers. These two bracket the calls that do. */
+void os_signals_guard(void);
+void os_signals_restore(void);

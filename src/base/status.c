@@ -1,0 +1,61 @@
+#include "base/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/alloc.h"
+
+enum { MESSAGE_BYTES = 4096 };
+
+static _Thread_local yoke_status latest;
+static _Thread_local char message[MESSAGE_BYTES];
+
+const char *yoke_error(void) { return message; }
+yoke_status yoke_error_status(void) { return latest; }
+const char *yoke_version(void) { return YOKE_VERSION; }
+
+yoke_status fail(yoke_status status, const char *format, ...) {
+    char text[MESSAGE_BYTES];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    memcpy(message, text, strlen(text) + 1);
+    return latest = status;
+}
+
+yoke_status fail_memory(void) { return fail(YOKE_ERROR_MEMORY, "the host is out of memory"); }
+
+yoke_status fail_null(const char *what) { return latest ? latest : fail(YOKE_ERROR_ARGUMENT, "the %s is NULL", what); }
+
+void failure_keep(failure *kept) {
+    if (kept->status) return;
+    kept->status = latest;
+    kept->text = mem_format("%s", message);
+}
+
+const char *failure_text(const failure *kept) { return kept->text ? kept->text : "the host is out of memory"; }
+
+yoke_status failure_raise(const failure *kept) {
+    return kept->status ? fail(kept->status, "%s", failure_text(kept)) : YOKE_OK;
+}
+
+void failure_clear(failure *kept) {
+    mem_free(kept->text);
+    *kept = (failure){0};
+}
+
+yoke_status copy_options(void *ours, size_t our_size, const void *theirs, const char *type_name) {
+    memset(ours, 0, our_size);
+    if (!theirs) return YOKE_OK;
+    uint32_t size;
+    memcpy(&size, theirs, sizeof size);
+    if (size < 8 || size > 4096 || size % 8)
+        return fail(YOKE_ERROR_ARGUMENT, "%s.size is %u. Set it to sizeof(%s).", type_name, size, type_name);
+    for (size_t i = our_size; i < size; i++)
+        if (((const char *)theirs)[i])
+            return fail(YOKE_ERROR_ARGUMENT, "%s sets a field that Yoke %s does not have. Use a newer library.",
+                        type_name, YOKE_VERSION);
+    memcpy(ours, theirs, MIN(size, our_size));
+    return YOKE_OK;
+}

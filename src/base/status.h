@@ -1,0 +1,32 @@
+/* Each thread's latest failure, and a way to carry one to another thread. */
+#pragma once
+
+#include "base/common.h"
+#include "yoke.h"
+
+typedef struct failure {
+    yoke_status status;
+    char *text; /* owned */
+} failure;
+
+/* Records the message and returns the status. The arguments may include yoke_error(). */
+yoke_status fail(yoke_status status, const char *format, ...) PRINTF_LIKE(2);
+yoke_status fail_memory(void);
+
+/* For a NULL handle: the failure that made it NULL stays, if there is one. */
+yoke_status fail_null(const char *what);
+
+/* Keeps this thread's latest failure, unless *kept already holds one. */
+void failure_keep(failure *kept);
+const char *failure_text(const failure *kept);
+yoke_status failure_raise(const failure *kept);
+void failure_clear(failure *kept);
+
+/* Copies a caller's option struct, of any release's size, into a zeroed one of today's. */
+yoke_status copy_options(void *ours, size_t our_size, const void *theirs, const char *type_name);
+
+#define TRY(call)                                                                                                      \
+    do {                                                                                                               \
+        yoke_status tried_ = (call);                                                                                   \
+        if (tried_) return tried_;                                                                                     \
+    } while (0)

@@ -1,0 +1,170 @@
+#include "lang/builtin.h"
+
+#include <float.h>
+#include <math.h>
+
+static const struct family {
+    builtin_kind kind;
+    char domain;
+    const char *signature, *names;
+} families[] = {
+    {B_GLOBAL_ID, 0, "zu", "get_global_id"},
+    {B_GLOBAL_SIZE, 0, "zu", "get_global_size"},
+    {B_GLOBAL_OFFSET, 0, "zu", "get_global_offset"},
+    {B_WORK_DIM, 0, "u", "get_work_dim"},
+    {B_GROUP_ID, 0, "zu", "get_group_id"},
+    {B_NUM_GROUPS, 0, "zu", "get_num_groups"},
+    {B_LOCAL_ID, 0, "zu", "get_local_id"},
+    {B_LOCAL_SIZE, 0, "zu", "get_local_size"},
+    {B_BARRIER, 0, "vu", "barrier"},
+    {B_FENCE, 0, "vu", "mem_fence read_mem_fence write_mem_fence"},
+    {B_ASYNC_COPY, 0, "XXXzX", "async_work_group_copy"},
+    {B_ASYNC_COPY, 0, "XXXzzX", "async_work_group_strided_copy"},
+    {B_WAIT, 0, "viX", "wait_group_events"},
+    {B_PREFETCH, 0, "vXz", "prefetch"},
+    {B_PRINTF, 0, "iX", "printf"},
+
+    {B_PURE, 'f', "GG",
+     "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erfc erf exp exp2 exp10 expm1 "
+     "fabs floor lgamma log log2 log10 log1p logb rint round rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma trunc "
+     "half_cos half_exp half_exp2 half_exp10 half_log half_log2 half_log10 half_recip half_rsqrt half_sin half_sqrt "
+     "half_tan native_cos native_exp native_exp2 native_exp10 native_log native_log2 native_log10 native_recip "
+     "native_rsqrt native_sin native_sqrt native_tan degrees radians sign normalize fast_normalize"},
+    {B_PURE, 'f', "GGG",
+     "atan2 atan2pi copysign fdim fmax fmin fmod hypot maxmag minmag nextafter pow powr remainder half_divide "
+     "half_powr native_divide native_powr step cross"},
+    {B_PURE, 'f', "GGGG", "fma mad mix smoothstep"},
+    {B_PURE, 'f', "GGP", "fract modf sincos"},
+    {B_PURE, 'f', "GGQ", "frexp lgamma_r"},
+    {B_PURE, 'f', "GGGQ", "remquo"},
+    {B_PURE, 'f', "GGI", "ldexp pown rootn"},
+    {B_PURE, 'f', "IG", "ilogb"},
+    {B_PURE, 'i', "FG", "nan"},
+    {B_PURE, 'f', "BG", "length fast_length"},
+    {B_PURE, 'f', "BGG", "dot distance fast_distance"},
+    {B_PURE, 'f', "RG", "isfinite isinf isnan isnormal signbit"},
+    {B_PURE, 'f', "RGG",
+     "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered isunordered"},
+
+    {B_PURE, 'i', "GG", "clz popcount"},
+    {B_PURE, 'i', "GGG", "add_sat sub_sat hadd rhadd mul_hi rotate"},
+    {B_PURE, 'i', "GGGG", "mad_hi mad_sat"},
+    {B_PURE, 'i', "UGG", "abs_diff"},
+    {B_PURE, 'i', "WGU", "upsample"},
+    {B_PURE, 'n', "GGGG", "bitselect"},
+    {B_ABS, 'i', "UG", "abs"},
+    {B_MUL24, 'i', "GGG", "mul24"},
+    {B_MAD24, 'i', "GGGG", "mad24"},
+    {B_MIN, 'n', "GGG", "min"},
+    {B_MAX, 'n', "GGG", "max"},
+    {B_CLAMP, 'n', "GGGG", "clamp"},
+    {B_SELECT, 'n', "GGGX", "select"},
+    {B_ANY, 'i', "iG", "any"},
+    {B_ALL, 'i', "iG", "all"},
+    {B_SHUFFLE, 'n', "XGX", "shuffle"},
+    {B_SHUFFLE, 'n', "XGGX", "shuffle2"},
+
+    {B_ATOMIC, 0, "GX", "atomic_inc atomic_dec atom_inc atom_dec"},
+    {B_ATOMIC, 0, "GXG",
+     "atomic_add atomic_sub atomic_xchg atomic_min atomic_max atomic_and atomic_or atomic_xor "
+     "atom_add atom_sub atom_xchg atom_min atom_max atom_and atom_or atom_xor"},
+    {B_ATOMIC, 0, "GXGG", "atomic_cmpxchg atom_cmpxchg"},
+
+    /* The reads take a sampler or none. */
+    {B_IMAGE, 0, "aXXX", "read_imagef"},
+    {B_IMAGE, 0, "bXXX", "read_imagei"},
+    {B_IMAGE, 0, "cXXX", "read_imageui"},
+    {B_IMAGE, 0, "vXXa", "write_imagef"},
+    {B_IMAGE, 0, "vXXb", "write_imagei"},
+    {B_IMAGE, 0, "vXXc", "write_imageui"},
+    {B_IMAGE, 0, "iX",
+     "get_image_width get_image_height get_image_depth get_image_channel_data_type get_image_channel_order"},
+    {B_IMAGE, 0, "zX", "get_image_array_size"},
+    {B_IMAGE, 0, "dX", "get_image_dim"},
+};
+
+static bool lists(const char *names, const char *name) {
+    size_t length = strlen(name);
+    for (const char *at = names; (at = strstr(at, name)); at++)
+        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || !at[length])) return true;
+    return false;
+}
+
+static bool skip(const char **text, const char *start) {
+    if (!starts_with(*text, start)) return false;
+    *text += strlen(start);
+    return true;
+}
+
+static bool ends_with_rounding(const char *rest, builtin *b) {
+    if (!*rest) return true;
+    if (!skip(&rest, "_rt") || !*rest || !strchr("ezpn", *rest) || rest[1]) return false;
+    b->rounding = *rest;
+    return true;
+}
+
+static bool read_conversion(const char *rest, builtin *b) {
+    size_t length = strcspn(rest, "_");
+    if (same_text(rest + length, "_t")) length += 2;
+    b->target = type_named(rest, length);
+    if (!b->target || !is_number(lane_type(b->target)) || b->target->kind == T_BOOL) return false;
+    rest += length;
+    b->signature = "XX";
+    if (b->kind == B_AS) return !*rest;
+    b->saturates = skip(&rest, "_sat");
+    return ends_with_rounding(rest, b);
+}
+
+static bool read_vector_access(const char *rest, builtin *b) {
+    b->aligned = skip(&rest, "a_half");
+    b->half = b->aligned || skip(&rest, "_half");
+    b->lanes = skip(&rest, "16") ? 16 : *rest && strchr("2348", *rest) ? *rest++ - '0' : 1;
+    b->signature = b->kind == B_VLOAD ? "XzX" : "vXzX";
+    if (!b->half) return b->lanes > 1 && !*rest;
+    return b->kind == B_VLOAD ? !*rest : ends_with_rounding(rest, b);
+}
+
+bool builtin_named(const char *name, builtin *found) {
+    const char *rest = name;
+    *found = (builtin){.name = name};
+    found->kind = skip(&rest, "convert_") ? B_CONVERT
+                  : skip(&rest, "as_")    ? B_AS
+                  : skip(&rest, "vload")  ? B_VLOAD
+                  : skip(&rest, "vstore") ? B_VSTORE
+                                          : B_PURE;
+    if (found->kind == B_CONVERT || found->kind == B_AS) return read_conversion(rest, found);
+    if (found->kind != B_PURE) return read_vector_access(rest, found);
+    for (const struct family *f = families; f < families + COUNT_OF(families); f++)
+        if (lists(f->names, name)) {
+            *found = (builtin){.name = name, .kind = f->kind, .domain = f->domain, .signature = f->signature};
+            return true;
+        }
+    return false;
+}
+
+#define BOTH(name)                                                                                                     \
+    {#name, T_DOUBLE, name}, { #name "_F", T_FLOAT, (float)(name) }
+
+/* Image constants differ between drivers. Only drivers run kernels with images, so no value here is ever used. */
+#define IMAGE(name)                                                                                                    \
+    { "CLK_" #name, T_INT, 0 }
+
+// clang-format off
+const named_constant named_constants[] = {
+    BOTH(M_E), BOTH(M_LOG2E), BOTH(M_LOG10E), BOTH(M_LN2), BOTH(M_LN10), BOTH(M_PI), BOTH(M_PI_2), BOTH(M_PI_4),
+    BOTH(M_1_PI), BOTH(M_2_PI), BOTH(M_2_SQRTPI), BOTH(M_SQRT2), BOTH(M_SQRT1_2),
+    {"MAXFLOAT", T_FLOAT, FLT_MAX}, {"HUGE_VALF", T_FLOAT, INFINITY}, {"HUGE_VAL", T_DOUBLE, INFINITY},
+    {"INFINITY", T_FLOAT, INFINITY}, {"NAN", T_FLOAT, NAN},
+    {"FLT_MAX", T_FLOAT, FLT_MAX}, {"FLT_MIN", T_FLOAT, FLT_MIN}, {"FLT_EPSILON", T_FLOAT, FLT_EPSILON},
+    {"DBL_MAX", T_DOUBLE, DBL_MAX}, {"DBL_MIN", T_DOUBLE, DBL_MIN}, {"DBL_EPSILON", T_DOUBLE, DBL_EPSILON},
+    {"FP_ILOGB0", T_INT, INT32_MIN}, {"FP_ILOGBNAN", T_INT, INT32_MAX},
+    {"CLK_LOCAL_MEM_FENCE", T_INT, 1}, {"CLK_GLOBAL_MEM_FENCE", T_INT, 2},
+    IMAGE(NORMALIZED_COORDS_FALSE), IMAGE(NORMALIZED_COORDS_TRUE), IMAGE(ADDRESS_NONE), IMAGE(ADDRESS_CLAMP_TO_EDGE),
+    IMAGE(ADDRESS_CLAMP), IMAGE(ADDRESS_REPEAT), IMAGE(ADDRESS_MIRRORED_REPEAT), IMAGE(FILTER_NEAREST),
+    IMAGE(FILTER_LINEAR), IMAGE(SNORM_INT8), IMAGE(SNORM_INT16), IMAGE(UNORM_INT8), IMAGE(UNORM_INT16),
+    IMAGE(UNORM_SHORT_565), IMAGE(UNORM_SHORT_555), IMAGE(UNORM_INT_101010), IMAGE(SIGNED_INT8), IMAGE(SIGNED_INT16),
+    IMAGE(SIGNED_INT32), IMAGE(UNSIGNED_INT8), IMAGE(UNSIGNED_INT16), IMAGE(UNSIGNED_INT32), IMAGE(HALF_FLOAT),
+    IMAGE(FLOAT), IMAGE(R), IMAGE(A), IMAGE(RG), IMAGE(RA), IMAGE(RGB), IMAGE(RGBA), IMAGE(BGRA), IMAGE(ARGB),
+    IMAGE(INTENSITY), IMAGE(LUMINANCE), IMAGE(Rx), IMAGE(RGx), IMAGE(RGBx),
+    {NULL, T_VOID, 0}};
+// clang-format on

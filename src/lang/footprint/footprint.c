@@ -1,0 +1,279 @@
+/* Gives each region its class, and picks the dimension to split. */
+#include "lang/footprint/footprint.h"
+
+#include "lang/footprint/relevance.h"
+#include "lang/footprint/stray.h"
+#include "lang/source_limits.h"
+
+typedef struct candidate {
+    uint32_t dimension;
+    uint64_t unit_items, units;
+    region_footprint *regions;
+    const char *why_whole;
+    double cost;
+} candidate;
+
+typedef struct analysis {
+    footprints *result;
+    arena scratch;
+    survey model; /* the inputs */
+    const region_footprint *blank;
+    candidate best;
+} analysis;
+
+enum { SAMPLE_CHUNKS = 16, BYTES_FOR_A_ROW = 256 };
+
+const char *class_name(region_class class) {
+    return (const char *[]){"window", "shared", "merged", "reduced", "whole"}[class];
+}
+
+bool value_matters(const unit *u, const unit_kernel *kernel, size_t param) {
+    return u->relevance->functions[kernel->function->index].matters[kernel->function->params.items[param]->index];
+}
+
+static const char *param_name(const survey *s, size_t param) { return s->kernel->info.params[param]->name; }
+
+static const char *explain(survey *s, const access *a, const char *what) {
+    return arena_format(s->algebra.arena, "%s:%u: '%s' %s", a->at.file, a->at.line, param_name(s, a->param), what);
+}
+
+static bool reduces_alike(const access *a, const access *b) {
+    if (!a->reduction || a->reduction != b->reduction || a->size != b->size) return false;
+    return a->type == b->type || (a->reduction != REDUCE_MIN && a->reduction != REDUCE_MAX);
+}
+
+/* Units may write the same bytes. Plain stores can be merged; atomics only if they commute and nothing else looks. */
+static void classify_overlapping(survey *s, int64_t region, region_footprint *r, const band *conflict) {
+    const access *first = NULL, *ordered = NULL, *odd = NULL;
+    for (const access *a = s->accesses.items; a < s->accesses.items + s->accesses.count; a++) {
+        if (s->args[a->param].region != region) continue;
+        if (!first) first = a;
+        if (!ordered && (a->kind == ACCESS_ATOMIC || a->is_volatile)) ordered = a;
+        if (!odd && (!reduces_alike(a, first) || (s->args[a->param].offset - r->anchor) % a->size)) odd = a;
+    }
+    if (!first) return;
+    if (!ordered) {
+        r->class = CLASS_MERGED;
+        r->stored.count = 0; /* by some device, but not by each */
+        r->why = explain(s, &(access){.param = first->param, .at = conflict->at},
+                         "may be written at the same place from any part of the range");
+    } else if (!odd) {
+        r->class = CLASS_REDUCED;
+        r->reduction = first->reduction;
+        r->reduced_type = first->type;
+        r->why = explain(s, first, "is only updated by one commutative atomic");
+    } else {
+        r->class = CLASS_WHOLE;
+        r->why = ordered->kind != ACCESS_ATOMIC ? explain(s, ordered, "is volatile, so work-items may talk through it")
+                 : odd->kind == ACCESS_ATOMIC && !odd->reduction
+                     ? explain(s, odd, "is updated by an atomic whose result or order matters")
+                     : explain(s, odd, "is updated by atomics, and also used in another way");
+    }
+}
+
+/* What SAMPLE_CHUNKS equal chunks would move, with a charge for each separate run of bytes. */
+static double cost_of_windows(const region_footprint *r, uint64_t units) {
+    uint64_t chunks = MIN(units, SAMPLE_CHUNKS);
+    double cost = 0;
+    span_list spans;
+    for (uint64_t i = 0; i < 2 * chunks; i++) {
+        uint64_t first = (uint64_t)((wide)units * (i / 2) / chunks),
+                 end = (uint64_t)((wide)units * (i / 2 + 1) / chunks);
+        (i % 2 ? spans_to_download : spans_to_upload)(r, first, end, &spans);
+        for (size_t j = 0; j < spans.count; j++)
+            cost += (double)spans.items[j].rows *
+                    (double)(spans.items[j].length + (spans.items[j].rows > 1 ? BYTES_FOR_A_ROW : 0));
+    }
+    return cost;
+}
+
+/* Returns an estimate of the bytes that the region costs. */
+static double classify(survey *s, int64_t region, region_footprint *r, uint64_t units, bool is_ordered) {
+    r->reach = reach_of(r, 0, units);
+    double windows = cost_of_windows(r, units), whole = (double)(r->reach.end - r->reach.start);
+    if (!r->writes.count) {
+        r->class = r->is_constant || windows > 2 * whole ? CLASS_SHARED : CLASS_WINDOW;
+        return r->class == CLASS_SHARED ? 2 * whole : windows;
+    }
+    const band *conflict = find_conflict(&r->writes, &r->writes), *foreign_read = find_conflict(&r->writes, &r->reads);
+    r->reads_others = foreign_read;
+    if (!conflict && is_ordered) conflict = foreign_read;
+    if (!conflict && !r->is_constant) return windows;
+    classify_overlapping(s, region, r, conflict ? conflict : r->writes.items);
+    return 8 * whole;
+}
+
+static void consider(analysis *an, survey *s, const byte_range *hulls, const region_footprint *common,
+                     uint32_t dimension) {
+    arena *a = &an->scratch;
+    size_t count = an->result->region_count;
+    candidate c = {dimension,
+                   s->granule[dimension] * s->shape->local[dimension],
+                   (uint64_t)s->unit_id[dimension]->range.high + 1,
+                   arena_copy(a, common, count * sizeof *common),
+                   s->why_whole,
+                   0};
+    bool *is_ordered = ARENA_NEW(a, bool, count);
+    for (size_t i = 0; i < s->accesses.count; i++) {
+        const access *x = &s->accesses.items[i];
+        int64_t region = s->args[x->param].region;
+        band b;
+        if (!band_of(s, x, dimension, hulls[i], &b)) continue;
+        if (x->kind != ACCESS_WRITE) add_band(a, &c.regions[region].reads, b, false);
+        if (x->kind != ACCESS_READ) add_band(a, &c.regions[region].writes, b, true);
+        is_ordered[region] |= x->kind == ACCESS_ATOMIC || x->is_volatile;
+    }
+    for (size_t i = 0; i < count; i++) {
+        c.cost += classify(s, (int64_t)i, &c.regions[i], c.units, is_ordered[i]);
+        if (c.regions[i].class == CLASS_WHOLE && !c.why_whole) c.why_whole = c.regions[i].why;
+    }
+    /* Few units cannot be shared out evenly. */
+    c.cost =
+        (c.cost + 1) * (c.units < 64 ? 64.0 / (double)c.units : 1) * (c.why_whole ? 1e9 : 1) * (c.units == 1 ? 1e6 : 1);
+    if (!an->best.regions || c.cost < 0.98 * an->best.cost) an->best = c;
+}
+
+/* With the accesses unknown, each array is read, and written unless it is const. */
+static void assume_the_worst(analysis *an, const char *why) {
+    const survey *s = &an->model;
+    uint32_t d = (uint32_t)s->shape->dimensions - 1;
+    candidate c = {d,
+                   s->shape->local[d],
+                   s->shape->global[d] / s->shape->local[d],
+                   arena_copy(&an->scratch, an->blank, an->result->region_count * sizeof *an->blank),
+                   why,
+                   0};
+    for (size_t i = 0; i < s->kernel->info.param_count; i++) {
+        const argument_view *arg = &s->args[i];
+        const yoke_param_info *param = s->kernel->info.params[i];
+        if (arg->region < 0) continue;
+        region_footprint *r = &c.regions[arg->region];
+        byte_range all = {arg->offset, arg->offset + arg->bytes};
+        band b = {.planes = 1, .near = all, .plane = all, .hull = all, .units = {0, (int64_t)c.units}};
+        bool keeps_const = param->kind != YOKE_PARAM_GLOBAL || !s->unit->followed || !s->unit->relevance->drops_const;
+        add_band(&an->scratch, &r->reads, b, false);
+        if (!arg->read_only && !(param->is_const && keeps_const)) add_band(&an->scratch, &r->writes, b, false);
+        r->class = r->writes.count ? CLASS_WHOLE : CLASS_SHARED;
+        r->reach = (byte_range){0, r->size};
+        r->alignment = WIDEST_ALIGNMENT;
+    }
+    an->best = c;
+}
+
+/* What does not depend on the dimension. Returns each access's hull. */
+static const byte_range *check_accesses(analysis *an, survey *s, region_footprint *regions) {
+    byte_range *hulls = ARENA_NEW(&an->scratch, byte_range, s->accesses.count);
+    for (size_t i = 0; i < s->accesses.count; i++) {
+        const access *x = &s->accesses.items[i];
+        const argument_view *arg = &s->args[x->param];
+        hulls[i] = checked_hull(s, x, &an->result->warning);
+        if (x->kind != ACCESS_READ && arg->read_only && hulls[i].start < hulls[i].end) {
+            fail(YOKE_ERROR_ARGUMENT, "%s, but its array was passed through a const pointer",
+                 explain(s, x, "is written"));
+            arena_escape(&an->scratch);
+        }
+        if (x->alignment <= regions[arg->region].alignment) continue;
+        regions[arg->region].alignment = x->alignment;
+        regions[arg->region].anchor = arg->offset;
+    }
+    for (size_t i = 0; i < an->result->region_count; i++) find_stored(s, (int64_t)i, &regions[i]);
+    return hulls;
+}
+
+/* Returns the survey, for the granule that it suggests. */
+static const survey *try_granule(analysis *an, const uint64_t granule[3], int only_dimension) {
+    survey *s = arena_copy(&an->scratch, &an->model, sizeof an->model);
+    memcpy(s->granule, granule, sizeof s->granule);
+    survey_kernel(s);
+    if (s->lost_track) {
+        if (!an->best.regions) assume_the_worst(an, s->why_whole);
+        return NULL;
+    }
+    s->algebra.effort = MOST_ANALYSIS_STEPS;
+    region_footprint *common = arena_copy(&an->scratch, an->blank, an->result->region_count * sizeof *common);
+    const byte_range *hulls = check_accesses(an, s, common);
+    for (int d = (int)s->shape->dimensions - 1; d >= 0; d--)
+        if (only_dimension < 0 || d == only_dimension) consider(an, s, hulls, common, (uint32_t)d);
+    return s;
+}
+
+static void make_blank_regions(analysis *an) {
+    const survey *s = &an->model;
+    region_footprint *regions = ARENA_NEW(&an->scratch, region_footprint, an->result->region_count);
+    for (size_t i = 0; i < s->kernel->info.param_count; i++) {
+        const argument_view *arg = &s->args[i];
+        if (arg->region < 0) continue;
+        region_footprint *r = &regions[arg->region];
+        r->size = MAX(r->size, arg->offset + arg->bytes);
+        r->alignment = 1;
+        r->is_constant |= s->kernel->info.params[i]->kind == YOKE_PARAM_CONSTANT;
+    }
+    an->blank = regions;
+}
+
+static void choose(analysis *an) {
+    const survey *model = &an->model;
+    make_blank_regions(an);
+    if (!model->unit->followed) return assume_the_worst(an, "only the driver can read this source");
+    const survey *plain = try_granule(an, (uint64_t[]){1, 1, 1}, -1);
+    for (int d = 0; plain && d < (int)model->shape->dimensions; d++) {
+        uint64_t granule[] = {1, 1, 1};
+        granule[d] = plain->better_granule[d];
+        if (granule[d] > 1) try_granule(an, granule, d);
+    }
+    const function *f = model->kernel->function->source;
+    if (model->kernel->function->traits.uses_images)
+        an->best.why_whole =
+            arena_format(&an->scratch, "%s:%u: the kernel takes an image", f->token->at.file, f->token->at.line);
+}
+
+static const char *keep_text(footprints *f, const char *text) {
+    return text ? arena_format(&f->arena, "%s", text) : NULL;
+}
+
+#define KEEP_LIST(f, list) ((list).items = arena_copy(&(f)->arena, (list).items, (list).count * sizeof *(list).items))
+
+/* The result outlives the scratch arena, which may be large. */
+static void keep_result(analysis *an) {
+    footprints *f = an->result;
+    f->dimension = an->best.dimension;
+    f->unit_items = an->best.unit_items;
+    f->units = an->best.units;
+    f->why_whole = keep_text(f, an->best.why_whole);
+    f->warning = keep_text(f, f->warning);
+    f->regions = arena_copy(&f->arena, an->best.regions, f->region_count * sizeof *f->regions);
+    for (region_footprint *r = f->regions; r < f->regions + f->region_count; r++) {
+        KEEP_LIST(f, r->reads);
+        KEEP_LIST(f, r->writes);
+        KEEP_LIST(f, r->stored);
+        r->why = keep_text(f, r->why);
+        if (f->why_whole && r->writes.count) r->class = CLASS_WHOLE; /* items may talk through any of them */
+    }
+}
+
+static bool analyse(analysis *an) {
+    jmp_buf escape;
+    an->scratch.escape = an->result->arena.escape = &escape;
+    if (setjmp(escape)) return false;
+    choose(an);
+    keep_result(an);
+    return true;
+}
+
+footprints *find_footprints(const unit *u, const unit_kernel *kernel, const launch_shape *shape,
+                            const argument_view *args, size_t region_count) {
+    analysis an = {.result = NEW(footprints, 1), .model = {.unit = u, .kernel = kernel, .shape = shape, .args = args}};
+    if (!an.result) return NULL;
+    an.model.algebra.arena = &an.scratch;
+    an.result->region_count = region_count;
+    bool found = analyse(&an);
+    arena_release(&an.scratch);
+    if (found) return an.result;
+    footprints_release(an.result);
+    return NULL;
+}
+
+void footprints_release(footprints *f) {
+    if (f) arena_release(&f->arena);
+    mem_free(f);
+}

@@ -1,0 +1,99 @@
+/* Footprints: which bytes of each array a chunk of a launch touches. docs/splitting.md says why each class is sound. */
+#pragma once
+
+#include "lang/unit.h"
+
+typedef struct launch_shape {
+    uint64_t dimensions;
+    uint64_t global[3], offset[3];
+    uint64_t local[3]; /* all 1 when the range may be cut between any two items */
+} launch_shape;
+
+/* One argument as the analysis sees it. Arrays whose bytes overlap lie in one region. */
+typedef struct argument_view {
+    int64_t region;        /* -1 for a null pointer, and for what is no array */
+    int64_t offset, bytes; /* within the region */
+    const void *value;     /* of a scalar, vector or struct */
+    bool read_only;        /* the caller gave a const pointer */
+    bool is_supposed;      /* there is no real array, so nothing is out of its bounds */
+} argument_view;
+
+typedef enum region_class { CLASS_WINDOW, CLASS_SHARED, CLASS_MERGED, CLASS_REDUCED, CLASS_WHOLE } region_class;
+typedef enum reduction_op {
+    REDUCE_NONE,
+    REDUCE_ADD,
+    REDUCE_MIN,
+    REDUCE_MAX,
+    REDUCE_AND,
+    REDUCE_OR,
+    REDUCE_XOR
+} reduction_op;
+
+typedef struct byte_range {
+    int64_t start, end;
+} byte_range;
+
+/* Unit u of the launch, if it is among `units`, touches only bytes b + period * m, where 0 <= m < planes and b lies
+ * both in slope * u + `near` and in `plane`; and none outside `hull`. */
+typedef struct band {
+    int64_t slope, period, planes;
+    byte_range near, plane, hull, units;
+    place at;
+} band;
+
+typedef LIST(band) band_list;
+
+typedef struct region_footprint {
+    region_class class;
+    int64_t size;
+    band_list reads, writes;
+    LIST(byte_range) stored; /* bytes that the launch stores on every path */
+    byte_range reach;        /* all that is touched, with bounded strays beyond either end */
+    int64_t alignment;       /* the widest that an access needs, of the address at `anchor` */
+    int64_t anchor;
+    bool is_constant;  /* in constant memory, so it cannot be rebased */
+    bool reads_others; /* a unit may read bytes among another's writes */
+    reduction_op reduction;
+    const type *reduced_type;
+    const char *why; /* it is not a window, with file and line */
+} region_footprint;
+
+/* The launch is a row of units along one dimension. A chunk is a run of them. */
+typedef struct footprints {
+    arena arena;
+    uint32_t dimension;
+    uint64_t unit_items, units; /* items along that dimension */
+    const char *why_whole, *warning;
+    size_t region_count;
+    region_footprint *regions;
+} footprints;
+
+/* Fails with YOKE_ERROR_BOUNDS if some work-item certainly writes outside an array. */
+footprints *find_footprints(const unit *u, const unit_kernel *kernel, const launch_shape *shape,
+                            const argument_view *args, size_t region_count);
+void footprints_release(footprints *f);
+
+/* Whether this argument's value can change the footprints. */
+bool value_matters(const unit *u, const unit_kernel *kernel, size_t param);
+
+const char *class_name(region_class class);
+
+/* `rows` runs of `length` bytes, `pitch` apart. */
+typedef struct span {
+    int64_t start, length, pitch, rows;
+} span;
+
+enum { MOST_BANDS = 16, MOST_SPANS = 6 * MOST_BANDS };
+
+typedef struct span_list {
+    size_t count;
+    span items[MOST_SPANS];
+} span_list;
+
+/* What a device needs before it runs units [first, end) of a window region, and what it gives back. */
+void spans_to_upload(const region_footprint *r, uint64_t first, uint64_t end, span_list *out);
+void spans_to_download(const region_footprint *r, uint64_t first, uint64_t end, span_list *out);
+
+/* All that those units touch, strays included. Empty if they touch nothing. */
+byte_range reach_of(const region_footprint *r, uint64_t first, uint64_t end);
+int64_t bytes_in(const span_list *spans);

@@ -1,0 +1,297 @@
+/* Loops. A probe runs the body once with an unknown for each value that the loop carries, to see how each changes in a
+ * round. The real pass then writes them in terms of a counter. Short loops that carry anything else are unrolled. */
+#include "lang/footprint/machine.h"
+
+enum { SHORT_LOOP = 16, MOST_ROUNDS_UNROLLED = 64, MOST_COPIES = 256 };
+
+#define NO_LIMIT ((wide)1 << 64)
+
+/* One lane of a cell, or a slot. */
+typedef struct carried {
+    const ir_value *cell;
+    int lane;
+    const slot *slot;
+    const type *type;
+    value start, probe, after; /* `start` and `after` have no form when undefined */
+    const form *step;          /* after - probe */
+    bool never_wraps;
+    wide last; /* then, the farthest that it gets */
+} carried;
+
+typedef struct loop {
+    const ir_op *op;
+    state entry;
+    LIST(carried) carried;
+    const path *again; /* the probe's path at the end of a loop_round */
+    bool repeats;
+    uint32_t oldest_inner_atom;
+    wide limit;         /* on the counter */
+    const form *rounds; /* a limit for each work-item, or NULL */
+} loop;
+
+static const type *number_type(const carried *c) { return is_pointer(c->type) ? scalar_type(T_LONG) : c->type; }
+static uint32_t cell_of(const machine *m, const ir_value *v) { return m->frame.relevance->cell[v->index]; }
+
+static void find_assigned(machine *m, loop *l, const ir_op *op, bool *seen) {
+    for (; op; op = op->next) {
+        const ir_value *v = op->result;
+        if (matters(m, v) && v->is_mutable && v->index < l->op->first_value && !seen[cell_of(m, v)]) {
+            seen[cell_of(m, v)] = true;
+            const value *start = l->entry.cells[cell_of(m, v)];
+            for (int lane = 0; lane < lanes_of(v->type); lane++)
+                ARENA_PUSH(m->arena, l->carried,
+                           (carried){v, lane, .type = lane_type(v->type), .start = start ? start[lane] : (value){0}});
+        }
+        find_assigned(m, l, op->body, seen);
+        find_assigned(m, l, op->otherwise, seen);
+    }
+}
+
+static void set_carried(machine *m, const carried *c, value v) {
+    if (c->slot) return set_slot(m, c->slot->variable, c->slot->offset, c->type, v);
+    const value **cell = &m->now.cells[cell_of(m, c->cell)];
+    value *lanes = ARENA_NEW(m->arena, value, lanes_of(c->cell->type));
+    if (*cell) memcpy(lanes, *cell, (size_t)lanes_of(c->cell->type) * sizeof *lanes);
+    lanes[c->lane] = v;
+    *cell = lanes;
+}
+
+static value get_carried(machine *m, const carried *c) {
+    if (!c->slot) return m->now.cells[cell_of(m, c->cell)] ? m->now.cells[cell_of(m, c->cell)][c->lane] : c->probe;
+    const slot *s = find_slot(m->now.slots, c->slot->variable, c->slot->offset);
+    return s && same_type(s->type, c->type) ? s->value : unknown_value(m, c->type);
+}
+
+static bool carries(const loop *l, const slot *s) {
+    for (size_t i = 0; i < l->carried.count; i++)
+        if (l->carried.items[i].slot == s) return true;
+    return false;
+}
+
+/* The probe assumed that other slots keep their values, and pointers their targets. Returns whether that was wrong. */
+static bool widen(machine *m, loop *l) {
+    bool widened = false;
+    for (size_t i = 0; i < l->carried.count; i++) {
+        carried *c = &l->carried.items[i];
+        c->after = get_carried(m, c);
+        if (!c->probe.targets) continue;
+        const targets *all = join_targets(m, c->probe.targets, c->after.targets);
+        widened |= all != c->probe.targets;
+        c->probe.targets = all;
+    }
+    for (const slot *s = l->entry.slots; s && m->now.slots != l->entry.slots; s = s->next) {
+        const slot *now = find_slot(m->now.slots, s->variable, s->offset);
+        if ((now && same_type(now->type, s->type) && same_value(now->value, s->value)) || carries(l, s)) continue;
+        ARENA_PUSH(m->arena, l->carried, (carried){.slot = s, .type = s->type, .start = s->value});
+        widened = true;
+    }
+    return widened;
+}
+
+static void probe(machine *m, loop *l) {
+    static const targets nothing;
+    scope inner = {m->scope, l->op, m->scope->depth + 1, {0}};
+    uint32_t outer_probe = m->probe_depth, outer_left = m->farthest_left;
+    m->scope = &inner;
+    m->probe_depth = inner.depth + 1; /* what leaves the loop is of no interest either */
+    do {
+        m->now = copy_state(m, l->entry);
+        l->oldest_inner_atom = m->algebra->atom_count + 1;
+        for (size_t i = 0; i < l->carried.count; i++) {
+            carried *c = &l->carried.items[i];
+            const targets *so_far = c->probe.targets   ? c->probe.targets
+                                    : c->start.targets ? c->start.targets
+                                                       : &nothing;
+            c->probe = (value){unknown_value(m, c->type).form, is_pointer(c->type) ? so_far : NULL};
+            set_carried(m, c, c->probe);
+        }
+        run_ops(m, l->op->body);
+    } while (m->now.cells && widen(m, l));
+    l->repeats = m->now.cells;
+    l->again = m->now.path;
+    m->scope = inner.outer;
+    m->probe_depth = outer_probe;
+    m->farthest_left = outer_left;
+    m->now = l->entry;
+}
+
+static bool is_linear(const carried *c) { return c->step && !c->step->count; }
+
+/* For a loop that goes round only while `distance` != 0: the rounds it takes to get there, if it surely does. */
+static const form *rounds_to_zero(machine *m, const loop *l, const carried *c, const form *distance) {
+    const atom *current = c->probe.form->terms[0].atom;
+    int64_t factor = factor_of(distance, current);
+    wide change = factor * c->step->constant;
+    form rest, first;
+    copy_form(&rest, distance);
+    remove_term(&rest, current);
+    if (!change || (rest.count && youngest(&rest)->atom->age >= l->oldest_inner_atom)) return NULL;
+    if (!combine(&first, 1, &rest, factor, exact(m, c->start.form, number_type(c))) || first.constant % change)
+        return NULL;
+    first.constant /= -change;
+    for (uint32_t i = 0; i < first.count; i++) {
+        if (first.terms[i].factor % change) return NULL;
+        first.terms[i].factor = (int64_t)(first.terms[i].factor / -change);
+    }
+    return bounds_here(m, &first).low >= 0 ? keep_form(m->algebra, &first) : NULL;
+}
+
+/* x != y is (x - y - 1 >= 0) or (y - x - 1 >= 0). */
+static const form *rounds_until_equal(machine *m, const loop *l, const carried *c) {
+    for (const path *p = l->again; p != l->entry.path; p = p->before) {
+        const condition *test = p->condition;
+        form sum;
+        if (test->kind != C_OR || test->left->kind != C_AT_LEAST_ZERO || test->right->kind != C_AT_LEAST_ZERO) continue;
+        if (!combine(&sum, 1, test->left->form, 1, test->right->form) || sum.count || sum.constant != -2) continue;
+        const form *rounds = rounds_to_zero(m, l, c, linear(m->algebra, 1, test->left->form, 0, NULL, 1));
+        if (rounds) return rounds;
+    }
+    return NULL;
+}
+
+/* If the guards that let the loop go round keep a stepping value inside its type, it never wraps, and it limits the
+ * counter. */
+static wide limit_from(machine *m, const loop *l, carried *c) {
+    algebra *g = m->algebra;
+    wide step = c->step->constant;
+    interval allowed = range_of(c->probe.form),
+             next = bounds(g, guards_of(l->again), linear(g, 1, c->probe.form, 0, NULL, step));
+    if (next.low > next.high) return 0;
+    if (next.low < allowed.low || next.high > allowed.high) return NO_LIMIT;
+    c->start.form = exact(m, c->start.form, number_type(c));
+    interval start = bounds_here(m, c->start.form);
+    if (start.low < allowed.low || start.high > allowed.high || start.low > start.high) return NO_LIMIT;
+    c->last = step > 0 ? MAX(start.high, next.high) : MIN(start.low, next.low);
+    c->never_wraps = true;
+    return MAX(step > 0 ? next.high - start.low : start.high - next.low, 0) / magnitude(step);
+}
+
+static void study(machine *m, loop *l) {
+    *l = (loop){.op = l->op, .entry = m->now, .limit = NO_LIMIT};
+    find_assigned(m, l, l->op->body, ARENA_NEW(m->arena, bool, m->frame.relevance->cell_count));
+    probe(m, l);
+    if (!l->repeats) l->limit = 0;
+    for (size_t i = 0; l->repeats && i < l->carried.count; i++) {
+        carried *c = &l->carried.items[i];
+        if (!c->start.form || c->type->kind == T_BOOL) continue;
+        c->step = operate(m, OP_SUB, number_type(c), c->after.form, c->probe.form);
+        if (!is_linear(c) || !c->step->constant) continue;
+        wide limit = limit_from(m, l, c);
+        if (limit == NO_LIMIT && !l->rounds && (l->rounds = rounds_until_equal(m, l, c)))
+            limit = bounds_here(m, l->rounds).high;
+        l->limit = CLAMP(limit, 0, l->limit);
+    }
+}
+
+/* A value that does not step evenly: near its start if its steps are bounded, else anything that a round can leave. */
+static const form *irregular_value(machine *m, const loop *l, const carried *c) {
+    algebra *g = m->algebra;
+    interval all = range_of(c->probe.form), after = bounds(g, guards_of(l->again), c->after.form);
+    if (c->step && !factor_of(c->step, c->probe.form->terms[0].atom)) {
+        interval step = bounds(g, guards_of(l->again), c->step);
+        interval drift = {saturating_product(MIN(step.low, 0), l->limit),
+                          saturating_product(MAX(step.high, 0), l->limit)};
+        if (drift.high - drift.low < (all.high - all.low) / 2)
+            return linear(g, 1, c->start.form, 1, unknown_form(g, drift), 0);
+    }
+    interval start = c->start.form ? bounds_here(m, c->start.form) : after;
+    interval seen = {MIN(start.low, after.low), MAX(start.high, after.high)};
+    return unknown_form(g, seen.low >= all.low && seen.high <= all.high ? seen : all);
+}
+
+static void enter_round(machine *m, const loop *l, const form *counter) {
+    algebra *g = m->algebra;
+    if (l->rounds) extend_path(m, &m->now.path, less_than(g, l->rounds, counter)->opposite, true);
+    for (size_t i = 0; i < l->carried.count; i++) {
+        const carried *c = &l->carried.items[i];
+        const form *now =
+            is_linear(c) ? linear(g, 1, c->start.form, c->step->constant, counter, 0) : irregular_value(m, l, c);
+        set_carried(m, c, (value){now, c->probe.targets});
+        int sign = c->never_wraps ? (c->step->constant > 0 ? 1 : -1) : 0;
+        if (sign) extend_path(m, &m->now.path, at_least_zero(g, linear(g, -sign, now, 0, NULL, sign * c->last)), true);
+    }
+}
+
+/* After a loop whose length is fixed, what it carried is known exactly. */
+static void settle(machine *m, const loop *l, const atom *counter) {
+    interval rounds = bounds_here(m, atom_form(m->algebra, counter));
+    for (size_t i = 0; rounds.low == rounds.high && i < l->carried.count; i++) {
+        value v = get_carried(m, &l->carried.items[i]);
+        form rest;
+        copy_form(&rest, v.form);
+        remove_term(&rest, counter);
+        v.form = linear(m->algebra, 1, &rest, factor_of(v.form, counter), constant_form(m->algebra, rounds.low), 0);
+        set_carried(m, &l->carried.items[i], v);
+    }
+}
+
+static state run_with_counter(machine *m, const loop *l) {
+    scope inner = {m->scope, l->op, m->scope->depth + 1, {0}};
+    loop_round *r = ARENA_NEW(m->arena, loop_round, 1);
+    *r = (loop_round){.outer = m->round,
+                      .counter = new_atom(m->algebra, ATOM_COUNTER, (interval){0, l->limit}),
+                      .entry = m->now.path};
+    if (l->repeats) enter_round(m, l, atom_form(m->algebra, r->counter));
+    m->scope = &inner;
+    m->round = r;
+    run_ops(m, l->op->body);
+    r->repeats = m->now.cells;
+    r->again = m->now.path;
+    m->round = r->outer;
+    m->scope = inner.outer;
+    m->now = inner.left;
+    if (m->now.cells && l->repeats) settle(m, l, r->counter);
+    return m->now;
+}
+
+static bool worth_unrolling(const machine *m, const loop *l) {
+    bool irregular = false;
+    for (size_t i = 0; i < l->carried.count; i++)
+        irregular |= l->carried.items[i].start.form && !is_linear(&l->carried.items[i]);
+    return irregular && l->repeats && (l->limit <= SHORT_LOOP || l->limit == NO_LIMIT) &&
+           m->unrolled * SHORT_LOOP <= MOST_COPIES;
+}
+
+/* Runs rounds one by one: all of a short loop's, else those whose tests are decided. Returns the join of what left. */
+static state unroll(machine *m, const loop *l) {
+    scope inner = {m->scope, l->op, m->scope->depth + 1, {0}};
+    bool is_short = l->limit <= SHORT_LOOP;
+    uint32_t outer_copies = m->unrolled;
+    m->unrolled *= is_short ? (uint32_t)l->limit + 1 : SHORT_LOOP;
+    m->scope = &inner;
+    for (wide done = 0;
+         m->now.cells && (is_short ? done <= l->limit : done < MOST_ROUNDS_UNROLLED && !inner.left.cells); done++)
+        run_ops(m, l->op->body);
+    if (is_short) m->now = (state){0};
+    m->scope = inner.outer;
+    m->unrolled = outer_copies;
+    return inner.left;
+}
+
+/* Every item that enters comes out, so the way out is a fact. It is kept only while it says something of a value. */
+static void rejoin_path(machine *m, const loop *l, const path *before) {
+    const guard *known = guards_of(m->now.path);
+    bool informs = false;
+    for (size_t i = 0; i < l->carried.count; i++)
+        informs |= is_linear(&l->carried.items[i]) && get_carried(m, &l->carried.items[i]).form->count;
+    m->now.path = before;
+    if (informs)
+        m->now.path = arena_copy(m->arena, &(path){before, truth(true), true, before ? before->length + 1 : 1, known},
+                                 sizeof(path));
+}
+
+void run_loop(machine *m, const ir_op *op) {
+    const path *before = m->now.path;
+    uint32_t outer_left = m->farthest_left, depth = m->scope->depth + 1;
+    m->farthest_left = UINT32_MAX;
+    loop l = {.op = op};
+    state left = {0};
+    study(m, &l);
+    if (worth_unrolling(m, &l)) {
+        left = unroll(m, &l);
+        if (m->now.cells) study(m, &l);
+    }
+    m->now = join_states(m, left, m->now.cells ? run_with_counter(m, &l) : m->now);
+    if (m->now.cells && m->farthest_left >= depth) rejoin_path(m, &l, before);
+    m->farthest_left = m->farthest_left >= depth ? outer_left : MIN(m->farthest_left, outer_left);
+}

@@ -1,0 +1,157 @@
+/* Fourier-Motzkin elimination on demand. To bound a form, its youngest atom is replaced by each thing that bounds that
+ * atom in turn: its range, its definition, and the guards in which it is youngest. The least result wins. */
+#include "lang/footprint/solve.h"
+
+enum { STEPS_FOR_A_QUERY = 1500, DEEPEST = 48, MOST_GUARDS_PASSED = 64 };
+
+typedef struct solver {
+    algebra *algebra;
+    int steps, depth;
+} solver;
+
+static wide maximum(solver *s, const guard *guards, const form *f);
+static bool add_condition(solver *s, const guard **guards, const condition *c);
+
+static uint32_t age_of(const form *f) { return youngest(f)->atom->age; }
+
+/* Replaces a quotient by what bounds it from the side that makes the form greater. The result is `*scale` times as
+ * large. */
+static bool expand_quotient(form *out, const form *f, wide *scale) {
+    term top = *youngest(f);
+    wide shared = common_divisor(top.factor, top.atom->divisor);
+    form rest, dividend;
+    copy_form(&rest, f);
+    rest.count--;
+    copy_form(&dividend, top.atom->yes);
+    if (top.factor < 0) dividend.constant -= top.atom->divisor - 1;
+    *scale = top.atom->divisor / shared;
+    return combine(out, *scale, &rest, top.factor / shared, &dividend);
+}
+
+static bool substitute_youngest(form *out, const form *f, const form *value) {
+    form rest;
+    copy_form(&rest, f);
+    rest.count--;
+    return combine(out, 1, &rest, youngest(f)->factor, value);
+}
+
+static bool at_extreme(form *out, const form *f) {
+    const term *top = youngest(f);
+    return substitute_youngest(out, f,
+                               &(form){.constant = top->factor > 0 ? top->atom->range.high : top->atom->range.low});
+}
+
+/* Returns false if the guard says nothing new. */
+static bool insert(algebra *g, const guard **list, const form *f) {
+    size_t passed = 0;
+    const guard *place = *list;
+    for (; place && age_of(place->form) > age_of(f); place = place->next)
+        if (++passed > MOST_GUARDS_PASSED) return false;
+    for (const guard *old = place; old && age_of(old->form) == age_of(f); old = old->next)
+        if (same_terms(old->form, f) && old->form->constant <= f->constant) return false;
+    guard *copies = ARENA_NEW(g->arena, guard, passed + 1);
+    const guard *old = *list;
+    for (size_t i = 0; i < passed; i++, old = old->next) copies[i] = (guard){old->form, &copies[i + 1]};
+    if (place && same_terms(place->form, f)) place = place->next; /* weaker */
+    copies[passed] = (guard){keep_form(g, f), place};
+    *list = copies;
+    return true;
+}
+
+/* Also adds what the guard implies about its older atoms, since only a guard's youngest atom looks it up. */
+static bool add_guard(solver *s, const guard **guards, const form *given) {
+    if (maximum(s, *guards, given) < 0) return false;
+    form f;
+    wide scale;
+    copy_form(&f, given);
+    for (int round = 0; round < MOST_TERMS && f.count && range_of(&f).low < 0; round++) {
+        tighten(&f);
+        if (!insert(s->algebra, guards, &f)) break;
+        if (youngest(&f)->atom->kind == ATOM_QUOTIENT ? !expand_quotient(&f, &f, &scale) : !at_extreme(&f, &f)) break;
+    }
+    return true;
+}
+
+static bool add_condition(solver *s, const guard **guards, const condition *c) {
+    if (c->kind == C_AT_LEAST_ZERO) return add_guard(s, guards, c->form);
+    if (c->kind == C_AND) return add_condition(s, guards, c->left) && add_condition(s, guards, c->right);
+    if (c->kind != C_OR) return c->kind == C_TRUE;
+    const guard *left = *guards, *right = *guards;
+    bool may_be_left = add_condition(s, &left, c->left), may_be_right = add_condition(s, &right, c->right);
+    if (may_be_left != may_be_right) *guards = may_be_left ? left : right;
+    return may_be_left || may_be_right;
+}
+
+/* `own` starts at the guards on the choice itself, which hold for whichever arm it takes. */
+static wide maximum_of_arm(solver *s, const guard *own, const form *f, const condition *test, const form *arm) {
+    const guard *older = own;
+    while (older && age_of(older->form) == age_of(f)) older = older->next;
+    if (!add_condition(s, &older, test)) return -UNBOUNDED;
+    form replaced;
+    for (; own && age_of(own->form) == age_of(f); own = own->next)
+        if (substitute_youngest(&replaced, own->form, arm) && !add_guard(s, &older, &replaced)) return -UNBOUNDED;
+    return substitute_youngest(&replaced, f, arm) ? maximum(s, older, &replaced) : UNBOUNDED;
+}
+
+static wide scaled_maximum(solver *s, const guard *guards, const form *f, wide scale) {
+    return floor_quotient(maximum(s, guards, f), scale);
+}
+
+static wide eliminate(solver *s, const guard *guards, const form *f) {
+    const term *top = youngest(f);
+    const atom *a = top->atom;
+    while (guards && age_of(guards->form) > a->age) guards = guards->next;
+    form next;
+    wide best = UNBOUNDED, scale, found;
+    for (const guard *own = guards; own && age_of(own->form) == a->age; own = own->next) {
+        wide factor = youngest(own->form)->factor, shared = common_divisor(factor, top->factor);
+        scale = magnitude(factor) / shared;
+        if ((factor > 0) == (top->factor > 0) || !combine(&next, scale, f, magnitude(top->factor) / shared, own->form))
+            continue;
+        found = scaled_maximum(s, guards, &next, scale);
+        best = MIN(best, found);
+    }
+    if (a->kind == ATOM_QUOTIENT && expand_quotient(&next, f, &scale)) {
+        found = scaled_maximum(s, guards, &next, scale);
+        best = MIN(best, found);
+    }
+    if (a->kind == ATOM_CHOICE) {
+        wide yes = maximum_of_arm(s, guards, f, a->test, a->yes),
+             no = maximum_of_arm(s, guards, f, a->test->opposite, a->no);
+        best = MIN(best, MAX(yes, no));
+    } else if (at_extreme(&next, f)) {
+        found = maximum(s, guards, &next);
+        best = MIN(best, found);
+    }
+    return best;
+}
+
+static wide maximum(solver *s, const guard *guards, const form *f) {
+    wide plain = range_of(f).high;
+    if (!f->count || s->steps <= 0 || s->depth >= DEEPEST) return plain;
+    s->steps--;
+    s->algebra->effort--;
+    /* Working on the terms alone, in lowest terms, rounds the answer down to a value that they can take. */
+    form terms;
+    copy_form(&terms, f);
+    terms.constant = 0;
+    tighten(&terms);
+    s->depth++;
+    wide found = saturating_product(eliminate(s, guards, &terms), f->terms[0].factor / terms.terms[0].factor);
+    s->depth--;
+    return found >= UNBOUNDED ? plain : found <= -UNBOUNDED ? found : MIN(plain, found + f->constant);
+}
+
+static solver start(algebra *g) { return (solver){g, g->effort > 0 ? STEPS_FOR_A_QUERY : 0, 0}; }
+
+bool assume(algebra *g, const guard **guards, const condition *c) {
+    solver s = start(g);
+    return add_condition(&s, guards, c);
+}
+
+interval bounds(algebra *g, const guard *guards, const form *f) {
+    solver up = start(g), down = start(g);
+    form negated;
+    if (!combine(&negated, -1, f, 0, NULL)) return range_of(f);
+    return (interval){-maximum(&down, guards, &negated), maximum(&up, guards, f)};
+}

@@ -1,0 +1,28 @@
+/* What the two halves of lowering share. */
+#pragma once
+
+#include "lang/ir.h"
+
+typedef struct lowering {
+    arena *arena;
+    ir_function *function;
+    ir_op **tail; /* where the next operation goes */
+    place at;
+    ir_value *result_address;
+    const ir_op *break_target, *continue_target;
+    struct assignment *assignment;
+} lowering;
+
+/* statement.c */
+ir_value *new_value(lowering *l, const type *t, bool is_mutable);
+ir_op *emit(lowering *l, ir_code code, const type *result, ir_value *first, ir_value *second);
+void emit_copy(lowering *l, ir_value *to, ir_value *from);
+ir_value *emit_integer(lowering *l, const type *t, int64_t value);
+ir_value *emit_operation(lowering *l, operation op, const type *result, ir_value *left, ir_value *right);
+void lower_statement(lowering *l, const stmt *s);
+
+/* expression.c */
+ir_value *lower_expression(lowering *l, const expr *e); /* NULL for void; the address for a struct */
+void lower_variable(lowering *l, variable *v);
+void lower_param(lowering *l, variable *v);
+void store_value(lowering *l, ir_value *address, const type *t, ir_value *value);

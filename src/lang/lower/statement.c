@@ -1,0 +1,218 @@
+/* Lowers functions and statements. */
+#include "lang/lower/lowering.h"
+
+#include "lang/source_limits.h"
+
+ir_value *new_value(lowering *l, const type *t, bool is_mutable) {
+    ir_value *v = ARENA_NEW(l->arena, ir_value, 1);
+    *v = (ir_value){t, (uint32_t)l->function->values.count, is_mutable, false};
+    ARENA_PUSH(l->arena, l->function->values, v);
+    return v;
+}
+
+ir_op *emit(lowering *l, ir_code code, const type *result, ir_value *first, ir_value *second) {
+    ir_op *op = ARENA_NEW(l->arena, ir_op, 1);
+    op->code = code;
+    op->at = l->at;
+    if (result && result->kind != T_VOID) op->result = new_value(l, result, false);
+    op->arg_count = second ? 2 : first != NULL;
+    if (first) op->args = arena_copy(l->arena, (ir_value *[]){first, second}, 2 * sizeof(ir_value *));
+    *l->tail = op;
+    l->tail = &op->next;
+    return op;
+}
+
+void emit_copy(lowering *l, ir_value *to, ir_value *from) { emit(l, IR_COPY, NULL, from, NULL)->result = to; }
+
+ir_value *emit_integer(lowering *l, const type *t, int64_t value) {
+    ir_op *op = emit(l, IR_INTEGER, t, NULL, NULL);
+    op->integer = value;
+    return op->result;
+}
+
+ir_value *emit_operation(lowering *l, operation op, const type *result, ir_value *left, ir_value *right) {
+    ir_op *made = emit(l, IR_OPERATE, result, left, right);
+    made->op = op;
+    return made->result;
+}
+
+static void leave(lowering *l, const ir_op *target) { emit(l, IR_LEAVE, NULL, NULL, NULL)->target = target; }
+
+static void lower_if(lowering *l, const stmt *s) {
+    ir_op *branch = emit(l, IR_IF, NULL, lower_expression(l, s->value), NULL);
+    l->tail = &branch->body;
+    lower_statement(l, s->body);
+    l->tail = &branch->otherwise;
+    if (s->otherwise) lower_statement(l, s->otherwise);
+    l->tail = &branch->next;
+}
+
+static void leave_unless(lowering *l, const expr *test, const ir_op *loop) {
+    if (!test) return;
+    ir_op *branch = emit(l, IR_IF, NULL, lower_expression(l, test), NULL);
+    l->tail = &branch->otherwise;
+    leave(l, loop);
+    l->tail = &branch->next;
+}
+
+static void lower_loop(lowering *l, const stmt *s) {
+    const ir_op *outer_break = l->break_target, *outer_continue = l->continue_target;
+    ir_op *loop = emit(l, IR_LOOP, NULL, NULL, NULL);
+    loop->first_value = (uint32_t)l->function->values.count;
+    l->tail = &loop->body;
+    if (s->kind == S_LOOP) leave_unless(l, s->value, loop);
+    ir_op *round = emit(l, IR_BLOCK, NULL, NULL, NULL);
+    l->break_target = loop;
+    l->continue_target = round;
+    l->tail = &round->body;
+    lower_statement(l, s->body);
+    l->tail = &round->next;
+    l->break_target = outer_break;
+    l->continue_target = outer_continue;
+    if (s->step) lower_expression(l, s->step);
+    if (s->kind == S_DO) leave_unless(l, s->value, loop);
+    l->tail = &loop->next;
+}
+
+/* Folds `value == label` for each of a statement's case labels into `so_far`. */
+static ir_value *match_labels(lowering *l, const stmt *s, ir_value *value, ir_value *so_far, ir_value *none_match) {
+    const type *truth = scalar_type(T_INT);
+    for (; s->kind == S_CASE; s = s->body) {
+        ir_value *hit = s->value ? emit_operation(l, OP_EQ, truth, value, lower_expression(l, s->value)) : none_match;
+        if (hit) so_far = emit_operation(l, OP_OR, truth, so_far, hit);
+    }
+    return so_far;
+}
+
+static void declare_without_value(lowering *l, variable *v) {
+    size_t initials = v->initials.count;
+    v->initials.count = 0;
+    v->is_assigned = true;
+    lower_variable(l, v);
+    v->initials.count = initials;
+}
+
+/* A row of ifs on a flag that stays set, which is how control falls through. */
+static void lower_switch(lowering *l, const stmt *s) {
+    const type *truth = scalar_type(T_INT);
+    const stmt *first = s->body->kind == S_BLOCK ? s->body->body : s->body;
+    ir_value *value = emit(l, IR_COPY, s->value->type, lower_expression(l, s->value), NULL)->result;
+    ir_value *zero = emit_integer(l, truth, 0), *any = zero, *running = new_value(l, truth, true);
+    for (const stmt *item = first; item; item = item->next) {
+        any = match_labels(l, item, value, any, NULL);
+        if (item->kind == S_DECLARE) declare_without_value(l, item->variable); /* later cases can see it */
+    }
+    ir_value *none_match = emit_operation(l, OP_EQ, truth, any, zero);
+    emit_copy(l, running, zero);
+
+    const ir_op *outer_break = l->break_target;
+    ir_op *block = emit(l, IR_BLOCK, NULL, NULL, NULL), **between = &block->body;
+    l->break_target = block;
+    bool reachable = false;
+    for (const stmt *item = first; item; item = item->next) {
+        const stmt *plain = item;
+        if (item->kind == S_CASE) {
+            l->tail = between;
+            emit_copy(l, running, match_labels(l, item, value, running, none_match));
+            ir_op *branch = emit(l, IR_IF, NULL, running, NULL);
+            between = &branch->next;
+            l->tail = &branch->body;
+            reachable = true;
+            while (plain->kind == S_CASE) plain = plain->body;
+        }
+        if (reachable)
+            lower_statement(l, plain);
+        else if (plain->kind != S_DECLARE)
+            error_at(l->arena, plain->token->at, "this stands before the first case");
+    }
+    l->break_target = outer_break;
+    l->tail = &block->next;
+}
+
+static void lower_return(lowering *l, const stmt *s) {
+    ir_value *value = s->value ? lower_expression(l, s->value) : NULL;
+    if (l->result_address) store_value(l, l->result_address, l->result_address->type->element, value);
+    emit(l, IR_RETURN, NULL, l->result_address ? NULL : value, NULL);
+}
+
+void lower_statement(lowering *l, const stmt *s) {
+    l->at = s->token->at;
+    switch (s->kind) {
+    case S_BLOCK:
+        for (const stmt *item = s->body; item; item = item->next) lower_statement(l, item);
+        break;
+    case S_EXPR: lower_expression(l, s->value); break;
+    case S_DECLARE: lower_variable(l, s->variable); break;
+    case S_IF: lower_if(l, s); break;
+    case S_LOOP:
+    case S_DO: lower_loop(l, s); break;
+    case S_SWITCH: lower_switch(l, s); break;
+    case S_CASE: error_at(l->arena, l->at, "a case inside another statement of its switch is not supported");
+    case S_BREAK: leave(l, l->break_target); break;
+    case S_CONTINUE: leave(l, l->continue_target); break;
+    case S_RETURN: lower_return(l, s); break;
+    case S_GOTO: emit(l, IR_GOTO, NULL, NULL, NULL)->label = s->label; break;
+    case S_LABEL:
+        emit(l, IR_LABEL, NULL, NULL, NULL)->label = s->label;
+        lower_statement(l, s->body);
+        break;
+    }
+}
+
+static void mark_uses(const ir_op *op) {
+    for (; op; op = op->next) {
+        for (uint32_t i = 0; i < op->arg_count; i++) op->args[i]->is_used = true;
+        mark_uses(op->body);
+        mark_uses(op->otherwise);
+    }
+}
+
+static void lower_function(arena *a, ir_function *f) {
+    const type *signature = f->source->type;
+    lowering l = {.arena = a, .function = f, .tail = &f->body, .at = f->source->token->at};
+    f->traits.observes_groups = f->source->required_local[0];
+    for (size_t i = 0; i < signature->params.count; i++) lower_param(&l, signature->params.items[i]);
+    if (is_aggregate(signature->element)) {
+        l.result_address = new_value(&l, pointer_type(a, signature->element, (qualifiers){0}), false);
+        ARENA_PUSH(a, f->params, l.result_address);
+    }
+    lower_statement(&l, f->source->body);
+    mark_uses(f->body);
+}
+
+enum { UNSEEN, ENTERED, DONE };
+
+static void gather_traits(arena *a, ir_function *f, unsigned depth) {
+    f->visit = ENTERED;
+    for (size_t i = 0; i < f->calls.count; i++) {
+        const ir_op *call = f->calls.items[i];
+        if (call->callee->visit == ENTERED)
+            error_at(a, call->at, "'%s' calls itself, and OpenCL C has no recursion", call->callee->source->name->text);
+        if (call->callee->visit == UNSEEN && depth < MOST_CALL_DEPTH) gather_traits(a, call->callee, depth + 1);
+        const traits *inner = &call->callee->traits;
+        if (call->callee->visit != DONE || inner->call_depth >= MOST_CALL_DEPTH)
+            error_at(a, call->at, "calls nest deeper than the limit of %d", MOST_CALL_DEPTH);
+        f->traits.observes_groups |= inner->observes_groups;
+        f->traits.has_barrier |= inner->has_barrier;
+        f->traits.prints |= inner->prints;
+        f->traits.uses_images |= inner->uses_images;
+        f->traits.dimensions = MAX(f->traits.dimensions, inner->dimensions);
+        f->traits.call_depth = MAX(f->traits.call_depth, inner->call_depth + 1);
+    }
+    f->visit = DONE;
+}
+
+ir_program lower(arena *a, const tree *source) {
+    ir_program program = {0};
+    for (size_t i = 0; i < source->functions.count; i++) {
+        function *f = source->functions.items[i];
+        if (!f->body) continue;
+        f->lowered =
+            arena_copy(a, &(ir_function){.source = f, .index = (uint32_t)program.functions.count}, sizeof(ir_function));
+        ARENA_PUSH(a, program.functions, f->lowered);
+    }
+    for (size_t i = 0; i < program.functions.count; i++) lower_function(a, program.functions.items[i]);
+    for (size_t i = 0; i < program.functions.count; i++)
+        if (program.functions.items[i]->visit == UNSEEN) gather_traits(a, program.functions.items[i], 0);
+    return program;
+}

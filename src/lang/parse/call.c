@@ -1,0 +1,187 @@
+/* Calls: of the user's functions, and of built-ins, whose overloads are worked out from their signatures. */
+#include "lang/parse/parser.h"
+
+static void check_count(parser *p, const token *name, size_t wanted, size_t given) {
+    if (wanted != given)
+        REJECT(p, name, "'%s' takes %zu argument%s, but is given %zu", name->word->text, wanted, wanted == 1 ? "" : "s",
+               given);
+}
+
+static _Noreturn void reject_arguments(parser *p, const expr *call) {
+    writer types = {.arena = p->arena};
+    write_text(&types, "");
+    for (size_t i = 0; i < call->args.count; i++)
+        write_format(&types, "%s%s", i ? ", " : "", TEXT_OF(p, call->args.items[i]->type));
+    REJECT(p, call->first, "'%s' cannot take (%s)", call->first->word->text, types.text);
+}
+
+static const type *pointee_of(parser *p, const expr *call, size_t index) {
+    const type *t = call->args.items[index]->type;
+    if (!is_pointer(t) || !is_number(lane_type(t->element))) reject_arguments(p, call);
+    return t->element;
+}
+
+/* A vector argument decides; else the widest scalar does. */
+static const type *generic_type(parser *p, const expr *call) {
+    const builtin *b = call->builtin;
+    if (b->kind == B_ATOMIC) return pointee_of(p, call, 0);
+    const type *generic = NULL;
+    for (size_t i = 0; b->signature[i + 1] && i < call->args.count; i++) {
+        const type *t = b->signature[i + 1] == 'P' ? pointee_of(p, call, i) : call->args.items[i]->type;
+        if (b->signature[i + 1] != 'G' && b->signature[i + 1] != 'P') continue;
+        if (!is_number(lane_type(t))) reject_arguments(p, call);
+        if (!generic || (is_vector(t) && !is_vector(generic)))
+            generic = t;
+        else if (!is_vector(generic) && generic != t)
+            generic = common_number(generic, t);
+    }
+    if (!generic) return scalar_type(T_VOID);
+    if (b->domain == 'f' && is_integer(generic)) generic = scalar_type(T_FLOAT);
+    bool needs_32_bits = b->kind == B_MUL24 || b->kind == B_MAD24;
+    if (generic->kind == T_BOOL || (needs_32_bits && generic->kind < T_INT)) generic = scalar_type(T_INT);
+    if (b->domain != 'n' && is_real(lane_type(generic)) != (b->domain == 'f')) reject_arguments(p, call);
+    if (needs_32_bits && lane_type(generic)->size != 4) reject_arguments(p, call);
+    return generic;
+}
+
+static const type *type_of_letter(char letter, const type *generic) {
+    const type *lane = lane_type(generic);
+    int count = lanes_of(generic);
+    switch (letter) {
+    case 'G': return generic;
+    case 'B': return lane;
+    case 'I': return vector_type(scalar_type(T_INT), count);
+    case 'U': return vector_type(integer_type(lane->size, false), count);
+    case 'R': return truth_type(generic);
+    case 'F': return vector_type(scalar_type(lane->size == 8 ? T_DOUBLE : lane->size == 2 ? T_HALF : T_FLOAT), count);
+    case 'W': return vector_type(integer_type(2 * lane->size, is_signed(lane)), count);
+    case 'v': return scalar_type(T_VOID);
+    case 'i': return scalar_type(T_INT);
+    case 'u': return scalar_type(T_UINT);
+    case 'z': return scalar_type(T_ULONG);
+    case 'a': return vector_type(scalar_type(T_FLOAT), 4);
+    case 'b': return vector_type(scalar_type(T_INT), 4);
+    case 'c': return vector_type(scalar_type(T_UINT), 4);
+    case 'd': return vector_type(scalar_type(T_INT), 2);
+    default: return NULL;
+    }
+}
+
+static const type *type_vector_access(parser *p, expr *call) {
+    const builtin *b = call->builtin;
+    const type *lane = pointee_of(p, call, call->args.count - 1);
+    if (is_vector(lane) || (b->half && lane->kind != T_HALF)) return NULL;
+    expr **data = &call->args.items[0];
+    if (b->half)
+        lane = scalar_type(b->kind == B_VSTORE && lane_type((*data)->type)->kind == T_DOUBLE ? T_DOUBLE : T_FLOAT);
+    const type *t = vector_type(lane, b->lanes);
+    if (b->kind == B_VLOAD || !t) return t;
+    *data = convert_implicitly(p, *data, t);
+    return call->type;
+}
+
+static const type *type_printf(parser *p, expr *call) {
+    for (size_t i = 0; i < call->args.count; i++) {
+        const type *t = call->args.items[i]->type;
+        if (!is_pointer(t) && (i == 0 || !is_number(lane_type(t)))) return NULL;
+        call->args.items[i] = promote(p, call->args.items[i]);
+    }
+    return call->type;
+}
+
+/* What signatures cannot say. Returns the result's type, or NULL if the arguments do not suit. */
+static const type *type_special(parser *p, expr *call, const type *generic) {
+    const builtin *b = call->builtin;
+    if (!call->args.count) return call->type;
+    const type *first = call->args.items[0]->type, *last = call->args.items[call->args.count - 1]->type;
+    switch (b->kind) {
+    case B_CONVERT: return is_number(lane_type(first)) && lanes_of(first) == lanes_of(b->target) ? b->target : NULL;
+    case B_AS: return is_number(lane_type(first)) && first->size == b->target->size ? b->target : NULL;
+    case B_VLOAD:
+    case B_VSTORE: return type_vector_access(p, call);
+    case B_PRINTF: return type_printf(p, call);
+    case B_ATOMIC: return is_vector(generic) || generic->size < 4 ? NULL : generic;
+    case B_SELECT: return is_integer(lane_type(last)) && lanes_of(last) == lanes_of(generic) ? generic : NULL;
+    case B_SHUFFLE:
+        return is_vector(generic) && is_vector(last) && is_integer(last->element)
+                   ? vector_type(generic->element, last->count)
+                   : NULL;
+    case B_ASYNC_COPY: return pointee_of(p, call, 0) == pointee_of(p, call, 1) ? scalar_type(T_EVENT) : NULL;
+    case B_WAIT: return is_pointer(last) ? call->type : NULL;
+    case B_PREFETCH: return is_pointer(first) ? call->type : NULL;
+    case B_IMAGE:
+        if (first->kind != T_IMAGE) return NULL;
+        return b->signature[0] == 'd' && same_text(first->name, "image3d_t") ? type_of_letter('b', generic)
+                                                                             : call->type;
+    default: return call->type;
+    }
+}
+
+static void type_builtin(parser *p, expr *call) {
+    const builtin *b = call->builtin;
+    size_t wanted = strlen(b->signature) - 1, given = call->args.count;
+    bool varies = (b->kind == B_PRINTF && given > 1) || (starts_with(b->name, "read_image") && given == 2);
+    if (!varies) check_count(p, call->first, wanted, given);
+    const type *generic = generic_type(p, call);
+    for (size_t i = 0; i < MIN(wanted, given); i++) {
+        char letter = b->signature[i + 1];
+        const type *t = type_of_letter(letter, generic);
+        if (t) call->args.items[i] = convert_implicitly(p, call->args.items[i], t);
+        if (letter == 'P' && pointee_of(p, call, i) != generic) reject_arguments(p, call);
+        if (letter == 'Q' && pointee_of(p, call, i) != type_of_letter('I', generic)) reject_arguments(p, call);
+    }
+    call->type = type_of_letter(b->signature[0], generic);
+    call->type = type_special(p, call, generic);
+    if (!call->type) reject_arguments(p, call);
+}
+
+static bool matches_exactly(const function *f, expr_list args) {
+    for (size_t i = 0; i < args.count; i++)
+        if (!same_type(f->type->params.items[i]->type, args.items[i]->type)) return false;
+    return true;
+}
+
+/* An overload is taken when it fits exactly, or when nothing else could be meant. */
+static function *pick_overload(function *first, expr_list args, bool is_builtin) {
+    if (!first->is_overloadable && !first->overload) return first;
+    function *only = NULL;
+    int candidates = is_builtin;
+    for (function *f = first; f; f = f->overload) {
+        if (f->type->params.count != args.count) continue;
+        if (matches_exactly(f, args)) return f;
+        only = f;
+        candidates++;
+    }
+    return candidates == 1 ? only : NULL;
+}
+
+expr *make_call(parser *p, const token *name, expr_list args) {
+    const symbol *s = name->word->symbol;
+    if (s && !s->function) REJECT(p, name, "'%s' is not a function", name->word->text);
+    builtin b;
+    bool is_builtin = (!s || s->function->is_overloadable) && builtin_named(name->word->text, &b);
+    if (!s && !is_builtin) REJECT(p, name, "there is no function '%s'", name->word->text);
+    expr *call = integer_expr(p, NULL, 0, name);
+    call->args = args;
+    call->last = p->next - 1;
+    function *f = s ? pick_overload(s->function, args, is_builtin) : NULL;
+    if (f) {
+        check_count(p, name, f->type->params.count, args.count);
+        call->kind = E_CALL;
+        call->function = f;
+        call->type = f->type->element;
+        if (call->type->size < 0) REJECT(p, name, "the size of this function's result is not known");
+        for (size_t i = 0; i < args.count; i++)
+            args.items[i] = convert_implicitly(p, args.items[i], f->type->params.items[i]->type);
+    } else if (is_builtin) {
+        call->kind = E_BUILTIN;
+        call->builtin = arena_copy(p->arena, &b, sizeof b);
+        type_builtin(p, call);
+    } else {
+        reject_arguments(p, call);
+    }
+    for (size_t i = 0; i < args.count; i++) call->depth = MAX(call->depth, args.items[i]->depth + 1);
+    /* Its own copy: brackets around the call widen the node's span. */
+    ARENA_PUSH(p->arena, p->tree.calls, arena_copy(p->arena, call, sizeof *call));
+    return call;
+}

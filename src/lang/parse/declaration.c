@@ -1,0 +1,144 @@
+/* Declarations of variables, typedefs and functions. */
+#include "lang/parse/parser.h"
+
+variable *new_variable(parser *p, const declarator *d) {
+    variable *v = ARENA_NEW(p->arena, variable, 1);
+    *v = (variable){.name = d->name ? d->name->word : NULL,
+                    .token = d->name ? d->name : p->next,
+                    .type = d->type,
+                    .quals = d->quals};
+    v->quals.alignment = MAX(v->quals.alignment, d->attributes.alignment);
+    return v;
+}
+
+static symbol *declared_here(parser *p, const token *name) {
+    symbol *s = name->word->symbol;
+    return s && s->scope == p->scope ? s : NULL;
+}
+
+static void declare_typedef(parser *p, const declarator *d) {
+    const symbol *earlier = declared_here(p, d->name);
+    if (earlier && earlier->type && same_type(earlier->type, d->type)) return;
+    symbol *s = declare(p, d->name, false);
+    s->type = d->type;
+    s->quals = d->quals;
+    if (d->attributes.alignment) s->quals.alignment = d->attributes.alignment;
+    if (d->type->kind == T_STRUCT && !d->type->name) ((type *)d->type)->name = d->name->word->text;
+}
+
+static bool same_params(const type *a, const type *b) {
+    if (a->params.count != b->params.count) return false;
+    for (size_t i = 0; i < a->params.count; i++)
+        if (!same_type(a->params.items[i]->type, b->params.items[i]->type)) return false;
+    return true;
+}
+
+static function *declare_function(parser *p, const declarator *d) {
+    if (!d->params.open) REJECT(p, d->name, "a function cannot be declared through a typedef");
+    function *known = NULL, *f = NULL;
+    for (const symbol *s = d->name->word->symbol; s && !known; s = s->shadowed) known = s->function;
+    for (f = known; f && !same_params(f->type, d->type);) f = f->overload;
+    if (f ? !same_type(f->type->element, d->type->element) : known && !d->attributes.overloadable)
+        REJECT(p, d->name, "'%s' was declared differently on line %u", d->name->word->text, known->token->at.line);
+    if (!f && p->function) REJECT(p, d->name, "declare '%s' outside this function", d->name->word->text);
+    if (!f) {
+        f = ARENA_NEW(p->arena, function, 1);
+        *f = (function){.name = d->name->word,
+                        .token = d->name,
+                        .type = d->type,
+                        .overload = known,
+                        .is_overloadable = d->attributes.overloadable};
+        ARENA_PUSH(p->arena, p->tree.functions, f);
+        (known ? d->name->word->symbol : declare(p, d->name, false))->function = f;
+    }
+    f->is_kernel |= d->is_kernel;
+    if (d->attributes.required_local[0])
+        memcpy(f->required_local, d->attributes.required_local, sizeof f->required_local);
+    ARENA_PUSH(p->arena, f->declarations, d->params);
+    return f;
+}
+
+static void check_kernel(parser *p, const function *f) {
+    if (f->type->element->kind != T_VOID) REJECT(p, f->token, "a kernel must return void");
+    for (size_t i = 0; i < f->type->params.count; i++) {
+        const variable *param = f->type->params.items[i];
+        if (is_pointer(param->type) && param->type->pointee.space == SPACE_PRIVATE)
+            REJECT(p, param->token, "a kernel's pointer parameter must be global, constant or local");
+        if (param->type->kind == T_BOOL || param->type->kind == T_EVENT)
+            REJECT(p, param->token, "a kernel cannot take a %s", param->type->name);
+    }
+}
+
+static void define_function(parser *p, function *f, const declarator *d) {
+    if (p->function) REJECT(p, d->name, "a function cannot be defined inside another. Is a '}' missing?");
+    if (f->body) REJECT(p, d->name, "'%s' is defined twice", f->name->text);
+    f->type = d->type;
+    f->token = d->name;
+    if (f->type->element->size < 0) REJECT(p, d->name, "the size of this function's result is not known");
+    if (f->is_kernel) check_kernel(p, f);
+    parse_body(p, f);
+}
+
+static stmt *declare_variable(parser *p, const declarator *d) {
+    const symbol *earlier = declared_here(p, d->name);
+    variable *v = new_variable(p, d);
+    if (!p->function && earlier && earlier->variable && !earlier->variable->initials.count) {
+        *earlier->variable = *v; /* the definition of what was declared extern */
+        v = earlier->variable;
+    } else if (!d->is_extern || !earlier || !earlier->variable) {
+        declare(p, d->name, false)->variable = v;
+    }
+    if (!p->function && v->type->kind == T_SAMPLER) v->quals.space = SPACE_CONSTANT;
+    v->is_static = v->quals.space == SPACE_CONSTANT;
+    if (!p->function && !v->is_static) REJECT(p, d->name, "a variable outside a function must be 'constant'");
+    if (v->quals.space == SPACE_GLOBAL) REJECT(p, d->name, "only what a pointer points to can be 'global'");
+    if (d->is_extern && p->function) REJECT(p, d->name, "declare '%s' outside this function", v->name->text);
+    if (v->quals.space == SPACE_LOCAL && next_code(p) == '=')
+        REJECT(p, d->name, "a 'local' variable cannot be initialised");
+    if (accept(p, '=')) parse_initialiser(p, v);
+    if ((v->type->size < 0 && !d->is_extern) || v->type->kind == T_VOID)
+        REJECT(p, d->name, "the size of '%s' is not known", v->name->text);
+    if (v->is_static) {
+        v->bytes = evaluate_initials(p->arena, v);
+        return NULL;
+    }
+    stmt *s = new_stmt(p, S_DECLARE, d->name);
+    s->variable = v;
+    return s;
+}
+
+static void parse_static_assert(parser *p, const token *keyword) {
+    expect(p, '(');
+    bool holds = parse_constant(p);
+    size_t length;
+    const char *text = accept(p, ',') ? parse_strings(p, &length) : "";
+    if (!holds) REJECT(p, keyword, "static assertion failed: %s", text);
+    expect(p, ')');
+    expect(p, ';');
+}
+
+stmt *parse_declaration(parser *p) {
+    stmt *first = NULL, **link = &first;
+    if (next_code(p) == K_STATIC_ASSERT) {
+        parse_static_assert(p, advance(p));
+        return NULL;
+    }
+    declarator specifiers = parse_specifiers(p);
+    if (accept(p, ';')) return NULL;
+    do {
+        declarator d = parse_declarator(p, specifiers);
+        if (!d.name) reject_next(p, "a name");
+        if (d.is_typedef) {
+            declare_typedef(p, &d);
+        } else if (d.type->kind == T_FUNCTION) {
+            function *f = declare_function(p, &d);
+            if (next_code(p) != '{') continue;
+            define_function(p, f, &d);
+            return NULL;
+        } else if ((*link = declare_variable(p, &d))) {
+            link = &(*link)->next;
+        }
+    } while (accept(p, ','));
+    expect(p, ';');
+    return first;
+}

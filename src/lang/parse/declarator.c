@@ -1,0 +1,264 @@
+/* Specifiers, declarators and attributes: everything that spells a type. */
+#include "lang/parse/parser.h"
+
+static bool names_type(const token *t) { return t->word->symbol && t->word->symbol->type; }
+
+bool starts_type(const token *t) { return (t->word->code >= K_VOID && t->word->code <= K_ATTRIBUTE) || names_type(t); }
+
+static bool attribute_is(const token *t, const char *name) {
+    const char *text = t->word->text;
+    return same_text(text, name) ||
+           (starts_with(text, "__") && starts_with(text + 2, name) && same_text(text + 2 + strlen(name), "__"));
+}
+
+/* An attribute that is not known could change a layout or a meaning, so only harmless ones are skipped. */
+static bool is_harmless(const token *name) {
+    static const char *const harmless[] = {"always_inline",
+                                           "noinline",
+                                           "unused",
+                                           "used",
+                                           "const",
+                                           "pure",
+                                           "nothrow",
+                                           "vec_type_hint",
+                                           "work_group_size_hint",
+                                           "opencl_unroll_hint",
+                                           "nosvm",
+                                           "endian",
+                                           "convergent",
+                                           "deprecated",
+                                           "flatten",
+                                           "may_alias",
+                                           "noreturn",
+                                           "fallthrough",
+                                           "warn_unused_result",
+                                           "nonnull",
+                                           "noduplicate",
+                                           "optnone"};
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        if (attribute_is(name, harmless[i])) return true;
+    return false;
+}
+
+static void parse_attribute(parser *p, attributes *into) {
+    const token *name = advance(p);
+    if (attribute_is(name, "aligned")) {
+        expect(p, '(');
+        int64_t alignment = parse_constant(p);
+        if (alignment < 1 || alignment > 65536 || alignment & (alignment - 1))
+            REJECT(p, name, "an alignment must be a power of two, up to 65536");
+        into->alignment = MAX(into->alignment, (uint32_t)alignment);
+        expect(p, ')');
+    } else if (attribute_is(name, "reqd_work_group_size")) {
+        for (int d = 0; d < 3; d++) {
+            expect(p, d ? ',' : '(');
+            int64_t size = parse_constant(p);
+            if (size < 1) REJECT(p, name, "a group's size must be at least 1");
+            into->required_local[d] = (uint64_t)size;
+        }
+        expect(p, ')');
+    } else if (attribute_is(name, "packed")) {
+        into->packed = true;
+    } else if (attribute_is(name, "overloadable")) {
+        into->overloadable = true;
+    } else if (!is_harmless(name)) {
+        REJECT(p, name, "the attribute '%s' is not supported", name->word->text);
+    } else if (next_code(p) == '(') {
+        skip_brackets(p);
+    }
+}
+
+void parse_attributes(parser *p, attributes *into) {
+    while (accept(p, K_ATTRIBUTE)) {
+        expect(p, '(');
+        expect(p, '(');
+        do
+            if (p->next->kind == TOKEN_NAME) parse_attribute(p, into);
+        while (accept(p, ','));
+        expect(p, ')');
+        expect(p, ')');
+    }
+}
+
+static bool parse_qualifier(parser *p, declarator *d) {
+    switch (next_code(p)) {
+    case K_ATTRIBUTE: parse_attributes(p, &d->attributes); return true;
+    case K_CONST: d->quals.is_const = true; break;
+    case K_VOLATILE: d->quals.is_volatile = true; break;
+    case K_GLOBAL: d->quals.space = SPACE_GLOBAL; break;
+    case K_LOCAL: d->quals.space = SPACE_LOCAL; break;
+    case K_CONSTANT: d->quals.space = SPACE_CONSTANT; break;
+    case K_WRITE_ONLY: d->quals.write_only = true; break;
+    case K_PRIVATE:
+    case K_READ_ONLY:
+    case K_RESTRICT: break;
+    default: return false;
+    }
+    advance(p);
+    return true;
+}
+
+static void adopt(declarator *d, const type *t, qualifiers quals) {
+    d->type = t;
+    d->quals.space = MAX(d->quals.space, quals.space);
+    d->quals.is_const |= quals.is_const;
+    d->quals.is_volatile |= quals.is_volatile;
+    d->quals.write_only |= quals.write_only;
+    d->quals.alignment = quals.alignment;
+}
+
+static void parse_typeof(parser *p, declarator *d) {
+    expect(p, '(');
+    if (starts_type(p->next)) {
+        declarator named = parse_type_name(p);
+        adopt(d, named.type, named.quals);
+    } else {
+        const expr *e = parse_expression(p);
+        adopt(d, e->type, e->quals);
+    }
+    expect(p, ')');
+}
+
+#define SEEN(keyword) (1U << ((keyword)-K_VOID))
+
+static const type *type_of_keywords(parser *p, unsigned seen) {
+    bool sign = !(seen & SEEN(K_UNSIGNED));
+    switch (seen & ~(SEEN(K_SIGNED) | SEEN(K_UNSIGNED) | SEEN(K_INT))) {
+    case 0: return integer_type(4, sign);
+    case SEEN(K_CHAR): return integer_type(1, sign);
+    case SEEN(K_SHORT): return integer_type(2, sign);
+    case SEEN(K_LONG): return integer_type(8, sign);
+    case SEEN(K_VOID): return scalar_type(T_VOID);
+    case SEEN(K_BOOL): return scalar_type(T_BOOL);
+    case SEEN(K_FLOAT): return scalar_type(T_FLOAT);
+    case SEEN(K_DOUBLE): return scalar_type(T_DOUBLE);
+    default: REJECT(p, p->next - 1, "these words do not make a type");
+    }
+}
+
+declarator parse_specifiers(parser *p) {
+    declarator d = {0};
+    unsigned seen = 0;
+    nest(p);
+    for (;;) {
+        int code = next_code(p);
+        if (parse_qualifier(p, &d)) continue;
+        if (code >= K_VOID && code <= K_TYPEOF && (d.type || (code > K_UNSIGNED && seen)))
+            REJECT(p, p->next, "a second type in one declaration. Is a ';' missing before it?");
+        if (code == K_STRUCT || code == K_UNION)
+            d.type = parse_record(p);
+        else if (code == K_ENUM)
+            d.type = parse_enum(p);
+        else if (accept(p, K_TYPEOF))
+            parse_typeof(p, &d);
+        else if (code >= K_VOID && code <= K_UNSIGNED) {
+            if (seen & SEEN(code))
+                REJECT(p, p->next, "OpenCL C has no '%s %s'", p->next->word->text, p->next->word->text);
+            seen |= SEEN(advance(p)->word->code);
+        } else if (code >= K_TYPEDEF && code <= K_KERNEL) {
+            d.is_typedef |= code == K_TYPEDEF;
+            d.is_extern |= code == K_EXTERN;
+            d.is_kernel |= code == K_KERNEL;
+            advance(p);
+        } else if (!d.type && !seen && names_type(p->next)) {
+            const symbol *named = advance(p)->word->symbol;
+            adopt(&d, named->type, named->quals);
+        } else
+            break;
+    }
+    unnest(p);
+    if (seen) d.type = type_of_keywords(p, seen);
+    if (!d.type && is_identifier(p->next)) REJECT(p, p->next, "'%s' is not a type", p->next->word->text);
+    if (!d.type) reject_next(p, "a type");
+    return d;
+}
+
+static variable *parse_param(parser *p) {
+    const token *first = p->next;
+    declarator d = parse_declarator(p, parse_specifiers(p));
+    if (d.type->kind == T_ARRAY) {
+        d.type = pointer_type(p->arena, d.type->element, d.quals);
+        d.quals = (qualifiers){0};
+    }
+    if (d.type->kind == T_VOID || d.type->kind == T_FUNCTION)
+        REJECT(p, first, "a parameter cannot be a %s", TEXT_OF(p, d.type));
+    if (d.type->kind == T_IMAGE) d.quals.space = SPACE_PRIVATE;
+    if (d.quals.space != SPACE_PRIVATE)
+        REJECT(p, first, "only what a pointer parameter points to can be %s", space_name(d.quals.space));
+    variable *param = new_variable(p, &d);
+    param->is_param = true;
+    param->first = first;
+    param->last = p->next - 1;
+    if (d.name) declare(p, d.name, false)->variable = param;
+    return param;
+}
+
+static void parse_params(parser *p, declarator *d) {
+    type *f = ARENA_NEW(p->arena, type, 1);
+    *f = (type){.kind = T_FUNCTION, .size = -1, .alignment = 1, .element = d->type};
+    if (d->type->kind == T_ARRAY || d->type->kind == T_FUNCTION)
+        REJECT(p, p->next, "a function cannot return this type");
+    d->params.open = expect(p, '(');
+    open_scope(p);
+    if (next_code(p) == K_VOID && p->next[1].word->code == ')')
+        advance(p);
+    else if (next_code(p) != ')')
+        do {
+            variable *param = parse_param(p);
+            ARENA_PUSH(p->arena, f->params, param);
+        } while (accept(p, ','));
+    close_scope(p);
+    d->params.close = expect(p, ')');
+    d->type = f;
+}
+
+static void parse_suffixes(parser *p, declarator *d) {
+    if (next_code(p) == '(') return parse_params(p, d);
+    const token *open = accept(p, '[');
+    if (!open) return;
+    for (declarator ignored = {0}; parse_qualifier(p, &ignored) || accept(p, K_STATIC);) continue;
+    int64_t count = -1;
+    if (next_code(p) != ']' && (count = parse_constant(p)) < 0) REJECT(p, open, "an array's length cannot be negative");
+    expect(p, ']');
+    nest(p);
+    parse_suffixes(p, d);
+    unnest(p);
+    if (d->type->size < 0 || d->type->kind == T_VOID) REJECT(p, open, "an array's elements need a known size");
+    if (count > ((int64_t)1 << 40) / MAX(d->type->size, 1)) REJECT(p, open, "this array is too large");
+    d->type = array_type(p->arena, d->type, count);
+}
+
+declarator parse_declarator(parser *p, declarator d) {
+    nest(p);
+    for (int stars = 0; next_code(p) == '*';) {
+        if (d.type->kind == T_FUNCTION) REJECT(p, p->next, "OpenCL C has no function pointers");
+        if (++stars > MOST_NESTING) REJECT(p, p->next, "this nests deeper than the limit of %d", MOST_NESTING);
+        advance(p);
+        d.type = pointer_type(p->arena, d.type, d.quals);
+        d.quals = (qualifiers){0};
+        while (parse_qualifier(p, &d)) continue;
+    }
+    if (next_code(p) == '(' && p->next[1].word->code != ')' && !starts_type(p->next + 1)) {
+        /* What follows the brackets applies first. */
+        const token *inner = p->next + 1;
+        skip_brackets(p);
+        parse_suffixes(p, &d);
+        const token *after = p->next;
+        p->next = inner;
+        d = parse_declarator(p, d);
+        expect(p, ')');
+        p->next = after;
+    } else {
+        if (is_identifier(p->next)) d.name = advance(p);
+        parse_suffixes(p, &d);
+    }
+    parse_attributes(p, &d.attributes);
+    unnest(p);
+    return d;
+}
+
+declarator parse_type_name(parser *p) {
+    declarator d = parse_declarator(p, parse_specifiers(p));
+    if (d.name) REJECT(p, d.name, "expected ')' before '%s'", d.name->word->text);
+    return d;
+}

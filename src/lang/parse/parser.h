@@ -1,0 +1,117 @@
+/* What the parser's files share. */
+#pragma once
+
+#include "lang/parse/parse.h"
+#include "lang/source_limits.h"
+
+typedef struct symbol {
+    word *name;
+    bool is_tag;
+    unsigned scope;
+    struct symbol *shadowed, *older;
+    /* One of: */
+    variable *variable;
+    function *function;
+    const type *type; /* a typedef or a tag */
+    const expr *value;
+    qualifiers quals;
+} symbol;
+
+typedef struct parser {
+    arena *arena;
+    word_table *words;
+    const token *next;
+    tree tree;
+    symbol *newest;
+    unsigned scope, nesting;
+    function *function;
+    unsigned loops;
+    const type *switch_type;
+    LIST(stmt *) labels, gotos;
+} parser;
+
+#define REJECT(p, token, ...) error_at((p)->arena, (token)->at, __VA_ARGS__)
+#define TEXT_OF(p, t) type_text((p)->arena, t)
+
+/* parser.c: tokens and scopes */
+static inline int next_code(const parser *p) { return p->next->word->code; }
+static inline bool is_identifier(const token *t) { return t->kind == TOKEN_NAME && !t->word->code; }
+const token *advance(parser *p);
+const token *accept(parser *p, int code);
+const token *expect(parser *p, int code);
+const token *expect_identifier(parser *p);
+_Noreturn void reject_next(parser *p, const char *expected);
+void skip_brackets(parser *p);
+void nest(parser *p);
+static inline void unnest(parser *p) { p->nesting--; }
+static inline void open_scope(parser *p) { p->scope++; }
+void close_scope(parser *p);
+symbol *declare(parser *p, const token *name, bool is_tag);
+
+/* declarator.c: types */
+typedef struct attributes {
+    uint32_t alignment;
+    bool packed, overloadable;
+    uint64_t required_local[3];
+} attributes;
+
+typedef struct declarator {
+    const type *type;
+    qualifiers quals;
+    const token *name; /* NULL if abstract */
+    bracket params;
+    attributes attributes;
+    bool is_typedef, is_extern, is_kernel;
+} declarator;
+
+bool starts_type(const token *t);
+void parse_attributes(parser *p, attributes *into);
+declarator parse_specifiers(parser *p);
+declarator parse_declarator(parser *p, declarator specifiers);
+declarator parse_type_name(parser *p);
+
+/* record.c */
+const type *parse_record(parser *p);
+const type *parse_enum(parser *p);
+bool find_member(const type *record, const word *name, member *found);
+
+/* declaration.c */
+variable *new_variable(parser *p, const declarator *d);
+stmt *parse_declaration(parser *p); /* a chain of S_DECLARE, or NULL */
+
+/* initialiser.c */
+void parse_initialiser(parser *p, variable *v);
+
+/* statement.c */
+stmt *new_stmt(parser *p, stmt_kind kind, const token *at);
+stmt *parse_block(parser *p);
+void parse_body(parser *p, function *f);
+
+/* expression.c */
+expr *parse_expression(parser *p);
+expr *parse_assignment(parser *p);
+int64_t parse_constant(parser *p);
+const char *parse_strings(parser *p, size_t *length);
+
+/* typing.c */
+expr *new_expr(parser *p, expr_kind kind, const type *t, expr *left, expr *right);
+expr *integer_expr(parser *p, const type *t, int64_t value, const token *at);
+expr *value_of(parser *p, expr *e); /* an array becomes a pointer */
+expr *convert_implicitly(parser *p, expr *e, const type *to);
+expr *convert_explicitly(parser *p, expr *e, const type *to);
+expr *promote(parser *p, expr *e);
+const type *common_number(const type *a, const type *b);
+expr *make_test(parser *p, expr *e); /* an int that is 0 or 1 */
+expr *make_unary(parser *p, const token *op, expr *e);
+expr *make_binary(parser *p, const token *at, operation op, expr *left, expr *right);
+expr *make_choice(parser *p, expr *test, expr *yes, expr *no);
+
+/* lvalue.c */
+expr *make_address(parser *p, expr *e);
+expr *make_deref(parser *p, expr *pointer);
+expr *make_index(parser *p, const token *at, expr *base, expr *index);
+expr *make_member(parser *p, expr *base, const token *name);
+expr *make_assignment(parser *p, const token *at, operation op, expr *target, expr *value);
+
+/* call.c */
+expr *make_call(parser *p, const token *name, expr_list args);

@@ -1,0 +1,203 @@
+/* Conversions, and the types of operators. */
+#include "lang/parse/parser.h"
+
+expr *new_expr(parser *p, expr_kind kind, const type *t, expr *left, expr *right) {
+    const expr *last = right ? right : left;
+    expr e = {.kind = kind,
+              .type = t,
+              .left = left,
+              .right = right,
+              .first = left->first,
+              .last = last->last,
+              .depth = 1 + MAX(left->depth, last->depth),
+              .varies_by_driver = left->varies_by_driver || last->varies_by_driver};
+    if (e.depth > MOST_EXPRESSION_DEPTH)
+        REJECT(p, left->first, "this expression is deeper than the limit of %d", MOST_EXPRESSION_DEPTH);
+    return arena_copy(p->arena, &e, sizeof e);
+}
+
+expr *integer_expr(parser *p, const type *t, int64_t value, const token *at) {
+    return arena_copy(p->arena, &(expr){.kind = E_INTEGER, .type = t, .integer = value, .first = at, .last = at},
+                      sizeof(expr));
+}
+
+expr *value_of(parser *p, expr *e) {
+    if (e->type->kind != T_ARRAY) return e;
+    return new_expr(p, E_ADDRESS, pointer_type(p->arena, e->type->element, e->quals), e, NULL);
+}
+
+static expr *converted(parser *p, expr *e, const type *to) {
+    if (e->type == to) return e;
+    if (is_vector(to)) e = converted(p, e, to->element);
+    return new_expr(p, E_CONVERT, to, e, NULL);
+}
+
+static bool is_null(const expr *e) {
+    constant value;
+    if (is_pointer(e->type)) return e->kind == E_INTEGER && e->type->element->kind == T_VOID;
+    return is_integer(e->type) && evaluate_constant(e, 0, &value) && !value.integer;
+}
+
+expr *convert_implicitly(parser *p, expr *e, const type *to) {
+    e = value_of(p, e);
+    const type *from = e->type;
+    if (from == to) return e;
+    if ((is_pointer(to) || to->kind == T_EVENT) && is_null(e)) return integer_expr(p, to, 0, e->first);
+    if (is_pointer(from) && is_pointer(to) && from->pointee.space != to->pointee.space)
+        REJECT(p, e->first, "a pointer to %s memory cannot become one to %s memory", space_name(from->pointee.space),
+               space_name(to->pointee.space));
+    if ((is_number(from) && is_number(lane_type(to))) || (is_integer(from) && to->kind == T_SAMPLER) ||
+        (is_pointer(from) && (is_pointer(to) || is_integer(to))))
+        return converted(p, e, to);
+    bool has_function = is_vector(from) && lanes_of(from) == lanes_of(to);
+    REJECT(p, e->first, "%s cannot be converted to %s%s%s", TEXT_OF(p, from), TEXT_OF(p, to),
+           has_function ? ". Use convert_" : "", has_function ? to->name : "");
+}
+
+expr *convert_explicitly(parser *p, expr *e, const type *to) {
+    e = value_of(p, e);
+    if (to->kind == T_VOID || (is_pointer(to) && is_integer(e->type) && !is_null(e))) return converted(p, e, to);
+    if (e->type->kind == T_BOOL && is_vector(to) && is_integer(to->element)) /* true is all ones in a lane */
+        e = make_unary(p, &(token){.word = intern_text(p->words, "-")}, e);
+    e = convert_implicitly(p, e, to);
+    return e->is_lvalue ? new_expr(p, E_CONVERT, to, e, NULL) : e;
+}
+
+static const type *promoted(const type *t) { return is_integer(t) && t->kind < T_INT ? scalar_type(T_INT) : t; }
+
+expr *promote(parser *p, expr *e) {
+    e = value_of(p, e);
+    return converted(p, e, promoted(e->type));
+}
+
+/* The kinds are in the order of C's usual conversions. */
+const type *common_number(const type *a, const type *b) { return promoted(a->kind > b->kind ? a : b); }
+
+static expr *compare_with_zero(parser *p, operation op, expr *e) {
+    e = promote(p, e);
+    if (!is_number(lane_type(e->type)) && !is_pointer(e->type))
+        REJECT(p, e->first, "%s is neither true nor false", TEXT_OF(p, e->type));
+    expr *zero = convert_implicitly(p, integer_expr(p, scalar_type(T_INT), 0, e->last), e->type);
+    expr *test = new_expr(p, E_BINARY, truth_type(e->type), e, zero);
+    test->op = op;
+    return test;
+}
+
+static expr *truth_of(parser *p, expr *e) {
+    return e->kind == E_BINARY && e->op >= OP_EQ ? e : compare_with_zero(p, OP_NE, e);
+}
+
+expr *make_test(parser *p, expr *e) {
+    if (is_vector(e->type)) REJECT(p, e->first, "a condition cannot be a vector. Use any() or all().");
+    return truth_of(p, e);
+}
+
+expr *make_unary(parser *p, const token *op, expr *e) {
+    int code = op->word->code;
+    if (code == '!') return compare_with_zero(p, OP_EQ, e);
+    e = promote(p, e);
+    if (code == '~' ? !is_integer(lane_type(e->type)) : !is_number(lane_type(e->type)))
+        REJECT(p, op, "'%s' cannot take %s", op->word->text, TEXT_OF(p, e->type));
+    e = new_expr(p, code == '+' ? E_CONVERT : E_UNARY, e->type, e, NULL);
+    e->op = code == '+' ? OP_NONE : code == '-' ? OP_NEGATE : OP_COMPLEMENT;
+    return e;
+}
+
+/* The type that two numbers or vectors meet in, or NULL. */
+static const type *common_type(const type *a, const type *b) {
+    if (!is_number(lane_type(a)) || !is_number(lane_type(b))) return NULL;
+    if (!is_vector(a) && !is_vector(b)) return common_number(a, b);
+    if (is_vector(a) && is_vector(b)) return a == b ? a : NULL;
+    const type *vector = is_vector(a) ? a : b, *scalar = is_vector(a) ? b : a;
+    return is_real(scalar) && !is_real(vector->element) ? NULL : vector;
+}
+
+static expr *make_pointer_operation(parser *p, operation op, expr *left, expr *right) {
+    if (is_comparison(op)) {
+        const type *t =
+            is_pointer(left->type) && !(is_pointer(right->type) && is_null(left)) ? left->type : right->type;
+        expr *e =
+            new_expr(p, E_BINARY, scalar_type(T_INT), convert_implicitly(p, left, t), convert_implicitly(p, right, t));
+        e->op = op;
+        return e;
+    }
+    if (op == OP_ADD && !is_pointer(left->type)) return make_pointer_operation(p, op, right, left);
+    if ((op != OP_ADD && op != OP_SUB) || !is_pointer(left->type) || left->type->element->size < 0) return NULL;
+    int64_t size = left->type->element->size;
+    expr *e = NULL;
+    if (is_integer(right->type)) {
+        e = new_expr(p, E_OFFSET, left->type, left, converted(p, right, scalar_type(T_LONG)));
+        e->integer = op == OP_ADD ? size : -size;
+    } else if (op == OP_SUB && same_type(left->type, right->type) && size) {
+        e = new_expr(p, E_DISTANCE, scalar_type(T_LONG), left, right);
+        e->integer = size;
+    }
+    return e;
+}
+
+static expr *make_number_operation(parser *p, operation op, expr *left, expr *right) {
+    const type *t = common_type(left->type, right->type);
+    bool integers = is_integer(lane_type(left->type)) && is_integer(lane_type(right->type));
+    if (op >= OP_REM && op <= OP_XOR && !integers) return NULL;
+    if (op == OP_SHL || op == OP_SHR) { /* only the count's low bits matter, so it can take the left side's type */
+        t = promoted(left->type);
+        if (is_vector(right->type) && lanes_of(right->type) != lanes_of(t)) return NULL;
+        if (is_vector(right->type) && right->type != t) right = new_expr(p, E_CONVERT, t, right, NULL);
+    }
+    if (!t) return NULL;
+    expr *e =
+        new_expr(p, E_BINARY, is_comparison(op) ? truth_type(t) : t, converted(p, left, t), converted(p, right, t));
+    e->op = op;
+    return e;
+}
+
+static expr *make_logical(parser *p, operation op, expr *left, expr *right) {
+    if (is_vector(left->type) || is_vector(right->type)) {
+        const type *t = common_type(left->type, right->type);
+        if (!t) return NULL;
+        left = converted(p, left, t);
+        right = converted(p, right, t);
+    }
+    expr *e = new_expr(p, E_BINARY, truth_type(left->type), truth_of(p, left), truth_of(p, right));
+    e->op = op;
+    return e;
+}
+
+expr *make_binary(parser *p, const token *at, operation op, expr *left, expr *right) {
+    left = value_of(p, left);
+    right = value_of(p, right);
+    expr *e = op >= OP_LOGICAL_AND                                ? make_logical(p, op, left, right)
+              : is_pointer(left->type) || is_pointer(right->type) ? make_pointer_operation(p, op, left, right)
+                                                                  : make_number_operation(p, op, left, right);
+    if (!e)
+        REJECT(p, at, "'%s' cannot take %s and %s", at->word->text, TEXT_OF(p, left->type), TEXT_OF(p, right->type));
+    return e;
+}
+
+static const type *choice_type(const expr *test, const expr *yes, const expr *no) {
+    const type *a = yes->type, *b = no->type, *t = common_type(a, b);
+    if (is_vector(test->type)) {
+        if (t && !is_vector(t)) t = vector_type(a->kind > b->kind ? a : b, test->type->count);
+        return t && t->count == test->type->count && is_integer(test->type->element) ? t : NULL;
+    }
+    if (t) return t;
+    if (a->kind == T_VOID || b->kind == T_VOID) return scalar_type(T_VOID);
+    if (is_pointer(a) && is_null(no)) return a;
+    if (is_pointer(b) && is_null(yes)) return b;
+    if (is_pointer(a) && is_pointer(b) && !same_type(a, b))
+        return a->element->kind == T_VOID ? a : b->element->kind == T_VOID ? b : NULL;
+    return same_type(a, b) ? a : NULL;
+}
+
+expr *make_choice(parser *p, expr *test, expr *yes, expr *no) {
+    yes = value_of(p, yes);
+    no = value_of(p, no);
+    const type *t = choice_type(test, yes, no);
+    if (!t) REJECT(p, yes->first, "?: cannot choose between %s and %s", TEXT_OF(p, yes->type), TEXT_OF(p, no->type));
+    expr *(*convert)(parser *, expr *, const type *) = t->kind == T_VOID ? converted : convert_implicitly;
+    expr *e = new_expr(p, E_CHOICE, t, is_vector(test->type) ? test : make_test(p, test), convert(p, yes, t));
+    e->other = convert(p, no, t);
+    e->depth = MAX(e->depth, e->other->depth + 1);
+    e->varies_by_driver |= no->varies_by_driver;
+    return e;
+}

@@ -1,0 +1,53 @@
+/* The macros that exist before the first line: the language's, the device's and the user's. */
+#include "lang/pre/preprocessor.h"
+
+#include "lang/builtin.h"
+
+static const char language_macros[] =
+    "__STDC__ __STDC_VERSION__=199901L __ENDIAN_LITTLE__ __LP64__ __SIZEOF_POINTER__=8 "
+    "CL_VERSION_1_0=100 CL_VERSION_1_1=110 CL_VERSION_1_2=120 CL_VERSION_2_0=200 CL_VERSION_3_0=300 "
+    "__OPENCL_C_VERSION__=120 NULL=((void*)0) __has_include=__has_include "
+    "__kernel_exec(n,type)=__kernel kernel_exec(n,type)=__kernel "
+    "CHAR_BIT=8 SCHAR_MAX=127 SCHAR_MIN=(-128) UCHAR_MAX=255 CHAR_MAX=127 CHAR_MIN=(-128) "
+    "SHRT_MAX=32767 SHRT_MIN=(-32768) USHRT_MAX=65535 INT_MAX=2147483647 INT_MIN=(-2147483647-1) UINT_MAX=0xffffffff "
+    "LONG_MAX=0x7fffffffffffffffL LONG_MIN=(-0x7fffffffffffffffL-1) ULONG_MAX=0xffffffffffffffffUL "
+    "FLT_DIG=6 FLT_MANT_DIG=24 FLT_MAX_10_EXP=38 FLT_MAX_EXP=128 FLT_MIN_10_EXP=(-37) FLT_MIN_EXP=(-125) FLT_RADIX=2 "
+    "DBL_DIG=15 DBL_MANT_DIG=53 DBL_MAX_10_EXP=308 DBL_MAX_EXP=1024 DBL_MIN_10_EXP=(-307) DBL_MIN_EXP=(-1021) "
+    "DBL_RADIX=2";
+
+/* NAME, NAME=VALUE or NAME(a)=VALUE. Being tokens of one line, a value can never start a directive. */
+static void define_from_text(preprocessor *pp, const char *text, size_t length) {
+    char *line = arena_format(pp->arena, "%.*s%s", (int)length, text, memchr(text, '=', length) ? "" : "=1");
+    *strchr(line, '=') = ' ';
+    const char *origin = arena_format(pp->arena, "-D %.*s", (int)strcspn(line, " "), line);
+    token_list tokens = tokenize(pp->words, origin, line, strlen(line));
+    define_macro(pp, (slice){tokens.items, tokens.items + tokens.count - 1}, tokens.items[0].at);
+}
+
+static void define_each(preprocessor *pp, const char *text) {
+    while (text && *(text += strspn(text, " "))) {
+        size_t length = strcspn(text, " ");
+        define_from_text(pp, text, length);
+        text += length;
+    }
+}
+
+static void define_special(preprocessor *pp, const char *name, macro_kind kind) {
+    intern_text(pp->words, name)->macro = arena_copy(pp->arena, &(macro){.kind = kind}, sizeof(macro));
+}
+
+void define_predefined(preprocessor *pp) {
+    define_special(pp, "__LINE__", MACRO_LINE);
+    define_special(pp, "__FILE__", MACRO_FILE);
+    define_special(pp, "__COUNTER__", MACRO_COUNTER);
+    /* These stand for themselves: #ifdef finds them, and each driver keeps its own value. */
+    for (const named_constant *constant = named_constants; constant->name; constant++) {
+        token *self = ARENA_NEW(pp->arena, token, 1);
+        *self = (token){.word = intern_text(pp->words, constant->name), .kind = TOKEN_NAME};
+        self->word->macro = arena_copy(pp->arena, &(macro){.body = {self, self + 1}}, sizeof(macro));
+    }
+    define_each(pp, language_macros);
+    define_each(pp, pp->input->device_macros);
+    for (const char *const *define = pp->input->defines; define && *define; define++)
+        define_from_text(pp, *define, strlen(*define));
+}

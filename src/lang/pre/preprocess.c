@@ -1,0 +1,228 @@
+/* Directives and files. */
+#include "lang/pre/preprocessor.h"
+
+#include "base/file.h"
+#include "lang/literal.h"
+
+static open_file *current_file(preprocessor *pp) { return &pp->files.items[pp->files.count - 1]; }
+static bool is_word(const token *t, const char *text) { return same_text(t->word->text, text); }
+
+static place shown_place(preprocessor *pp, place at) {
+    const open_file *file = current_file(pp);
+    return (place){file->shown_name, (uint32_t)(at.line + file->line_shift), at.column};
+}
+
+void count_tokens(preprocessor *pp, size_t count, place at) {
+    pp->tokens_made += count;
+    if (pp->tokens_made > MOST_TOKENS)
+        error_at(pp->arena, at, "the source expands to more than the limit of %d tokens", MOST_TOKENS);
+}
+
+static void enter_file(preprocessor *pp, const char *path, const char *text, size_t length) {
+    token_list tokens = tokenize(pp->words, path, text, length);
+    count_tokens(pp, tokens.count, tokens.items[0].at);
+    ARENA_PUSH(
+        pp->arena, pp->files,
+        (open_file){
+            .path = path, .next = tokens.items, .conditions_before = pp->conditionals.count, .shown_name = path});
+}
+
+static slice take_line(preprocessor *pp) {
+    open_file *file = current_file(pp);
+    slice line = {file->next, file->next};
+    while (!line.end->starts_line) line.end++;
+    file->next = line.end;
+    return line;
+}
+
+const char *find_include(preprocessor *pp, slice line, place at, const char **name) {
+    if (line.first < line.end && line.first->kind == TOKEN_NAME) line = expand_slice(pp, line);
+    bool quoted = line.first < line.end && line.first->kind == TOKEN_STRING;
+    if (quoted)
+        *name = arena_text(pp->arena, line.first->word->text + 1, line.first->word->length - 2);
+    else if (line.end - line.first > 2 && line.first->word->code == '<' && line.end[-1].word->code == '>')
+        *name = spell_slice(pp, (slice){line.first + 1, line.end - 1});
+    else
+        error_at(pp->arena, at, "#include needs \"a file\" or <a file>");
+
+    if (**name == '/') return file_exists(*name) ? *name : NULL;
+    const char *includer = current_file(pp)->path, *slash = strrchr(includer, '/');
+    const char *path = arena_format(pp->arena, "%.*s%s", slash ? (int)(slash + 1 - includer) : 0, includer, *name);
+    if (quoted && file_exists(path)) return path;
+    for (const char *const *folder = pp->input->include_dirs; folder && *folder; folder++) {
+        path = arena_format(pp->arena, "%s/%s", *folder, *name);
+        if (file_exists(path)) return path;
+    }
+    return NULL;
+}
+
+/* Copies the file into the arena, and frees the original even if that fails. */
+static char *load_file(preprocessor *pp, const char *path, place at, size_t *length) {
+    blob content;
+    if (file_read(path, MOST_SOURCE_BYTES, &content)) error_at(pp->arena, at, "%s", yoke_error());
+    jmp_buf escape, *outer = pp->arena->escape;
+    char *volatile text = NULL;
+    pp->arena->escape = &escape;
+    if (!setjmp(escape)) text = arena_text(pp->arena, content.bytes, content.size);
+    pp->arena->escape = outer;
+    *length = content.size;
+    mem_free(content.bytes);
+    if (!text) arena_escape(pp->arena);
+    return text;
+}
+
+static void include(preprocessor *pp, slice line, place at) {
+    const char *name, *path = find_include(pp, line, at, &name);
+    if (!path) error_at(pp->arena, at, "cannot find '%s'. Name its folder as an include folder (-I).", name);
+    if (pp->files.count > MOST_INCLUDE_DEPTH)
+        error_at(pp->arena, at, "includes nest deeper than the limit of %d. Does '%s' include itself?",
+                 MOST_INCLUDE_DEPTH, name);
+    uint64_t identity = file_identity(path);
+    for (size_t i = 0; i < pp->included_once.count; i++)
+        if (pp->included_once.items[i] == identity) return;
+    size_t length;
+    const char *text = load_file(pp, path, at, &length);
+    count_tokens(pp, length / 16, at); /* comments cost memory too */
+    enter_file(pp, path, text, length);
+}
+
+void add_pragma(preprocessor *pp, slice line, place at) {
+    if (line.first == line.end) return;
+    if (is_word(line.first, "once")) {
+        ARENA_PUSH(pp->arena, pp->included_once, file_identity(current_file(pp)->path));
+        return;
+    }
+    if (is_word(line.first, "push_macro") || is_word(line.first, "pop_macro"))
+        error_at(pp->arena, at, "#pragma %s is not supported", line.first->word->text);
+    /* The driver sees none of the user's macros, so expand them where it would. */
+    slice rest = {line.first + 1, line.end};
+    if (!is_word(line.first, "OPENCL") && !is_word(line.first, "STDC")) rest = expand_slice(pp, rest);
+    const char *text = arena_format(pp->arena, "#pragma %s %s", line.first->word->text, spell_slice(pp, rest));
+    ARENA_PUSH(pp->arena, pp->output, (token){.word = intern_text(pp->words, text), .at = at, .kind = TOKEN_PRAGMA});
+}
+
+static void set_line(preprocessor *pp, slice line, place at) {
+    uint32_t next_line = line.end[-1].at.line + 1;
+    line = expand_slice(pp, line);
+    if (line.first == line.end || line.first->kind != TOKEN_NUMBER) error_at(pp->arena, at, "#line needs a number");
+    current_file(pp)->line_shift = (int64_t)(uint32_t)read_number(pp->arena, line.first).integer - next_line;
+    if (line.end - line.first < 2 || line.first[1].kind != TOKEN_STRING) return;
+    writer name = {.arena = pp->arena};
+    read_string(&name, line.first + 1);
+    current_file(pp)->shown_name = name.text;
+}
+
+static word *macro_name(preprocessor *pp, slice line, place at) {
+    if (line.first == line.end || line.first->kind != TOKEN_NAME) error_at(pp->arena, at, "expected a macro's name");
+    return line.first->word;
+}
+
+/* Moves to the #elif, #else or #endif that ends a branch which is not taken. */
+static void skip_branch(preprocessor *pp) {
+    const token *t = current_file(pp)->next;
+    for (int depth = 0; t->kind != TOKEN_END; t++) {
+        if (!t->starts_line || t->word->code != '#' || t[1].starts_line) continue;
+        if (is_word(t + 1, "if") || is_word(t + 1, "ifdef") || is_word(t + 1, "ifndef"))
+            depth++;
+        else if (!depth && (is_word(t + 1, "elif") || is_word(t + 1, "else") || is_word(t + 1, "endif")))
+            break;
+        else if (is_word(t + 1, "endif"))
+            depth--;
+    }
+    current_file(pp)->next = t;
+}
+
+static void open_conditional(preprocessor *pp, bool holds, place at) {
+    ARENA_PUSH(pp->arena, pp->conditionals, (conditional){.at = at, .taken = holds});
+    if (!holds) skip_branch(pp);
+}
+
+static void continue_conditional(preprocessor *pp, const token *name, slice line, place at) {
+    if (pp->conditionals.count == current_file(pp)->conditions_before)
+        error_at(pp->arena, at, "#%s has no #if", name->word->text);
+    conditional *open = &pp->conditionals.items[pp->conditionals.count - 1];
+    if (is_word(name, "endif")) {
+        pp->conditionals.count--;
+        return;
+    }
+    if (open->seen_else) error_at(pp->arena, at, "#%s after #else", name->word->text);
+    open->seen_else = is_word(name, "else");
+    if (!open->taken && (open->seen_else || evaluate_condition(pp, line, at)))
+        open->taken = true;
+    else
+        skip_branch(pp);
+}
+
+static void obey_directive(preprocessor *pp, place at) {
+    slice line = take_line(pp);
+    if (line.first == line.end) return;
+    if (line.first->kind == TOKEN_NUMBER) return set_line(pp, line, at);
+    const token *name = line.first++;
+    if (is_word(name, "define"))
+        define_macro(pp, line, at);
+    else if (is_word(name, "undef"))
+        macro_name(pp, line, at)->macro = NULL;
+    else if (is_word(name, "include"))
+        include(pp, line, at);
+    else if (is_word(name, "if"))
+        open_conditional(pp, evaluate_condition(pp, line, at), at);
+    else if (is_word(name, "ifdef"))
+        open_conditional(pp, macro_name(pp, line, at)->macro, at);
+    else if (is_word(name, "ifndef"))
+        open_conditional(pp, !macro_name(pp, line, at)->macro, at);
+    else if (is_word(name, "elif") || is_word(name, "else") || is_word(name, "endif"))
+        continue_conditional(pp, name, line, at);
+    else if (is_word(name, "pragma"))
+        add_pragma(pp, line, at);
+    else if (is_word(name, "line"))
+        set_line(pp, line, at);
+    else if (is_word(name, "error"))
+        error_at(pp->arena, at, "#error %s", spell_slice(pp, line));
+    else if (!is_word(name, "warning"))
+        error_at(pp->arena, at, "unknown directive #%s", name->word->text);
+}
+
+token read_from_files(preprocessor *pp) {
+    for (;;) {
+        open_file *file = current_file(pp);
+        token t = *file->next;
+        t.at = shown_place(pp, t.at);
+        if (t.kind == TOKEN_END) {
+            if (pp->conditionals.count > file->conditions_before)
+                error_at(pp->arena, pp->conditionals.items[pp->conditionals.count - 1].at, "this #if has no #endif");
+            if (pp->files.count == 1) return t;
+            pp->files.count--;
+            continue;
+        }
+        file->next++;
+        if (!t.starts_line || t.word->code != '#') return t;
+        obey_directive(pp, t.at);
+    }
+}
+
+static void read_pragma_operator(preprocessor *pp, place at) {
+    token open = read_expanded(pp), text = read_expanded(pp), close = read_expanded(pp);
+    if (open.word->code != '(' || text.kind != TOKEN_STRING || close.word->code != ')')
+        error_at(pp->arena, at, "_Pragma takes one string");
+    writer plain = {.arena = pp->arena};
+    read_string(&plain, &text);
+    token_list tokens = tokenize(pp->words, at.file, plain.text, plain.length);
+    add_pragma(pp, (slice){tokens.items, tokens.items + tokens.count - 1}, at);
+}
+
+token_list preprocess(word_table *words, const source *input) {
+    preprocessor pp = {.arena = words->arena, .words = words, .input = input};
+    if (input->length > MOST_SOURCE_BYTES)
+        error_at(pp.arena, (place){input->name, 1, 1}, "the source is over the limit of %d bytes", MOST_SOURCE_BYTES);
+    define_predefined(&pp);
+    enter_file(&pp, arena_format(pp.arena, "%s", input->name), input->text, input->length);
+    const word *pragma_operator = intern_text(words, "_Pragma");
+    for (;;) {
+        token t = read_expanded(&pp);
+        if (t.word == pragma_operator)
+            read_pragma_operator(&pp, t.at);
+        else
+            ARENA_PUSH(pp.arena, pp.output, t);
+        if (t.kind == TOKEN_END) return pp.output;
+    }
+}

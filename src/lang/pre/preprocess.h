@@ -1,0 +1,15 @@
+#pragma once
+
+#include "lang/token.h"
+
+typedef struct source {
+    const char *name; /* for messages; quoted includes are looked up beside it */
+    const char *text;
+    size_t length;
+    const char *const *defines;      /* "NAME" or "NAME=VALUE"; ends with NULL */
+    const char *const *include_dirs; /* ends with NULL */
+    const char *device_macros;       /* NAME or NAME=VALUE, with spaces between */
+} source;
+
+/* Only pragmas remain of the directives. The list ends with TOKEN_END. */
+token_list preprocess(word_table *words, const source *input);

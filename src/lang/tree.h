@@ -1,0 +1,139 @@
+/* The typed tree. Every conversion is explicit, and nodes remember their tokens so that the text can be patched. */
+#pragma once
+
+#include "lang/builtin.h"
+#include "lang/operator.h"
+#include "lang/token.h"
+
+typedef struct expr expr;
+typedef struct stmt stmt;
+typedef LIST(expr *) expr_list;
+
+typedef struct initial {
+    int64_t offset;
+    expr *value;
+} initial;
+
+typedef struct variable {
+    const word *name; /* NULL for unnamed storage */
+    const token *token;
+    const type *type;
+    qualifiers quals;
+    bool is_param, is_assigned, address_taken;
+    bool is_static;   /* outlives calls: at program scope, or constant */
+    bool zero_filled; /* what `initials` leaves out is zero */
+    LIST(initial) initials;
+    const uint8_t *bytes;      /* of a static variable, where they could be worked out */
+    const token *first, *last; /* a parameter's declaration */
+    struct ir_value *lowered;  /* its value, unless it lives in memory */
+    bool is_listed;            /* among its function's memory */
+} variable;
+
+typedef struct lanes {
+    uint8_t count, index[16];
+} lanes;
+
+typedef enum expr_kind {
+    E_INTEGER, /* also a null pointer */
+    E_REAL,
+    E_VARIABLE,
+    E_LITERAL, /* a compound literal: `variable`, initialised here */
+    E_DEREF,
+    E_MEMBER, /* `integer` is the offset */
+    E_SWIZZLE,
+    E_ADDRESS,
+    E_CONVERT, /* between scalars or pointers, to void, or from a vector's lane type to the vector */
+    E_UNARY,
+    E_BINARY,   /* both operands have one type */
+    E_OFFSET,   /* a pointer plus a long times `integer` bytes */
+    E_DISTANCE, /* between two pointers, in units of `integer` bytes */
+    E_CHOICE,   /* left ? right : other */
+    E_ASSIGN,
+    E_CURRENT, /* the value that the enclosing compound assignment replaces */
+    E_COMMA,
+    E_CALL,
+    E_BUILTIN,
+    E_VECTOR,
+    E_BLOCK /* ({ ... }); `left` is its value */
+} expr_kind;
+
+struct expr {
+    expr_kind kind;
+    operation op;
+    const type *type;
+    qualifiers quals; /* of an lvalue */
+    bool is_lvalue;
+    bool updates, yields_old; /* an assignment that reads its target; a postfix one */
+    bool varies_by_driver;
+    unsigned depth;
+    const token *first, *last;
+    expr *left, *right, *other;
+    expr_list args;
+    union {
+        int64_t integer;
+        double real;
+        variable *variable;
+        struct function *function;
+        const builtin *builtin;
+        lanes lanes;
+        stmt *block;
+    };
+};
+
+typedef enum stmt_kind {
+    S_BLOCK,
+    S_EXPR,
+    S_DECLARE,
+    S_IF,
+    S_LOOP, /* for and while */
+    S_DO,
+    S_SWITCH,
+    S_CASE, /* default has no `value` */
+    S_BREAK,
+    S_CONTINUE,
+    S_RETURN,
+    S_LABEL,
+    S_GOTO
+} stmt_kind;
+
+struct stmt {
+    stmt_kind kind;
+    const token *token;
+    stmt *next; /* in its block */
+    stmt *body, *otherwise;
+    expr *value, *step;
+    variable *variable;
+    const word *label;
+};
+
+typedef struct bracket {
+    const token *open, *close;
+} bracket;
+
+typedef struct function {
+    const word *name;
+    const token *token;
+    const type *type; /* as its definition has it */
+    bool is_kernel, is_overloadable;
+    uint64_t required_local[3];
+    stmt *body;
+    LIST(bracket) declarations; /* each parameter list */
+    struct function *overload;
+    struct ir_function *lowered;
+} function;
+
+typedef struct tree {
+    token_list tokens;
+    LIST(function *) functions;
+    expr_list calls; /* of functions and built-ins */
+} tree;
+
+/* False unless the expression is a constant. A vector is asked one lane at a time. */
+typedef struct constant {
+    int64_t integer;
+    double real;
+} constant;
+bool evaluate_constant(const expr *e, int lane, constant *value);
+
+/* The bytes of a variable's initial value, or NULL if it is not all constant numbers. */
+const uint8_t *evaluate_initials(arena *a, const variable *v);

@@ -1,0 +1,121 @@
+#include "lang/type.h"
+
+#define SCALAR(kind_, name_, size_) [kind_] = {.kind = (kind_), .name = (name_), .size = (size_), .alignment = (size_)}
+
+// clang-format off
+#define NUMBERS(X) \
+    X(T_CHAR, "char", 1), X(T_UCHAR, "uchar", 1), X(T_SHORT, "short", 2), X(T_USHORT, "ushort", 2), \
+    X(T_INT, "int", 4), X(T_UINT, "uint", 4), X(T_LONG, "long", 8), X(T_ULONG, "ulong", 8), \
+    X(T_HALF, "half", 2), X(T_FLOAT, "float", 4), X(T_DOUBLE, "double", 8)
+
+static const type scalars[] = {
+    SCALAR(T_VOID, "void", 1), SCALAR(T_BOOL, "bool", 1), NUMBERS(SCALAR),
+    SCALAR(T_SAMPLER, "sampler_t", 8), SCALAR(T_EVENT, "event_t", 8)};
+
+#define VECTOR(lane, name_, bytes, lanes) \
+    {.kind = T_VECTOR, .name = name_ #lanes, .size = (bytes), .alignment = (bytes), .count = (lanes), \
+     .element = &scalars[lane]}
+#define VECTORS(lane, name, size) \
+    [lane] = {VECTOR(lane, name, 2L * (size), 2), VECTOR(lane, name, 4L * (size), 3), VECTOR(lane, name, 4L * (size), 4), \
+              VECTOR(lane, name, 8L * (size), 8), VECTOR(lane, name, 16L * (size), 16)}
+
+static const type vectors[][5] = {NUMBERS(VECTORS)};
+
+/* An image's count is the number of its coordinates. */
+#define IMAGE(name_, coordinates) {.kind = T_IMAGE, .name = (name_), .size = 8, .alignment = 8, .count = (coordinates)}
+static const type images[] = {
+    IMAGE("image1d_t", 1), IMAGE("image1d_buffer_t", 1), IMAGE("image1d_array_t", 2),
+    IMAGE("image2d_t", 2), IMAGE("image2d_array_t", 4), IMAGE("image3d_t", 4)};
+// clang-format on
+
+const type *scalar_type(type_kind kind) { return &scalars[kind]; }
+
+const type *vector_type(const type *lane, int64_t lanes) {
+    if (lanes == 1) return lane;
+    for (size_t i = 0; is_number(lane) && i < COUNT_OF(vectors[0]); i++)
+        if (vectors[lane->kind][i].count == lanes && lanes) return &vectors[lane->kind][i];
+    return NULL;
+}
+
+const type *pointer_type(arena *a, const type *to, qualifiers quals) {
+    type made = {.kind = T_POINTER, .size = 8, .alignment = 8, .element = to, .pointee = quals};
+    return arena_copy(a, &made, sizeof made);
+}
+
+const type *array_type(arena *a, const type *of, int64_t count) {
+    type made = {.kind = T_ARRAY,
+                 .size = count < 0 ? -1 : of->size * count,
+                 .alignment = of->alignment,
+                 .count = count,
+                 .element = of};
+    return arena_copy(a, &made, sizeof made);
+}
+
+static bool spells(const char *name, size_t length, const char *whole) {
+    return whole && !strncmp(name, whole, length) && !whole[length];
+}
+
+const type *type_named(const char *name, size_t length) {
+    static const struct {
+        const char *name;
+        type_kind kind;
+    } aliases[] = {{"size_t", T_ULONG},
+                   {"uintptr_t", T_ULONG},
+                   {"ptrdiff_t", T_LONG},
+                   {"intptr_t", T_LONG},
+                   {"cl_mem_fence_flags", T_UINT}};
+    for (size_t i = 0; i < COUNT_OF(scalars); i++)
+        if (spells(name, length, scalars[i].name)) return &scalars[i];
+    for (size_t lane = T_CHAR; lane < COUNT_OF(vectors); lane++)
+        for (size_t i = 0; *name == *scalars[lane].name && i < COUNT_OF(vectors[0]); i++)
+            if (spells(name, length, vectors[lane][i].name)) return &vectors[lane][i];
+    for (size_t i = 0; i < COUNT_OF(images); i++)
+        if (spells(name, length, images[i].name)) return &images[i];
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (spells(name, length, aliases[i].name)) return &scalars[aliases[i].kind];
+    return NULL;
+}
+
+const type *integer_type(int64_t size, bool is_signed) {
+    return &scalars[(size == 1 ? T_CHAR : size == 2 ? T_SHORT : size == 4 ? T_INT : T_LONG) + !is_signed];
+}
+
+const type *truth_type(const type *t) {
+    return is_vector(t) ? vector_type(integer_type(t->element->size, true), t->count) : &scalars[T_INT];
+}
+
+bool same_type(const type *a, const type *b) {
+    if (a == b) return true;
+    if (a->kind != b->kind) return false;
+    if (is_pointer(a)) return a->pointee.space == b->pointee.space && same_type(a->element, b->element);
+    return a->kind == T_ARRAY && a->count == b->count && same_type(a->element, b->element);
+}
+
+bool has_padding(const type *t) {
+    if (is_vector(t)) return t->count == 3;
+    if (t->kind == T_ARRAY) return has_padding(t->element);
+    if (t->kind != T_STRUCT) return false;
+    int64_t used = 0;
+    for (size_t i = 0; i < t->members.count; i++) {
+        if (has_padding(t->members.items[i].type)) return true;
+        used += t->members.items[i].type->size;
+    }
+    return t->is_union || used != t->size;
+}
+
+bool holds_pointer(const type *t) {
+    if (t->kind == T_ARRAY) return holds_pointer(t->element);
+    for (size_t i = 0; t->kind == T_STRUCT && i < t->members.count; i++)
+        if (holds_pointer(t->members.items[i].type)) return true;
+    return is_pointer(t);
+}
+
+const char *space_name(address_space space) {
+    return (const char *[]){"private", "global", "constant", "local"}[space];
+}
+
+const char *type_text(arena *a, const type *t) {
+    if (is_pointer(t)) return arena_format(a, "%s %s *", space_name(t->pointee.space), type_text(a, t->element));
+    if (t->kind == T_ARRAY) return arena_format(a, "%s[%" PRId64 "]", type_text(a, t->element), MAX(t->count, 0));
+    return t->name ? t->name : t->kind == T_FUNCTION ? "function" : t->is_union ? "union" : "struct";
+}

@@ -1,0 +1,110 @@
+#include "lang/unit.h"
+
+#include "lang/footprint/relevance.h"
+#include "lang/opencl_text.h"
+#include "lang/parse/parse.h"
+
+static bool read_tokens(unit *u, const source *input) {
+    jmp_buf escape;
+    u->arena.escape = &escape;
+    if (setjmp(escape)) return false;
+    words_start(&u->words, &u->arena);
+    u->tokens = preprocess(&u->words, input);
+    for (const token *t = u->tokens.items; t->kind != TOKEN_END; t++)
+        u->text_digest = digest_add(u->text_digest, t->word->text, t->word->length);
+    return true;
+}
+
+unit *unit_preprocess(const source *input) {
+    unit *u = NEW(unit, 1);
+    if (!u || read_tokens(u, input)) return u;
+    unit_release(u);
+    return NULL;
+}
+
+static void describe_type(yoke_param_info *param, const type *t) {
+    const type *lane = lane_type(t);
+    param->element_size = t->kind == T_VOID ? 0 : (uint64_t)MAX(t->size, 0);
+    param->lanes = (uint32_t)lanes_of(t);
+    while (lane->kind == T_ARRAY) { /* a row of numbers is much like a vector */
+        param->lanes *= (uint32_t)(MAX(lane->count, 1) * lanes_of(lane->element));
+        lane = lane_type(lane->element);
+    }
+    param->type = lane->kind == T_BOOL     ? YOKE_U8
+                  : is_number(lane)        ? YOKE_I8 + (lane->kind - T_CHAR)
+                  : lane->kind == T_STRUCT ? YOKE_STRUCT
+                                           : YOKE_BYTES;
+}
+
+void describe_named_type(yoke_param_info *param) {
+    const type *t = type_named(param->type_name, strlen(param->type_name));
+    param->lanes = 1;
+    if (t) describe_type(param, t);
+    if (t && t->kind == T_IMAGE) param->kind = YOKE_PARAM_IMAGE;
+    if (t && t->kind == T_SAMPLER) param->kind = YOKE_PARAM_SAMPLER;
+}
+
+static yoke_param_info *describe_param(arena *a, const variable *v) {
+    static const yoke_param_kind kinds[] = {
+        [SPACE_GLOBAL] = YOKE_PARAM_GLOBAL, [SPACE_CONSTANT] = YOKE_PARAM_CONSTANT, [SPACE_LOCAL] = YOKE_PARAM_LOCAL};
+    const type *t = v->type, *element = is_pointer(t) ? t->element : t;
+    yoke_param_info *param = ARENA_NEW(a, yoke_param_info, 1);
+    param->name = v->name->text;
+    param->type_name = type_text(a, element);
+    param->kind = is_pointer(t)          ? kinds[t->pointee.space]
+                  : t->kind == T_IMAGE   ? YOKE_PARAM_IMAGE
+                  : t->kind == T_SAMPLER ? YOKE_PARAM_SAMPLER
+                                         : YOKE_PARAM_VALUE;
+    param->is_const =
+        t->kind == T_IMAGE ? !v->quals.write_only : t->pointee.is_const || param->kind == YOKE_PARAM_CONSTANT;
+    describe_type(param, element);
+    return param;
+}
+
+static void describe_kernel(unit *u, const ir_function *f) {
+    const type *signature = f->source->type;
+    const yoke_param_info **params = ARENA_NEW(&u->arena, const yoke_param_info *, signature->params.count);
+    for (size_t i = 0; i < signature->params.count; i++)
+        params[i] = describe_param(&u->arena, signature->params.items[i]);
+    unit_kernel kernel = {.info = {.name = f->source->name->text,
+                                   .params = params,
+                                   .param_count = (uint32_t)signature->params.count,
+                                   .observes_groups = f->traits.observes_groups},
+                          .function = f};
+    memcpy(kernel.info.required_local, f->source->required_local, sizeof kernel.info.required_local);
+    ARENA_PUSH(&u->arena, u->kernels, kernel);
+}
+
+static yoke_status follow(unit *u, bool contracts) {
+    jmp_buf escape;
+    u->arena.escape = &escape;
+    if (setjmp(escape)) return yoke_error_status();
+    u->tree = parse(&u->words, u->tokens);
+    u->ir = lower(&u->arena, &u->tree);
+    u->relevance = find_relevance(&u->arena, &u->ir);
+    for (size_t i = 0; i < u->ir.functions.count; i++)
+        if (u->ir.functions.items[i]->source->is_kernel) describe_kernel(u, u->ir.functions.items[i]);
+    u->opencl_text = write_patched_opencl(u, contracts);
+    u->followed = true;
+    return YOKE_OK;
+}
+
+yoke_status unit_analyse(unit *u, bool contracts) {
+    if (!follow(u, contracts)) return YOKE_OK;
+    u->kernels.count = u->print_sites.count = 0;
+    jmp_buf escape;
+    u->arena.escape = &escape;
+    if (!setjmp(escape)) u->opencl_text = write_plain_opencl(u, contracts);
+    return yoke_error_status();
+}
+
+void unit_release(unit *u) {
+    if (u) arena_release(&u->arena);
+    mem_free(u);
+}
+
+const unit_kernel *unit_find_kernel(const unit *u, const char *name) {
+    for (size_t i = 0; i < u->kernels.count; i++)
+        if (same_text(u->kernels.items[i].info.name, name)) return &u->kernels.items[i];
+    return NULL;
+}

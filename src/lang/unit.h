@@ -1,0 +1,42 @@
+/* The front end's face: source in; signatures, IR and text for OpenCL drivers out. */
+#pragma once
+
+#include "base/hash.h"
+#include "lang/ir.h"
+#include "lang/pre/preprocess.h"
+
+typedef struct unit_kernel {
+    yoke_kernel_info info;
+    const ir_function *function;
+} unit_kernel;
+
+/* One call of printf. A record in the output buffer is the site's index and then its arguments (print.h). */
+typedef struct print_site {
+    const char *format;
+    LIST(const type *) args;
+} print_site;
+
+typedef struct unit {
+    arena arena;
+    word_table words;
+    token_list tokens;
+    digest text_digest; /* equal for two devices whose macros lead to the same text */
+    tree tree;
+    ir_program ir;
+    const struct relevance *relevance;
+    LIST(unit_kernel) kernels;
+    LIST(print_site) print_sites;
+    const char *opencl_text;
+    bool followed; /* else the text is as the user wrote it, preprocessed, and the rest is empty */
+} unit;
+
+unit *unit_preprocess(const source *input);
+
+/* Parses, lowers and patches. If that fails, the unit still has text that a driver may accept. */
+yoke_status unit_analyse(unit *u, bool contracts);
+void unit_release(unit *u);
+
+const unit_kernel *unit_find_kernel(const unit *u, const char *name);
+
+/* Describes a parameter from the text of its type, for kernels that only a driver could read. */
+void describe_named_type(yoke_param_info *param);

@@ -1,0 +1,96 @@
+/* Between a staging slot and the caller's array: copying, merging and reducing. */
+#include "memory/move.h"
+
+transfer transfer_of(const move *m, char *packed) {
+    const span *s = &m->span;
+    return (transfer){m->buffer,
+                      s->start - m->base,
+                      s->pitch,
+                      packed ? packed : m->host + s->start,
+                      packed ? s->length : s->pitch,
+                      s->length,
+                      s->rows};
+}
+
+void pack(const move *m, char *packed) {
+    const span *s = &m->span;
+    for (int64_t row = 0; row < s->rows; row++)
+        memcpy(packed + row * s->length, m->host + s->start + row * s->pitch, (size_t)s->length);
+}
+
+/* Stores no byte that this device left alone: another may be storing it right now. */
+static void merge(char *host, const char *now, const char *before, int64_t length) {
+    enum { STRETCH = 64 };
+    for (int64_t at = 0; at < length; at += STRETCH) {
+        int64_t end = MIN(at + STRETCH, length);
+        if (!memcmp(now + at, before + at, (size_t)(end - at))) continue;
+        for (int64_t i = at; i < end; i++)
+            if (now[i] != before[i]) __atomic_store_n(&host[i], now[i], __ATOMIC_RELAXED);
+    }
+}
+
+int64_t identity_of(reduction_op op, const type *t) {
+    uint64_t top_bit = (uint64_t)1 << (8 * t->size - 1);
+    if (op == REDUCE_MIN) return wrap_integer(t, is_signed(t) ? (int64_t)(top_bit - 1) : -1);
+    if (op == REDUCE_MAX) return is_signed(t) ? wrap_integer(t, (int64_t)top_bit) : 0;
+    return op == REDUCE_AND ? wrap_integer(t, -1) : 0;
+}
+
+static int64_t combined(reduction_op op, const type *t, int64_t a, int64_t b) {
+    static const operation operations[] = {[REDUCE_ADD] = OP_ADD, [REDUCE_MIN] = OP_LT, [REDUCE_MAX] = OP_GT,
+                                           [REDUCE_AND] = OP_AND, [REDUCE_OR] = OP_OR,  [REDUCE_XOR] = OP_XOR};
+    int64_t result;
+    fold_integers(operations[op], t, a, b, &result);
+    return op != REDUCE_MIN && op != REDUCE_MAX ? result : result ? a : b;
+}
+
+static int64_t load(const char *at, const type *t) {
+    int64_t bits = 0;
+    memcpy(&bits, at, (size_t)t->size);
+    return wrap_integer(t, bits);
+}
+
+/* The CPU may be applying its own atomics in place, so this is atomic too. It never works in place on a misaligned
+ * array, and there a lock keeps other devices' commits out. */
+static void reduce_one(const move *m, char *host, int64_t value) {
+    static monitor misaligned;
+    const type *t = m->reduced_type;
+    if ((uintptr_t)host % (uintptr_t)t->size) {
+        lock(&misaligned);
+        value = combined(m->reduction, t, load(host, t), value);
+        memcpy(host, &value, (size_t)t->size);
+        unlock(&misaligned);
+    } else if (t->size == 4) {
+        int32_t *at = (int32_t *)host, old = __atomic_load_n(at, __ATOMIC_RELAXED);
+        while (!__atomic_compare_exchange_n(at, &old, (int32_t)combined(m->reduction, t, wrap_integer(t, old), value),
+                                            true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            continue;
+    } else {
+        int64_t *at = (int64_t *)host, old = __atomic_load_n(at, __ATOMIC_RELAXED);
+        while (!__atomic_compare_exchange_n(at, &old, combined(m->reduction, t, old, value), true, __ATOMIC_RELAXED,
+                                            __ATOMIC_RELAXED))
+            continue;
+    }
+}
+
+static void reduce(const move *m, char *host, const char *partial, int64_t length) {
+    int64_t identity = identity_of(m->reduction, m->reduced_type), size = m->reduced_type->size;
+    for (int64_t at = 0; at + size <= length; at += size) {
+        int64_t value = load(partial + at, m->reduced_type);
+        if (value != identity) reduce_one(m, host + at, value);
+    }
+}
+
+void commit(const move *m, const char *packed) {
+    const span *s = &m->span;
+    for (int64_t row = 0; row < s->rows; row++) {
+        char *host = m->host + s->start + row * s->pitch;
+        const char *from = packed + row * s->length;
+        if (m->baseline)
+            merge(host, from, from + move_bytes(m), s->length);
+        else if (m->reduction)
+            reduce(m, host, from, s->length);
+        else
+            memcpy(host, from, (size_t)s->length);
+    }
+}

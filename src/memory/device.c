@@ -1,0 +1,151 @@
+#include "memory/device.h"
+
+#define MOST_IDLE_BYTES (1024 * MIB)
+
+void device_break(device *d) {
+    lock(&d->monitor);
+    failure_keep(&d->broken);
+    d->is_broken = true;
+    unlock(&d->monitor);
+}
+
+yoke_status device_start(device *d) {
+    lock(&d->starting);
+    yoke_status status = d->is_broken ? failure_raise(&d->broken)
+                         : d->driver  ? YOKE_OK
+                                      : d->backend->start(&d->spec, &d->driver);
+    if (status && status != YOKE_ERROR_MEMORY) device_break(d);
+    unlock(&d->starting);
+    return status;
+}
+
+void device_stop(device *d) {
+    for (channel *c = d->idle_channels, *next; c; c = next) {
+        next = c->next;
+        d->backend->close_queue(c->queue);
+        if (c->slot) d->backend->release_locked(d->driver, c->slot, c->slot_handle);
+        mem_free(c);
+    }
+    for (size_t i = 0; i < d->idle_blocks.count; i++)
+        d->backend->release_buffer(d->driver, d->idle_blocks.items[i].buffer);
+    mem_free(d->idle_blocks.items);
+    if (d->driver) d->backend->stop(d->driver);
+    failure_clear(&d->broken);
+}
+
+/* A real card's driver and display need some of its memory. */
+int64_t device_capacity(const device *d) {
+    int64_t bytes = (int64_t)d->spec.info.memory;
+    return d->spec.is_capped || d->spec.real ? bytes : bytes - bytes / 16;
+}
+
+void device_reserve(device *d, int64_t bytes) {
+    if (!bytes) return;
+    lock(&d->monitor);
+    while (d->reserved + bytes > device_capacity(d)) await_change(&d->monitor);
+    d->reserved += bytes;
+    unlock(&d->monitor);
+}
+
+void device_unreserve(device *d, int64_t bytes) {
+    if (!bytes) return;
+    lock(&d->monitor);
+    d->reserved -= bytes;
+    announce(&d->monitor);
+    unlock(&d->monitor);
+}
+
+int64_t block_size(const device *d, int64_t bytes) {
+    uint64_t step = WIDEST_ALIGNMENT;
+    while (step * 8 < (uint64_t)bytes && (int64_t)step * 512 < device_capacity(d)) step *= 2;
+    uint64_t rounded = round_up((uint64_t)MAX(bytes, 1), step);
+    return rounded > d->spec.largest_buffer ? bytes : (int64_t)rounded;
+}
+
+static block remove_idle(device *d, size_t index) {
+    block b = d->idle_blocks.items[index];
+    d->idle_bytes -= b.bytes;
+    memmove(&d->idle_blocks.items[index], &d->idle_blocks.items[index + 1],
+            (--d->idle_blocks.count - index) * sizeof b);
+    return b;
+}
+
+static void evict_to(device *d, int64_t idle_bytes) {
+    while (d->idle_blocks.count && (d->idle_bytes > idle_bytes || d->idle_blocks.count > 512)) {
+        block oldest = remove_idle(d, 0);
+        d->allocated -= oldest.bytes;
+        d->backend->release_buffer(d->driver, oldest.buffer);
+    }
+}
+
+yoke_status block_take(device *d, int64_t bytes, block *out) {
+    *out = (block){NULL, block_size(d, bytes)};
+    lock(&d->monitor);
+    for (size_t i = d->idle_blocks.count; i-- > 0 && !out->buffer;)
+        if (d->idle_blocks.items[i].bytes == out->bytes) *out = remove_idle(d, i);
+    if (!out->buffer) {
+        d->allocated += out->bytes;
+        evict_to(d, device_capacity(d) - (d->allocated - d->idle_bytes));
+    }
+    unlock(&d->monitor);
+    yoke_status status = out->buffer ? YOKE_OK : d->backend->allocate(d->driver, (uint64_t)out->bytes, &out->buffer);
+    if (!status) return YOKE_OK;
+    lock(&d->monitor);
+    d->allocated -= out->bytes;
+    unlock(&d->monitor);
+    *out = (block){0};
+    return status;
+}
+
+void block_give(device *d, block *b) {
+    if (!b->buffer) return;
+    lock(&d->monitor);
+    if (LIST_PUSH(d->idle_blocks, *b)) {
+        d->idle_bytes += b->bytes;
+    } else {
+        d->allocated -= b->bytes;
+        d->backend->release_buffer(d->driver, b->buffer);
+    }
+    bool is_host_memory = d->spec.info.shares_host_memory || d->spec.real;
+    evict_to(d, is_host_memory ? 32 * MIB : MAX(MOST_IDLE_BYTES, device_capacity(d) / 16));
+    unlock(&d->monitor);
+    *b = (block){0};
+}
+
+yoke_status channel_take(device *d, channel **out) {
+    lock(&d->monitor);
+    channel *c = d->idle_channels;
+    if (c) d->idle_channels = c->next;
+    unlock(&d->monitor);
+    if (!c && !(c = NEW(channel, 1))) return YOKE_ERROR_MEMORY;
+    yoke_status status = c->queue ? YOKE_OK : d->backend->open_queue(d->driver, &c->queue);
+    if (status)
+        mem_free(c);
+    else
+        *out = c;
+    return status;
+}
+
+yoke_status channel_need_slot(device *d, channel *c) {
+    if (c->slot) return YOKE_OK;
+    char *slot;
+    TRY(d->backend->allocate_locked(d->driver, SLOT_BYTES, &slot, &c->slot_handle));
+    c->slot = slot;
+    return YOKE_OK;
+}
+
+void abandon(device *d, channel *c) {
+    failure first = {0};
+    failure_keep(&first);
+    d->backend->finish(c->queue);
+    failure_raise(&first);
+    failure_clear(&first);
+}
+
+void channel_give(device *d, channel *c) {
+    if (!c) return;
+    lock(&d->monitor);
+    c->next = d->idle_channels;
+    d->idle_channels = c;
+    unlock(&d->monitor);
+}

@@ -1,0 +1,65 @@
+/* A device of a context: its state, its memory, and the channels that move data to it. */
+#pragma once
+
+#include "backend/backend.h"
+#include "base/alloc.h"
+#include "base/thread.h"
+
+/* Large enough that a copy's fixed cost vanishes, small enough that it is still in cache when the link reads it. */
+#define SLOT_BYTES (4 * MIB)
+
+/* A queue with a page-locked slot to stage through. One thread uses it at a time. */
+typedef struct channel {
+    struct channel *next;
+    queue *queue;
+    char *slot; /* NULL until it is needed */
+    void *slot_handle;
+} channel;
+
+typedef struct block {
+    buffer *buffer;
+    int64_t bytes;
+} block;
+
+typedef struct device {
+    device_spec spec;
+    const backend *backend;
+    unsigned most_stagers; /* threads that may stage for it at once */
+    char id[24], name[96]; /* a sim's */
+
+    monitor starting;
+    driver *driver; /* set once, by device_start() */
+
+    monitor monitor;
+    failure broken;
+    atomic_bool is_broken;
+    channel *idle_channels;
+    LIST(block) idle_blocks; /* oldest first */
+    int64_t idle_bytes, allocated, reserved;
+} device;
+
+/* Blocks while the device starts. A failure is remembered. */
+yoke_status device_start(device *d);
+void device_stop(device *d);
+
+/* Marks the device unusable, for this thread's latest failure. */
+void device_break(device *d);
+
+int64_t device_capacity(const device *d);
+
+/* A launch reserves all that it may need before it takes any, so that launches never wait for each other in a ring.
+ * Waits for others to give theirs back. `bytes` is at most the capacity. */
+void device_reserve(device *d, int64_t bytes);
+void device_unreserve(device *d, int64_t bytes);
+
+/* Sizes are rounded up, so that blocks can be reused. */
+int64_t block_size(const device *d, int64_t bytes);
+yoke_status block_take(device *d, int64_t bytes, block *out);
+void block_give(device *d, block *b); /* an empty one is fine */
+
+yoke_status channel_take(device *d, channel **out);
+yoke_status channel_need_slot(device *d, channel *c);
+
+/* After a failure: waits until the queue is quiet, and keeps that failure as the thread's latest. */
+void abandon(device *d, channel *c);
+void channel_give(device *d, channel *c); /* its queue is idle */

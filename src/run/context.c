@@ -1,0 +1,148 @@
+#include "run/context.h"
+
+#include "base/os.h"
+#include "run/launch.h"
+#include "run/selector.h"
+
+/* With two slots each, this keeps staging memory at 256 MiB however many cores and devices there are. */
+enum { MOST_STAGERS = 32, MOST_STAGERS_EACH = 16 };
+
+static void name_sim(device *d, unsigned index) {
+    os_format(d->id, sizeof d->id, "sim:%u", index);
+    os_format(d->name, sizeof d->name, "sim %u", index);
+    d->spec.info.id = d->id;
+    d->spec.info.name = d->name;
+}
+
+static yoke_context *open_specs(const device_spec *specs, size_t count) {
+    yoke_context *c = NEW(yoke_context, 1);
+    if (c) c->devices = NEW(device, count);
+    if (!c || !c->devices) {
+        mem_free(c);
+        return NULL;
+    }
+    c->references = 1;
+    c->device_count = (uint32_t)count;
+    unsigned sims = 0, staged = 0;
+    for (size_t i = 0; i < count; i++) staged += !specs[i].info.shares_host_memory;
+    for (size_t i = 0; i < count; i++) {
+        device *d = &c->devices[i];
+        d->spec = specs[i];
+        d->backend = specs[i].backend;
+        d->most_stagers = CLAMP(MIN(os_cores(), MOST_STAGERS) / MAX(staged, 1), 1, MOST_STAGERS_EACH);
+        if (d->spec.real) name_sim(d, sims++);
+    }
+    return c;
+}
+
+yoke_context *yoke_open(const char *selector) {
+    if (os_enter()) return NULL;
+    if (!selector || !*selector) selector = os_variable("YOKE_DEVICES");
+    selection chosen = {0};
+    yoke_context *c =
+        select_devices(selector ? selector : "all", &chosen) ? NULL : open_specs(chosen.items, chosen.count);
+    mem_free(chosen.items);
+    return c;
+}
+
+yoke_context *yoke_open_devices(const yoke_device_info *const *devices, uint32_t count) {
+    if (os_enter()) return NULL;
+    if (!devices || !count || count > MOST_DEVICES) {
+        fail(YOKE_ERROR_NO_DEVICE, "the list holds %u devices; it needs 1 to %d", devices ? count : 0, MOST_DEVICES);
+        return NULL;
+    }
+    device_spec *specs = NEW(device_spec, count);
+    uint32_t copied = 0;
+    for (; specs && copied < count && devices[copied]; copied++) specs[copied] = *(const device_spec *)devices[copied];
+    if (specs && copied < count) fail(YOKE_ERROR_ARGUMENT, "device %u of the list is NULL", copied);
+    yoke_context *c = copied == count ? open_specs(specs, count) : NULL;
+    mem_free(specs);
+    return c;
+}
+
+static void free_locked(locked_memory m) {
+    if (m.device)
+        m.device->backend->release_locked(m.device->driver, m.start, m.handle);
+    else
+        mem_free(m.start);
+}
+
+void context_release(yoke_context *c) {
+    if (--c->references) return;
+    for (size_t i = 0; i < c->locked.count; i++) free_locked(c->locked.items[i]);
+    for (uint32_t i = 0; i < c->device_count; i++) device_stop(&c->devices[i]);
+    mem_free(c->locked.items);
+    mem_free(c->devices);
+    mem_free(c);
+}
+
+void yoke_close(yoke_context *c) {
+    if (!c || os_forked()) return;
+    stop_launches(c);
+    while (c->programs) yoke_program_release(c->programs);
+    context_release(c);
+}
+
+uint32_t yoke_device_count(const yoke_context *c) { return c ? c->device_count : 0; }
+
+const yoke_device_info *yoke_device(const yoke_context *c, uint32_t index) {
+    if (c && index < c->device_count) return &c->devices[index].spec.info;
+    if (c)
+        fail(YOKE_ERROR_ARGUMENT, "there is no device %u: the context has %u", index, c->device_count);
+    else
+        fail_null("context");
+    return NULL;
+}
+
+const char *yoke_driver_notes(void) { return os_enter() ? yoke_error() : find_devices()->notes; }
+
+double nominal_strength(const device *d) {
+    if (d->spec.sim.rate) return d->spec.sim.rate / 1e9;
+    return (double)d->spec.items_at_once;
+}
+
+void *yoke_alloc(yoke_context *c, uint64_t bytes) {
+    if (!c) fail_null("context");
+    if (!c || os_enter()) return NULL;
+    locked_memory m = {.bytes = MAX(bytes, 1)};
+    for (uint32_t i = 0; i < c->device_count && !m.device; i++)
+        if (!c->devices[i].spec.info.shares_host_memory && !device_start(&c->devices[i])) m.device = &c->devices[i];
+    if (m.device ? m.device->backend->allocate_locked(m.device->driver, m.bytes, &m.start, &m.handle)
+                 : !(m.start = mem_aligned(m.bytes))) {
+        fail(YOKE_ERROR_MEMORY, "cannot allocate %" PRIu64 " bytes of page-locked memory: %s", bytes, yoke_error());
+        return NULL;
+    }
+    lock(&c->monitor);
+    bool kept = LIST_PUSH(c->locked, m);
+    unlock(&c->monitor);
+    if (!kept) free_locked(m);
+    return kept ? m.start : NULL;
+}
+
+void yoke_free(yoke_context *c, void *memory) {
+    if (!c || !memory || os_forked()) return;
+    locked_memory found = {0};
+    lock(&c->monitor);
+    for (size_t i = 0; i < c->locked.count && !found.start; i++)
+        if (c->locked.items[i].start == memory) {
+            found = c->locked.items[i];
+            c->locked.items[i] = c->locked.items[--c->locked.count];
+        }
+    unlock(&c->monitor);
+    if (found.start)
+        free_locked(found);
+    else
+        fail(YOKE_ERROR_ARGUMENT, "this memory did not come from yoke_alloc on this context");
+}
+
+const device *locked_for(yoke_context *c, const char *start, int64_t bytes) {
+    const device *found = NULL;
+    lock(&c->monitor);
+    for (size_t i = 0; i < c->locked.count && !found; i++) {
+        const locked_memory *m = &c->locked.items[i];
+        uintptr_t offset = (uintptr_t)start - (uintptr_t)m->start;
+        if (offset <= m->bytes && (uint64_t)bytes <= m->bytes - offset) found = m->device;
+    }
+    unlock(&c->monitor);
+    return found;
+}

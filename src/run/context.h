@@ -1,0 +1,28 @@
+#pragma once
+
+#include "memory/device.h"
+
+typedef struct locked_memory {
+    char *start;
+    uint64_t bytes;
+    device *device; /* NULL for plain memory */
+    void *handle;
+} locked_memory;
+
+/* Programs keep their context alive, and launches their program, so work in the background may outlast yoke_close(). */
+struct yoke_context {
+    atomic_uint references;
+    uint32_t device_count;
+    device *devices;
+    monitor monitor;
+    yoke_program *programs;
+    LIST(locked_memory) locked;
+};
+
+void context_release(yoke_context *c);
+
+/* The device that can reach these bytes directly, or NULL. */
+const device *locked_for(yoke_context *c, const char *start, int64_t bytes);
+
+/* A rough order of strength, for choices that come before any timing. */
+double nominal_strength(const device *d);

@@ -1,0 +1,162 @@
+#include "run/flight.h"
+
+#include "base/os.h"
+
+static yoke_status equip(flight *f) {
+    const launch *l = f->share->launch;
+    size_t params = l->kernel->info.param_count;
+    if (!f->windows && !(f->windows = mem_zeroed(1, l->region_count * sizeof(window) + params * sizeof(binding) + 1)))
+        return YOKE_ERROR_MEMORY;
+    f->bindings = (binding *)(f->windows + l->region_count);
+    return f->channel ? YOKE_OK : channel_take(f->share->device, &f->channel);
+}
+
+static yoke_status open_window(flight *f, size_t r, chunk c) {
+    share *s = f->share;
+    const placement *p = &s->placements[r];
+    window *w = &f->windows[r];
+    w->buffer = p->block.buffer;
+    w->base = p->base;
+    if (p->kind == PLACE_IN_PLACE ? !strays(s, r, c) : p->kind != PLACE_WINDOW) return YOKE_OK;
+    byte_range reach = reach_of(&s->launch->footprints->regions[r], c.first, c.end);
+    w->base = window_base(s, r, reach);
+    int64_t bytes = MAX(reach.end - w->base, 1);
+    if (w->block.bytes < bytes) {
+        share_give_block(s, &w->block);
+        TRY(share_take_block(s, MAX(bytes, p->bytes), &w->block));
+    }
+    w->buffer = w->block.buffer;
+    return s->device->backend->discard ? s->device->backend->discard(f->channel->queue, w->buffer, bytes) : YOKE_OK;
+}
+
+/* Page-locked memory needs no slot, except for results that the kernel also reads: those must arrive whole first. */
+static bool is_direct(const move *m, bool up) { return m->is_locked && (up || !m->is_read); }
+
+/* Enqueues the moves that fit the slot or need none, and keeps those that did not fit after the first `staged`. Results
+ * reuse the slot from its start: by then the queue has sent what was there. */
+static yoke_status enqueue_moves(flight *f, chunk c, bool up) {
+    share *s = f->share;
+    const backend *b = s->device->backend;
+    int64_t used = 0;
+    span_list spans;
+    f->moves.count = f->staged = 0;
+    for (size_t r = 0; r < s->launch->region_count; r++) {
+        if (!f->windows[r].buffer || s->placements[r].kind == PLACE_RESIDENT) continue;
+        (up ? spans_to_upload : spans_to_download)(&s->launch->footprints->regions[r], c.first, c.end, &spans);
+        *(up ? &s->bytes_up : &s->bytes_down) += bytes_in(&spans);
+        for (size_t i = 0; i < spans.count; i++) {
+            move m = move_in(s, r, f->windows[r].buffer, f->windows[r].base, spans.items[i]);
+            char *packed = NULL;
+            if (!is_direct(&m, up)) {
+                if (!LIST_PUSH(f->moves, m)) return YOKE_ERROR_MEMORY;
+                if (f->staged + 1 < f->moves.count || used + move_bytes(&m) > SLOT_BYTES) continue;
+                TRY(channel_need_slot(s->device, f->channel));
+                packed = f->channel->slot + used;
+                used += move_bytes(&m);
+                f->staged++;
+                if (up) pack(&m, packed);
+            }
+            transfer t = transfer_of(&m, packed);
+            TRY((up ? b->upload : b->download)(f->channel->queue, &t));
+        }
+    }
+    return YOKE_OK;
+}
+
+static void bind_windows(flight *f) {
+    const launch *l = f->share->launch;
+    for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {
+        binding *b = &f->bindings[i];
+        const window *w = l->views[i].region < 0 ? NULL : &f->windows[l->views[i].region];
+        *b = l->bindings[i];
+        if (w && w->buffer) *b = (binding){BIND_MEMORY, NULL, w->buffer, l->views[i].offset - w->base, b->bytes};
+    }
+}
+
+static transfer print_transfer(const flight *f, int64_t offset, void *host, int64_t bytes) {
+    return (transfer){.buffer = f->print_block.buffer, .offset = offset, .host = host, .length = bytes, .rows = 1};
+}
+
+static yoke_status submit(flight *f, chunk c) {
+    share *s = f->share;
+    const backend *b = s->device->backend;
+    queue *q = f->channel->queue;
+    for (size_t r = 0; r < s->launch->region_count; r++) TRY(open_window(f, r, c));
+    TRY(enqueue_moves(f, c, true));
+    if (f->staged < f->moves.count) {
+        TRY(b->finish(q));
+        TRY(stream_up(s->device, f->moves.items + f->staged, f->moves.count - f->staged));
+    }
+    bind_windows(f);
+    dispatch d = dispatch_for(s, c, f->bindings);
+    if (s->launch->variant->unit->print_sites.count) {
+        if (!f->print_block.buffer) TRY(share_take_block(s, PRINT_BUFFER_BYTES, &f->print_block));
+        TRY(b->fill(q, f->print_block.buffer, 0, sizeof f->print_head, "", 1));
+        d.print = (binding){BIND_MEMORY, NULL, f->print_block.buffer, 0, PRINT_BUFFER_BYTES};
+    }
+    TRY(b->run(q, &d));
+    f->has_run = true;
+    TRY(enqueue_moves(f, c, false));
+    return b->flush(q);
+}
+
+yoke_status flight_take_off(flight *f, chunk c) {
+    double start = os_now();
+    f->has_run = false;
+    TRY(equip(f));
+    yoke_status status = submit(f, c);
+    if (status)
+        abandon(f->share->device, f->channel);
+    else
+        f->chunk = c;
+    f->host_seconds = os_now() - start;
+    return status;
+}
+
+static yoke_status fetch(flight *f, transfer t) {
+    const backend *b = f->share->device->backend;
+    TRY(b->download(f->channel->queue, &t));
+    return b->finish(f->channel->queue);
+}
+
+static yoke_status fetch_prints(flight *f) {
+    f->printed.count = 0;
+    TRY(fetch(f, print_transfer(f, 0, &f->print_head, sizeof f->print_head)));
+    size_t count = MIN(f->print_head.words, PRINT_WORDS);
+    uint64_t *words = NEW(uint64_t, count);
+    yoke_status status = !words  ? YOKE_ERROR_MEMORY
+                         : count ? fetch(f, print_transfer(f, sizeof f->print_head, words, (int64_t)count * 8))
+                                 : YOKE_OK;
+    if (!status) status = format_records(f->share->launch->variant->unit, words, count, &f->printed);
+    mem_free(words);
+    return status;
+}
+
+yoke_status flight_land(flight *f, bool *spoiled) {
+    share *s = f->share;
+    double start = os_now();
+    /* A driver does not say whether the kernel or the device is to blame, and a faulty kernel must not run again. */
+    yoke_status status = s->device->backend->finish(f->channel->queue);
+    *spoiled |= status != YOKE_OK;
+    double landed = os_now();
+    f->waited_seconds = landed - start;
+    if (!status && f->print_block.buffer) status = fetch_prints(f);
+    if (!status && f->staged < f->moves.count)
+        status = stream_down(s->device, f->moves.items + f->staged, f->moves.count - f->staged, spoiled);
+    if (status) return status;
+    const char *packed = f->channel->slot;
+    for (const move *m = f->moves.items; f->staged && m < f->moves.items + f->staged; packed += move_bytes(m++))
+        commit(m, packed);
+    f->host_seconds += os_now() - landed;
+    return YOKE_OK;
+}
+
+void flight_release(flight *f) {
+    share *s = f->share;
+    for (size_t r = 0; f->windows && r < s->launch->region_count; r++) share_give_block(s, &f->windows[r].block);
+    share_give_block(s, &f->print_block);
+    channel_give(s->device, f->channel);
+    mem_free(f->windows);
+    mem_free(f->moves.items);
+    mem_free(f->printed.items);
+}

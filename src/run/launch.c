@@ -1,0 +1,269 @@
+/* A launch's life: checked, started, settled when its last worker stops, released. */
+#include "run/launch.h"
+
+#include "base/os.h"
+#include "run/selector.h"
+
+static monitor flying;
+static launch *in_flight;
+
+void launch_release(launch *l) {
+    if (--l->references) return;
+    for (share *s = l->shares; s < l->shares + l->device_count; s++) {
+        failure_clear(&s->failure);
+        mem_free(s->uncommitted.items);
+        mem_free(s->unprinted.items);
+    }
+    failure_clear(&l->failure);
+    schedule_release(&l->schedule);
+    plan_release(l->plan);
+    program_release(l->program);
+    mem_free(l);
+}
+
+static void *carve(char **cursor, size_t count, size_t size) {
+    *cursor += round_up(count * size, 16);
+    return *cursor - round_up(count * size, 16);
+}
+
+/* One allocation holds everything, because small launches notice each one. */
+static launch *new_launch(yoke_program *p, const yoke_kernel_info *kernel, const yoke_launch *options) {
+    size_t params = kernel->param_count, devices = p->context->device_count, values = bytes_for_values(kernel, options);
+    size_t each_param = sizeof(binding) + sizeof(argument_view) + sizeof(region) + devices * sizeof(placement);
+    char *cursor = mem_zeroed(1, sizeof(launch) + values + params * each_param +
+                                     devices * (sizeof(share) + sizeof(pace)) + 16UL * 8);
+    if (!cursor) return NULL;
+    launch *l = carve(&cursor, 1, sizeof(launch));
+    l->references = 1;
+    l->program = p;
+    p->references++;
+    l->options = *options;
+    l->device_count = (uint32_t)devices;
+    l->values = carve(&cursor, l->value_bytes = values, 1);
+    l->bindings = carve(&cursor, params, sizeof(binding));
+    l->views = carve(&cursor, params, sizeof(argument_view));
+    l->regions = carve(&cursor, params, sizeof(region));
+    l->shares = carve(&cursor, devices, sizeof(share));
+    l->schedule = schedule_start(0, carve(&cursor, devices, sizeof(pace)), devices);
+    placement *placements = carve(&cursor, devices * params, sizeof(placement));
+    for (uint32_t i = 0; i < devices; i++)
+        l->shares[i] =
+            (share){.launch = l, .device = &p->context->devices[i], .index = i, .placements = placements + i * params};
+    return l;
+}
+
+static yoke_status check_count(const yoke_kernel_info *kernel, const yoke_launch *options) {
+    uint32_t given = options->args ? options->arg_count : 0;
+    if (given == kernel->param_count) return YOKE_OK;
+    char names[1024] = "";
+    size_t length = 0;
+    for (uint32_t i = 0; i < kernel->param_count && length < sizeof names; i++)
+        length +=
+            (size_t)os_format(names + length, sizeof names - length, "%s%s", i ? ", " : "", kernel->params[i]->name);
+    return fail(YOKE_ERROR_ARGUMENT, "kernel '%s' takes %u argument%s (%s), but is given %u", kernel->name,
+                kernel->param_count, kernel->param_count == 1 ? "" : "s", names, given);
+}
+
+static yoke_status plan_launch(launch *l, const bool *chosen) {
+    TRY(bind_arguments(l));
+    TRY(check_range(l));
+    if (!l->items) return YOKE_OK;
+    TRY(find_plan(l));
+    l->footprints = l->plan->footprints;
+    l->schedule = schedule_start(l->footprints->units, l->schedule.devices, l->device_count);
+    choose_lineup(l, chosen);
+    return YOKE_OK;
+}
+
+static yoke_status check_launch(yoke_program *p, const yoke_launch *given, launch **out) {
+    yoke_launch options;
+    bool chosen[MOST_DEVICES];
+    if (!p) return fail_null("program");
+    if (!given) return fail(YOKE_ERROR_ARGUMENT, "the launch's description is NULL");
+    TRY(os_enter());
+    TRY(copy_options(&options, sizeof options, given, "yoke_launch"));
+    TRY(chosen_devices(p, &options, chosen));
+    variant *v = variant_among(p, chosen);
+    const unit_kernel *kernel = v ? find_kernel_in(v, options.kernel) : NULL;
+    if (!kernel) return yoke_error_status();
+    TRY(check_count(&kernel->info, &options));
+    launch *l = new_launch(p, &kernel->info, &options);
+    if (!l) return YOKE_ERROR_MEMORY;
+    l->variant = v;
+    l->kernel = kernel;
+    l->memory = &v->kernels[kernel - v->unit->kernels.items];
+    yoke_status status = plan_launch(l, chosen);
+    if (status)
+        launch_release(l);
+    else
+        *out = l;
+    return status;
+}
+
+void launch_fail(launch *l) {
+    failure_keep(&l->failure);
+    l->is_stopping = true;
+}
+
+static void count_in(share *s) {
+    s->state = SHARE_PREPARING;
+    s->launch->preparing++;
+    s->launch->references++;
+    s->launch->program->builds[s->index].waiting++;
+}
+
+static void start_leader(share *s) {
+    launch *l = s->launch;
+    count_in(s);
+    if (!pool_run(lead_share, s)) return;
+    l->preparing--;
+    l->references--;
+    l->program->builds[s->index].waiting--;
+    s->state = SHARE_OUT;
+    launch_fail(l);
+}
+
+static void fail_for_want_of_devices(launch *l) {
+    const share *first = NULL;
+    uint32_t failed = 0;
+    for (const share *s = l->shares; s < l->shares + l->device_count; s++) {
+        if (!s->failure.status) continue;
+        if (!first || (s->is_lost && !first->is_lost)) first = s;
+        failed++;
+    }
+    if (!first)
+        fail(YOKE_ERROR_NO_DEVICE, "no device can run kernel '%s'", l->kernel->info.name);
+    else if (first->failure.status == YOKE_ERROR_COMPILE)
+        fail(YOKE_ERROR_COMPILE, "%s\n(from the driver of %s)", failure_text(&first->failure),
+             first->device->spec.info.name);
+    else
+        fail(first->failure.status, "kernel '%s' cannot run on %s: %s%s", l->kernel->info.name,
+             first->device->spec.info.name, failure_text(&first->failure),
+             failed > 1 ? "\nThe other devices cannot run it either." : "");
+    launch_fail(l);
+}
+
+static void end(launch *l) {
+    l->seconds = l->started_at ? os_now() - l->started_at : 0;
+    if (l->items_committed == l->items && l->failure.status == YOKE_ERROR_CANCELLED) failure_clear(&l->failure);
+    if (l->items && !l->failure.status) learn_from(l);
+    l->has_ended = true;
+    announce(&l->monitor);
+    lock(&flying);
+    if ((*l->link = l->next)) l->next->link = l->link;
+    unlock(&flying);
+}
+
+/* A device that is still starting holds nothing up once the work is done: it finds the launch ended, and leaves. */
+void launch_settle(launch *l) {
+    if (l->working || l->has_ended) return;
+    if (!l->is_stopping && l->items_committed < l->items && !l->preparing) {
+        share *next = strongest_share(l);
+        l->is_cold = true;
+        if (next)
+            start_leader(next);
+        else
+            fail_for_want_of_devices(l);
+    }
+    if (l->is_stopping || l->items_committed == l->items) end(l);
+}
+
+static void quiesce(void) {
+    stop_launches(NULL);
+    pool_drain(10);
+}
+
+/* Starts a leader for each share of the line-up, except one for the caller to lead if it means to wait anyway. */
+static share *begin(launch *l, bool caller_helps) {
+    os_on_exit(quiesce);
+    share *kept = NULL;
+    uint32_t count = 0;
+    for (share *s = l->shares; s < l->shares + l->device_count; s++) count += s->state == SHARE_PREPARING;
+    lock(&l->monitor);
+    lock(&flying);
+    if ((l->next = in_flight)) l->next->link = &l->next;
+    *(l->link = &in_flight) = l;
+    unlock(&flying);
+    for (share *s = l->shares; caller_helps && s < l->shares + l->device_count; s++)
+        if (s->state == SHARE_PREPARING && (count == 1 || l->program->builds[s->index].is_ready) &&
+            (!kept || s->device->spec.info.shares_host_memory))
+            kept = s;
+    for (share *s = l->shares; s < l->shares + l->device_count; s++)
+        if (s->state == SHARE_PREPARING) (s == kept ? count_in : start_leader)(s);
+    launch_settle(l);
+    unlock(&l->monitor);
+    return kept;
+}
+
+static void await_end(launch *l) {
+    lock(&l->monitor);
+    while (!l->has_ended) await_change(&l->monitor);
+    unlock(&l->monitor);
+}
+
+yoke_status yoke_wait(launch *l) {
+    if (!l) return fail_null("event");
+    TRY(os_enter());
+    await_end(l);
+    publish_report(l);
+    return failure_raise(&l->failure);
+}
+
+yoke_status yoke_run(yoke_program *p, const yoke_launch *options) {
+    launch *l = NULL;
+    clear_report();
+    TRY(check_launch(p, options, &l));
+    share *own = begin(l, true);
+    if (own) lead_share(own);
+    yoke_status status = yoke_wait(l);
+    launch_release(l);
+    return status;
+}
+
+launch *yoke_start(yoke_program *p, const yoke_launch *options) {
+    launch *l = NULL;
+    if (!check_launch(p, options, &l)) begin(l, false);
+    return l;
+}
+
+int yoke_done(launch *l) {
+    if (!l || os_forked()) return true;
+    lock(&l->monitor);
+    bool has_ended = l->has_ended;
+    unlock(&l->monitor);
+    return has_ended;
+}
+
+void yoke_cancel(launch *l) {
+    if (!l || os_forked()) return;
+    lock(&l->monitor);
+    if (!l->has_ended && !l->failure.status)
+        l->failure = (failure){YOKE_ERROR_CANCELLED, mem_format("the launch was cancelled")};
+    l->is_stopping = true;
+    announce(&l->monitor);
+    launch_settle(l);
+    unlock(&l->monitor);
+}
+
+void yoke_event_release(launch *l) {
+    if (l && !os_forked()) launch_release(l);
+}
+
+/* A launch in flight always has a thread that holds a reference to it, so taking another here is safe. */
+static launch *find_in_flight(const yoke_context *c, bool even_if_stopping) {
+    lock(&flying);
+    launch *l = in_flight;
+    while (l && ((c && l->program->context != c) || (l->is_stopping && !even_if_stopping))) l = l->next;
+    if (l) l->references++;
+    unlock(&flying);
+    return l;
+}
+
+void stop_launches(const yoke_context *c) {
+    for (launch *l; (l = find_in_flight(c, false)); launch_release(l)) yoke_cancel(l);
+    if (in_callback) return; /* one of them is waiting for this very thread */
+    for (launch *l; (l = find_in_flight(c, true)); launch_release(l)) {
+        yoke_cancel(l);
+        await_end(l);
+    }
+}

@@ -1,0 +1,156 @@
+/* A launch, and each device's share of it. Unless a field says otherwise, the launch's monitor guards what changes. */
+#pragma once
+
+#include "lang/print.h"
+#include "memory/move.h"
+#include "run/plan.h"
+#include "sched/schedule.h"
+
+typedef struct yoke_event launch;
+
+/* Arrays whose bytes overlap. */
+typedef struct region {
+    char *host;
+    int64_t size;
+    size_t param; /* the first that lies in it */
+    const device *locked_for;
+} region;
+
+typedef enum placement_kind {
+    PLACE_IN_PLACE, /* the kernel gets the caller's own memory */
+    PLACE_WINDOW,   /* a buffer for each chunk in flight */
+    PLACE_COMMON,   /* one buffer, which each chunk moves its own ranges into and out of */
+    PLACE_RESIDENT  /* uploaded when the device joins, and brought back when it leaves */
+} placement_kind;
+
+/* Where a device keeps a region. */
+typedef struct placement {
+    placement_kind kind;
+    int64_t base, bytes; /* the buffer's start in the region, and its size; a window has only a size */
+    block block, baseline;
+} placement;
+
+typedef enum share_state { SHARE_IDLE, SHARE_PREPARING, SHARE_WORKING, SHARE_OUT } share_state;
+
+typedef struct share {
+    launch *launch;
+    device *device;
+    uint32_t index;
+    share_state state;
+    double weight; /* with fixed shares */
+    const char *why_idle;
+    failure failure;
+    bool is_lost, was_cold;
+
+    /* Fixed while it works: */
+    module *module;
+    uint64_t local[3];
+    placement *placements;
+    appetite appetite;
+    uint64_t most_staged; /* units that fit a slot and a window */
+    unsigned depth, most_workers;
+    int64_t reserved;
+    bool moves_windows;
+    bool defers;        /* its chunks commit together when it leaves */
+    bool commits_early; /* but part of each is final at once, so they cannot be redone */
+
+    unsigned workers, retiring, peak_workers;
+    LIST(chunk) uncommitted;
+    printed_text unprinted;
+    double staging_seconds;
+    uint64_t items, chunks;
+    _Atomic int64_t bytes_up, bytes_down, bytes_held, peak_bytes;
+} share;
+
+struct yoke_event {
+    atomic_uint references;
+    launch *next, **link; /* among those in flight */
+
+    /* Fixed once it has started: */
+    yoke_program *program;
+    variant *variant;
+    const unit_kernel *kernel;
+    kernel_memory *memory;
+    yoke_launch options; /* only its callbacks and counts; the rest points to the caller's memory */
+    launch_shape shape;
+    uint64_t items;
+    bool has_groups; /* else each device picks its own local size */
+    binding *bindings;
+    argument_view *views;
+    char *values;
+    size_t value_bytes;
+    region *regions;
+    size_t region_count;
+    plan *plan;
+    const footprints *footprints;
+    uint32_t device_count;
+    share *shares;
+
+    monitor monitor;
+    schedule schedule;
+    size_t lineup;
+    unsigned preparing, working; /* shares */
+    uint64_t items_run, items_committed, dropped_prints;
+    double started_at, seconds;
+    bool is_cold; /* its time says little about later launches */
+    atomic_bool is_stopping;
+    bool has_ended;
+    failure failure;
+
+    monitor callbacks;
+    uint64_t items_reported;
+};
+
+/* arguments.c */
+size_t bytes_for_values(const yoke_kernel_info *kernel, const yoke_launch *options);
+yoke_status bind_arguments(launch *l);
+
+/* range.c */
+yoke_status check_range(launch *l);
+yoke_status check_group(const launch *l, const device_spec *spec);
+void choose_local_size(share *s, const kernel_limits *limits);
+dispatch dispatch_for(const share *s, chunk c, const binding *bindings);
+uint64_t items_in(const launch *l, chunk c);
+
+/* lineup.c */
+yoke_status chosen_devices(const yoke_program *p, const yoke_launch *options, bool *chosen);
+variant *variant_among(const yoke_program *p, const bool *chosen);
+void choose_lineup(launch *l, const bool *chosen); /* marks its shares SHARE_PREPARING */
+share *strongest_share(launch *l);                 /* that is not out */
+void learn_from(launch *l);
+
+/* launch.c; the caller holds the monitor */
+void launch_fail(launch *l);
+void launch_settle(launch *l);
+
+void launch_release(launch *l);
+
+/* Cancels the context's launches, or everyone's, and waits for them. */
+void stop_launches(const yoke_context *c);
+
+/* share.c */
+void lead_share(void *s); /* a task: prepares the device, joins, works, and releases a reference to the launch */
+void share_fail(share *s, bool is_fatal); /* for this thread's latest failure; fatal if work cannot be redone */
+void share_leave(share *s);
+void tell_caller(share *s, const chunk *committed, size_t count, printed_text *text, uint64_t items_run);
+extern _Thread_local bool in_callback;
+
+/* worker.c: the last worker to stop makes the share leave */
+void start_work(share *s, double loading_seconds);
+
+/* placement.c */
+yoke_status place_regions(share *s);
+int64_t window_base(const share *s, size_t region, byte_range reach);
+bool strays(const share *s, size_t region, chunk c);
+
+/* resident.c */
+yoke_status share_take_block(share *s, int64_t bytes, block *out);
+void share_give_block(share *s, block *b);
+move move_in(const share *s, size_t region, buffer *b, int64_t base, span part);
+yoke_status load_residents(share *s);
+yoke_status return_residents(share *s, bool *spoiled);
+void release_residents(share *s);
+
+/* report.c */
+void publish_report(const launch *l);
+void clear_report(void);

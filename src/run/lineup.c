@@ -1,0 +1,151 @@
+/* Which devices a launch starts with, and what it learns for the next one. */
+#include "run/launch.h"
+#include "run/selector.h"
+
+/* Threads that may wait for one device to start. Later launches go ahead without it. */
+enum { MOST_WAITING = 4 };
+
+variant *variant_among(const yoke_program *p, const bool *chosen) {
+    variant *best = NULL, *any = NULL;
+    for (uint32_t i = 0; i < p->context->device_count; i++) {
+        variant *v = p->builds[i].variant;
+        if (!chosen[i]) continue;
+        any = v;
+        if (!v->failure.status && (!best || v->strength > best->strength)) best = v;
+    }
+    if (!best && any) failure_raise(&any->failure);
+    return best;
+}
+
+yoke_status chosen_devices(const yoke_program *p, const yoke_launch *o, bool *chosen) {
+    uint32_t count = p->context->device_count;
+    memset(chosen, true, count);
+    if (o->devices) TRY(select_within(o->devices, p->context, chosen));
+    if (!o->shares && !o->share_count) return YOKE_OK;
+    if (o->chunks) return fail(YOKE_ERROR_ARGUMENT, "a launch takes either shares or a number of chunks, not both");
+    if (!o->shares || o->share_count != count)
+        return fail(YOKE_ERROR_ARGUMENT, "the launch has %u shares, but the context has %u devices",
+                    o->shares ? o->share_count : 0, count);
+    bool any = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!(o->shares[i] >= 0 && o->shares[i] < 1e300))
+            return fail(YOKE_ERROR_ARGUMENT, "share %u is %g; it must be zero or more", i, o->shares[i]);
+        any |= chosen[i] &= o->shares[i] > 0;
+    }
+    return any ? YOKE_OK : fail(YOKE_ERROR_ARGUMENT, "no device has a share above zero");
+}
+
+static yoke_status check_device(const launch *l, const share *s) {
+    const build *b = &l->program->builds[s->index];
+    if (s->device->is_broken) return failure_raise(&s->device->broken);
+    if (b->has_failed) return failure_raise(&b->failure);
+    return check_group(l, &s->device->spec);
+}
+
+static void rule_out(launch *l, share *s, bool is_chosen) {
+    const variant *v = l->program->builds[s->index].variant;
+    if (l->options.shares) s->weight = l->options.shares[s->index];
+    if (!is_chosen)
+        s->why_idle = "the launch did not ask for it";
+    else if (v->failure.status)
+        s->why_idle = failure_text(&v->failure);
+    else if (v != l->variant)
+        s->why_idle = "its macros make the source another program";
+    else if (check_device(l, s))
+        failure_keep(&s->failure);
+    else
+        return;
+    s->state = SHARE_OUT;
+}
+
+static void fix_schedule(launch *l) {
+    double weights[MOST_DEVICES];
+    for (uint32_t i = 0; i < l->device_count; i++) {
+        weights[i] = l->shares[i].state == SHARE_OUT ? 0 : l->options.shares ? l->shares[i].weight : 1;
+        if (weights[i]) l->shares[i].state = SHARE_PREPARING;
+    }
+    if (l->options.chunks)
+        schedule_deal(&l->schedule, l->options.chunks, weights);
+    else
+        schedule_fix_shares(&l->schedule, weights);
+}
+
+static double preference(const launch *l, const share *s) {
+    if (s->state == SHARE_OUT) return -1;
+    if (l->plan->devices[s->index].refused) return 0;
+    return s->weight ? s->weight : nominal_strength(s->device);
+}
+
+share *strongest_share(launch *l) {
+    share *best = l->shares;
+    for (share *s = l->shares; s < l->shares + l->device_count; s++)
+        if (preference(l, s) > preference(l, best)) best = s;
+    return best->state == SHARE_OUT ? NULL : best;
+}
+
+/* Earlier rates are trusted only for the same scalars, or when a wrong guess costs little: a scalar may set the work.
+ */
+static void consult_history(launch *l, const bool *usable) {
+    digest values = digest_add((digest){0}, l->values, l->value_bytes);
+    lock(&l->memory->monitor);
+    history *h = history_for(l->memory, l->items, l->device_count);
+    if (h) l->lineup = history_choose(h, usable, l->lineup, (double)l->items);
+    for (uint32_t i = 0; h && i < l->device_count; i++) {
+        double rate = h->lineups[i].rate;
+        if (digest_equal(values, l->memory->latest_values) || (double)l->items < rate * 1e-3)
+            l->shares[i].appetite.rate = rate * (double)l->footprints->units / (double)l->items;
+    }
+    l->memory->latest_values = values;
+    unlock(&l->memory->monitor);
+}
+
+static void pick_by_history(launch *l, share *favourite) {
+    bool usable[MOST_DEVICES + 1], splits = !l->footprints->why_whole && l->footprints->units > 1, any_ready = false;
+    uint32_t able = 0;
+    for (uint32_t i = 0; i < l->device_count; i++) {
+        bool is_able = preference(l, &l->shares[i]) > 0, is_ready = l->program->builds[i].is_ready;
+        usable[i] = is_able && (is_ready || !splits);
+        any_ready |= is_able && is_ready;
+        able += is_able;
+    }
+    usable[l->device_count] = splits && able > 1;
+    l->lineup = favourite->index;
+    consult_history(l, usable);
+    l->schedule.is_shared = l->lineup == l->device_count;
+    for (share *s = l->shares; s < l->shares + l->device_count; s++) {
+        const build *b = &l->program->builds[s->index];
+        if (l->schedule.is_shared ? preference(l, s) <= 0 : s->index != l->lineup) continue;
+        l->is_cold |= s->was_cold = !b->is_ready;
+        if (b->is_ready || !any_ready || !l->schedule.is_shared || b->waiting < MOST_WAITING)
+            s->state = SHARE_PREPARING;
+    }
+}
+
+void choose_lineup(launch *l, const bool *chosen) {
+    for (uint32_t i = 0; i < l->device_count; i++) rule_out(l, &l->shares[i], chosen[i]);
+    share *favourite = strongest_share(l);
+    if (!favourite) return;
+    if (!l->options.chunks && !l->options.shares) return pick_by_history(l, favourite);
+    l->is_cold = true;
+    if (l->footprints->why_whole)
+        favourite->state = SHARE_PREPARING;
+    else
+        fix_schedule(l);
+}
+
+void learn_from(launch *l) {
+    lock(&l->memory->monitor);
+    history *h = history_for(l->memory, l->items, l->device_count);
+    if (h && !l->is_cold) history_record(h, l->lineup, (double)l->items, l->seconds);
+    bool computes = false, stages = false;
+    for (share *s = l->shares; h && s < l->shares + l->device_count; s++) {
+        double busy = l->schedule.devices[s->index].busy_seconds;
+        if (!s->items || s->failure.status) continue;
+        h->lineups[s->index].rate = (double)s->items / busy;
+        computes |= s->device->driver->works_in_place;
+        stages |= !s->device->driver->works_in_place && s->staging_seconds > l->seconds / 10;
+        l->plan->devices[s->index].stagers = s->peak_workers;
+    }
+    if (h) h->fights_for_host |= computes && stages;
+    unlock(&l->memory->monitor);
+}

@@ -1,0 +1,204 @@
+/* Where a device keeps each region, and how large its chunks may be. */
+#include "run/launch.h"
+
+/* More windows in flight than this would not be faster, however much memory the device has. */
+#define MOST_WINDOW_BYTES (1024 * MIB)
+
+/* Chunks that move less than this cost more in calls than they gain in overlap. */
+#define SMALLEST_USEFUL_BYTES (256 * KIB)
+
+static const region_footprint *footprint_of(const share *s, size_t r) { return &s->launch->footprints->regions[r]; }
+static bool lies_inside(byte_range reach, int64_t size) { return reach.start >= 0 && reach.end <= size; }
+
+/* The buffer starts so that the most demanding access is aligned as if its array began a buffer of its own. */
+int64_t window_base(const share *s, size_t r, byte_range reach) {
+    const region_footprint *f = footprint_of(s, r);
+    int64_t start = s->device->driver->rebases && !f->is_constant ? reach.start : MIN(reach.start, 0);
+    return start - ((start - f->anchor) & (WIDEST_ALIGNMENT - 1));
+}
+
+bool strays(const share *s, size_t r, chunk c) {
+    const region_footprint *f = footprint_of(s, r);
+    return !lies_inside(f->reach, f->size) && !lies_inside(reach_of(f, c.first, c.end), f->size);
+}
+
+/* A chunk of that many units at the start, in the middle or at the end. */
+static chunk sample(const share *s, uint64_t units, uint64_t which) {
+    uint64_t first = (s->launch->footprints->units - units) / 2 * which;
+    return which == 2 ? (chunk){s->launch->footprints->units - units, s->launch->footprints->units, false}
+                      : (chunk){first, first + units, false};
+}
+
+static int64_t window_bytes(const share *s, size_t r, uint64_t units) {
+    int64_t most = 0;
+    for (uint64_t which = 0; which < (units == s->launch->footprints->units ? 1 : 3); which++) {
+        chunk c = sample(s, units, which);
+        byte_range reach = reach_of(footprint_of(s, r), c.first, c.end);
+        most = MAX(most, reach.end - reach.start + (s->device->driver->rebases ? 0 : MAX(reach.start, 0)));
+    }
+    return most + WIDEST_ALIGNMENT;
+}
+
+static bool is_staged(const share *s, size_t r) {
+    const region_footprint *f = footprint_of(s, r);
+    placement_kind kind = s->placements[r].kind;
+    return kind == PLACE_WINDOW || kind == PLACE_COMMON || (kind == PLACE_IN_PLACE && !lies_inside(f->reach, f->size));
+}
+
+static int64_t staged_bytes(const share *s, uint64_t units) {
+    chunk c = sample(s, units, 1);
+    int64_t up = 0, down = 0;
+    span_list spans;
+    for (size_t r = 0; r < s->launch->region_count; r++) {
+        if (!is_staged(s, r)) continue;
+        spans_to_upload(footprint_of(s, r), c.first, c.end, &spans);
+        up += bytes_in(&spans);
+        spans_to_download(footprint_of(s, r), c.first, c.end, &spans);
+        down += bytes_in(&spans);
+    }
+    return MAX(up, down);
+}
+
+/* When memory is tight, anything that can be a window is one. */
+static placement_kind choose_kind(const share *s, size_t r, bool is_tight) {
+    const region_footprint *f = footprint_of(s, r);
+    bool is_aligned = ((uintptr_t)s->launch->regions[r].host + (uintptr_t)f->anchor) % (uintptr_t)f->alignment == 0;
+    bool has_windows = f->class == CLASS_WINDOW ||
+                       (is_tight && f->class == CLASS_SHARED && !f->is_constant && s->launch->kernel->function);
+    if (s->device->driver->works_in_place && is_aligned && (has_windows || lies_inside(f->reach, f->size)))
+        return PLACE_IN_PLACE;
+    if (!has_windows) return PLACE_RESIDENT;
+    int64_t whole = f->reach.end - f->reach.start;
+    bool is_spread = whole > SLOT_BYTES && !f->reads_others && window_bytes(s, r, 1) > whole / 8;
+    return is_spread && !is_tight ? PLACE_COMMON : PLACE_WINDOW;
+}
+
+static bool needs_baseline(const share *s, size_t r) {
+    return s->placements[r].kind == PLACE_RESIDENT && footprint_of(s, r)->class == CLASS_MERGED;
+}
+
+/* Returns the bytes that stay on the device throughout. */
+static int64_t choose_kinds(share *s, bool is_tight) {
+    size_t count = s->launch->region_count;
+    s->defers = s->commits_early = s->moves_windows = false;
+    for (size_t r = 0; r < count; r++) {
+        s->placements[r].kind = choose_kind(s, r, is_tight);
+        s->defers |= s->placements[r].kind == PLACE_RESIDENT && footprint_of(s, r)->writes.count;
+    }
+    int64_t total = s->launch->variant->unit->print_sites.count ? block_size(s->device, PRINT_BUFFER_BYTES) : 0;
+    for (size_t r = 0; r < count; r++) {
+        const region_footprint *f = footprint_of(s, r);
+        placement *p = &s->placements[r];
+        bool updates = f->reads.count && f->writes.count;
+        /* If this device's chunks may all be redone, none may have changed what it reads. */
+        if (s->defers && updates && p->kind != PLACE_IN_PLACE && !is_tight) p->kind = PLACE_RESIDENT;
+        s->commits_early |= updates && p->kind != PLACE_RESIDENT;
+        s->moves_windows |= p->kind == PLACE_WINDOW || p->kind == PLACE_COMMON;
+        if (p->kind != PLACE_COMMON && p->kind != PLACE_RESIDENT) continue;
+        p->base = window_base(s, r, f->reach);
+        p->bytes = MAX(f->reach.end - p->base, 1);
+        if ((uint64_t)p->bytes > s->device->spec.largest_buffer) return INT64_MAX / 2;
+        total += block_size(s->device, p->bytes) * (1 + needs_baseline(s, r));
+    }
+    return total;
+}
+
+/* Sizes the windows of one chunk, and returns their sum. */
+static int64_t size_windows(share *s, uint64_t units) {
+    int64_t total = 0;
+    for (size_t r = 0; r < s->launch->region_count; r++) {
+        placement *p = &s->placements[r];
+        if (p->kind != PLACE_WINDOW) continue;
+        p->bytes = window_bytes(s, r, units);
+        if ((uint64_t)p->bytes > s->device->spec.largest_buffer) return INT64_MAX / 4;
+        total += block_size(s->device, p->bytes);
+    }
+    return total;
+}
+
+/* As many units as fill a slot; fewer in a small launch, so that several threads can share it; more if halos dominate.
+ */
+static uint64_t units_to_stage(const share *s) {
+    uint64_t units = s->launch->footprints->units, few = MAX(units / 256, 1);
+    int64_t total = staged_bytes(s, units);
+    if (total <= 2 * SMALLEST_USEFUL_BYTES || few == units) return units;
+    double some = (double)staged_bytes(s, few),
+           each = MAX(((double)staged_bytes(s, 2 * few) - some) / (double)few, 1e-3);
+    double fixed = MAX(some - each * (double)few, 0), fitting = ((double)SLOT_BYTES - fixed) / each;
+    double wanted = (double)MAX(total / (2L * s->device->most_stagers), SMALLEST_USEFUL_BYTES) / each;
+    double size = MAX(MIN(MAX(wanted, (double)s->appetite.enough), fitting), 4 * fixed / each);
+    return (uint64_t)CLAMP(size, 1, (double)units);
+}
+
+static uint64_t in_steps(const share *s, uint64_t units) {
+    return units < s->appetite.step || units == s->launch->footprints->units ? units : units - units % s->appetite.step;
+}
+
+static bool fit(share *s, bool is_tight) {
+    const launch *l = s->launch;
+    int64_t capacity = s->device->driver->works_in_place ? INT64_MAX / 8 : device_capacity(s->device);
+    int64_t lasting = choose_kinds(s, is_tight), room = capacity - lasting;
+    if (room < 0) return false;
+    bool is_serial = l->footprints->why_whole || l->variant->unit->print_sites.count;
+    int64_t flights = is_serial ? 1 : s->moves_windows ? 2L * s->device->most_stagers : 2;
+    uint64_t units = in_steps(s, l->kernel->function ? units_to_stage(s) : l->footprints->units);
+    int64_t each = size_windows(s, units);
+    while (units > 1 && l->kernel->function &&
+           (each > room / 2 || (each > room / flights && each > 4 * SMALLEST_USEFUL_BYTES))) {
+        uint64_t fewer = in_steps(s, units - MAX(units / 4, 1));
+        int64_t smaller = size_windows(s, fewer);
+        if (each <= room && smaller > each - each / 16) break; /* the windows are not what is large */
+        units = fewer;
+        each = smaller;
+    }
+    each = size_windows(s, units);
+    if (each > room) return false;
+    if (each) flights = MIN(flights, MIN(room / each, MAX(MOST_WINDOW_BYTES / each, 2)));
+    s->depth = flights > 1 ? 2 : 1;
+    s->most_workers = (unsigned)MAX(flights / 2, 1);
+    s->most_staged = units;
+    s->appetite.most = s->moves_windows ? units : l->footprints->units;
+    s->reserved = s->device->driver->works_in_place ? 0 : lasting + MIN(flights, (int64_t)l->footprints->units) * each;
+    return true;
+}
+
+static yoke_status fail_to_fit(share *s) {
+    const launch *l = s->launch;
+    size_t largest = 0;
+    int64_t most = 0, total = 0;
+    for (size_t r = 0; r < l->region_count; r++) {
+        const region_footprint *f = footprint_of(s, r);
+        bool is_window = choose_kind(s, r, true) == PLACE_WINDOW;
+        int64_t bytes = is_window ? window_bytes(s, r, 1) - WIDEST_ALIGNMENT : f->reach.end - f->reach.start;
+        total += bytes * (f->class == CLASS_MERGED ? 2 : 1);
+        if (bytes > most) largest = r;
+        most = MAX(most, bytes);
+    }
+    if (!l->region_count) return fail(YOKE_ERROR_MEMORY, "printf needs %d bytes of device memory", PRINT_BUFFER_BYTES);
+    const region_footprint *f = footprint_of(s, largest);
+    bool is_one_buffer = (uint64_t)most > s->device->spec.largest_buffer && most <= device_capacity(s->device);
+    return fail(YOKE_ERROR_MEMORY,
+                "'%s' (%s) needs %" PRId64 " bytes on the device at once, and the launch %" PRId64
+                " in all, but the device has %" PRId64 " bytes%s",
+                l->kernel->info.params[l->regions[largest].param]->name, class_name(f->class), most, total,
+                is_one_buffer ? (int64_t)s->device->spec.largest_buffer : device_capacity(s->device),
+                is_one_buffer ? " for one buffer" : "");
+}
+
+static void set_appetite(share *s) {
+    const launch *l = s->launch;
+    const footprints *f = l->footprints;
+    const device_spec *spec = &s->device->spec;
+    uint64_t unit_items = l->items / l->shape.global[f->dimension] * f->unit_items,
+             group = s->local[0] * s->local[1] * s->local[2];
+    uint64_t at_once = spec->items_at_once == spec->info.units ? spec->items_at_once * group : spec->items_at_once;
+    appetite *a = &s->appetite;
+    a->step = l->kernel->function ? divide_up(s->local[f->dimension], f->unit_items) : f->units;
+    a->enough = round_up(divide_up(at_once, unit_items), a->step);
+    a->overhead = spec->launch_seconds;
+}
+
+yoke_status place_regions(share *s) {
+    set_appetite(s);
+    return fit(s, false) || fit(s, true) ? YOKE_OK : fail_to_fit(s);
+}

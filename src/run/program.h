@@ -1,0 +1,43 @@
+#pragma once
+
+#include "lang/unit.h"
+#include "run/context.h"
+#include "run/settings.h"
+
+/* The program as some devices' macros make it. */
+typedef struct variant {
+    unit *unit;
+    failure failure;
+    const char *why_not_followed;
+    struct kernel_memory *kernels; /* one for each of the unit's */
+    double strength;               /* of its devices together */
+} variant;
+
+/* The program on one device. */
+typedef struct build {
+    variant *variant;
+    monitor monitor; /* held while building */
+    module *module;
+    failure failure;
+    atomic_bool is_ready, has_failed;
+    atomic_uint waiting;
+} build;
+
+struct yoke_program {
+    atomic_uint references;
+    yoke_context *context;
+    yoke_program *next, **link; /* in the context's list */
+    arena arena;
+    settings settings;
+    size_t variant_count;
+    variant *variants, *main; /* signatures come from the strongest that compiles */
+    build *builds;
+};
+
+void program_release(yoke_program *p);
+
+/* Starts the device and builds there, if that has not been done. Blocks. */
+yoke_status program_build_on(yoke_program *p, uint32_t device);
+
+/* Fails with a message that lists the kernels there are. */
+const unit_kernel *find_kernel_in(const variant *v, const char *name);

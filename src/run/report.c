@@ -1,0 +1,82 @@
+/* The report is a copy in the thread's own storage, so that it outlives the launch, its program and its context. */
+#include "base/os.h"
+#include "run/launch.h"
+
+static _Thread_local const yoke_report *latest;
+
+const yoke_report *yoke_last_report(void) { return latest; }
+void clear_report(void) { latest = NULL; }
+
+/* Runs twice: without memory to measure, then with it to write. */
+typedef struct copier {
+    char *memory;
+    size_t used;
+} copier;
+
+static void *put(copier *c, const void *bytes, size_t size) {
+    char *at = c->memory ? c->memory + c->used : NULL;
+    c->used += round_up(size, sizeof(void *));
+    return at && bytes ? memcpy(at, bytes, size) : at;
+}
+
+static const char *put_text(copier *c, const char *text) { return text ? put(c, text, strlen(text) + 1) : NULL; }
+
+static const char *why_idle(const launch *l, const share *s) {
+    if (s->failure.status) return failure_text(&s->failure);
+    if (s->why_idle || s->items || !l->items) return s->why_idle;
+    if (l->failure.status) return "the launch stopped";
+    if (l->footprints->why_whole) return "the launch ran whole on another device";
+    if (l->schedule.is_fixed || l->footprints->units == 1) return "there were too few items to give it any";
+    if (!l->schedule.is_shared) return "earlier launches of this size were faster without it";
+    return s->was_cold ? "it was still starting" : "the others would finish sooner without it";
+}
+
+static const yoke_device_report *put_device(copier *c, const launch *l, const share *s) {
+    yoke_device_report d = {put_text(c, s->device->spec.info.name),
+                            NULL,
+                            s->items,
+                            s->chunks,
+                            (uint64_t)s->bytes_up,
+                            (uint64_t)s->bytes_down,
+                            (uint64_t)s->peak_bytes,
+                            l->schedule.devices[s->index].busy_seconds,
+                            s->is_lost};
+    d.why_idle = put_text(c, why_idle(l, s));
+    return put(c, &d, sizeof d);
+}
+
+static const yoke_report *put_report(copier *c, const launch *l) {
+    const footprints *f = l->footprints;
+    const yoke_device_report **devices = put(c, NULL, l->device_count * sizeof(void *));
+    const yoke_param_report **params = put(c, NULL, l->kernel->info.param_count * sizeof(void *));
+    yoke_report r = {.seconds = l->seconds,
+                     .devices = devices,
+                     .params = params,
+                     .device_count = l->device_count,
+                     .split_dimension = f ? f->dimension : 0};
+    r.why_whole = put_text(c, !f ? NULL : l->variant->why_not_followed ? l->variant->why_not_followed : f->why_whole);
+    char dropped[96];
+    if (l->dropped_prints)
+        os_format(dropped, sizeof dropped, "%" PRIu64 " calls of printf found their buffer full, and printed nothing.",
+                  l->dropped_prints);
+    r.warning = put_text(c, l->dropped_prints ? dropped : f ? f->warning : NULL);
+    for (uint32_t i = 0; i < l->device_count; i++) {
+        const yoke_device_report *d = put_device(c, l, &l->shares[i]);
+        if (devices) devices[i] = d;
+    }
+    for (uint32_t i = 0; f && i < l->kernel->info.param_count; i++) {
+        if (l->views[i].region < 0) continue;
+        yoke_param_report param = {put_text(c, l->kernel->info.params[i]->name),
+                                   class_name(f->regions[l->views[i].region].class)};
+        const yoke_param_report *kept = put(c, &param, sizeof param);
+        if (params) params[r.param_count++] = kept;
+    }
+    return put(c, &r, sizeof r);
+}
+
+void publish_report(const launch *l) {
+    copier c = {0};
+    put_report(&c, l);
+    c = (copier){thread_storage(c.used), 0};
+    latest = c.memory ? put_report(&c, l) : NULL;
+}

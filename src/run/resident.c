@@ -1,0 +1,130 @@
+/* Regions that stay on a device for all of its share. */
+#include "run/launch.h"
+
+typedef LIST(move) move_list;
+
+yoke_status share_take_block(share *s, int64_t bytes, block *out) {
+    TRY(block_take(s->device, bytes, out));
+    int64_t held = s->bytes_held += out->bytes, peak = s->peak_bytes;
+    while (held > peak && !atomic_compare_exchange_weak(&s->peak_bytes, &peak, held)) continue;
+    return YOKE_OK;
+}
+
+void share_give_block(share *s, block *b) {
+    s->bytes_held -= b->bytes;
+    block_give(s->device, b);
+}
+
+move move_in(const share *s, size_t r, buffer *b, int64_t base, span part) {
+    const region *host = &s->launch->regions[r];
+    return (move){part,
+                  host->host,
+                  b,
+                  base,
+                  host->locked_for == s->device,
+                  .is_read = s->launch->footprints->regions[r].reads.count};
+}
+
+/* Merging or reducing a byte twice would be wrong, and spans may overlap, so those classes move one plain range. */
+static void spans_of_writes(const region_footprint *f, uint64_t units, span_list *out) {
+    spans_to_download(f, 0, units, out);
+    if (f->class != CLASS_MERGED && f->class != CLASS_REDUCED) return;
+    byte_range all = {INT64_MAX, 0};
+    for (const span *part = out->items; part < out->items + out->count; part++)
+        all = (byte_range){MIN(all.start, part->start),
+                           MAX(all.end, part->start + part->pitch * (part->rows - 1) + part->length)};
+    if (f->class == CLASS_REDUCED && out->count) all.end -= (all.end - all.start) % f->reduced_type->size;
+    out->count = all.start < all.end;
+    out->items[0] = (span){all.start, out->count ? all.end - all.start : 0, 0, 1};
+}
+
+static bool add_moves(share *s, size_t r, const span_list *spans, bool is_return, move_list *moves) {
+    const placement *p = &s->placements[r];
+    const region_footprint *f = &s->launch->footprints->regions[r];
+    for (size_t i = 0; i < spans->count; i++) {
+        move m = move_in(s, r, p->block.buffer, p->base, spans->items[i]);
+        m.baseline = is_return ? p->baseline.buffer : NULL;
+        m.reduction = f->class == CLASS_REDUCED ? f->reduction : REDUCE_NONE;
+        m.reduced_type = f->reduced_type;
+        *(is_return ? &s->bytes_down : &s->bytes_up) += move_bytes(&m) * (m.baseline ? 2 : 1);
+        if (!LIST_PUSH(*moves, m)) return false;
+    }
+    return true;
+}
+
+static yoke_status allocate(share *s, queue *q, size_t r, move_list *uploads) {
+    const backend *b = s->device->backend;
+    const region_footprint *f = &s->launch->footprints->regions[r];
+    uint64_t units = s->launch->footprints->units;
+    placement *p = &s->placements[r];
+    TRY(share_take_block(s, p->bytes, &p->block));
+    if (b->discard) TRY(b->discard(q, p->block.buffer, p->bytes));
+    if (p->kind == PLACE_COMMON) return YOKE_OK;
+    span_list spans;
+    if (f->class == CLASS_REDUCED) {
+        int64_t identity = identity_of(f->reduction, f->reduced_type);
+        spans_of_writes(f, units, &spans);
+        if (!spans.count) return YOKE_OK;
+        return b->fill(q, p->block.buffer, spans.items[0].start - p->base, spans.items[0].length, &identity,
+                       (size_t)f->reduced_type->size);
+    }
+    if (f->class == CLASS_MERGED) TRY(share_take_block(s, p->bytes, &p->baseline));
+    spans_to_upload(f, 0, units, &spans);
+    return add_moves(s, r, &spans, false, uploads) ? YOKE_OK : YOKE_ERROR_MEMORY;
+}
+
+static yoke_status load(share *s, queue *q, move_list *uploads) {
+    const backend *b = s->device->backend;
+    for (size_t r = 0; r < s->launch->region_count; r++)
+        if (s->placements[r].kind == PLACE_COMMON || s->placements[r].kind == PLACE_RESIDENT)
+            TRY(allocate(s, q, r, uploads));
+    TRY(b->finish(q));
+    TRY(stream_up(s->device, uploads->items, uploads->count));
+    /* The baseline is a copy of what the device holds: the caller's array may be changing under other devices. */
+    for (const placement *p = s->placements; p < s->placements + s->launch->region_count; p++)
+        if (p->baseline.buffer) TRY(b->duplicate(q, p->block.buffer, p->baseline.buffer, p->bytes));
+    return b->finish(q);
+}
+
+yoke_status load_residents(share *s) {
+    bool any = false;
+    for (size_t r = 0; r < s->launch->region_count; r++)
+        any |= s->placements[r].kind == PLACE_COMMON || s->placements[r].kind == PLACE_RESIDENT;
+    if (!any) return YOKE_OK;
+    channel *c;
+    move_list uploads = {0};
+    TRY(channel_take(s->device, &c));
+    yoke_status status = load(s, c->queue, &uploads);
+    if (status) abandon(s->device, c);
+    channel_give(s->device, c);
+    mem_free(uploads.items);
+    return status;
+}
+
+yoke_status return_residents(share *s, bool *spoiled) {
+    const footprints *all = s->launch->footprints;
+    move_list moves = {0};
+    span_list spans;
+    bool listed = true;
+    for (size_t r = 0; r < s->launch->region_count; r++) {
+        const region_footprint *f = &all->regions[r];
+        if (s->placements[r].kind != PLACE_RESIDENT) continue;
+        for (size_t i = 0; i < (f->class == CLASS_WINDOW ? s->uncommitted.count : 1); i++) {
+            if (f->class == CLASS_WINDOW)
+                spans_to_download(f, s->uncommitted.items[i].first, s->uncommitted.items[i].end, &spans);
+            else
+                spans_of_writes(f, all->units, &spans);
+            listed &= add_moves(s, r, &spans, true, &moves);
+        }
+    }
+    yoke_status status = listed ? stream_down(s->device, moves.items, moves.count, spoiled) : YOKE_ERROR_MEMORY;
+    mem_free(moves.items);
+    return status;
+}
+
+void release_residents(share *s) {
+    for (placement *p = s->placements; p < s->placements + s->launch->region_count; p++) {
+        share_give_block(s, &p->block);
+        share_give_block(s, &p->baseline);
+    }
+}

@@ -1,0 +1,199 @@
+/* A device joins a launch, and leaves it. */
+#include "base/os.h"
+#include "run/launch.h"
+
+/* A wait this long was compiling, which later launches will not repeat. */
+#define COLD_SECONDS 5e-3
+
+_Thread_local bool in_callback;
+
+static yoke_status check_local_memory(const share *s, const kernel_limits *limits) {
+    const launch *l = s->launch;
+    uint64_t bytes = limits->local_bytes_used;
+    for (uint32_t i = 0; i < l->kernel->info.param_count; i++)
+        bytes += l->bindings[i].kind == BIND_LOCAL ? l->bindings[i].bytes : 0;
+    if (bytes <= s->device->spec.local_bytes) return YOKE_OK;
+    return fail(YOKE_ERROR_ARGUMENT, "it needs %" PRIu64 " bytes of local memory, but the device has %" PRIu64, bytes,
+                s->device->spec.local_bytes);
+}
+
+/* The launch may end meanwhile, so nothing here may touch the caller's arrays. */
+static yoke_status warm_up(share *s) {
+    const launch *l = s->launch;
+    channel *c;
+    binding *bindings = NEW(binding, l->kernel->info.param_count);
+    yoke_status status = bindings ? channel_take(s->device, &c) : YOKE_ERROR_MEMORY;
+    for (uint32_t i = 0; !status && i < l->kernel->info.param_count; i++)
+        bindings[i] = l->bindings[i].kind == BIND_MEMORY ? (binding){.kind = BIND_MEMORY} : l->bindings[i];
+    if (!status) {
+        dispatch d = dispatch_for(s, (chunk){0}, bindings);
+        status = s->device->backend->prepare(c->queue, &d);
+        channel_give(s->device, c);
+    }
+    mem_free(bindings);
+    return status;
+}
+
+static yoke_status prepare(share *s) {
+    launch *l = s->launch;
+    plan_device *known = &l->plan->devices[s->index];
+    kernel_limits limits;
+    TRY(program_build_on(l->program, s->index));
+    s->module = l->program->builds[s->index].module;
+    TRY(s->device->backend->query_limits(s->module, l->kernel->info.name, &limits));
+    TRY(check_local_memory(s, &limits));
+    choose_local_size(s, &limits);
+    yoke_status status = place_regions(s);
+    known->refused = status;
+    if (!status && !known->is_warm) status = warm_up(s);
+    known->is_warm = !status;
+    return status;
+}
+
+/* Whether the device still answers at all. */
+static bool is_alive(device *d) {
+    channel *c = NULL;
+    block b = {0};
+    yoke_status status = channel_take(d, &c);
+    if (!status) status = block_take(d, WIDEST_ALIGNMENT, &b);
+    if (!status) status = d->backend->fill(c->queue, b.buffer, 0, WIDEST_ALIGNMENT, "", 1);
+    if (!status) status = d->backend->finish(c->queue);
+    block_give(d, &b);
+    channel_give(d, c);
+    return status != YOKE_ERROR_DEVICE;
+}
+
+void share_fail(share *s, bool is_fatal) {
+    launch *l = s->launch;
+    failure why = {0};
+    failure_keep(&why);
+    bool is_lost = why.status == YOKE_ERROR_DEVICE && !is_alive(s->device);
+    failure_raise(&why);
+    if (is_lost) device_break(s->device);
+    lock(&l->monitor);
+    failure_keep(&s->failure);
+    s->is_lost |= is_lost;
+    l->is_cold = true;
+    if (is_fatal || why.status == YOKE_ERROR_BOUNDS) {
+        fail(why.status, "kernel '%s' failed on %s: %s", l->kernel->info.name, s->device->spec.info.name,
+             failure_text(&why));
+        launch_fail(l);
+    }
+    unlock(&l->monitor);
+    failure_clear(&why);
+}
+
+static void deliver_prints(launch *l, printed_text *text) {
+    if (!text->count) return;
+    if (l->options.print)
+        l->options.print(l->options.user, text->items, text->count);
+    else
+        os_print(text->items, text->count);
+    text->count = 0;
+}
+
+void tell_caller(share *s, const chunk *committed, size_t count, printed_text *text, uint64_t items_run) {
+    launch *l = s->launch;
+    if (!l->options.progress && !l->options.chunk_done && !text->count) return;
+    lock(&l->callbacks);
+    bool was_in_callback = in_callback;
+    in_callback = true;
+    deliver_prints(l, text);
+    for (size_t i = 0; l->options.chunk_done && i < count; i++) {
+        dispatch d = dispatch_for(s, committed[i], NULL);
+        for (int k = 0; k < 3; k++) d.first[k] -= d.offset[k];
+        l->options.chunk_done(l->options.user, s->index, d.first, d.count);
+    }
+    if (l->options.progress && items_run > l->items_reported)
+        l->options.progress(l->options.user, l->items_reported = items_run, l->items);
+    in_callback = was_in_callback;
+    unlock(&l->callbacks);
+}
+
+static void set_aside(share *s, share_state state) {
+    launch *l = s->launch;
+    s->state = state;
+    if (!schedule_leave(&l->schedule, s->index)) launch_fail(l);
+}
+
+/* Brings back what the device has kept, or gives its chunks to others. */
+static void settle_uncommitted(share *s) {
+    launch *l = s->launch;
+    uint64_t items = 0;
+    for (size_t i = 0; i < s->uncommitted.count; i++) items += items_in(l, s->uncommitted.items[i]);
+    /* A whole launch that was stopped has gaps where its uploads were skipped, so nothing of it comes back. */
+    bool spoiled = s->commits_early, is_stopped = l->footprints->why_whole && items < l->items && !s->failure.status;
+    bool commits = !s->failure.status && !is_stopped && !return_residents(s, &spoiled);
+    if (commits)
+        tell_caller(s, s->uncommitted.items, s->uncommitted.count, &s->unprinted, 0);
+    else if (s->failure.status && spoiled)
+        share_fail(s, failure_raise(&s->failure));
+    else if (!s->failure.status && !is_stopped)
+        share_fail(s, spoiled);
+    lock(&l->monitor);
+    if (commits) {
+        l->items_committed += items;
+        s->items += items;
+    } else {
+        l->items_run -= items;
+        s->chunks = 0;
+        if (l->footprints->why_whole) /* its chunks must run in order */
+            schedule_restart(&l->schedule);
+        else
+            for (size_t i = 0; i < s->uncommitted.count; i++)
+                if (!schedule_return(&l->schedule, s->uncommitted.items[i])) launch_fail(l);
+    }
+    s->uncommitted.count = s->unprinted.count = 0;
+    unlock(&l->monitor);
+}
+
+void share_leave(share *s) {
+    launch *l = s->launch;
+    double start = os_now();
+    if (s->uncommitted.count) settle_uncommitted(s);
+    release_residents(s);
+    device_unreserve(s->device, s->reserved);
+    lock(&l->monitor);
+    l->schedule.devices[s->index].busy_seconds += s->defers ? os_now() - start : 0;
+    set_aside(s, s->failure.status ? SHARE_OUT : SHARE_IDLE);
+    l->working--;
+    launch_settle(l);
+    unlock(&l->monitor);
+}
+
+/* Returns whether the device has joined. With fixed shares, all wait for the last, so that the clock is fair. */
+static bool join(share *s, yoke_status prepared, double seconds) {
+    launch *l = s->launch;
+    lock(&l->monitor);
+    l->preparing--;
+    if (!l->has_ended) l->is_cold |= prepared || seconds > COLD_SECONDS;
+    if (prepared && !l->has_ended) {
+        failure_keep(&s->failure);
+        set_aside(s, SHARE_OUT);
+    }
+    bool joins =
+        !prepared && !l->has_ended && !l->is_stopping && (l->schedule.is_fixed || schedule_unclaimed(&l->schedule));
+    if (!prepared && !l->has_ended) s->state = joins ? SHARE_WORKING : SHARE_IDLE;
+    l->working += joins;
+    if (l->schedule.is_fixed) announce(&l->monitor);
+    while (joins && l->schedule.is_fixed && l->preparing && !l->is_stopping) await_change(&l->monitor);
+    if (joins && !l->started_at) l->started_at = os_now();
+    launch_settle(l);
+    unlock(&l->monitor);
+    return joins;
+}
+
+void lead_share(void *user) {
+    share *s = user;
+    launch *l = s->launch;
+    double start = os_now();
+    yoke_status prepared = prepare(s);
+    l->program->builds[s->index].waiting--;
+    if (join(s, prepared, os_now() - start)) {
+        device_reserve(s->device, s->reserved);
+        start = os_now();
+        if (load_residents(s)) share_fail(s, false);
+        start_work(s, os_now() - start);
+    }
+    launch_release(l);
+}

@@ -1,0 +1,29 @@
+/* Which devices a launch should use, learnt from earlier launches of one kernel at about one size. Sharing a launch has
+ * costs that no chunk's timing shows (waking threads, fighting for memory), so the line-ups are compared whole. */
+#pragma once
+
+#include "base/common.h"
+
+enum { TRIALS_KEPT = 5 };
+
+typedef struct trials {
+    double seconds_per_item[TRIALS_KEPT];
+    uint32_t count;
+    double typical;
+    double rate; /* items a second, of a device's chunks when it last worked */
+} trials;
+
+/* A line-up is a device's index, for that device alone, or `device_count` for all of them together. */
+typedef struct history {
+    size_t device_count;
+    uint64_t launches;
+    uint32_t surprises;
+    bool fights_for_host; /* one device computed on the cores that staged for another */
+    trials lineups[];
+} history;
+
+static inline size_t history_size(size_t device_count) { return sizeof(history) + (device_count + 1) * sizeof(trials); }
+
+/* `usable` has a flag for each line-up. With nothing learnt the choice is all together, or else `favourite`. */
+size_t history_choose(history *h, const bool *usable, size_t favourite, double items);
+void history_record(history *h, size_t lineup, double items, double seconds);
