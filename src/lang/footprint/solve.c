@@ -58,6 +58,25 @@ static bool insert(algebra *g, const guard **list, const form *f) {
     return true;
 }
 
+static bool add_guard(solver *s, const guard **guards, const form *given);
+
+/* A guard on a choice that only one arm can meet says which arm it is. */
+static bool add_guard_on_arms(solver *s, const guard **guards, const form *f) {
+    const atom *a = youngest(f)->atom;
+    const guard *sides[] = {*guards, *guards};
+    bool is_possible[2];
+    s->depth++;
+    for (int side = 0; side < 2; side++) {
+        form replaced;
+        is_possible[side] =
+            add_condition(s, &sides[side], side ? a->test : a->test->opposite) &&
+            (!substitute_youngest(&replaced, f, side ? a->yes : a->no) || add_guard(s, &sides[side], &replaced));
+    }
+    s->depth--;
+    if (is_possible[0] != is_possible[1]) *guards = sides[is_possible[1]];
+    return is_possible[0] || is_possible[1];
+}
+
 /* Also adds what the guard implies about its older atoms, since only a guard's youngest atom looks it up. */
 static bool add_guard(solver *s, const guard **guards, const form *given) {
     if (maximum(s, *guards, given) < 0) return false;
@@ -67,6 +86,8 @@ static bool add_guard(solver *s, const guard **guards, const form *given) {
     for (int round = 0; round < MOST_TERMS && f.count && range_of(&f).low < 0; round++) {
         tighten(&f);
         if (!insert(s->algebra, guards, &f)) break;
+        bool can_split = youngest(&f)->atom->kind == ATOM_CHOICE && s->steps > 0 && s->depth < DEEPEST;
+        if (can_split && !add_guard_on_arms(s, guards, &f)) return false;
         if (youngest(&f)->atom->kind == ATOM_QUOTIENT ? !expand_quotient(&f, &f, &scale) : !at_extreme(&f, &f)) break;
     }
     return true;
