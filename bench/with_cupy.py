@@ -11,7 +11,6 @@ from workloads import Job
 
 AS_CUDA = """
 #define kernel extern "C" __global__
-#define global
 #define uint unsigned
 #define get_global_id(d) (d ? (size_t)blockIdx.y * blockDim.y + threadIdx.y : (size_t)blockIdx.x * blockDim.x + threadIdx.x)
 """
@@ -24,7 +23,7 @@ def has_cupy() -> bool:
 def bind_cupy(job: Job) -> Callable[[], None]:
     """Buffers are made here, once. The sizes of the full workloads divide into these blocks."""
     cupy = import_module("cupy")
-    kernel = cupy.RawKernel(AS_CUDA + job.source, job.name, ("-default-device",))
+    kernel = cupy.RawKernel(AS_CUDA + job.source.replace("global ", ""), job.name, ("-default-device",))
     kernel.compile()
     block = tuple(np.gcd(job.over.size, [256] if len(job.over.size) == 1 else [32, 8]).tolist())
     grid = tuple(size // each for size, each in zip(job.over.size, block))

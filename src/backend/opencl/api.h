@@ -79,6 +79,7 @@ typedef struct opencl_kernel {
     cl_kernel handle;
     kernel_limits limits;
     monitor monitor; /* arguments are state of the handle */
+    cl_event latest_run;
     LIST(uint64_t) prepared;
 } opencl_kernel;
 

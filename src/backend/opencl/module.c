@@ -28,8 +28,11 @@ static bool load_from_cache(module *m, const char *options) {
     return false;
 }
 
+/* PoCL compiles every kernel to make a binary. For many kernels that costs more than it saves over PoCL's own cache. */
 static void save_to_cache(module *m) {
-    size_t size = 0;
+    size_t size = 0, kernels = 0;
+    cl.GetProgramInfo(m->program, CL_PROGRAM_NUM_KERNELS, sizeof kernels, &kernels, NULL);
+    if (m->driver->is_cpu && kernels > 4) return;
     if (cl.GetProgramInfo(m->program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size) return;
     char *bytes = NEW(char, size);
     if (bytes && !cl.GetProgramInfo(m->program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL))
@@ -52,6 +55,7 @@ static yoke_status compile(module *m, const char *text, const char *options) {
 static void destroy(module *m) {
     for (opencl_kernel *k = m->kernels, *next; k; k = next) {
         next = k->next;
+        if (k->latest_run) cl.ReleaseEvent(k->latest_run);
         cl.ReleaseKernel(k->handle);
         mem_free(k->prepared.items);
         mem_free(k->name);

@@ -101,9 +101,13 @@ static yoke_status enqueue(queue *q, opencl_kernel *k, const dispatch *d, const 
     }
     call c = {q, d, k->handle, .hidden = d->arg_count};
     cl_int code = set_arguments(&c);
+    /* PoCL miscounts its references to a kernel's code, and aborts, if two grids of one kernel run at once. So on a
+     * CPU, which one grid fills anyway, each waits for the last. */
+    cl_event previous = k->latest_run, *event = next_event(q);
     if (!code)
         code = cl.EnqueueNDRangeKernel(q->handle, k->handle, d->dimensions, has_offset ? offset : NULL, global, local,
-                                       0, NULL, next_event(q));
+                                       previous != NULL, previous ? &previous : NULL, event ? event : &k->latest_run);
+    if (previous && previous != k->latest_run) cl.ReleaseEvent(previous);
     for (size_t i = 0; i < c.made.count; i++) cl.ReleaseMemObject(c.made.items[i]);
     mem_free(c.made.items);
     return checked(code, "launching the kernel");
