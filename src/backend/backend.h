@@ -35,6 +35,7 @@ typedef struct device_spec {
 typedef struct driver {
     bool works_in_place; /* kernels can be given host addresses */
     bool rebases;        /* a kernel's pointer may start before its buffer */
+    bool only_enqueues;  /* its copies and launches never wait for the device */
 } driver;
 
 typedef struct build_input {

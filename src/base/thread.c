@@ -5,6 +5,13 @@
 #include "base/alloc.h"
 #include "base/os.h"
 
+void spin_take(spin_lock *s) {
+    for (double start = 0; atomic_load_explicit(s, memory_order_relaxed) || atomic_exchange(s, true);) {
+        if (!start) start = os_now();
+        if (os_now() - start > 1e-3) os_sleep(50e-6); /* the holder may have lost its core */
+    }
+}
+
 /* Each idle thread sleeps on its own condition, so that handing over a task wakes exactly one. */
 typedef struct sleeper {
     struct sleeper *next;

@@ -17,6 +17,11 @@ static inline void unlock(monitor *m) { pthread_mutex_unlock(&m->mutex); }
 static inline void await_change(monitor *m) { pthread_cond_wait(&m->changed, &m->mutex); }
 static inline void announce(monitor *m) { pthread_cond_broadcast(&m->changed); }
 
+/* For holds of some microseconds among busy threads, where going to sleep and being woken costs more than waiting. */
+typedef atomic_bool spin_lock;
+void spin_take(spin_lock *s);
+static inline void spin_give(spin_lock *s) { atomic_store_explicit(s, false, memory_order_release); }
+
 typedef void (*task_fn)(void *user);
 
 /* Runs a task at once on an idle thread or a new one. Tasks block on devices and on each other, so none is queued. */

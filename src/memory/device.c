@@ -23,14 +23,38 @@ void device_stop(device *d) {
     for (channel *c = d->idle_channels, *next; c; c = next) {
         next = c->next;
         d->backend->close_queue(c->queue);
-        if (c->slot) d->backend->release_locked(d->driver, c->slot, c->slot_handle);
+        if (c->owns_slot) d->backend->release_locked(d->driver, c->slot, c->slot_handle);
         mem_free(c);
     }
     for (size_t i = 0; i < d->idle_blocks.count; i++)
         d->backend->release_buffer(d->driver, d->idle_blocks.items[i].buffer);
     mem_free(d->idle_blocks.items);
+    if (d->stock) d->backend->release_locked(d->driver, d->stock, d->stock_handle);
     if (d->driver) d->backend->stop(d->driver);
     failure_clear(&d->broken);
+}
+
+void device_stock(device *d) {
+    char *stock;
+    unsigned slots = 2 * d->most_stagers;
+    if (d->spec.info.shares_host_memory || d->spec.real) return;
+    lock(&d->starting);
+    if (!d->stock && !d->backend->allocate_locked(d->driver, slots * (uint64_t)SLOT_BYTES, &stock, &d->stock_handle)) {
+        lock(&d->monitor);
+        d->stock = stock;
+        d->stock_left = slots;
+        unlock(&d->monitor);
+    }
+    unlock(&d->starting);
+}
+
+/* A driver has one lock of its own, and threads that fight over it make each call several times dearer. */
+void device_begin_calls(device *d) {
+    if (d->driver->only_enqueues) spin_take(&d->calls);
+}
+
+void device_end_calls(device *d) {
+    if (d->driver->only_enqueues) spin_give(&d->calls);
 }
 
 /* A real card's driver and display need some of its memory. */
@@ -128,9 +152,14 @@ yoke_status channel_take(device *d, channel **out) {
 
 yoke_status channel_need_slot(device *d, channel *c) {
     if (c->slot) return YOKE_OK;
+    lock(&d->monitor);
+    if (d->stock_left) c->slot = d->stock + --d->stock_left * SLOT_BYTES;
+    unlock(&d->monitor);
+    if (c->slot) return YOKE_OK;
     char *slot;
     TRY(d->backend->allocate_locked(d->driver, SLOT_BYTES, &slot, &c->slot_handle));
     c->slot = slot;
+    c->owns_slot = true;
     return YOKE_OK;
 }
 

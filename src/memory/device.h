@@ -14,6 +14,7 @@ typedef struct channel {
     queue *queue;
     char *slot; /* NULL until it is needed */
     void *slot_handle;
+    bool owns_slot; /* else it is from the device's stock */
 } channel;
 
 typedef struct block {
@@ -31,6 +32,10 @@ typedef struct device {
     driver *driver; /* set once, by device_start() */
 
     monitor monitor;
+    spin_lock calls;
+    char *stock; /* page-locked memory that slots are cut from */
+    void *stock_handle;
+    unsigned stock_left;
     failure broken;
     atomic_bool is_broken;
     channel *idle_channels;
@@ -44,6 +49,13 @@ void device_stop(device *d);
 
 /* Marks the device unusable, for this thread's latest failure. */
 void device_break(device *d);
+
+/* Makes the slots for a full set of stagers in one go, which costs a fraction of making each in mid-launch. Blocks. */
+void device_stock(device *d);
+
+/* Around a run of calls that only enqueue. */
+void device_begin_calls(device *d);
+void device_end_calls(device *d);
 
 int64_t device_capacity(const device *d);
 

@@ -11,12 +11,15 @@ typedef struct move {
     buffer *buffer;
     int64_t base;   /* where in the region the buffer starts */
     bool is_locked; /* the device can reach the host's side directly */
+    bool is_cold;   /* the array is too large to stay in cache */
     /* For the way back: */
     bool is_read;     /* by the kernel, so a part-done commit could not be redone */
     buffer *baseline; /* commit only the bytes that differ from this */
     reduction_op reduction;
     const type *reduced_type;
 } move;
+
+typedef LIST(move) move_list;
 
 static inline int64_t move_bytes(const move *m) { return m->span.length * m->span.rows; }
 

@@ -39,6 +39,7 @@ static void build_some(void *user) {
     for (uint32_t i; (i = all->next++) < all->program->context->device_count;) {
         if (all->program->builds[i].variant->failure.status) continue;
         if (!program_build_on(all->program, i)) {
+            device_stock(&all->program->context->devices[i]);
             all->built++;
             continue;
         }

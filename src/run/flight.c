@@ -32,33 +32,36 @@ static yoke_status open_window(flight *f, size_t r, chunk c) {
 /* Page-locked memory needs no slot, except for results that the kernel also reads: those must arrive whole first. */
 static bool is_direct(const move *m, bool up) { return m->is_locked && (up || !m->is_read); }
 
-/* Enqueues the moves that fit the slot or need none, and keeps those that did not fit after the first `staged`. Results
+/* Sorts a chunk's moves into those that go directly, through the slot, or in a stream because the slot is full. Results
  * reuse the slot from its start: by then the queue has sent what was there. */
-static yoke_status enqueue_moves(flight *f, chunk c, bool up) {
+static yoke_status sort_moves(flight *f, chunk c, bool up, cargo *out) {
     share *s = f->share;
-    const backend *b = s->device->backend;
     int64_t used = 0;
     span_list spans;
-    f->moves.count = f->staged = 0;
+    out->direct.count = out->staged.count = out->streamed.count = 0;
     for (size_t r = 0; r < s->launch->region_count; r++) {
         if (!f->windows[r].buffer || s->placements[r].kind == PLACE_RESIDENT) continue;
         (up ? spans_to_upload : spans_to_download)(&s->launch->footprints->regions[r], c.first, c.end, &spans);
         *(up ? &s->bytes_up : &s->bytes_down) += bytes_in(&spans);
         for (size_t i = 0; i < spans.count; i++) {
             move m = move_in(s, r, f->windows[r].buffer, f->windows[r].base, spans.items[i]);
-            char *packed = NULL;
-            if (!is_direct(&m, up)) {
-                if (!LIST_PUSH(f->moves, m)) return YOKE_ERROR_MEMORY;
-                if (f->staged + 1 < f->moves.count || used + move_bytes(&m) > SLOT_BYTES) continue;
-                TRY(channel_need_slot(s->device, f->channel));
-                packed = f->channel->slot + used;
-                used += move_bytes(&m);
-                f->staged++;
-                if (up) pack(&m, packed);
-            }
-            transfer t = transfer_of(&m, packed);
-            TRY((up ? b->upload : b->download)(f->channel->queue, &t));
+            move_list *list = is_direct(&m, up)                     ? &out->direct
+                              : used + move_bytes(&m) <= SLOT_BYTES ? &out->staged
+                                                                    : &out->streamed;
+            if (list == &out->staged) used += move_bytes(&m);
+            if (!LIST_PUSH(*list, m)) return YOKE_ERROR_MEMORY;
         }
+    }
+    return used ? channel_need_slot(s->device, f->channel) : YOKE_OK;
+}
+
+static yoke_status enqueue_moves(flight *f, const cargo *c, yoke_status (*enqueue)(queue *, const transfer *)) {
+    char *packed = f->channel->slot;
+    for (size_t i = 0; i < c->direct.count + c->staged.count; i++) {
+        const move *m = i < c->staged.count ? &c->staged.items[i] : &c->direct.items[i - c->staged.count];
+        transfer t = transfer_of(m, i < c->staged.count ? packed : NULL);
+        TRY(enqueue(f->channel->queue, &t));
+        if (i < c->staged.count) packed += move_bytes(m);
     }
     return YOKE_OK;
 }
@@ -77,27 +80,41 @@ static transfer print_transfer(const flight *f, int64_t offset, void *host, int6
     return (transfer){.buffer = f->print_block.buffer, .offset = offset, .host = host, .length = bytes, .rows = 1};
 }
 
-static yoke_status submit(flight *f, chunk c) {
-    share *s = f->share;
-    const backend *b = s->device->backend;
+static yoke_status enqueue_chunk(flight *f, chunk c) {
+    const backend *b = f->share->device->backend;
     queue *q = f->channel->queue;
-    for (size_t r = 0; r < s->launch->region_count; r++) TRY(open_window(f, r, c));
-    TRY(enqueue_moves(f, c, true));
-    if (f->staged < f->moves.count) {
-        TRY(b->finish(q));
-        TRY(stream_up(s->device, f->moves.items + f->staged, f->moves.count - f->staged));
-    }
-    bind_windows(f);
-    dispatch d = dispatch_for(s, c, f->bindings);
-    if (s->launch->variant->unit->print_sites.count) {
-        if (!f->print_block.buffer) TRY(share_take_block(s, PRINT_BUFFER_BYTES, &f->print_block));
+    TRY(enqueue_moves(f, &f->inputs, b->upload));
+    dispatch d = dispatch_for(f->share, c, f->bindings);
+    if (f->print_block.buffer) {
         TRY(b->fill(q, f->print_block.buffer, 0, sizeof f->print_head, "", 1));
         d.print = (binding){BIND_MEMORY, NULL, f->print_block.buffer, 0, PRINT_BUFFER_BYTES};
     }
     TRY(b->run(q, &d));
     f->has_run = true;
-    TRY(enqueue_moves(f, c, false));
+    TRY(enqueue_moves(f, &f->outputs, b->download));
     return b->flush(q);
+}
+
+static yoke_status submit(flight *f, chunk c) {
+    share *s = f->share;
+    device *d = s->device;
+    for (size_t r = 0; r < s->launch->region_count; r++) TRY(open_window(f, r, c));
+    if (s->launch->variant->unit->print_sites.count && !f->print_block.buffer)
+        TRY(share_take_block(s, PRINT_BUFFER_BYTES, &f->print_block));
+    bind_windows(f);
+    TRY(sort_moves(f, c, true, &f->inputs));
+    TRY(sort_moves(f, c, false, &f->outputs));
+    if (f->inputs.streamed.count) {
+        TRY(d->backend->finish(f->channel->queue));
+        TRY(stream_up(d, f->inputs.streamed.items, f->inputs.streamed.count));
+    }
+    char *packed = f->channel->slot;
+    for (size_t i = 0; i < f->inputs.staged.count; packed += move_bytes(&f->inputs.staged.items[i++]))
+        pack(&f->inputs.staged.items[i], packed);
+    device_begin_calls(d);
+    yoke_status status = enqueue_chunk(f, c);
+    device_end_calls(d);
+    return status;
 }
 
 yoke_status flight_take_off(flight *f, chunk c) {
@@ -141,14 +158,21 @@ yoke_status flight_land(flight *f, bool *spoiled) {
     double landed = os_now();
     f->waited_seconds = landed - start;
     if (!status && f->print_block.buffer) status = fetch_prints(f);
-    if (!status && f->staged < f->moves.count)
-        status = stream_down(s->device, f->moves.items + f->staged, f->moves.count - f->staged, spoiled);
+    const cargo *results = &f->outputs;
+    if (!status && results->streamed.count)
+        status = stream_down(s->device, results->streamed.items, results->streamed.count, spoiled);
     if (status) return status;
     const char *packed = f->channel->slot;
-    for (const move *m = f->moves.items; f->staged && m < f->moves.items + f->staged; packed += move_bytes(m++))
-        commit(m, packed);
+    for (size_t i = 0; i < results->staged.count; packed += move_bytes(&results->staged.items[i++]))
+        commit(&results->staged.items[i], packed);
     f->host_seconds += os_now() - landed;
     return YOKE_OK;
+}
+
+static void release_cargo(cargo *c) {
+    mem_free(c->direct.items);
+    mem_free(c->staged.items);
+    mem_free(c->streamed.items);
 }
 
 void flight_release(flight *f) {
@@ -157,6 +181,7 @@ void flight_release(flight *f) {
     share_give_block(s, &f->print_block);
     channel_give(s->device, f->channel);
     mem_free(f->windows);
-    mem_free(f->moves.items);
+    release_cargo(&f->inputs);
+    release_cargo(&f->outputs);
     mem_free(f->printed.items);
 }

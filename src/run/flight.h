@@ -9,14 +9,17 @@ typedef struct window {
     int64_t base;
 } window;
 
+typedef struct cargo {
+    move_list direct, staged, streamed;
+} cargo;
+
 typedef struct flight {
     share *share;
     channel *channel;
     window *windows;
     binding *bindings;
-    chunk chunk;      /* empty while on the ground */
-    LIST(move) moves; /* the slot holds the results of the first `staged` */
-    size_t staged;
+    chunk chunk; /* empty while on the ground */
+    cargo inputs, outputs;
     bool has_run; /* its kernel was enqueued */
     block print_block;
     print_head print_head;

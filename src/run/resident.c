@@ -1,8 +1,6 @@
 /* Regions that stay on a device for all of its share. */
 #include "run/launch.h"
 
-typedef LIST(move) move_list;
-
 yoke_status share_take_block(share *s, int64_t bytes, block *out) {
     TRY(block_take(s->device, bytes, out));
     int64_t held = s->bytes_held += out->bytes, peak = s->peak_bytes;
@@ -22,6 +20,7 @@ move move_in(const share *s, size_t r, buffer *b, int64_t base, span part) {
                   b,
                   base,
                   host->locked_for == s->device,
+                  host->size > 32 * MIB,
                   .is_read = s->launch->footprints->regions[r].reads.count};
 }
 

@@ -45,6 +45,7 @@ static yoke_status prepare(share *s) {
     choose_local_size(s, &limits);
     yoke_status status = place_regions(s);
     known->refused = status;
+    if (!status && s->most_workers > 1 && l->footprints->units / s->appetite.most > 8) device_stock(s->device);
     if (!status && !known->is_warm) status = warm_up(s);
     known->is_warm = !status;
     return status;

@@ -67,6 +67,7 @@ static yoke_status run_probe(opencl_driver *d, cl_kernel kernel, uint64_t *block
     if (memory) cl.ReleaseMemObject(memory);
     d->base.rebases = found;
     d->base.works_in_place = d->is_cpu && found == ((uintptr_t)block | 1);
+    d->base.only_enqueues = !d->is_cpu;
     return checked(code, "trying the device out");
 }
 
