@@ -58,18 +58,28 @@ static bool evaluate_operation(const expr *e, int lane, constant *c) {
     return true;
 }
 
+/* The value that a variable always has, or NULL. */
+static const expr *fixed_value(const expr *e) {
+    const variable *v = e->variable;
+    bool is_fixed = (v->quals.is_const || v->quals.space == SPACE_CONSTANT) && !v->quals.is_volatile &&
+                    !is_aggregate(v->type) && v->initials.count == 1 &&
+                    v->initials.items[0].value->depth < e->depth; /* so `const int a = a` ends */
+    return is_fixed ? v->initials.items[0].value : NULL;
+}
+
+const char *constant_text(arena *a, const expr *e) {
+    if (e->kind == E_CONVERT) return constant_text(a, e->left);
+    if (e->kind == E_VARIABLE) return fixed_value(e) ? constant_text(a, fixed_value(e)) : NULL;
+    const variable *v = e->kind == E_ADDRESS && e->left->kind == E_VARIABLE ? e->left->variable : NULL;
+    return v && v->bytes ? arena_text(a, (const char *)v->bytes, (size_t)v->type->size) : NULL;
+}
+
 bool evaluate_constant(const expr *e, int lane, constant *c) {
     *c = (constant){0};
     switch (e->kind) {
     case E_INTEGER: c->integer = e->integer; return true;
     case E_REAL: c->real = e->real; return true;
-    case E_VARIABLE: {
-        const variable *v = e->variable;
-        return (v->quals.is_const || v->quals.space == SPACE_CONSTANT) && !v->quals.is_volatile &&
-               !is_aggregate(v->type) && v->initials.count == 1 &&
-               v->initials.items[0].value->depth < e->depth && /* so `const int a = a` ends */
-               evaluate_constant(v->initials.items[0].value, lane, c);
-    }
+    case E_VARIABLE: return fixed_value(e) && evaluate_constant(fixed_value(e), lane, c);
     case E_CONVERT:
         return evaluate_constant(e->left, is_vector(e->left->type) ? lane : 0, c) &&
                convert(lane_type(e->left->type), lane_type(e->type), c);

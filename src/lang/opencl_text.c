@@ -40,11 +40,21 @@ static void write_rebase(patcher *p, writer *prologue, const variable *param, si
     const char *space = space_name(param->type->pointee.space), *from = param->name->text;
     if (param->quals.is_const) {
         from = edit_at(p, param->token)->instead = arena_format(p->arena, "yoke_given%zu", index);
-        for (const token *t = param->first; t <= param->last; t++) write_format(prologue, " %s", t->word->text);
+        for (const token *t = param->first; t <= param->last; t++)
+            if (t->kind != TOKEN_PRAGMA) write_format(prologue, " %s", t->word->text);
     } else {
+        for (const token *t = param->token; t <= param->last; t++) /* as in a[const 4] */
+            if (t->word->code == K_CONST) edit_at(p, t)->instead = "";
         write_format(prologue, " %s", from);
     }
     write_format(prologue, " = (__%s void *)((__%s char *)%s + yoke_shift%zu);", space, space, from, index);
+}
+
+/* Pragmas about floating point must come first in their block. One about a loop must stay with it. */
+static void insert_prologue(patcher *p, const token *brace, const char *prologue) {
+    const token *t = brace;
+    while (t[1].kind == TOKEN_PRAGMA && !strstr(t[1].word->text, "unroll") && !strstr(t[1].word->text, "loop")) t++;
+    edit_at(p, t)->after = t == brace ? prologue : arena_format(p->arena, "\n%s", prologue);
 }
 
 static void patch_function(patcher *p, const function *f) {
@@ -62,7 +72,7 @@ static void patch_function(patcher *p, const function *f) {
         if (!signature->params.count && params.open + 1 != params.close) edit_at(p, params.open + 1)->instead = "";
         edit_at(p, params.close)->before = extra.text;
     }
-    edit_at(p, f->body->token)->after = prologue.text;
+    insert_prologue(p, f->body->token, prologue.text);
 }
 
 static void patch_call(patcher *p, const expr *call) {
@@ -73,14 +83,6 @@ static void patch_call(patcher *p, const expr *call) {
         if (is_rebased(f->type->params.items[i])) write_text(&extra, ", 0L");
     write_format(&extra, "%s%s", call->args.count ? ", " : "", p->hidden_args);
     edit_at(p, call->last)->before = extra.text;
-}
-
-static const char *format_of(patcher *p, const expr *call) {
-    const expr *e = call->args.items[0];
-    while (e->kind == E_CONVERT || e->kind == E_ADDRESS) e = e->left;
-    if (e->kind != E_VARIABLE || !e->variable->bytes || e->type->kind != T_ARRAY)
-        error_at(p->arena, call->first->at, "printf's format must be a string literal");
-    return arena_text(p->arena, (const char *)e->variable->bytes, (size_t)e->type->size);
 }
 
 static void write_print_store(writer *w, const type *t, size_t arg) {
@@ -106,7 +108,7 @@ static void write_print_store(writer *w, const type *t, size_t arg) {
 /* Each call becomes a function that appends a record to the buffer. The host formats it once the chunk has ended. */
 static void patch_printf(patcher *p, const expr *call) {
     size_t index = p->unit->print_sites.count, words = 1;
-    print_site site = {.format = format_of(p, call)};
+    print_site site = {.format = constant_text(p->arena, call->args.items[0])};
     writer *w = &p->text;
     write_format(w, "int yoke_print%zu(__constant char *format", index);
     for (size_t i = 1; i < call->args.count; i++) {

@@ -135,5 +135,8 @@ typedef struct constant {
 } constant;
 bool evaluate_constant(const expr *e, int lane, constant *value);
 
+/* The string that a pointer is known to point to, or NULL. */
+const char *constant_text(arena *a, const expr *e);
+
 /* The bytes of a variable's initial value, or NULL if it is not all constant numbers. */
 const uint8_t *evaluate_initials(arena *a, const variable *v);

@@ -80,11 +80,27 @@ static const type *type_vector_access(parser *p, expr *call) {
     return call->type;
 }
 
+/* The letter of the format's next conversion, or 0. */
+static char next_conversion(const char **format) {
+    for (const char *c; (c = strchr(*format, '%'));) {
+        c += 1 + strspn(c + 1, "-+ #0123456789.vhlz");
+        *format = c + (*c != 0);
+        if (*c != '%') return *c;
+    }
+    return 0;
+}
+
+/* Only %s follows a pointer, so the others become pointers to void. */
 static const type *type_printf(parser *p, expr *call) {
-    for (size_t i = 0; i < call->args.count; i++) {
-        const type *t = call->args.items[i]->type;
-        if (!is_pointer(t) && (i == 0 || !is_number(lane_type(t)))) return NULL;
-        call->args.items[i] = promote(p, call->args.items[i]);
+    const char *format = constant_text(p->arena, call->args.items[0]);
+    if (!format) REJECT(p, call->first, "printf's format must be a constant string");
+    for (size_t i = 1; i < call->args.count; i++) {
+        expr **arg = &call->args.items[i];
+        const type *t = (*arg)->type;
+        if (!is_pointer(t) && !is_number(lane_type(t))) return NULL;
+        if (next_conversion(&format) != 's' && is_pointer(t))
+            *arg = convert_implicitly(p, *arg, pointer_type(p->arena, scalar_type(T_VOID), t->pointee));
+        *arg = promote(p, *arg);
     }
     return call->type;
 }
@@ -163,7 +179,7 @@ expr *make_call(parser *p, const token *name, expr_list args) {
     if (!s && !is_builtin) REJECT(p, name, "there is no function '%s'", name->word->text);
     expr *call = integer_expr(p, NULL, 0, name);
     call->args = args;
-    call->last = p->next - 1;
+    call->last = last_taken(p);
     function *f = s ? pick_overload(s->function, args, is_builtin) : NULL;
     if (f) {
         check_count(p, name, f->type->params.count, args.count);

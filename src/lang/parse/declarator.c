@@ -188,7 +188,7 @@ static variable *parse_param(parser *p) {
     variable *param = new_variable(p, &d);
     param->is_param = true;
     param->first = first;
-    param->last = p->next - 1;
+    param->last = last_taken(p);
     if (d.name) declare(p, d.name, false)->variable = param;
     return param;
 }

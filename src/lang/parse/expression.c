@@ -8,7 +8,7 @@ static expr *parse_cast(parser *p);
 /* Notes which tokens spell the node, now that they have all been read. */
 static expr *spanning(parser *p, const token *first, expr *e) {
     e->first = first;
-    e->last = p->next - 1;
+    e->last = last_taken(p);
     return e;
 }
 

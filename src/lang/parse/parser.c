@@ -8,6 +8,12 @@ const token *advance(parser *p) {
     return taken;
 }
 
+const token *last_taken(const parser *p) {
+    const token *t = p->next - 1;
+    while (t->kind == TOKEN_PRAGMA) t--;
+    return t;
+}
+
 const token *accept(parser *p, int code) { return next_code(p) == code ? advance(p) : NULL; }
 
 void reject_next(parser *p, const char *expected) {

@@ -37,6 +37,7 @@ typedef struct parser {
 static inline int next_code(const parser *p) { return p->next->word->code; }
 static inline bool is_identifier(const token *t) { return t->kind == TOKEN_NAME && !t->word->code; }
 const token *advance(parser *p);
+const token *last_taken(const parser *p);
 const token *accept(parser *p, int code);
 const token *expect(parser *p, int code);
 const token *expect_identifier(parser *p);
