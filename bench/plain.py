@@ -82,7 +82,9 @@ class PlainProgram:
         data: Any = c.byref(buffer)
         size = c.sizeof(buffer)
         if isinstance(value, np.ndarray):
-            buffer.value = create("clCreateBuffer", self.on.context, c.c_uint64(0), c.c_size_t(value.nbytes), None).value
+            buffer.value = create(
+                "clCreateBuffer", self.on.context, c.c_uint64(0), c.c_size_t(value.nbytes), None
+            ).value
             self.made.append(("clReleaseMemObject", buffer))
         elif isinstance(value, Local):
             size, data = value.count * value.element_size, None

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import random
 import resource
 import statistics
 import time
@@ -82,10 +83,14 @@ def compare_large(options: argparse.Namespace) -> None:
         job = full_size(name, options)
         rows: list[tuple[float, float]] = []
 
-        def show(way: str, times: tuple[float, float], note: str = "", job: Job = job, rows: list[tuple[float, float]] = rows) -> None:
+        def show(
+            way: str, times: tuple[float, float], note: str = "", job: Job = job, rows: list[tuple[float, float]] = rows
+        ) -> None:
             rows.append(times)
             ratios = f"{rows[0][1] / times[0]:5.2f}x {rows[0][1] / times[1]:5.2f}x"
-            print(f"{job.name:14} {way[:34]:34} {times[0] * 1e3:9.1f} {times[1] * 1e3:9.1f}  {ratios} {note}", flush=True)
+            print(
+                f"{job.name:14} {way[:34]:34} {times[0] * 1e3:9.1f} {times[1] * 1e3:9.1f}  {ratios} {note}", flush=True
+            )
 
         for _, device, is_gpu in devices:
             if is_gpu or not options.skip_slow or name == "axpy":
@@ -104,12 +109,14 @@ def compare_large(options: argparse.Namespace) -> None:
 
 
 def compare_sizes(options: argparse.Namespace) -> None:
-    """All devices against the best single one, once learnt. The ways take turns, so drift hits them alike."""
+    """All devices against the best single one, once learnt. The ways take turns at random, so drift hits them alike."""
     print(f"{'workload':14} {'items':>10} {'all, us':>11} {'best, us':>11}  ratio  split")
     with ExitStack() as stack:
         contexts = {way: stack.enter_context(Context(way)) for way in ["all"] + [d[0] for d in real_devices()]}
         for name in options.workloads:
-            programs = {way: stack.enter_context(Program(c, WORKLOADS[name][0](4).source)) for way, c in contexts.items()}
+            programs = {
+                way: stack.enter_context(Program(c, WORKLOADS[name][0](4).source)) for way, c in contexts.items()
+            }
             programs["all"].build()
             for items in (10**power for power in range(3, 9) if 10**power <= WORKLOADS[name][1] // options.divide):
                 job = WORKLOADS[name][0](items)
@@ -120,7 +127,10 @@ def compare_sizes(options: argparse.Namespace) -> None:
                 runs["all"]()
                 job.check("all")
                 verdict = "" if together <= max(1.05 * best, best + 2e-6) else "  slower"
-                print(f"{name:14} {job.items:10} {together * 1e6:11.1f} {best * 1e6:11.1f}  {together / best:5.3f}  {split_of_last_launch()}{verdict}", flush=True)
+                print(
+                    f"{name:14} {job.items:10} {together * 1e6:11.1f} {best * 1e6:11.1f}  {together / best:5.3f}  {split_of_last_launch()}{verdict}",
+                    flush=True,
+                )
                 programs = {w: p for w, p in programs.items() if best < 1e-3 or medians.get(w, 0) < HOPELESS * best}
 
 
@@ -132,8 +142,8 @@ def medians_in_turn(job: Job, runs: dict[str, Run]) -> dict[str, float]:
     times: dict[str, list[float]] = {way: [] for way in runs}
     start = time.perf_counter()
     while len(times["all"]) < 15 or time.perf_counter() - start < 0.4:
-        for way, run in runs.items():
-            times[way] += [once(job, run) for _ in range(4)][1:]
+        for way, run in random.sample(list(runs.items()), len(runs)):
+            times[way] += [once(job, run) for _ in range(6)][2:]
     return {way: statistics.median(each) for way, each in times.items()}
 
 
@@ -159,13 +169,18 @@ def compare_capped(options: argparse.Namespace) -> None:
         job = full_size(name, options)
         cap = sum(a.nbytes for a in job.args if isinstance(a, np.ndarray)) // 8
         with Context(device) as free, Context(f"{device}:mem={cap}") as capped:
-            runs = {way: Program(c, job.source).bind(name, job.over, job.args) for way, c in (("uncapped", free), ("all", capped))}
+            runs = {
+                way: Program(c, job.source).bind(name, job.over, job.args)
+                for way, c in (("uncapped", free), ("all", capped))
+            }
             medians = medians_in_turn(job, runs)
             job.clear()
             runs["all"]()
             job.check("the capped device")
         peak = last_report().devices[0].contents.peak_bytes
-        print(f"{name:6} cap {cap} bytes, peak {peak}: {medians['uncapped'] / medians['all']:.2f} of the uncapped speed")
+        print(
+            f"{name:6} cap {cap} bytes, peak {peak}: {medians['uncapped'] / medians['all']:.2f} of the uncapped speed"
+        )
 
 
 def measure_memory(options: argparse.Namespace) -> None:
@@ -185,14 +200,35 @@ def measure_memory(options: argparse.Namespace) -> None:
             print(f"{selector:12} {(most - before) / 2**20:6.0f} MiB more")
 
 
-PARTS = {"large": compare_large, "sizes": compare_sizes, "balance": compare_balance, "capped": compare_capped, "memory": measure_memory}
+def measure_waiting(options: argparse.Namespace) -> None:
+    """Host CPU time spent while a GPU works for about a second."""
+    job = WORKLOADS["nbody"][0]((1 << 20) // int(options.divide**0.5))
+    for selector in (selector for selector, _, is_gpu in real_devices() if is_gpu):
+        with Context(selector) as context, Program(context, job.source) as program:
+            program.build()
+            start = time.process_time()
+            seconds = once(job, program.bind(job.name, job.over, job.args))
+            used, chunks = time.process_time() - start, last_report().devices[0].contents.chunks
+            print(f"{selector}: {seconds:.2f} s in {chunks} chunks, with {used:.2f} s of host CPU")
+
+
+PARTS = {
+    "large": compare_large,
+    "sizes": compare_sizes,
+    "balance": compare_balance,
+    "capped": compare_capped,
+    "memory": measure_memory,
+    "waiting": measure_waiting,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
-    parser.add_argument("--divide", type=int, default=1, help="make the work this many times smaller, for a small machine")
+    parser.add_argument(
+        "--divide", type=int, default=1, help="make the work this many times smaller, for a small machine"
+    )
     parser.add_argument("--skip-slow", action="store_true", help="time the CPU alone only on axpy")
     options = parser.parse_args()
     print("devices:", "; ".join(name for _, name, _ in real_devices()))

@@ -12,7 +12,8 @@ from workloads import Job
 AS_CUDA = """
 #define kernel extern "C" __global__
 #define uint unsigned
-#define get_global_id(d) (d ? (size_t)blockIdx.y * blockDim.y + threadIdx.y : (size_t)blockIdx.x * blockDim.x + threadIdx.x)
+#define ALONG(axis) ((size_t)blockIdx.axis * blockDim.axis + threadIdx.axis)
+#define get_global_id(d) (d ? ALONG(y) : ALONG(x))
 """
 
 

@@ -141,7 +141,9 @@ def primes(n: int) -> Job:
     for d in range(2, math.isqrt(n) + 1):
         if is_prime[d]:
             is_prime[d * d :: d] = False
-    job = Job("primes", Range([n]), [malloc(n, np.uint32)], (0,), 0, lambda i: i, 0, start=np.arange(n, dtype=np.uint32))
+    job = Job(
+        "primes", Range([n]), [malloc(n, np.uint32)], (0,), 0, lambda i: i, 0, start=np.arange(n, dtype=np.uint32)
+    )
     # The sample would miss most primes, so any difference anywhere spoils it.
     job.expected = lambda i: i * is_prime[i] + (not np.array_equal(job.result != 0, is_prime))
     return job

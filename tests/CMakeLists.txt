@@ -1,3 +1,40 @@
+enable_language(CXX)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(test_support STATIC support/support.c)
+target_compile_definitions(test_support PUBLIC _GNU_SOURCE)
+target_include_directories(test_support PUBLIC ../include)
+target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA yoke_warnings Threads::Threads m)
+
+# These see only what a user's program sees.
+foreach(suite ranges classes launches programs guest)
+  add_executable(test_${suite} test_${suite}.c)
+  target_link_libraries(test_${suite} PRIVATE test_support yoke)
+  add_test(NAME ${suite} COMMAND test_${suite})
+endforeach()
+
+add_executable(test_schedule test_schedule.c)
+target_link_libraries(test_schedule PRIVATE test_support yoke_objects)
+add_test(NAME schedule COMMAND test_schedule)
+
+add_executable(from_cpp from_cpp.cpp)
+target_link_libraries(from_cpp PRIVATE yoke_static yoke_warnings)
+add_test(NAME from_cpp COMMAND from_cpp)
+
+add_test(NAME command COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_command.py)
+
+set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+file(MAKE_DIRECTORY ${locales})
+add_test(NAME german_locale COMMAND localedef -i de_DE -f UTF-8 ${locales}/de_DE.UTF-8)
+set_tests_properties(german_locale PROPERTIES FIXTURES_SETUP german)
+set_tests_properties(guest PROPERTIES FIXTURES_REQUIRED german)
+
+get_directory_property(all_tests TESTS)
+set_tests_properties(${all_tests} PROPERTIES LABELS native TIMEOUT 600 ENVIRONMENT
+                     "YOKE_BUILD=${PROJECT_BINARY_DIR};YOKE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache;LOCPATH=${locales}")
+
 foreach(suite corpus generated)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt)
     add_subdirectory(${suite})

@@ -16,12 +16,8 @@ typedef struct patcher {
 
 static const char index_functions[] =
     "#define YOKE_PICK(v, d, x, y, z, beyond) (d == 0 ? v.x : d == 1 ? v.y : d == 2 ? v.z : beyond)\n"
-    "size_t yoke_global_id(uint d, ulong16 r) {\n"
-    "    return d == 0 ? r.s0 + get_global_id(0) : d == 1 ? r.s1 + get_global_id(1) : d == 2 ? r.s2 + get_global_id(2) "
-    ": 0;\n}\n"
-    "size_t yoke_group_id(uint d, ulong16 r) {\n"
-    "    return d == 0 ? r.s3 + get_group_id(0) : d == 1 ? r.s4 + get_group_id(1) : d == 2 ? r.s5 + get_group_id(2) : "
-    "0;\n}\n"
+    "size_t yoke_global_id(uint d, ulong16 r) { return YOKE_PICK(r, d, s0, s1, s2, 0) + get_global_id(d); }\n"
+    "size_t yoke_group_id(uint d, ulong16 r) { return YOKE_PICK(r, d, s3, s4, s5, 0) + get_group_id(d); }\n"
     "size_t yoke_global_size(uint d, ulong16 r) { return YOKE_PICK(r, d, s6, s7, s8, 1); }\n"
     "size_t yoke_global_offset(uint d, ulong16 r) { return YOKE_PICK(r, d, s9, sa, sb, 0); }\n"
     "size_t yoke_num_groups(uint d, ulong4 g) { return YOKE_PICK(g, d, s0, s1, s2, 1); }\n";

@@ -14,12 +14,15 @@ static double cost_of(const history *h, size_t lineup) {
 
 static bool may_win(const history *h, size_t lineup, double best_seconds, double items, bool has_team) {
     const trials *t = &h->lineups[lineup];
-    if (t->count > 1) return t->typical * items < 1.5 * best_seconds;
+    bool is_rare_retry = h->launches % (8UL * RETRY_EVERY) == 0;
+    if (t->count > 1) return t->typical * items < (is_rare_retry ? 4 : 1.5) * best_seconds;
     if (t->count) return t->typical * items < 3 * best_seconds + 10 * SHORT_LAUNCH; /* a first trial runs cold */
     if (lineup == h->device_count) return true;
     if (!t->rate) return best_seconds < (has_team ? SHORT_LAUNCH : 10 * SHORT_LAUNCH);
-    double slack = best_seconds < SHORT_LAUNCH ? 20 : h->fights_for_host ? 3 : 1.1;
-    return items / t->rate < slack * best_seconds;
+    /* Its rate was measured beside the others. If they fought over the host's cores, it may be far better alone. */
+    double predicted = items / t->rate;
+    double slack = best_seconds < SHORT_LAUNCH ? 20 : !h->fights_for_host ? 1.1 : predicted < 1 ? 12 : 3;
+    return predicted < slack * best_seconds;
 }
 
 size_t history_choose(history *h, const bool *usable, size_t favourite, double items) {
@@ -28,6 +31,7 @@ size_t history_choose(history *h, const bool *usable, size_t favourite, double i
     for (size_t i = 0; i <= team; i++)
         if (usable[i] && h->lineups[i].count && cost_of(h, i) < cost_of(h, best)) best = i;
 
+    h->best = best;
     double best_seconds = h->lineups[best].typical * items;
     uint32_t wanted = best_seconds < 10 * SHORT_LAUNCH ? TRIALS_KEPT : 2;
     bool retries = ++h->launches % RETRY_EVERY == 0;
@@ -62,6 +66,9 @@ void history_record(history *h, size_t lineup, double items, double seconds) {
         memset(h->lineups, 0, (h->device_count + 1) * sizeof *h->lineups);
         h->surprises = 0;
     }
+    if (lineup != h->best && each < h->lineups[h->best].typical && t->typical > h->lineups[h->best].typical &&
+        t->count >= TRIALS_KEPT)
+        t->count = 0; /* a retry has won, so its old trials are in doubt */
     t->seconds_per_item[t->count++ % TRIALS_KEPT] = each;
     if (t->count == 2 * TRIALS_KEPT) t->count = TRIALS_KEPT;
     t->typical = lower_median(t);

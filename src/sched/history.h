@@ -15,7 +15,7 @@ typedef struct trials {
 
 /* A line-up is a device's index, for that device alone, or `device_count` for all of them together. */
 typedef struct history {
-    size_t device_count;
+    size_t device_count, best;
     uint64_t launches;
     uint32_t surprises;
     bool fights_for_host; /* one device computed on the cores that staged for another */

@@ -98,9 +98,9 @@ static double shared_size(const schedule *s, const pace *p, double now) {
         return 0;
     if (share < step && p->outstanding) return 0;
 
-    /* Cheap items may be followed by dear ones, so no chunk is a large part of the whole. */
+    /* Cheap items may be followed by dear ones, so no chunk is a large part of all that the device will do. */
     double efficient = MAX((double)p->appetite.enough, 8 * rate * p->appetite.overhead);
-    double size = MIN(share / 2, (double)s->units / 32);
+    double size = MIN(share / 2, (double)s->units / 32 * rate / (rate + others_rate));
     return MAX(MAX(size, MIN(efficient, share)), step);
 }
 

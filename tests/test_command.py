@@ -1,0 +1,189 @@
+"""The yoke command, the examples and the libraries' symbols, as a user meets them."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+BUILD = Path(os.environ["YOKE_BUILD"])
+SOURCE = """
+typedef struct { int a; float b; } pair;
+kernel void saxpy(float a, global const float *x, global float *y) { y[get_global_id(0)] += a * x[get_global_id(0)]; }
+kernel void mixed(global pair *p, pair one, int2 v, global long4 *wide, local int *tile) {
+    p[get_global_id(0)].a = one.a + v.y + wide[get_global_id(0)].w;
+}
+kernel void ticket(global int *next, global int *seen) { seen[atomic_inc(next)] = 1; }
+"""
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="yoke test ")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        (self.folder / "k.cl").write_text(SOURCE)
+
+    def start(self, program, *args, **env):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "errors": "replace"}
+        return subprocess.Popen([BUILD / program, *args], cwd=self.folder, env={**os.environ, **env}, **pipes)
+
+    def call(self, program, *args, status=0, **env):
+        with self.start(program, *args, **env) as process:
+            out, err = process.communicate()
+        self.assertEqual(process.returncode, status, err)
+        return err if status else out
+
+    def saxpy(self, *args, **options):
+        return self.call("yoke", "run", "k.cl", "saxpy", "--global", "6", *args, **options)
+
+
+class Run(InFolder):
+    def test_files_keep_their_shape_and_the_report_adds_up(self):
+        np.save(self.folder / "y in.npy", np.ones((2, 3), np.float32))
+        more = ["--save", "y=y.npy", "--report", "r.json", "--devices", "sim,sim", "--chunks", "3", "--repeat", "2"]
+        self.assertEqual(self.saxpy("a=2", "x=range:1:6", "y=y in.npy", *more), "")
+        np.testing.assert_array_equal(np.load(self.folder / "y.npy"), [[5, 9, 13], [17, 21, 25]])
+        report = json.loads((self.folder / "r.json").read_text())
+        moved = [(d["items"], d["chunks"], d["bytes_up"], d["bytes_down"]) for d in report["devices"]]
+        self.assertEqual(moved, [(4, 2, 32, 16), (2, 1, 16, 8)])
+        self.assertEqual(report["params"], [{"name": "x", "class": "window"}, {"name": "y", "class": "window"}])
+        self.assertIsNone(report["why_whole"])
+
+    def test_structs_vectors_and_shared_arrays(self):
+        (self.folder / "one.bin").write_bytes(np.int32([100, 0]).tobytes())
+        values = ["p=zeros:2", "one=one.bin", "v=0,20", "wide=range:0:2", "tile=local:4"]
+        self.call("yoke", "run", "k.cl", "mixed", "--global", "2", *values, "--save", "p=p.npy")
+        self.assertEqual(np.load(self.folder / "p.npy").view(np.int32).tolist(), [123, 0, 127, 0])
+        self.saxpy("a=1", "x=same:y", "y=range:0:6", "--save", "x=x.bin")
+        self.assertEqual(np.fromfile(self.folder / "x.bin", np.float32).tolist(), [0, 2, 4, 6, 8, 10])
+
+    def test_wrong_calls_exit_with_2(self):
+        np.save(self.folder / "doubles.npy", np.zeros(6))
+        for args, message in [
+            (["a=1", "x=zeros:6"], "give y=VALUE"),
+            (["a=1", "x=zeros:6", "y=zeros:6", "z=1"], "no parameter 'z'. It has: a, x, y"),
+            (["a=one", "x=zeros:6", "y=zeros:6"], "'a' takes one number"),
+            (["a=1e99", "x=zeros:6", "y=zeros:6"], "cannot hold 1e+99"),
+            (["a=1", "x=doubles.npy", "y=zeros:6"], "points to float, but is given an array of double"),
+            (["a=1", "x=zeros:-6", "y=zeros:6"], "whole number"),
+            (["a=1", "x=zeros:6", "y=zeros:6", "--local", "4"], "Local sizes that fit: 6, 3, 2, 1"),
+            (["a=1", "x=zeros:6", "y=zeros:6", "--save", "a=a.npy"], "not an array"),
+            (["--frobnicate"], "no option --frobnicate"),
+        ]:
+            with self.subTest(args):
+                self.assertIn(message, self.saxpy(*args, status=2))
+
+    def test_damaged_files_are_named_and_nothing_is_overwritten(self):
+        def saved(array):
+            np.save(self.folder / "x.npy", array)
+            return (self.folder / "x.npy").read_bytes()
+
+        good = saved(np.zeros(6, np.float32))
+        (self.folder / "y.npy").write_text("precious")
+        for content, message in [
+            (good[:-1], "cut short"),
+            (good[:20], "header is cut short"),
+            (good + b"x", "more than its header says"),
+            (b"1,2,3\n4,5,6\n", "not a .npy file"),
+            (good.replace(b"(6,), }" + b" " * 18, b"(9999999999999999999,), }"), "impossibly large"),
+            (saved(np.zeros(6, ">f4")), "big-endian"),
+            (saved(np.zeros((2, 3), np.float32, order="F")), "Fortran order"),
+        ]:
+            with self.subTest(message):
+                (self.folder / "x.npy").write_bytes(content)
+                error = self.saxpy("a=1", "x=x.npy", "y=zeros:6", "--save", "y=y.npy", status=1)
+                self.assertRegex(error, f"'x.npy'.*{message}")
+        self.assertEqual((self.folder / "y.npy").read_text(), "precious")
+        self.assertIn(
+            "folder is missing", self.saxpy("a=1", "x=zeros:6", "y=zeros:6", "--save", "y=no/y.npy", status=1)
+        )
+
+    def test_odd_file_names_stay_text(self):
+        name = os.fsdecode(b'a"b\\c\xff.cl')
+        (self.folder / name).write_text(SOURCE)
+        self.call("yoke", "run", name, "ticket", "--global", "4", "next=zeros:1", "seen=zeros:4", "--report", "r.json")
+        self.assertIn('a"b\\c?.cl:7: ', json.loads((self.folder / "r.json").read_text())["why_whole"])
+
+    def test_the_cache_survives_races_and_damage(self):
+        cache = self.folder / "cache"
+        args = ["run", "k.cl", "saxpy", "--global", "6", "a=2", "x=range:0:6", "y=zeros:6"]
+        for process in [self.start("yoke", *args, YOKE_CACHE=str(cache)) for _ in range(8)]:
+            self.assertEqual((process.communicate()[0], process.returncode), ("", 0))
+        entries = {entry: entry.read_bytes() for entry in cache.iterdir()}
+        self.assertGreater(len(entries), 0)
+        for damage in (lambda b: b[: len(b) // 2], lambda b: b[:100] + bytes(50) + b[150:], lambda b: b""):
+            for entry, content in entries.items():
+                entry.write_bytes(damage(content))
+            self.call("yoke", *args, "--save", "y=y.npy", YOKE_CACHE=str(cache))
+            self.assertEqual(np.load(self.folder / "y.npy")[5], 10)
+            self.assertTrue(all(entry.read_bytes() != damage(b) for entry, b in entries.items()))
+        self.call("yoke", *args, YOKE_CACHE="/proc/cannot be written")
+
+
+class DevicesAndCheck(InFolder):
+    def vendors(self, with_good):
+        folder = self.folder / "vendors"
+        folder.mkdir()
+        for good in Path("/etc/OpenCL/vendors").glob("pocl*.icd") if with_good else []:
+            (folder / good.name).write_bytes(good.read_bytes())
+        (folder / "missing.icd").write_text("libnowhere.so\n")
+        (folder / "empty.icd").write_text("")
+        (folder / "failing.icd").write_text("libm.so.6\n")
+        return {"OCL_ICD_VENDORS": str(folder), "OCL_ICD_FILENAMES": ""}
+
+    def test_bad_drivers_are_explained_beside_the_good_one(self):
+        listing = self.call("yoke", "devices", **self.vendors(True))
+        for part in (
+            "opencl:0",
+            "missing.icd names a library that does not load",
+            "empty.icd is empty",
+            "not an OpenCL driver",
+        ):
+            self.assertIn(part, listing)
+
+    def test_without_drivers_the_message_says_what_to_install(self):
+        env = self.vendors(False)
+        self.assertIn("pocl-opencl-icd", self.saxpy("a=1", "x=zeros:6", "y=zeros:6", status=1, **env))
+        self.assertIn("kernel saxpy", self.call("yoke", "check", "k.cl", **env))
+
+    def test_check_explains_each_kernel(self):
+        text = self.call("yoke", "check", "k.cl")
+        self.assertIn("global float *y: window, read and written", text)
+        self.assertIn("Runs whole: k.cl:7: 'next' is updated by an atomic", text)
+        self.assertIn("yoke_shift", self.call("yoke", "check", "k.cl", "--emit", "opencl"))
+        (self.folder / "bad.cl").write_text("kernel void k() {\n  oops();\n}\n")
+        self.assertIn("bad.cl:2:3: error:", self.call("yoke", "check", "bad.cl", status=1))
+
+
+class Examples(InFolder):
+    def test_hello(self):
+        lines = self.call("examples/hello", YOKE_DEVICES="all,sim").splitlines()
+        self.assertEqual(sorted(lines), sorted(f"Hello from item {i}" for i in range(1000)))
+
+    def test_saxpy(self):
+        self.assertIn(" 0 wrong", self.call("examples/saxpy"))
+
+    def test_primes(self):
+        self.assertIn("78498 primes below 1000000", self.call("examples/primes", "1000000", YOKE_DEVICES="all,sim"))
+
+    def test_mandelbrot(self):
+        self.assertIn("sim 1 (orange)", self.call("examples/mandelbrot", "m.png", YOKE_DEVICES="sim,sim"))
+        picture = (self.folder / "m.png").read_bytes()
+        self.assertEqual((picture[1:4], picture[16:24]), (b"PNG", np.array([1920, 1200], ">u4").tobytes()))
+
+
+class Symbols(unittest.TestCase):
+    def test_only_the_api_is_exported(self):
+        for flag, library in (("-D", "libyoke.so"), ("-g", "libyoke.a")):
+            listing = subprocess.check_output(["nm", flag, "--defined-only", "-j", BUILD / library], text=True)
+            names = [name for name in listing.split() if not name.endswith(":") and "asan" not in name]
+            self.assertIn("yoke_run", names)
+            self.assertEqual([name for name in names if not name.startswith("yoke_")], [])
+
+
+if __name__ == "__main__":
+    unittest.main()

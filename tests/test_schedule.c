@@ -1,0 +1,126 @@
+/* The scheduler in simulated time. */
+#include "support/support.h"
+
+#include "sched/history.h"
+#include "sched/schedule.h"
+
+enum { MOST = 4 };
+
+typedef struct model {
+    double rate; /* of work a second */
+    double joins_at, stall;
+    uint64_t enough;
+    chunk queue[2];
+    double ends[2], longest;
+    size_t queued;
+    uint64_t units;
+} model;
+
+typedef double (*work_before)(double fraction);
+static double even(double x) { return x; }
+static double rising(double x) { return x * x * x; }
+static double lump(double x) { return 0.02 * x + 0.98 * CLAMP((x - 0.4) / 0.2, 0, 1); }
+
+static void feed(schedule *s, model *m, size_t index, double now, work_before work) {
+    if (!s->devices[index].is_present) schedule_join(s, index, (appetite){1, m->enough, s->units, 50e-6, 0});
+    for (chunk c; m->queued < 2 && chunk_units(c = schedule_take(s, index, now));) {
+        double all = (double)s->units,
+               seconds = 50e-6 + all * (work((double)c.end / all) - work((double)c.first / all)) / m->rate;
+        m->longest = MAX(m->longest, seconds);
+        if (m->units > s->units / 10 && m->stall) seconds += m->stall, m->stall = 0;
+        m->ends[m->queued] = (m->queued ? m->ends[0] : now) + seconds;
+        m->queue[m->queued++] = c;
+        m->units += chunk_units(c);
+    }
+}
+
+/* Returns the share of the devices' summed rates that the launch reaches. */
+static double simulate(model *models, size_t count, uint64_t units, work_before work) {
+    pace paces[MOST] = {0};
+    schedule s = schedule_start(units, paces, count);
+    s.is_shared = count > 1;
+    double now = 0, capacity = 0;
+    for (;;) {
+        model *next = NULL;
+        for (size_t i = 0; i < count; i++) {
+            if (now >= models[i].joins_at) feed(&s, &models[i], i, now, work);
+            if (models[i].queued && (!next || models[i].ends[0] < next->ends[0])) next = &models[i];
+        }
+        if (!next) break;
+        now = next->ends[0];
+        schedule_done(&s, (size_t)(next - models), next->queue[0], now);
+        next->queue[0] = next->queue[1];
+        next->ends[0] = next->ends[1];
+        next->queued--;
+    }
+    uint64_t done = 0;
+    for (size_t i = 0; i < count; i++) {
+        done += models[i].units;
+        capacity += models[i].rate * MAX(now - models[i].joins_at, 0);
+    }
+    assert_int_equal(done, units);
+    schedule_release(&s);
+    return (double)units / capacity;
+}
+
+static void unequal_devices_finish_together(void **unused) {
+    (void)unused;
+    const work_before shapes[] = {even, rising, lump};
+    for (size_t i = 0; i < COUNT(shapes); i++) {
+        model models[] = {{.rate = 40e6, .enough = 512}, {.rate = 10e6, .enough = 512}, {.rate = 1e6, .enough = 512}};
+        assert_in_range(100 * simulate(models, 3, 51000000, shapes[i]), 90, 100);
+    }
+}
+
+static void late_and_stalling_devices_cost_only_their_own_time(void **unused) {
+    (void)unused;
+    model late[] = {{.rate = 10e6, .enough = 512}, {.rate = 40e6, .enough = 250000, .joins_at = 0.3}};
+    assert_in_range(100 * simulate(late, 2, 40000000, even), 95, 100);
+    model stalls[] = {{.rate = 20e6, .enough = 512, .stall = 0.1}, {.rate = 20e6, .enough = 512}};
+    assert_in_range(100 * simulate(stalls, 2, 40000000, even), 92, 100);
+}
+
+static void a_very_slow_device_holds_nothing_up(void **unused) {
+    (void)unused;
+    model models[] = {{.rate = 1e9, .enough = 250000}, {.rate = 1e5, .enough = 16}};
+    assert_in_range(100 * simulate(models, 2, 500000000, even), 97, 100);
+}
+
+static void no_chunk_outlasts_a_watchdog(void **unused) {
+    (void)unused;
+    model alone = {.rate = 1e6, .enough = 1000};
+    assert_in_range(100 * simulate(&alone, 1, 20000000, even), 99, 100);
+    assert_true(alone.longest < 0.1);
+}
+
+static size_t settle_on(history *h, const double seconds[3]) {
+    size_t counts[3] = {0};
+    for (int launch = 0; launch < 200; launch++) {
+        size_t lineup_index = history_choose(h, (bool[]){true, true, true}, 0, 1000);
+        history_record(h, lineup_index, 1000, seconds[lineup_index]);
+        for (size_t i = 0; i < 2; i++) h->lineups[i].rate = 1000 / seconds[i];
+        counts[lineup_index] += launch >= 100;
+    }
+    return counts[0] > 90 ? 0 : counts[1] > 90 ? 1 : counts[2] > 90 ? 2 : SIZE_MAX;
+}
+
+static void history_settles_on_the_fastest_and_follows_change(void **unused) {
+    (void)unused;
+    history *h = calloc(1, history_size(2));
+    h->device_count = 2;
+    assert_int_equal(settle_on(h, (double[]){70e-6, 30e-6, 90e-6}), 1);
+    assert_int_equal(settle_on(h, (double[]){0.2, 0.3, 0.12}), 2);
+    assert_int_equal(settle_on(h, (double[]){0.010, 0.9, 0.0099}), 0);
+    free(h);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(unequal_devices_finish_together),
+        cmocka_unit_test(late_and_stalling_devices_cost_only_their_own_time),
+        cmocka_unit_test(a_very_slow_device_holds_nothing_up),
+        cmocka_unit_test(no_chunk_outlasts_a_watchdog),
+        cmocka_unit_test(history_settles_on_the_fastest_and_follows_change),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
