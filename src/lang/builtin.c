@@ -142,8 +142,8 @@ bool builtin_named(const char *name, builtin *found) {
     return false;
 }
 
-#define BOTH(name)                                                                                                     \
-    {#name, T_DOUBLE, name}, { #name "_F", T_FLOAT, (float)(name) }
+#define REALS(name)                                                                                                    \
+    {#name, T_DOUBLE, name}, {#name "_F", T_FLOAT, (float)(name)}, { #name "_H", T_HALF, name }
 
 /* Image constants differ between drivers. Only drivers run kernels with images, so no value here is ever used. */
 #define IMAGE(name)                                                                                                    \
@@ -151,12 +151,13 @@ bool builtin_named(const char *name, builtin *found) {
 
 // clang-format off
 const named_constant named_constants[] = {
-    BOTH(M_E), BOTH(M_LOG2E), BOTH(M_LOG10E), BOTH(M_LN2), BOTH(M_LN10), BOTH(M_PI), BOTH(M_PI_2), BOTH(M_PI_4),
-    BOTH(M_1_PI), BOTH(M_2_PI), BOTH(M_2_SQRTPI), BOTH(M_SQRT2), BOTH(M_SQRT1_2),
+    REALS(M_E), REALS(M_LOG2E), REALS(M_LOG10E), REALS(M_LN2), REALS(M_LN10), REALS(M_PI), REALS(M_PI_2),
+    REALS(M_PI_4), REALS(M_1_PI), REALS(M_2_PI), REALS(M_2_SQRTPI), REALS(M_SQRT2), REALS(M_SQRT1_2),
     {"MAXFLOAT", T_FLOAT, FLT_MAX}, {"HUGE_VALF", T_FLOAT, INFINITY}, {"HUGE_VAL", T_DOUBLE, INFINITY},
     {"INFINITY", T_FLOAT, INFINITY}, {"NAN", T_FLOAT, NAN},
     {"FLT_MAX", T_FLOAT, FLT_MAX}, {"FLT_MIN", T_FLOAT, FLT_MIN}, {"FLT_EPSILON", T_FLOAT, FLT_EPSILON},
     {"DBL_MAX", T_DOUBLE, DBL_MAX}, {"DBL_MIN", T_DOUBLE, DBL_MIN}, {"DBL_EPSILON", T_DOUBLE, DBL_EPSILON},
+    {"HALF_MAX", T_HALF, 0x1.ffcp15}, {"HALF_MIN", T_HALF, 0x1p-14}, {"HALF_EPSILON", T_HALF, 0x1p-10},
     {"FP_ILOGB0", T_INT, INT32_MIN}, {"FP_ILOGBNAN", T_INT, INT32_MAX},
     {"CLK_LOCAL_MEM_FENCE", T_INT, 1}, {"CLK_GLOBAL_MEM_FENCE", T_INT, 2},
     IMAGE(NORMALIZED_COORDS_FALSE), IMAGE(NORMALIZED_COORDS_TRUE), IMAGE(ADDRESS_NONE), IMAGE(ADDRESS_CLAMP_TO_EDGE),

@@ -7,14 +7,17 @@ static int digit_value(char c) {
     return (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10 : 99;
 }
 
-static char read_character(const char **cursor) {
+static uint32_t read_character(const char **cursor) {
     static const char names[] = "abefnrtv", values[] = "\a\b\033\f\n\r\t\v";
     const char *c = *cursor;
     unsigned value = (unsigned char)*c++;
     if (value == '\\') {
         if (*c == 'x')
             for (value = 0, c++; digit_value(*c) < 16; c++) value = value * 16 + (unsigned)digit_value(*c);
-        else if (digit_value(*c) < 8)
+        else if ((*c | 32) == 'u') {
+            int digits = *c++ == 'u' ? 4 : 8;
+            for (value = 0; digits-- && digit_value(*c) < 16; c++) value = value * 16 + (unsigned)digit_value(*c);
+        } else if (digit_value(*c) < 8)
             for (value = 0; digit_value(*c) < 8 && c < *cursor + 4; c++) value = value * 8 + (unsigned)digit_value(*c);
         else {
             const char *named = strchr(names, *c);
@@ -23,14 +26,23 @@ static char read_character(const char **cursor) {
         }
     }
     *cursor = c;
-    return (char)value;
+    return value;
+}
+
+static void write_utf8(writer *bytes, uint32_t code) {
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    write_bytes(bytes, &(char){(char)((more ? 0xFF80U >> more : 0) | code >> 6 * more)}, 1);
+    while (more--) write_bytes(bytes, &(char){(char)(0x80 | (code >> 6 * more & 0x3F))}, 1);
 }
 
 void read_string(writer *bytes, const token *t) {
+    if (*t->word->text == 'L') error_at(bytes->arena, t->at, "wide strings are not supported");
     write_text(bytes, "");
     for (const char *c = t->word->text + 1; c < t->word->text + t->word->length - 1;) {
-        char byte = read_character(&c);
-        write_bytes(bytes, &byte, 1);
+        if (c[0] == '\\' && (c[1] | 32) == 'u')
+            write_utf8(bytes, read_character(&c));
+        else
+            write_bytes(bytes, &(char){(char)read_character(&c)}, 1);
     }
 }
 
@@ -59,11 +71,17 @@ static number read_integer(arena *a, const token *t, const char *c, int base) {
         kind = T_UINT;
     else if (!unsigneds && value <= INT64_MAX)
         kind = T_LONG;
-    return (number){scalar_type(kind), .integer = (int64_t)value};
+    return (number){scalar_type(kind), .integer = (int64_t)value, .is_long_long = longs == 2};
 }
 
 number read_number(arena *a, const token *t) {
     const char *text = t->word->text;
+    if (*text == 'L') {
+        text += 2;
+        uint32_t value = read_character(&text);
+        if (!same_text(text, "'")) error_at(a, t->at, "a wide character must be ASCII or an escape");
+        return (number){scalar_type(T_INT), .integer = (int32_t)value};
+    }
     if (t->kind == TOKEN_CHARACTER) {
         writer bytes = {.arena = a};
         read_string(&bytes, t);

@@ -8,6 +8,7 @@ typedef struct number {
     const type *type;
     int64_t integer;
     double real;
+    bool is_long_long;
 } number;
 
 number read_number(arena *a, const token *t); /* or character */

@@ -50,6 +50,12 @@ static const struct spelling {
 #define X(id, text) {P_##id, text},
         PUNCTUATORS(X)
 #undef X
+            {P_PASTE, "%:%:"},
+        {'#', "%:"},
+        {'[', "<:"},
+        {']', ":>"},
+        {'{', "<%"},
+        {'}', "%>"},
 },
   keywords[] = {
 #define X(id, text) {K_##id, text},
@@ -93,6 +99,14 @@ static void reject_wide_encodings(arena *a, const char *file, const char *text, 
                  length >= 4 && (!memcmp(text, "\0", 2) || !memcmp(text + 2, "\0", 2)) ? "UTF-32" : "UTF-16");
 }
 
+/* Takes one character, which a trigraph may spell. */
+static char take_character(const char **cursor, const char *end) {
+    static const char thirds[] = "=()/'<>!-", meanings[] = "#[]\\^{}|~";
+    const char *c = *cursor, *third = c[0] == '?' && end - c > 2 && c[1] == '?' && c[2] ? strchr(thirds, c[2]) : NULL;
+    *cursor += third ? 3 : 1;
+    return third ? meanings[third - thirds] : *c;
+}
+
 static void normalise(arena *a, scanner *s, const char *text, size_t length) {
     const char *end = text + length;
     if (length >= 3 && !memcmp(text, "\xEF\xBB\xBF", 3)) text += 3;
@@ -100,17 +114,18 @@ static void normalise(arena *a, scanner *s, const char *text, size_t length) {
     ARENA_PUSH(a, s->line_starts, 0);
     while (text < end) {
         const char *after = text;
-        if (*text == '\\') do
-                after++;
-            while (after < end && (*after == ' ' || *after == '\t'));
-        size_t ending = line_end_length(after, end);
-        if (!*text) error_at(a, (place){s->file, (uint32_t)s->line_starts.count, 1}, "a zero byte: this is not text");
+        char c = take_character(&after, end);
+        if (!c) error_at(a, (place){s->file, (uint32_t)s->line_starts.count, 1}, "a zero byte: this is not text");
+        const char *line_end = c == '\\' ? after : text;
+        while (c == '\\' && line_end < end && (*line_end == ' ' || *line_end == '\t')) line_end++;
+        size_t ending = line_end_length(line_end, end);
         if (!ending) {
-            *out++ = *text++;
+            *out++ = c;
+            text = after;
             continue;
         }
-        if (after == text) *out++ = '\n';
-        text = after + ending;
+        if (c != '\\') *out++ = '\n';
+        text = line_end + ending;
         ARENA_PUSH(a, s->line_starts, (size_t)(out - s->text));
     }
 }
@@ -132,16 +147,17 @@ static const char *scan(const char *c, uint8_t *kind) {
         for (c++; is_name_part(*c) || *c == '.' || ((*c == '+' || *c == '-') && strchr("eEpP", c[-1]));) c++;
         return c;
     }
+    const char *quote = c + (*c == 'L');
+    if (*quote == '"' || *quote == '\'') {
+        const char *end = quote + 1;
+        while (*end && *end != '\n' && *end != *quote) end += 1 + (*end == '\\' && end[1]);
+        *kind = *end != *quote ? TOKEN_STRAY : *quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
+        return *end == *quote ? end + 1 : quote + 1;
+    }
     if (is_name_part(*c)) {
         *kind = TOKEN_NAME;
         while (is_name_part(*c)) c++;
         return c;
-    }
-    if (*c == '"' || *c == '\'') {
-        const char *end = c + 1;
-        while (*end && *end != '\n' && *end != *c) end += 1 + (*end == '\\' && end[1]);
-        *kind = *end != *c ? TOKEN_STRAY : *c == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
-        return *end == *c ? end + 1 : c + 1;
     }
     *kind = strchr(single_punctuators, *c) ? TOKEN_PUNCTUATOR : TOKEN_STRAY;
     for (size_t i = 0; i < COUNT_OF(punctuators); i++)

@@ -20,17 +20,18 @@ typedef struct place {
 /* Each keyword with its spellings. Those up to ATTRIBUTE can start a declaration. */
 #define KEYWORDS(X) \
     X(VOID, "void") X(BOOL, "bool _Bool") X(CHAR, "char") X(SHORT, "short") X(INT, "int") X(LONG, "long") \
-    X(FLOAT, "float") X(DOUBLE, "double") X(SIGNED, "signed __signed__") X(UNSIGNED, "unsigned") \
+    X(FLOAT, "float") X(DOUBLE, "double") X(SIGNED, "signed __signed __signed__") X(UNSIGNED, "unsigned") \
     X(STRUCT, "struct") X(UNION, "union") X(ENUM, "enum") X(TYPEOF, "__typeof__ __typeof") \
     X(CONST, "const __const __const__") X(VOLATILE, "volatile __volatile __volatile__") \
     X(RESTRICT, "restrict __restrict __restrict__") X(GLOBAL, "global __global") X(LOCAL, "local __local") \
     X(CONSTANT, "constant __constant") X(PRIVATE, "private __private") X(READ_ONLY, "read_only __read_only") \
     X(WRITE_ONLY, "write_only __write_only") X(TYPEDEF, "typedef") X(STATIC, "static") X(EXTERN, "extern") \
-    X(INLINE, "inline __inline __inline__") X(KERNEL, "kernel __kernel") X(ATTRIBUTE, "__attribute__ __attribute") \
+    X(INLINE, "inline __inline __inline__") X(KERNEL, "kernel __kernel") X(ALIGNAS, "_Alignas") \
+    X(ATTRIBUTE, "__attribute__ __attribute") \
     X(IF, "if") X(ELSE, "else") X(FOR, "for") X(WHILE, "while") X(DO, "do") X(SWITCH, "switch") X(CASE, "case") \
     X(DEFAULT, "default") X(BREAK, "break") X(CONTINUE, "continue") X(RETURN, "return") X(GOTO, "goto") \
     X(SIZEOF, "sizeof") X(ALIGNOF, "_Alignof __alignof __alignof__") X(VEC_STEP, "vec_step") \
-    X(OFFSETOF, "__builtin_offsetof") X(STATIC_ASSERT, "_Static_assert")
+    X(OFFSETOF, "__builtin_offsetof") X(STATIC_ASSERT, "_Static_assert") X(GENERIC, "_Generic")
 
 /* A punctuator of one character has that character as its code. */
 enum {
@@ -67,6 +68,7 @@ typedef enum token_kind {
 typedef struct token {
     word *word;
     place at;
+    uint32_t call_end; /* in a macro's expansion, the line where the call ends, which is what __LINE__ gives */
     uint8_t kind;
     bool starts_line, after_space;
     bool painted; /* named a macro inside that macro's own expansion, so it never expands */

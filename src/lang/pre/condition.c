@@ -36,8 +36,9 @@ static value read_query(reader *r, const token *name) {
     slice inside = {r->rest.first, r->rest.first};
     while (next_code(r) != ')' && r->rest.first != r->rest.end) inside.end = ++r->rest.first;
     if (!accept(r, ')')) reject(r);
-    const char *file;
-    return (value){same_text(name->word->text, "__has_include") && find_include(r->pp, inside, r->at, &file), false};
+    bool is_next = is_word(name, "__has_include_next");
+    return (value){(is_next || is_word(name, "__has_include")) && find_include(r->pp, inside, r->at, is_next).path,
+                   false};
 }
 
 static value read_operand(reader *r, bool live) {
@@ -55,7 +56,8 @@ static value read_operand(reader *r, bool live) {
         if (is_real(n.type)) error_at(r->pp->arena, r->at, "a condition takes only whole numbers");
         v = (value){n.integer, t->kind == TOKEN_NUMBER && (n.integer < 0 || strpbrk(t->word->text, "uU"))};
     } else if (code == '(') {
-        v = read_choice(r, live);
+        do v = read_choice(r, live);
+        while (accept(r, ','));
         if (!accept(r, ')')) reject(r);
     } else if (code == '+' || code == '-' || code == '~' || code == '!') {
         v = read_operand(r, live);

@@ -1,69 +1,33 @@
-/* Defining and expanding macros. */
+/* Expanding macros. */
 #include "lang/pre/preprocessor.h"
 
 static slice slice_of(token_list list) {
     return list.count ? (slice){list.items, list.items + list.count} : (slice){0};
 }
 
-static const token *read_params(preprocessor *pp, macro *m, slice line, place at) {
-    const token *t = line.first;
-    if (t < line.end && t->word->code == ')') return t + 1;
-    while (t < line.end && (t->kind == TOKEN_NAME || t->word->code == P_ELLIPSIS)) {
-        ARENA_PUSH(pp->arena, m->params, t->kind == TOKEN_NAME ? t->word : intern_text(pp->words, "__VA_ARGS__"));
-        t += t->kind == TOKEN_NAME;
-        m->variadic = t < line.end && t->word->code == P_ELLIPSIS;
-        t += m->variadic;
-        if (t < line.end && t->word->code == ')') return t + 1;
-        if (t == line.end || m->variadic || t++->word->code != ',') break;
+/* What is being read, once finished expansions are closed. NULL means the file. */
+static pending *innermost(preprocessor *pp) {
+    for (; pp->pending.count; pp->pending.count--) {
+        pending *top = &pp->pending.items[pp->pending.count - 1];
+        if (top->rest.first != top->rest.end || top->is_barrier) return top;
+        top->macro->expanding = false;
     }
-    error_at(pp->arena, at, "cannot read this macro's parameters");
-}
-
-static int param_index(const macro *m, const token *t) {
-    for (size_t i = 0; i < m->params.count; i++)
-        if (m->params.items[i] == t->word) return (int)i;
-    return -1;
-}
-
-void define_macro(preprocessor *pp, slice line, place at) {
-    if (line.first == line.end || line.first->kind != TOKEN_NAME) error_at(pp->arena, at, "expected a macro's name");
-    macro *m = ARENA_NEW(pp->arena, macro, 1);
-    m->body = (slice){line.first + 1, line.end};
-    if (m->body.first < line.end && m->body.first->word->code == '(' && !m->body.first->after_space) {
-        m->kind = MACRO_FUNCTION;
-        m->body.first = read_params(pp, m, (slice){line.first + 2, line.end}, at);
-    }
-    for (const token *t = m->body.first; t < line.end; t++) {
-        if (t->word->code == P_PASTE && (t == m->body.first || t + 1 == line.end))
-            error_at(pp->arena, at, "'##' needs a token on each side");
-        if (t->word->code == '#' && m->kind == MACRO_FUNCTION && (t + 1 == line.end || param_index(m, t + 1) < 0))
-            error_at(pp->arena, at, "'#' must be followed by a parameter");
-    }
-    line.first->word->macro = m;
+    return NULL;
 }
 
 static token read_raw(preprocessor *pp) {
-    if (pp->has_put_back) {
-        pp->has_put_back = false;
-        return pp->put_back;
-    }
-    token t;
-    for (;;) {
-        if (!pp->pending.count) {
-            t = read_from_files(pp);
-            break;
-        }
-        pending *top = &pp->pending.items[pp->pending.count - 1];
-        if (top->rest.first != top->rest.end) {
-            t = *top->rest.first++;
-            break;
-        }
-        if (top->is_barrier) return (token){.word = intern_text(pp->words, "")};
-        top->macro->expanding = false;
-        pp->pending.count--;
-    }
+    pending *top = innermost(pp);
+    if (top && top->rest.first == top->rest.end) return (token){.word = intern_text(pp->words, "")};
+    token t = top ? *top->rest.first++ : read_from_files(pp);
     t.painted |= t.word->macro && t.word->macro->expanding;
     return t;
+}
+
+/* Looks past neither a directive nor the end of a file. */
+static bool bracket_is_next(preprocessor *pp) {
+    const pending *top = innermost(pp);
+    if (!top) return current_file(pp)->next->word->code == '(';
+    return top->rest.first != top->rest.end && top->rest.first->word->code == '(';
 }
 
 const char *spell_slice(preprocessor *pp, slice tokens) {
@@ -81,15 +45,34 @@ static token make_token(preprocessor *pp, token_kind kind, const char *text, tok
     return (token){.word = intern_text(pp->words, text), .at = like.at, .kind = kind, .after_space = like.after_space};
 }
 
+static void write_escaped(writer *w, const char *text) {
+    for (; *text; text++) {
+        if (*text == '"' || *text == '\\' || *text == '\n') write_text(w, "\\");
+        write_bytes(w, *text == '\n' ? "n" : text, 1);
+    }
+}
+
 static token quote(preprocessor *pp, const char *text, token like) {
     writer quoted = {.arena = pp->arena};
     write_text(&quoted, "\"");
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\' || *text == '\n') write_text(&quoted, "\\");
-        write_bytes(&quoted, *text == '\n' ? "n" : text, 1);
-    }
+    write_escaped(&quoted, text);
     write_text(&quoted, "\"");
     return make_token(pp, TOKEN_STRING, quoted.text, like);
+}
+
+/* Only literals are escaped, so a backslash outside them starts an escape. */
+static token stringify(preprocessor *pp, slice tokens, token like) {
+    writer text = {.arena = pp->arena};
+    write_text(&text, "\"");
+    for (const token *t = tokens.first; t < tokens.end; t++) {
+        if (t > tokens.first && t->after_space) write_text(&text, " ");
+        if (is_word(t, "\\") && t + 1 < tokens.end && t[1].kind != TOKEN_STRING)
+            write_text(&text, "\\");
+        else
+            write_escaped(&text, t->word->text);
+    }
+    write_text(&text, "\"");
+    return make_token(pp, TOKEN_STRING, text.text, like);
 }
 
 static token paste(preprocessor *pp, token left, token right) {
@@ -107,70 +90,103 @@ typedef struct argument {
     bool is_expanded;
 } argument;
 
-static argument *read_arguments(preprocessor *pp, const macro *m, token name) {
+typedef struct call {
+    const macro *macro;
+    token name;
+    argument *args; /* NULL for a macro with no parameter list */
+    uint32_t last_line;
+    bool omits_rest; /* not even a comma stands for the variable arguments */
+} call;
+
+static uint32_t line_of(token t) { return t.call_end ? t.call_end : t.at.line; }
+
+static void read_arguments(preprocessor *pp, call *c) {
+    const macro *m = c->macro;
     size_t wanted = m->params.count, given = 1;
-    argument *args = ARENA_NEW(pp->arena, argument, wanted + 1);
+    c->args = ARENA_NEW(pp->arena, argument, wanted + 1);
+    read_raw(pp);
     for (int depth = 0;;) {
         token t = read_raw(pp);
-        if (t.kind == TOKEN_END) error_at(pp->arena, name.at, "the arguments of '%s' never end", name.word->text);
+        if (t.kind == TOKEN_END) error_at(pp->arena, c->name.at, "the arguments of '%s' never end", c->name.word->text);
+        c->last_line = line_of(t);
         if (t.word->code == ')' && !depth) break;
         depth += (t.word->code == '(') - (t.word->code == ')');
-        count_tokens(pp, 1, name.at);
+        count_tokens(pp, 1, c->name.at);
         if (t.word->code == ',' && !depth && !(m->variadic && given == wanted))
             given++;
         else
-            ARENA_PUSH(pp->arena, args[MIN(given - 1, wanted)].raw, t);
+            ARENA_PUSH(pp->arena, c->args[MIN(given - 1, wanted)].raw, t);
     }
-    if (!wanted && given == 1 && !args[0].raw.count) given = 0;
-    if (given != wanted && !(m->variadic && given + 1 == wanted))
-        error_at(pp->arena, name.at, "macro '%s' takes %zu arguments, but is given %zu", name.word->text, wanted,
+    if (!wanted && given == 1 && !c->args[0].raw.count) given = 0;
+    c->omits_rest = m->variadic && given + 1 == wanted;
+    if (given != wanted && !c->omits_rest)
+        error_at(pp->arena, c->name.at, "macro '%s' takes %zu arguments, but is given %zu", c->name.word->text, wanted,
                  given);
-    return args;
 }
 
-/* What the body's token at *cursor stands for. `own` is room for one token. */
-static slice operand(preprocessor *pp, const macro *m, argument *args, const token **cursor, bool raw, token *own) {
-    const token *t = *cursor;
-    if (args && t->word->code == '#') {
-        *own = quote(pp, spell_slice(pp, slice_of(args[param_index(m, ++*cursor)].raw)), *own);
-        return (slice){own, own + 1};
-    }
-    int index = param_index(m, t);
-    if (!args || index < 0) return (slice){own, own + 1};
-    argument *arg = &args[index];
-    if (raw) return slice_of(arg->raw);
+static slice expanded(preprocessor *pp, argument *arg) {
     if (!arg->is_expanded) arg->expanded = expand_slice(pp, slice_of(arg->raw));
     arg->is_expanded = true;
     return arg->expanded;
 }
 
-static slice substitute(preprocessor *pp, const macro *m, argument *args, token name) {
+static slice substitute(preprocessor *pp, const call *c, slice body);
+
+/* What the body's token at *cursor stands for. `own` is room for one token. */
+static slice operand(preprocessor *pp, const call *c, const token **cursor, bool raw, token *own) {
+    const token *t = *cursor, *close = end_of_option(c->macro, t);
+    if (close) {
+        *cursor = close;
+        slice rest = expanded(pp, &c->args[c->macro->params.count - 1]);
+        return rest.first == rest.end ? rest : substitute(pp, c, (slice){t + 2, close});
+    }
+    if (c->args && t->word->code == '#') {
+        ++*cursor;
+        *own = stringify(pp, operand(pp, c, cursor, true, own), *own);
+        return (slice){own, own + 1};
+    }
+    int index = c->args ? param_index(c->macro, t) : -1;
+    return index < 0 ? (slice){own, own + 1} : raw ? slice_of(c->args[index].raw) : expanded(pp, &c->args[index]);
+}
+
+static slice substitute(preprocessor *pp, const call *c, slice body) {
+    const macro *m = c->macro;
     token_list out = {0};
-    bool left_is_empty = true;
-    for (const token *t = m->body.first; t < m->body.end; t++) {
+    bool left_is_empty = true, owes_space = false;
+    for (const token *t = body.first; t < body.end; t++) {
         bool pasted = t->word->code == P_PASTE;
         t += pasted;
         token own = *t;
-        own.at = name.at;
-        bool raw = pasted || (t + 1 < m->body.end && t[1].word->code == P_PASTE);
+        own.at = c->name.at;
+        own.call_end = c->last_line;
+        owes_space |= own.after_space && !pasted;
+        bool raw = pasted || (t + 1 < body.end && t[1].word->code == P_PASTE);
         bool comma_before_rest = pasted && m->variadic && t[-2].word->code == ',' && out.count &&
                                  param_index(m, t) == (int)m->params.count - 1;
-        slice part = operand(pp, m, args, &t, raw, &own);
+        slice part = operand(pp, c, &t, raw, &own);
         bool is_empty = part.first == part.end;
         size_t start = out.count;
         if (comma_before_rest) {
-            out.count -= is_empty; /* GNU's ", ## __VA_ARGS__" */
+            out.count -= c->omits_rest; /* GNU's ", ## __VA_ARGS__" */
         } else if (pasted && !left_is_empty && !is_empty) {
             out.items[start - 1] = paste(pp, out.items[start - 1], *part.first++);
             start = SIZE_MAX;
         }
-        count_tokens(pp, 1 + (size_t)(part.end - part.first), name.at);
+        count_tokens(pp, 1 + (size_t)(part.end - part.first), c->name.at);
         for (; part.first != part.end; part.first++) ARENA_PUSH(pp->arena, out, *part.first);
-        if (start < out.count && !comma_before_rest) out.items[start].after_space = own.after_space;
+        if (start < out.count && !comma_before_rest) out.items[start].after_space = owes_space;
+        owes_space &= is_empty;
         left_is_empty = is_empty && (left_is_empty || !pasted);
     }
-    if (out.count) out.items[0].after_space = name.after_space;
+    if (out.count) out.items[0].after_space = c->name.after_space;
     return slice_of(out);
+}
+
+static token expand_special(preprocessor *pp, macro_kind kind, token t) {
+    const char *slash = kind == MACRO_FILE_NAME ? strrchr(t.at.file, '/') : NULL;
+    if (kind == MACRO_FILE || kind == MACRO_FILE_NAME) return quote(pp, slash ? slash + 1 : t.at.file, t);
+    size_t value = kind == MACRO_LINE ? line_of(t) : kind == MACRO_COUNTER ? pp->counter++ : pp->files.count - 1;
+    return make_token(pp, TOKEN_NUMBER, arena_format(pp->arena, "%zu", value), t);
 }
 
 static token read_defined(preprocessor *pp, token keyword) {
@@ -189,18 +205,11 @@ token read_expanded(preprocessor *pp) {
         if (pp->in_condition && same_text(t.word->text, "defined")) return read_defined(pp, t);
         macro *m = t.word->macro;
         if (!m || t.painted) return t;
-        if (m->kind == MACRO_FILE) return quote(pp, t.at.file, t);
-        if (m->kind == MACRO_LINE || m->kind == MACRO_COUNTER)
-            return make_token(pp, TOKEN_NUMBER,
-                              arena_format(pp->arena, "%u", m->kind == MACRO_LINE ? t.at.line : pp->counter++), t);
-        argument *args = NULL;
-        if (m->kind == MACRO_FUNCTION) {
-            pp->put_back = read_raw(pp);
-            pp->has_put_back = pp->put_back.word->code != '(';
-            if (pp->has_put_back) return t;
-            args = read_arguments(pp, m, t);
-        }
-        pending expansion = {substitute(pp, m, args, t), m, false};
+        if (m->kind > MACRO_FUNCTION) return expand_special(pp, m->kind, t);
+        if (m->kind == MACRO_FUNCTION && !bracket_is_next(pp)) return t;
+        call c = {m, t, .last_line = line_of(t)};
+        if (m->kind == MACRO_FUNCTION) read_arguments(pp, &c);
+        pending expansion = {substitute(pp, &c, m->body), m, false};
         m->expanding = true;
         ARENA_PUSH(pp->arena, pp->pending, expansion);
     }

@@ -4,9 +4,6 @@
 #include "base/file.h"
 #include "lang/literal.h"
 
-static open_file *current_file(preprocessor *pp) { return &pp->files.items[pp->files.count - 1]; }
-static bool is_word(const token *t, const char *text) { return same_text(t->word->text, text); }
-
 static place shown_place(preprocessor *pp, place at) {
     const open_file *file = current_file(pp);
     return (place){file->shown_name, (uint32_t)(at.line + file->line_shift), at.column};
@@ -35,25 +32,31 @@ static slice take_line(preprocessor *pp) {
     return line;
 }
 
-const char *find_include(preprocessor *pp, slice line, place at, const char **name) {
-    if (line.first < line.end && line.first->kind == TOKEN_NAME) line = expand_slice(pp, line);
-    bool quoted = line.first < line.end && line.first->kind == TOKEN_STRING;
-    if (quoted)
-        *name = arena_text(pp->arena, line.first->word->text + 1, line.first->word->length - 2);
-    else if (line.end - line.first > 2 && line.first->word->code == '<' && line.end[-1].word->code == '>')
-        *name = spell_slice(pp, (slice){line.first + 1, line.end - 1});
-    else
+static const char *include_name(preprocessor *pp, slice line, place at) {
+    if (line.first < line.end && line.first->kind == TOKEN_STRING)
+        return arena_text(pp->arena, line.first->word->text + 1, line.first->word->length - 2);
+    const token *close = line.first;
+    while (close < line.end && close->word->code != '>') close++;
+    if (close == line.end || line.first->word->code != '<')
         error_at(pp->arena, at, "#include needs \"a file\" or <a file>");
+    return spell_slice(pp, (slice){line.first + 1, close});
+}
 
-    if (**name == '/') return file_exists(*name) ? *name : NULL;
-    const char *includer = current_file(pp)->path, *slash = strrchr(includer, '/');
-    const char *path = arena_format(pp->arena, "%.*s%s", slash ? (int)(slash + 1 - includer) : 0, includer, *name);
-    if (quoted && file_exists(path)) return path;
-    for (const char *const *folder = pp->input->include_dirs; folder && *folder; folder++) {
-        path = arena_format(pp->arena, "%s/%s", *folder, *name);
-        if (file_exists(path)) return path;
+found_file find_include(preprocessor *pp, slice line, place at, bool is_next) {
+    if (line.first < line.end && line.first->kind == TOKEN_NAME) line = expand_slice(pp, line);
+    const char *name = include_name(pp, line, at);
+    if (*name == '/') return (found_file){name, file_exists(name) ? name : NULL, 0};
+    const open_file *includer = current_file(pp);
+    const char *slash = strrchr(includer->path, '/'), *const *folders = pp->input->include_dirs;
+    const char *path =
+        arena_format(pp->arena, "%.*s%s", slash ? (int)(slash + 1 - includer->path) : 0, includer->path, name);
+    size_t first = is_next ? includer->next_folder : 0;
+    if (!first && line.first->kind == TOKEN_STRING && file_exists(path)) return (found_file){name, path, 0};
+    for (size_t i = first; folders && folders[i]; i++) {
+        path = arena_format(pp->arena, "%s/%s", folders[i], name);
+        if (file_exists(path)) return (found_file){name, path, i + 1};
     }
-    return NULL;
+    return (found_file){.name = name};
 }
 
 /* Copies the file into the arena, and frees the original even if that fails. */
@@ -71,8 +74,9 @@ static char *load_file(preprocessor *pp, const char *path, place at, size_t *len
     return text;
 }
 
-static void include(preprocessor *pp, slice line, place at) {
-    const char *name, *path = find_include(pp, line, at, &name);
+static void include(preprocessor *pp, slice line, place at, bool is_next) {
+    found_file found = find_include(pp, line, at, is_next);
+    const char *name = found.name, *path = found.path;
     if (!path) error_at(pp->arena, at, "cannot find '%s'. Name its folder as an include folder (-I).", name);
     if (pp->files.count > MOST_INCLUDE_DEPTH)
         error_at(pp->arena, at, "includes nest deeper than the limit of %d. Does '%s' include itself?",
@@ -84,28 +88,19 @@ static void include(preprocessor *pp, slice line, place at) {
     const char *text = load_file(pp, path, at, &length);
     count_tokens(pp, length / 16, at); /* comments cost memory too */
     enter_file(pp, path, text, length);
-}
-
-void add_pragma(preprocessor *pp, slice line, place at) {
-    if (line.first == line.end) return;
-    if (is_word(line.first, "once")) {
-        ARENA_PUSH(pp->arena, pp->included_once, file_identity(current_file(pp)->path));
-        return;
-    }
-    if (is_word(line.first, "push_macro") || is_word(line.first, "pop_macro"))
-        error_at(pp->arena, at, "#pragma %s is not supported", line.first->word->text);
-    /* The driver sees none of the user's macros, so expand them where it would. */
-    slice rest = {line.first + 1, line.end};
-    if (!is_word(line.first, "OPENCL") && !is_word(line.first, "STDC")) rest = expand_slice(pp, rest);
-    const char *text = arena_format(pp->arena, "#pragma %s %s", line.first->word->text, spell_slice(pp, rest));
-    ARENA_PUSH(pp->arena, pp->output, (token){.word = intern_text(pp->words, text), .at = at, .kind = TOKEN_PRAGMA});
+    current_file(pp)->next_folder = found.next_folder;
 }
 
 static void set_line(preprocessor *pp, slice line, place at) {
     uint32_t next_line = line.end[-1].at.line + 1;
     line = expand_slice(pp, line);
     if (line.first == line.end || line.first->kind != TOKEN_NUMBER) error_at(pp->arena, at, "#line needs a number");
-    current_file(pp)->line_shift = (int64_t)(uint32_t)read_number(pp->arena, line.first).integer - next_line;
+    uint32_t shown = 0; /* decimal, even after a zero */
+    for (const char *c = line.first->word->text; *c; c++) {
+        if (*c < '0' || *c > '9') error_at(pp->arena, at, "#line needs a decimal number");
+        shown = shown * 10 + (uint32_t)(*c - '0');
+    }
+    current_file(pp)->line_shift = (int64_t)shown - next_line;
     if (line.end - line.first < 2 || line.first[1].kind != TOKEN_STRING) return;
     writer name = {.arena = pp->arena};
     read_string(&name, line.first + 1);
@@ -117,14 +112,28 @@ static word *macro_name(preprocessor *pp, slice line, place at) {
     return line.first->word;
 }
 
+static bool opens_conditional(const token *t) {
+    return is_word(t, "if") || is_word(t, "ifdef") || is_word(t, "ifndef");
+}
+
+static bool ends_branch(const token *t) {
+    return is_word(t, "elif") || is_word(t, "elifdef") || is_word(t, "elifndef") || is_word(t, "else") ||
+           is_word(t, "endif");
+}
+
+static bool branch_holds(preprocessor *pp, const token *name, slice line, place at) {
+    const char *test = strstr(name->word->text, "if") + 2; /* "", "def" or "ndef" */
+    return *test ? !macro_name(pp, line, at)->macro == (*test == 'n') : evaluate_condition(pp, line, at);
+}
+
 /* Moves to the #elif, #else or #endif that ends a branch which is not taken. */
 static void skip_branch(preprocessor *pp) {
     const token *t = current_file(pp)->next;
     for (int depth = 0; t->kind != TOKEN_END; t++) {
         if (!t->starts_line || t->word->code != '#' || t[1].starts_line) continue;
-        if (is_word(t + 1, "if") || is_word(t + 1, "ifdef") || is_word(t + 1, "ifndef"))
+        if (opens_conditional(t + 1))
             depth++;
-        else if (!depth && (is_word(t + 1, "elif") || is_word(t + 1, "else") || is_word(t + 1, "endif")))
+        else if (!depth && ends_branch(t + 1))
             break;
         else if (is_word(t + 1, "endif"))
             depth--;
@@ -147,7 +156,7 @@ static void continue_conditional(preprocessor *pp, const token *name, slice line
     }
     if (open->seen_else) error_at(pp->arena, at, "#%s after #else", name->word->text);
     open->seen_else = is_word(name, "else");
-    if (!open->taken && (open->seen_else || evaluate_condition(pp, line, at)))
+    if (!open->taken && (open->seen_else || branch_holds(pp, name, line, at)))
         open->taken = true;
     else
         skip_branch(pp);
@@ -162,15 +171,11 @@ static void obey_directive(preprocessor *pp, place at) {
         define_macro(pp, line, at);
     else if (is_word(name, "undef"))
         macro_name(pp, line, at)->macro = NULL;
-    else if (is_word(name, "include"))
-        include(pp, line, at);
-    else if (is_word(name, "if"))
-        open_conditional(pp, evaluate_condition(pp, line, at), at);
-    else if (is_word(name, "ifdef"))
-        open_conditional(pp, macro_name(pp, line, at)->macro, at);
-    else if (is_word(name, "ifndef"))
-        open_conditional(pp, !macro_name(pp, line, at)->macro, at);
-    else if (is_word(name, "elif") || is_word(name, "else") || is_word(name, "endif"))
+    else if (is_word(name, "include") || is_word(name, "include_next"))
+        include(pp, line, at, is_word(name, "include_next"));
+    else if (opens_conditional(name))
+        open_conditional(pp, branch_holds(pp, name, line, at), at);
+    else if (ends_branch(name))
         continue_conditional(pp, name, line, at);
     else if (is_word(name, "pragma"))
         add_pragma(pp, line, at);
@@ -178,7 +183,7 @@ static void obey_directive(preprocessor *pp, place at) {
         set_line(pp, line, at);
     else if (is_word(name, "error"))
         error_at(pp->arena, at, "#error %s", spell_slice(pp, line));
-    else if (!is_word(name, "warning"))
+    else if (!is_word(name, "warning") && !is_word(name, "ident"))
         error_at(pp->arena, at, "unknown directive #%s", name->word->text);
 }
 
@@ -198,16 +203,6 @@ token read_from_files(preprocessor *pp) {
         if (!t.starts_line || t.word->code != '#') return t;
         obey_directive(pp, t.at);
     }
-}
-
-static void read_pragma_operator(preprocessor *pp, place at) {
-    token open = read_expanded(pp), text = read_expanded(pp), close = read_expanded(pp);
-    if (open.word->code != '(' || text.kind != TOKEN_STRING || close.word->code != ')')
-        error_at(pp->arena, at, "_Pragma takes one string");
-    writer plain = {.arena = pp->arena};
-    read_string(&plain, &text);
-    token_list tokens = tokenize(pp->words, at.file, plain.text, plain.length);
-    add_pragma(pp, (slice){tokens.items, tokens.items + tokens.count - 1}, at);
 }
 
 token_list preprocess(word_table *words, const source *input) {
