@@ -27,21 +27,25 @@ static const struct family {
     {B_PURE, 'f', "GG",
      "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erfc erf exp exp2 exp10 expm1 "
      "fabs floor lgamma log log2 log10 log1p logb rint round rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma trunc "
+     "degrees radians sign normalize"},
+    {B_PURE, 'F', "GG",
      "half_cos half_exp half_exp2 half_exp10 half_log half_log2 half_log10 half_recip half_rsqrt half_sin half_sqrt "
      "half_tan native_cos native_exp native_exp2 native_exp10 native_log native_log2 native_log10 native_recip "
-     "native_rsqrt native_sin native_sqrt native_tan degrees radians sign normalize fast_normalize"},
+     "native_rsqrt native_sin native_sqrt native_tan fast_normalize"},
     {B_PURE, 'f', "GGG",
-     "atan2 atan2pi copysign fdim fmax fmin fmod hypot maxmag minmag nextafter pow powr remainder half_divide "
-     "half_powr native_divide native_powr step cross"},
+     "atan2 atan2pi copysign fdim fmax fmin fmod hypot maxmag minmag nextafter pow powr remainder step cross"},
+    {B_PURE, 'F', "GGG", "half_divide half_powr native_divide native_powr"},
     {B_PURE, 'f', "GGGG", "fma mad mix smoothstep"},
     {B_PURE, 'f', "GGP", "fract modf sincos"},
     {B_PURE, 'f', "GGQ", "frexp lgamma_r"},
     {B_PURE, 'f', "GGGQ", "remquo"},
     {B_PURE, 'f', "GGI", "ldexp pown rootn"},
     {B_PURE, 'f', "IG", "ilogb"},
-    {B_PURE, 'i', "FG", "nan"},
-    {B_PURE, 'f', "BG", "length fast_length"},
-    {B_PURE, 'f', "BGG", "dot distance fast_distance"},
+    {B_PURE, 'u', "FG", "nan"},
+    {B_PURE, 'f', "BG", "length"},
+    {B_PURE, 'F', "BG", "fast_length"},
+    {B_PURE, 'f', "BGG", "dot distance"},
+    {B_PURE, 'F', "BGG", "fast_distance"},
     {B_PURE, 'f', "RG", "isfinite isinf isnan isnormal signbit"},
     {B_PURE, 'f', "RGG",
      "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered isunordered"},
@@ -50,17 +54,17 @@ static const struct family {
     {B_PURE, 'i', "GGG", "add_sat sub_sat hadd rhadd mul_hi rotate"},
     {B_PURE, 'i', "GGGG", "mad_hi mad_sat"},
     {B_PURE, 'i', "UGG", "abs_diff"},
-    {B_PURE, 'i', "WGU", "upsample"},
+    {B_PURE, 'l', "WGU", "upsample"},
     {B_PURE, 'n', "GGGG", "bitselect"},
     {B_ABS, 'i', "UG", "abs"},
-    {B_MUL24, 'i', "GGG", "mul24"},
-    {B_MAD24, 'i', "GGGG", "mad24"},
+    {B_MUL24, 'w', "GGG", "mul24"},
+    {B_MAD24, 'w', "GGGG", "mad24"},
     {B_MIN, 'n', "GGG", "min"},
     {B_MAX, 'n', "GGG", "max"},
     {B_CLAMP, 'n', "GGGG", "clamp"},
     {B_SELECT, 'n', "GGGX", "select"},
-    {B_ANY, 'i', "iG", "any"},
-    {B_ALL, 'i', "iG", "all"},
+    {B_ANY, 's', "iG", "any"},
+    {B_ALL, 's', "iG", "all"},
     {B_SHUFFLE, 'n', "XGX", "shuffle"},
     {B_SHUFFLE, 'n', "XGGX", "shuffle2"},
 
@@ -74,6 +78,8 @@ static const struct family {
     {B_IMAGE, 0, "aXXX", "read_imagef"},
     {B_IMAGE, 0, "bXXX", "read_imagei"},
     {B_IMAGE, 0, "cXXX", "read_imageui"},
+    {B_IMAGE, 0, "hXXX", "read_imageh"},
+    {B_IMAGE, 0, "vXXh", "write_imageh"},
     {B_IMAGE, 0, "vXXa", "write_imagef"},
     {B_IMAGE, 0, "vXXb", "write_imagei"},
     {B_IMAGE, 0, "vXXc", "write_imageui"},
@@ -82,6 +88,20 @@ static const struct family {
     {B_IMAGE, 0, "zX", "get_image_array_size"},
     {B_IMAGE, 0, "dX", "get_image_dim"},
 };
+
+bool in_domain(const builtin *b, const type *lane) {
+    bool is_whole = is_integer(lane) && lane->kind != T_BOOL;
+    switch (b->domain) {
+    case 'f': return is_real(lane);
+    case 'F': return lane->kind == T_FLOAT;
+    case 'i': return is_whole;
+    case 's': return is_signed(lane);
+    case 'w': return is_whole && lane->size == 4;
+    case 'l': return is_whole && lane->size < 8;
+    case 'u': return is_whole && !is_signed(lane) && lane->size > 1;
+    default: return is_whole || is_real(lane);
+    }
+}
 
 static bool lists(const char *names, const char *name) {
     size_t length = strlen(name);

@@ -42,11 +42,16 @@ typedef enum builtin_kind {
  *   G  the generic type        B  its lane type           I  int, with its lanes      U  its unsigned twin
  *   R  its comparison result   F  the real of its width   W  twice its width          X  anything, unconverted
  *   P  pointer to G, written   Q  pointer to I, written   v i u z f  void, int, uint, size_t, float
- *   a  float4   b  int4   c  uint4   d  int2 */
+ *   a  float4   b  int4   c  uint4   d  int2   h  half4
+ *
+ * The domain says what the generic type's lanes may be:
+ *
+ *   n  any number   f  reals   F  float   i  integers   s  signed ones   w  those of 32 bits   l  those below 64
+ *   u  unsigned ones that are as wide as a real */
 typedef struct builtin {
     const char *name;
     builtin_kind kind;
-    char domain; /* of the generic type: 'f' reals, 'i' integers, 'n' any number */
+    char domain;
     const char *signature;
     const type *target; /* of convert_ and as_ */
     int lanes;          /* of vload and vstore */
@@ -55,6 +60,7 @@ typedef struct builtin {
 } builtin;
 
 bool builtin_named(const char *name, builtin *found);
+bool in_domain(const builtin *b, const type *lane);
 
 static inline bool observes_groups(builtin_kind kind) { return kind >= B_GROUP_ID && kind <= B_WAIT; }
 

@@ -65,6 +65,7 @@ struct expr {
     bool is_lvalue;
     bool updates, yields_old; /* an assignment that reads its target; a postfix one */
     bool varies_by_driver;
+    bool is_long_long; /* typed as a long here, but some drivers give it 128 bits */
     unsigned depth;
     const token *first, *last;
     expr *left, *right, *other;
@@ -88,7 +89,7 @@ typedef enum stmt_kind {
     S_LOOP, /* for and while */
     S_DO,
     S_SWITCH,
-    S_CASE, /* default has no `value` */
+    S_CASE, /* default has no `value`; a range ends at `step` */
     S_BREAK,
     S_CONTINUE,
     S_RETURN,
@@ -104,6 +105,7 @@ struct stmt {
     expr *value, *step;
     variable *variable;
     const word *label;
+    stmt *next_case; /* chains a switch to all its cases */
 };
 
 typedef struct bracket {

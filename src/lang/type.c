@@ -91,6 +91,14 @@ bool same_type(const type *a, const type *b) {
     return a->kind == T_ARRAY && a->count == b->count && same_type(a->element, b->element);
 }
 
+bool identical_type(const type *a, const type *b) {
+    if (!same_type(a, b)) return false;
+    for (; a != b; a = a->element, b = b->element)
+        if (a->pointee.is_const != b->pointee.is_const || a->pointee.is_volatile != b->pointee.is_volatile)
+            return false;
+    return true;
+}
+
 bool has_padding(const type *t) {
     if (is_vector(t)) return t->count == 3;
     if (t->kind == T_ARRAY) return has_padding(t->element);

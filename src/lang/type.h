@@ -82,6 +82,7 @@ const type *integer_type(int64_t size, bool is_signed);
 const type *truth_type(const type *t);
 
 bool same_type(const type *a, const type *b);
+bool identical_type(const type *a, const type *b); /* also in const and volatile behind pointers */
 bool has_padding(const type *t);
 bool holds_pointer(const type *t);
 const char *space_name(address_space space);

@@ -170,9 +170,11 @@ static ir_value *lower_current(lowering *l) {
 static ir_value *lower_assignment(lowering *l, const expr *e) {
     assignment a = {.target = e->left}, *outer = l->assignment;
     l->assignment = &a;
-    ir_value *value = lower_expression(l, e->right);
+    operand right = hold(l, lower_expression(l, e->right));
     l->assignment = outer;
     if (!e->updates) a.location = locate(l, e->left);
+    ir_value *value = as_it_was(l, right);
+    l->assignments += a.location.value != NULL;
     write_location(l, &a.location, value);
     return e->yields_old ? a.old : is_aggregate(e->type) ? a.location.address : value;
 }
@@ -180,9 +182,10 @@ static ir_value *lower_assignment(lowering *l, const expr *e) {
 static ir_op *lower_pair(lowering *l, ir_code code, const expr *e) {
     const expr *core = e->left;
     while (core->kind == E_CONVERT) core = core->left;
-    ir_value *right = core->kind == E_CURRENT ? lower_expression(l, e->right) : NULL;
-    ir_value *left = lower_expression(l, e->left);
-    if (!right && e->right) right = lower_expression(l, e->right);
+    bool is_reversed = core->kind == E_CURRENT;
+    operand first = hold(l, lower_expression(l, is_reversed ? e->right : e->left));
+    ir_value *second = e->right ? lower_expression(l, is_reversed ? e->left : e->right) : NULL;
+    ir_value *left = is_reversed ? second : as_it_was(l, first), *right = is_reversed ? as_it_was(l, first) : second;
     l->at = e->first->at;
     ir_op *op = emit(l, code, e->type, left, right);
     op->op = e->op;
@@ -218,14 +221,16 @@ static ir_value *lower_branches(lowering *l, const expr *e, const expr *yes, con
 static ir_op *lower_with_args(lowering *l, ir_code code, const expr *e, expr_list args) {
     bool returns_struct = is_aggregate(e->type);
     ir_value **values = ARENA_NEW(l->arena, ir_value *, args.count + 1);
+    operand *held = ARENA_NEW(l->arena, operand, args.count);
     for (size_t i = 0; i < args.count; i++) {
         const type *t = args.items[i]->type;
-        values[i] = lower_expression(l, args.items[i]);
+        held[i] = hold(l, lower_expression(l, args.items[i]));
         if (!is_aggregate(t)) continue;
         ir_value *copy = temporary(l, t);
-        store_value(l, copy, t, values[i]);
-        values[i] = copy;
+        store_value(l, copy, t, held[i].value);
+        held[i].value = copy;
     }
+    for (size_t i = 0; i < args.count; i++) values[i] = as_it_was(l, held[i]);
     if (returns_struct) values[args.count] = temporary(l, e->type);
     l->at = e->first->at;
     ir_op *op = emit(l, code, returns_struct ? NULL : e->type, NULL, NULL);

@@ -1,4 +1,4 @@
-/* What the two halves of lowering share. */
+/* What lowering's files share. */
 #pragma once
 
 #include "lang/ir.h"
@@ -11,7 +11,15 @@ typedef struct lowering {
     ir_value *result_address;
     const ir_op *break_target, *continue_target;
     struct assignment *assignment;
+    size_t assignments; /* to values, so far */
 } lowering;
+
+/* Reading a variable copies nothing, but a later operand may assign to it, as in (int2)(i, i++). */
+typedef struct operand {
+    ir_value *value;
+    ir_op **tail;
+    size_t assignments;
+} operand;
 
 /* statement.c */
 ir_value *new_value(lowering *l, const type *t, bool is_mutable);
@@ -19,7 +27,12 @@ ir_op *emit(lowering *l, ir_code code, const type *result, ir_value *first, ir_v
 void emit_copy(lowering *l, ir_value *to, ir_value *from);
 ir_value *emit_integer(lowering *l, const type *t, int64_t value);
 ir_value *emit_operation(lowering *l, operation op, const type *result, ir_value *left, ir_value *right);
+operand hold(lowering *l, ir_value *value);
+ir_value *as_it_was(lowering *l, operand held);
 void lower_statement(lowering *l, const stmt *s);
+
+/* switch.c */
+void lower_switch(lowering *l, const stmt *s);
 
 /* expression.c */
 ir_value *lower_expression(lowering *l, const expr *e); /* NULL for void; the address for a struct */

@@ -36,6 +36,18 @@ ir_value *emit_operation(lowering *l, operation op, const type *result, ir_value
     return made->result;
 }
 
+operand hold(lowering *l, ir_value *value) { return (operand){value, l->tail, l->assignments}; }
+
+ir_value *as_it_was(lowering *l, operand held) {
+    if (!held.value || !held.value->is_mutable || held.assignments == l->assignments) return held.value;
+    ir_op **end = l->tail, *rest = *held.tail;
+    l->tail = held.tail;
+    ir_op *copy = emit(l, IR_COPY, held.value->type, held.value, NULL);
+    copy->next = rest;
+    l->tail = end;
+    return copy->result;
+}
+
 static void leave(lowering *l, const ir_op *target) { emit(l, IR_LEAVE, NULL, NULL, NULL)->target = target; }
 
 static void lower_if(lowering *l, const stmt *s) {
@@ -74,61 +86,6 @@ static void lower_loop(lowering *l, const stmt *s) {
     l->tail = &loop->next;
 }
 
-/* Folds `value == label` for each of a statement's case labels into `so_far`. */
-static ir_value *match_labels(lowering *l, const stmt *s, ir_value *value, ir_value *so_far, ir_value *none_match) {
-    const type *truth = scalar_type(T_INT);
-    for (; s->kind == S_CASE; s = s->body) {
-        ir_value *hit = s->value ? emit_operation(l, OP_EQ, truth, value, lower_expression(l, s->value)) : none_match;
-        if (hit) so_far = emit_operation(l, OP_OR, truth, so_far, hit);
-    }
-    return so_far;
-}
-
-static void declare_without_value(lowering *l, variable *v) {
-    size_t initials = v->initials.count;
-    v->initials.count = 0;
-    v->is_assigned = true;
-    lower_variable(l, v);
-    v->initials.count = initials;
-}
-
-/* A row of ifs on a flag that stays set, which is how control falls through. */
-static void lower_switch(lowering *l, const stmt *s) {
-    const type *truth = scalar_type(T_INT);
-    const stmt *first = s->body->kind == S_BLOCK ? s->body->body : s->body;
-    ir_value *value = emit(l, IR_COPY, s->value->type, lower_expression(l, s->value), NULL)->result;
-    ir_value *zero = emit_integer(l, truth, 0), *any = zero, *running = new_value(l, truth, true);
-    for (const stmt *item = first; item; item = item->next) {
-        any = match_labels(l, item, value, any, NULL);
-        if (item->kind == S_DECLARE) declare_without_value(l, item->variable); /* later cases can see it */
-    }
-    ir_value *none_match = emit_operation(l, OP_EQ, truth, any, zero);
-    emit_copy(l, running, zero);
-
-    const ir_op *outer_break = l->break_target;
-    ir_op *block = emit(l, IR_BLOCK, NULL, NULL, NULL), **between = &block->body;
-    l->break_target = block;
-    bool reachable = false;
-    for (const stmt *item = first; item; item = item->next) {
-        const stmt *plain = item;
-        if (item->kind == S_CASE) {
-            l->tail = between;
-            emit_copy(l, running, match_labels(l, item, value, running, none_match));
-            ir_op *branch = emit(l, IR_IF, NULL, running, NULL);
-            between = &branch->next;
-            l->tail = &branch->body;
-            reachable = true;
-            while (plain->kind == S_CASE) plain = plain->body;
-        }
-        if (reachable)
-            lower_statement(l, plain);
-        else if (plain->kind != S_DECLARE)
-            error_at(l->arena, plain->token->at, "this stands before the first case");
-    }
-    l->break_target = outer_break;
-    l->tail = &block->next;
-}
-
 static void lower_return(lowering *l, const stmt *s) {
     ir_value *value = s->value ? lower_expression(l, s->value) : NULL;
     if (l->result_address) store_value(l, l->result_address, l->result_address->type->element, value);
@@ -147,11 +104,11 @@ void lower_statement(lowering *l, const stmt *s) {
     case S_LOOP:
     case S_DO: lower_loop(l, s); break;
     case S_SWITCH: lower_switch(l, s); break;
-    case S_CASE: error_at(l->arena, l->at, "a case inside another statement of its switch is not supported");
     case S_BREAK: leave(l, l->break_target); break;
     case S_CONTINUE: leave(l, l->continue_target); break;
     case S_RETURN: lower_return(l, s); break;
     case S_GOTO: emit(l, IR_GOTO, NULL, NULL, NULL)->label = s->label; break;
+    case S_CASE:
     case S_LABEL:
         emit(l, IR_LABEL, NULL, NULL, NULL)->label = s->label;
         lower_statement(l, s->body);

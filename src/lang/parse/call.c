@@ -21,30 +21,32 @@ static const type *pointee_of(parser *p, const expr *call, size_t index) {
     return t->element;
 }
 
-/* A vector argument decides; else the widest scalar does. */
+/* A vector argument decides, and else the best overload for the scalars. Drivers differ on what is ambiguous, so
+ * without a best one the widest scalar stands in. */
 static const type *generic_type(parser *p, const expr *call) {
     const builtin *b = call->builtin;
     if (b->kind == B_ATOMIC) return pointee_of(p, call, 0);
     const type *generic = NULL;
+    bool is_decided = false;
     for (size_t i = 0; b->signature[i + 1] && i < call->args.count; i++) {
-        const type *t = b->signature[i + 1] == 'P' ? pointee_of(p, call, i) : call->args.items[i]->type;
-        if (b->signature[i + 1] != 'G' && b->signature[i + 1] != 'P') continue;
+        char letter = b->signature[i + 1];
+        if (letter != 'G' && letter != 'P') continue;
+        const type *t = letter == 'P' ? pointee_of(p, call, i) : call->args.items[i]->type;
         if (!is_number(lane_type(t))) reject_arguments(p, call);
-        if (!generic || (is_vector(t) && !is_vector(generic)))
-            generic = t;
-        else if (!is_vector(generic) && generic != t)
-            generic = common_number(generic, t);
+        if (is_decided) continue;
+        is_decided = is_vector(t) || letter == 'P';
+        generic = is_decided || !generic || generic == t ? t : common_number(generic, t);
     }
     if (!generic) return scalar_type(T_VOID);
-    if (b->domain == 'f' && is_integer(generic)) generic = scalar_type(T_FLOAT);
-    bool needs_32_bits = b->kind == B_MUL24 || b->kind == B_MAD24;
-    if (generic->kind == T_BOOL || (needs_32_bits && generic->kind < T_INT)) generic = scalar_type(T_INT);
-    if (b->domain != 'n' && is_real(lane_type(generic)) != (b->domain == 'f')) reject_arguments(p, call);
-    if (needs_32_bits && lane_type(generic)->size != 4) reject_arguments(p, call);
+    const type *best = is_decided ? generic : pick_generic(b, call->args);
+    if (best) generic = best;
+    if (!best && is_integer(generic) && !in_domain(b, generic))
+        generic = scalar_type(in_domain(b, scalar_type(T_INT)) ? T_INT : T_FLOAT);
+    if (!in_domain(b, lane_type(generic))) reject_arguments(p, call);
     return generic;
 }
 
-static const type *type_of_letter(char letter, const type *generic) {
+const type *type_of_letter(char letter, const type *generic) {
     const type *lane = lane_type(generic);
     int count = lanes_of(generic);
     switch (letter) {
@@ -62,6 +64,7 @@ static const type *type_of_letter(char letter, const type *generic) {
     case 'a': return vector_type(scalar_type(T_FLOAT), 4);
     case 'b': return vector_type(scalar_type(T_INT), 4);
     case 'c': return vector_type(scalar_type(T_UINT), 4);
+    case 'h': return vector_type(scalar_type(T_HALF), 4);
     case 'd': return vector_type(scalar_type(T_INT), 2);
     default: return NULL;
     }
@@ -112,7 +115,9 @@ static const type *type_special(parser *p, expr *call, const type *generic) {
     const type *first = call->args.items[0]->type, *last = call->args.items[call->args.count - 1]->type;
     switch (b->kind) {
     case B_CONVERT: return is_number(lane_type(first)) && lanes_of(first) == lanes_of(b->target) ? b->target : NULL;
-    case B_AS: return is_number(lane_type(first)) && first->size == b->target->size ? b->target : NULL;
+    case B_AS:
+        if (is_pointer(first)) call->args.items[0] = convert_implicitly(p, call->args.items[0], scalar_type(T_ULONG));
+        return (is_number(lane_type(first)) || is_pointer(first)) && first->size == b->target->size ? b->target : NULL;
     case B_VLOAD:
     case B_VSTORE: return type_vector_access(p, call);
     case B_PRINTF: return type_printf(p, call);
@@ -142,33 +147,17 @@ static void type_builtin(parser *p, expr *call) {
     for (size_t i = 0; i < MIN(wanted, given); i++) {
         char letter = b->signature[i + 1];
         const type *t = type_of_letter(letter, generic);
-        if (t) call->args.items[i] = convert_implicitly(p, call->args.items[i], t);
+        expr **arg = &call->args.items[i];
+        if (t && is_number((*arg)->type)) *arg = convert_implicitly(p, *arg, lane_type(t));
+        if (t) *arg = convert_implicitly(p, *arg, t);
+        bool is_promoted = (b->kind == B_SELECT && i == 2 && generic->size == 4) || (*arg)->type->kind == T_BOOL;
+        if (is_promoted && b->kind != B_AS) *arg = promote(p, *arg);
         if (letter == 'P' && pointee_of(p, call, i) != generic) reject_arguments(p, call);
         if (letter == 'Q' && pointee_of(p, call, i) != type_of_letter('I', generic)) reject_arguments(p, call);
     }
     call->type = type_of_letter(b->signature[0], generic);
     call->type = type_special(p, call, generic);
     if (!call->type) reject_arguments(p, call);
-}
-
-static bool matches_exactly(const function *f, expr_list args) {
-    for (size_t i = 0; i < args.count; i++)
-        if (!same_type(f->type->params.items[i]->type, args.items[i]->type)) return false;
-    return true;
-}
-
-/* An overload is taken when it fits exactly, or when nothing else could be meant. */
-static function *pick_overload(function *first, expr_list args, bool is_builtin) {
-    if (!first->is_overloadable && !first->overload) return first;
-    function *only = NULL;
-    int candidates = is_builtin;
-    for (function *f = first; f; f = f->overload) {
-        if (f->type->params.count != args.count) continue;
-        if (matches_exactly(f, args)) return f;
-        only = f;
-        candidates++;
-    }
-    return candidates == 1 ? only : NULL;
 }
 
 expr *make_call(parser *p, const token *name, expr_list args) {
@@ -180,7 +169,7 @@ expr *make_call(parser *p, const token *name, expr_list args) {
     expr *call = integer_expr(p, NULL, 0, name);
     call->args = args;
     call->last = last_taken(p);
-    function *f = s ? pick_overload(s->function, args, is_builtin) : NULL;
+    function *f = s ? pick_function(p, s->function, args, is_builtin) : NULL;
     if (f) {
         check_count(p, name, f->type->params.count, args.count);
         call->kind = E_CALL;
@@ -196,7 +185,7 @@ expr *make_call(parser *p, const token *name, expr_list args) {
     } else {
         reject_arguments(p, call);
     }
-    for (size_t i = 0; i < args.count; i++) call->depth = MAX(call->depth, args.items[i]->depth + 1);
+    for (size_t i = 0; i < args.count; i++) inherit(call, args.items[i]);
     /* Its own copy: brackets around the call widen the node's span. */
     ARENA_PUSH(p->arena, p->tree.calls, arena_copy(p->arena, call, sizeof *call));
     return call;

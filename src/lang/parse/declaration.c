@@ -29,8 +29,14 @@ static void declare_typedef(parser *p, const declarator *d) {
 static bool same_params(const type *a, const type *b) {
     if (a->params.count != b->params.count) return false;
     for (size_t i = 0; i < a->params.count; i++)
-        if (!same_type(a->params.items[i]->type, b->params.items[i]->type)) return false;
+        if (!identical_type(a->params.items[i]->type, b->params.items[i]->type)) return false;
     return true;
+}
+
+/* A function that is declared in a block is the one that the file defines later, so its name outlives the block. */
+static symbol *declare_at_file_scope(parser *p, const token *name) {
+    if (!p->function) return declare(p, name, false);
+    return name->word->symbol = arena_copy(p->arena, &(symbol){.name = name->word, .scope = 1}, sizeof(symbol));
 }
 
 static function *declare_function(parser *p, const declarator *d) {
@@ -40,7 +46,8 @@ static function *declare_function(parser *p, const declarator *d) {
     for (f = known; f && !same_params(f->type, d->type);) f = f->overload;
     if (f ? !same_type(f->type->element, d->type->element) : known && !d->attributes.overloadable)
         REJECT(p, d->name, "'%s' was declared differently on line %u", d->name->word->text, known->token->at.line);
-    if (!f && p->function) REJECT(p, d->name, "declare '%s' outside this function", d->name->word->text);
+    if (!f && p->function && d->name->word->symbol)
+        REJECT(p, d->name, "declare '%s' outside this function", d->name->word->text);
     if (!f) {
         f = ARENA_NEW(p->arena, function, 1);
         *f = (function){.name = d->name->word,
@@ -49,7 +56,7 @@ static function *declare_function(parser *p, const declarator *d) {
                         .overload = known,
                         .is_overloadable = d->attributes.overloadable};
         ARENA_PUSH(p->arena, p->tree.functions, f);
-        (known ? d->name->word->symbol : declare(p, d->name, false))->function = f;
+        (known ? d->name->word->symbol : declare_at_file_scope(p, d->name))->function = f;
     }
     f->is_kernel |= d->is_kernel;
     if (d->attributes.required_local[0])
@@ -79,8 +86,18 @@ static void define_function(parser *p, function *f, const declarator *d) {
     parse_body(p, f);
 }
 
+/* Constants are often built on others. Folding each once keeps a chain of them cheap to evaluate. */
+static void fold_initial(parser *p, variable *v) {
+    if (!is_integer(v->type) || v->initials.count != 1 || !(v->quals.is_const || v->is_static)) return;
+    expr **value = &v->initials.items[0].value;
+    constant c;
+    if (!(*value)->varies_by_driver && evaluate_constant(*value, 0, &c))
+        *value = integer_expr(p, v->type, c.integer, (*value)->first);
+}
+
 static stmt *declare_variable(parser *p, const declarator *d) {
-    const symbol *earlier = declared_here(p, d->name);
+    const symbol *earlier = declared_here(p, d->name), *visible = d->name->word->symbol;
+    if (d->is_extern && p->function && visible && visible->variable && visible->scope == 1) return NULL;
     variable *v = new_variable(p, d);
     if (!p->function && earlier && earlier->variable && !earlier->variable->initials.count) {
         *earlier->variable = *v; /* the definition of what was declared extern */
@@ -96,6 +113,7 @@ static stmt *declare_variable(parser *p, const declarator *d) {
     if (v->quals.space == SPACE_LOCAL && next_code(p) == '=')
         REJECT(p, d->name, "a 'local' variable cannot be initialised");
     if (accept(p, '=')) parse_initialiser(p, v);
+    fold_initial(p, v);
     if ((v->type->size < 0 && !d->is_extern) || v->type->kind == T_VOID)
         REJECT(p, d->name, "the size of '%s' is not known", v->name->text);
     if (v->is_static) {

@@ -5,84 +5,13 @@ static bool names_type(const token *t) { return t->word->symbol && t->word->symb
 
 bool starts_type(const token *t) { return (t->word->code >= K_VOID && t->word->code <= K_ATTRIBUTE) || names_type(t); }
 
-static bool attribute_is(const token *t, const char *name) {
-    const char *text = t->word->text;
-    return same_text(text, name) ||
-           (starts_with(text, "__") && starts_with(text + 2, name) && same_text(text + 2 + strlen(name), "__"));
-}
-
-/* An attribute that is not known could change a layout or a meaning, so only harmless ones are skipped. */
-static bool is_harmless(const token *name) {
-    static const char *const harmless[] = {"always_inline",
-                                           "noinline",
-                                           "unused",
-                                           "used",
-                                           "const",
-                                           "pure",
-                                           "nothrow",
-                                           "vec_type_hint",
-                                           "work_group_size_hint",
-                                           "opencl_unroll_hint",
-                                           "nosvm",
-                                           "endian",
-                                           "convergent",
-                                           "deprecated",
-                                           "flatten",
-                                           "may_alias",
-                                           "noreturn",
-                                           "fallthrough",
-                                           "warn_unused_result",
-                                           "nonnull",
-                                           "noduplicate",
-                                           "optnone"};
-    for (size_t i = 0; i < COUNT_OF(harmless); i++)
-        if (attribute_is(name, harmless[i])) return true;
-    return false;
-}
-
-static void parse_attribute(parser *p, attributes *into) {
-    const token *name = advance(p);
-    if (attribute_is(name, "aligned")) {
-        expect(p, '(');
-        int64_t alignment = parse_constant(p);
-        if (alignment < 1 || alignment > 65536 || alignment & (alignment - 1))
-            REJECT(p, name, "an alignment must be a power of two, up to 65536");
-        into->alignment = MAX(into->alignment, (uint32_t)alignment);
-        expect(p, ')');
-    } else if (attribute_is(name, "reqd_work_group_size")) {
-        for (int d = 0; d < 3; d++) {
-            expect(p, d ? ',' : '(');
-            int64_t size = parse_constant(p);
-            if (size < 1) REJECT(p, name, "a group's size must be at least 1");
-            into->required_local[d] = (uint64_t)size;
-        }
-        expect(p, ')');
-    } else if (attribute_is(name, "packed")) {
-        into->packed = true;
-    } else if (attribute_is(name, "overloadable")) {
-        into->overloadable = true;
-    } else if (!is_harmless(name)) {
-        REJECT(p, name, "the attribute '%s' is not supported", name->word->text);
-    } else if (next_code(p) == '(') {
-        skip_brackets(p);
-    }
-}
-
-void parse_attributes(parser *p, attributes *into) {
-    while (accept(p, K_ATTRIBUTE)) {
-        expect(p, '(');
-        expect(p, '(');
-        do
-            if (p->next->kind == TOKEN_NAME) parse_attribute(p, into);
-        while (accept(p, ','));
-        expect(p, ')');
-        expect(p, ')');
-    }
-}
-
 static bool parse_qualifier(parser *p, declarator *d) {
     switch (next_code(p)) {
     case K_ATTRIBUTE: parse_attributes(p, &d->attributes); return true;
+    case K_ALIGNAS:
+        advance(p);
+        parse_alignas(p, &d->attributes);
+        return true;
     case K_CONST: d->quals.is_const = true; break;
     case K_VOLATILE: d->quals.is_volatile = true; break;
     case K_GLOBAL: d->quals.space = SPACE_GLOBAL; break;
@@ -114,6 +43,7 @@ static void parse_typeof(parser *p, declarator *d) {
         adopt(d, named.type, named.quals);
     } else {
         const expr *e = parse_expression(p);
+        if (e->is_long_long) REJECT(p, e->first, "the size of long long differs between drivers");
         adopt(d, e->type, e->quals);
     }
     expect(p, ')');
@@ -253,6 +183,8 @@ declarator parse_declarator(parser *p, declarator d) {
         parse_suffixes(p, &d);
     }
     parse_attributes(p, &d.attributes);
+    if (d.attributes.lanes && !(d.is_typedef && (d.type = vector_type(d.type, d.attributes.lanes))))
+        REJECT(p, last_taken(p), "OpenCL C has no such vector type");
     unnest(p);
     return d;
 }

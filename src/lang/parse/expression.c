@@ -1,7 +1,5 @@
-/* The grammar of expressions. typing.c, lvalue.c and call.c give them their types. */
+/* The grammar of operators. typing.c, lvalue.c and call.c give them their types. */
 #include "lang/parse/parser.h"
-
-#include "lang/literal.h"
 
 static expr *parse_cast(parser *p);
 
@@ -9,112 +7,6 @@ static expr *parse_cast(parser *p);
 static expr *spanning(parser *p, const token *first, expr *e) {
     e->first = first;
     e->last = last_taken(p);
-    return e;
-}
-
-const char *parse_strings(parser *p, size_t *length) {
-    if (p->next->kind != TOKEN_STRING) reject_next(p, "a string");
-    writer bytes = {.arena = p->arena};
-    while (p->next->kind == TOKEN_STRING) read_string(&bytes, advance(p));
-    *length = bytes.length;
-    return bytes.text;
-}
-
-static expr *refer_to(parser *p, expr_kind kind, variable *v, const token *at) {
-    expr *e = integer_expr(p, v->type, 0, at);
-    e->kind = kind;
-    e->variable = v;
-    e->quals = v->quals;
-    e->is_lvalue = true;
-    /* A constant's value is evaluated through its name. */
-    for (size_t i = 0; i < v->initials.count &&
-                       (kind == E_LITERAL || (v->initials.count == 1 && (v->quals.is_const || v->is_static)));
-         i++) {
-        const expr *value = v->initials.items[i].value;
-        if (kind == E_LITERAL || value->depth < 64) e->depth = MAX(e->depth, value->depth + 1);
-        e->varies_by_driver |= value->varies_by_driver;
-    }
-    return e;
-}
-
-static expr *parse_string_literal(parser *p) {
-    const token *at = p->next;
-    size_t length;
-    const char *text = parse_strings(p, &length);
-    variable *v = new_variable(p, &(declarator){.type = array_type(p->arena, scalar_type(T_CHAR), (int64_t)length + 1),
-                                                .quals.space = SPACE_CONSTANT});
-    v->is_static = true;
-    v->bytes = (const uint8_t *)text;
-    return refer_to(p, E_VARIABLE, v, at);
-}
-
-static expr_list parse_arguments(parser *p) {
-    expr_list args = {0};
-    expect(p, '(');
-    if (next_code(p) != ')') do {
-            expr *arg = value_of(p, parse_assignment(p));
-            ARENA_PUSH(p->arena, args, arg);
-        } while (accept(p, ','));
-    expect(p, ')');
-    return args;
-}
-
-static expr *parse_name(parser *p) {
-    const token *name = advance(p);
-    const symbol *s = name->word->symbol;
-    if (next_code(p) == '(') return make_call(p, name, parse_arguments(p));
-    if (!s) REJECT(p, name, "'%s' is not declared", name->word->text);
-    if (s->variable) return refer_to(p, E_VARIABLE, s->variable, name);
-    if (!s->value) REJECT(p, name, "'%s' is a %s, not a value", name->word->text, s->type ? "type" : "function");
-    return arena_copy(p->arena, s->value, sizeof(expr));
-}
-
-static expr *parse_block_expression(parser *p) {
-    if (!p->function) reject_next(p, "an expression");
-    stmt *block = parse_block(p), **last = &block->body;
-    while (*last && (*last)->next) last = &(*last)->next;
-    expr *e = integer_expr(p, scalar_type(T_VOID), 0, block->token);
-    if (*last && (*last)->kind == S_EXPR) {
-        expr *value = value_of(p, (*last)->value);
-        e = new_expr(p, E_BLOCK, value->type, value, NULL);
-        *last = NULL;
-    }
-    e->kind = E_BLOCK;
-    e->block = block;
-    return e;
-}
-
-static expr *parse_offsetof(parser *p, const token *keyword) {
-    expect(p, '(');
-    member m = {.type = parse_type_name(p).type};
-    int64_t offset = 0;
-    expect(p, ',');
-    do {
-        const token *name = expect_identifier(p);
-        if (!find_member(m.type, name->word, &m)) REJECT(p, name, "there is no member '%s'", name->word->text);
-        offset += m.offset;
-    } while (accept(p, '.'));
-    expect(p, ')');
-    return integer_expr(p, scalar_type(T_ULONG), offset, keyword);
-}
-
-static expr *parse_primary(parser *p) {
-    const token *t = p->next;
-    if (is_identifier(t)) return parse_name(p);
-    if (t->kind == TOKEN_STRING) return parse_string_literal(p);
-    if (accept(p, K_OFFSETOF)) return parse_offsetof(p, t);
-    if (t->kind == TOKEN_NUMBER || t->kind == TOKEN_CHARACTER) {
-        number n = read_number(p->arena, advance(p));
-        expr *e = integer_expr(p, n.type, n.integer, t);
-        if (is_real(n.type)) {
-            e->kind = E_REAL;
-            e->real = n.real;
-        }
-        return e;
-    }
-    if (!accept(p, '(')) reject_next(p, "an expression");
-    expr *e = next_code(p) == '{' ? parse_block_expression(p) : parse_expression(p);
-    expect(p, ')');
     return e;
 }
 
@@ -148,21 +40,32 @@ static expr *parse_postfixes(parser *p, const token *first, expr *e) {
 
 static bool at_bracketed_type(const parser *p) { return next_code(p) == '(' && starts_type(p->next + 1); }
 
-static expr *parse_size_query(parser *p) {
-    const token *keyword = advance(p);
-    declarator d = {0};
+static expr *parse_after_type(parser *p, const token *first, const declarator *d);
+
+/* What sizeof and its like ask about: a type in brackets, or an expression. */
+static declarator parse_measured(parser *p) {
+    const token *first = p->next;
+    const expr *e;
     if (at_bracketed_type(p)) {
         advance(p);
-        d = parse_type_name(p);
+        declarator d = parse_type_name(p);
         expect(p, ')');
+        if (next_code(p) != '{') return d;
+        e = parse_after_type(p, first, &d);
     } else {
-        d.type = parse_cast(p)->type;
+        e = parse_cast(p);
     }
+    if (e->is_long_long) REJECT(p, first, "the size of long long differs between drivers");
+    return (declarator){.type = e->type, .quals = e->quals};
+}
+
+static expr *parse_size_query(parser *p) {
+    const token *keyword = advance(p);
+    declarator d = parse_measured(p);
     if (d.type->size < 0) REJECT(p, keyword, "the size of %s is not known", TEXT_OF(p, d.type));
-    if (keyword->word->code == K_VEC_STEP)
-        return integer_expr(p, scalar_type(T_INT), lanes_of(d.type) == 3 ? 4 : lanes_of(d.type), keyword);
-    int64_t alignment = d.quals.alignment ? d.quals.alignment : d.type->alignment;
-    return integer_expr(p, scalar_type(T_ULONG), keyword->word->code == K_SIZEOF ? d.type->size : alignment, keyword);
+    int code = keyword->word->code, lanes = lanes_of(d.type) == 3 ? 4 : lanes_of(d.type);
+    int64_t value = code == K_SIZEOF ? d.type->size : code == K_VEC_STEP ? lanes : alignment_of(d);
+    return integer_expr(p, scalar_type(T_ULONG), value, keyword);
 }
 
 static expr *parse_unary(parser *p) {
@@ -186,7 +89,11 @@ static expr *parse_unary(parser *p) {
 /* (float4)(a, b.xy, c), or one value for every lane. */
 static expr *parse_vector_literal(parser *p, const token *first, const type *t) {
     expr_list parts = parse_arguments(p);
-    if (parts.count == 1) return parse_postfixes(p, first, convert_explicitly(p, parts.items[0], t));
+    if (parts.count == 1) {
+        expr *only = parts.items[0];
+        if (is_number(only->type)) only = convert_explicitly(p, only, t->element);
+        return parse_postfixes(p, first, convert_explicitly(p, only, t));
+    }
     expr *e = integer_expr(p, t, 0, first);
     e->kind = E_VECTOR;
     e->args = parts;
@@ -194,7 +101,7 @@ static expr *parse_vector_literal(parser *p, const token *first, const type *t) 
     for (size_t i = 0; i < parts.count; i++) {
         given += lanes_of(parts.items[i]->type);
         parts.items[i] = convert_implicitly(p, parts.items[i], vector_type(t->element, lanes_of(parts.items[i]->type)));
-        e->depth = MAX(e->depth, parts.items[i]->depth + 1);
+        inherit(e, parts.items[i]);
     }
     if (given != t->count)
         REJECT(p, first, "%s needs %" PRId64 " values, but is given %" PRId64, t->name, t->count, given);
@@ -246,7 +153,10 @@ static expr *parse_choice(parser *p) {
     expr *test = parse_binary(p, 1);
     if (!accept(p, '?')) return test;
     nest(p);
-    expr *yes = parse_expression(p);
+    bool keeps_test = next_code(p) == ':'; /* GNU's a ?: b */
+    if (keeps_test && test->is_long_long) reject_next(p, "an expression");
+    if (keeps_test) test = make_temporary(p, value_of(p, test));
+    expr *yes = keeps_test ? refer_to(p, E_VARIABLE, test->variable, first) : parse_expression(p);
     expect(p, ':');
     expr *no = parse_choice(p);
     unnest(p);
@@ -281,15 +191,16 @@ expr *parse_expression(parser *p) {
     while (accept(p, ',')) {
         expr *right = value_of(p, parse_assignment(p));
         e = spanning(p, first, new_expr(p, E_COMMA, right->type, e, right));
+        e->is_long_long = right->is_long_long;
     }
     return e;
 }
 
-int64_t parse_constant(parser *p) {
+expr *parse_integer(parser *p) {
     const expr *e = parse_choice(p);
     constant value;
     if (!is_integer(e->type) || !evaluate_constant(e, 0, &value))
         REJECT(p, e->first, "this must be a constant integer");
     if (e->varies_by_driver) REJECT(p, e->first, "this constant differs between drivers");
-    return value.integer;
+    return integer_expr(p, e->type, value.integer, e->first);
 }

@@ -4,13 +4,44 @@
 typedef struct filler {
     parser *p;
     variable *variable;
-    expr *held; /* read before it was known which object it belongs to */
+    expr *held;  /* read before it was known which object it belongs to */
+    int64_t end; /* of the bytes that have been given values */
 } filler;
 
 static int64_t fill(filler *f, const type *t, int64_t offset);
 
 static void put(filler *f, int64_t offset, expr *value) {
     ARENA_PUSH(f->p->arena, f->variable->initials, (initial){offset, value});
+    f->end = MAX(f->end, offset + value->type->size);
+}
+
+/* Braces or a string replace the whole of an object that a designator has gone back to. */
+static void clear(filler *f, const type *t, int64_t offset) {
+    variable *v = f->variable;
+    v->zero_filled = true;
+    if (offset >= f->end) return;
+    size_t kept = 0;
+    for (size_t i = 0; i < v->initials.count; i++) {
+        initial part = v->initials.items[i];
+        if (part.offset < offset && part.offset + part.value->type->size > offset)
+            REJECT(f->p, f->p->next, "this overrides part of an earlier value, which is not supported");
+        if (part.offset < offset || part.offset >= offset + t->size) v->initials.items[kept++] = part;
+    }
+    v->initials.count = kept;
+}
+
+/* GNU's [first ... last] = value. The first element has been filled, from initial number `from` on. */
+static void repeat(filler *f, size_t from, int64_t times, int64_t stride) {
+    size_t count = f->variable->initials.count - from;
+    if (count && times > (MOST_TOKENS - (int64_t)from) / (int64_t)count)
+        REJECT(f->p, f->p->next, "this range is too long");
+    for (int64_t copy = 1; count && copy <= times; copy++)
+        for (size_t i = from; i < from + count; i++) {
+            initial part = f->variable->initials.items[i];
+            if (!evaluate_constant(part.value, 0, &(constant){0}))
+                REJECT(f->p, part.value->first, "the value for a range must be a constant number");
+            put(f, part.offset + copy * stride, part.value);
+        }
 }
 
 static bool at_designator(const parser *p) { return next_code(p) == '.' || next_code(p) == '['; }
@@ -29,12 +60,14 @@ static const type *part_at(const type *t, int64_t index, int64_t *offset) {
 }
 
 /* A member of an anonymous struct leaves its designator for that struct to read again. */
-static int64_t read_designator(parser *p, const type *t) {
+static int64_t read_designator(parser *p, const type *t, int64_t *more) {
     const token *start = advance(p);
     if (start->word->code == '[') {
-        int64_t index = parse_constant(p);
+        int64_t index = parse_constant(p), last = accept(p, P_ELLIPSIS) ? parse_constant(p) : index;
         expect(p, ']');
-        if (t->kind != T_ARRAY || index < 0 || index >= part_count(t)) REJECT(p, start, "there is no such element");
+        if (t->kind != T_ARRAY || index < 0 || last < index || last >= part_count(t))
+            REJECT(p, start, "there is no such element");
+        *more = last - index;
         return index;
     }
     const token *name = expect_identifier(p);
@@ -54,12 +87,18 @@ static int64_t fill_parts(filler *f, const type *t, int64_t offset, bool braced)
     int64_t seen = 0;
     for (int64_t index = 0; f->held || next_code(p) != '}';) {
         bool designated = !f->held && at_designator(p);
-        if (designated)
-            index = read_designator(p, t);
-        else if (index >= part_count(t))
-            REJECT(p, p->next, "too many values for %s", TEXT_OF(p, t));
-        int64_t part_offset = offset;
+        int64_t part_offset = offset, more = 0;
+        if (designated) index = read_designator(p, t, &more);
+        if (index >= part_count(t)) {
+            if (!braced || next_code(p) == '{') REJECT(p, p->next, "too many values for %s", TEXT_OF(p, t));
+            parse_assignment(p); /* drivers only warn of it */
+            if (accept(p, ',')) continue;
+            break;
+        }
+        size_t from = f->variable->initials.count;
         const type *part = part_at(t, index++, &part_offset);
+        if (more && (at_designator(p) || (is_aggregate(part) && part_offset < f->end)))
+            REJECT(p, p->next, "this use of a range is not supported");
         if (designated && at_designator(p)) {
             if (!is_aggregate(part)) REJECT(p, p->next, "%s has no parts", TEXT_OF(p, part));
             fill_parts(f, part, part_offset, false);
@@ -67,6 +106,8 @@ static int64_t fill_parts(filler *f, const type *t, int64_t offset, bool braced)
             if (designated) expect(p, '=');
             fill(f, part, part_offset);
         }
+        if (more) repeat(f, from, more, part->size);
+        index += more;
         seen = MAX(seen, index);
         const token *comma = accept(p, ',');
         if (!comma) break;
@@ -89,7 +130,7 @@ static void fill_lanes(filler *f, const type *t, int64_t offset, bool braced) {
         f->held = NULL;
         part = convert_implicitly(p, part, vector_type(t->element, lanes_of(part->type)));
         ARENA_PUSH(p->arena, vector->args, part);
-        vector->depth = MAX(vector->depth, part->depth + 1);
+        inherit(vector, part);
         filled += lanes_of(part->type);
         if (filled > t->count) REJECT(p, part->first, "too many values for %s", t->name);
         if ((!braced && filled == t->count) || !accept(p, ',')) break;
@@ -105,7 +146,6 @@ static int64_t fill_from_string(filler *f, const type *t, int64_t offset) {
     const token *at = f->p->next;
     size_t length;
     const char *text = parse_strings(f->p, &length);
-    if ((int64_t)length > part_count(t)) REJECT(f->p, at, "this string is too long for %s", TEXT_OF(f->p, t));
     int64_t count = MIN((int64_t)length + 1, part_count(t));
     for (int64_t i = 0; i < count; i++)
         put(f, offset + i, integer_expr(f->p, t->element, wrap_integer(t->element, text[i]), at));
@@ -133,10 +173,10 @@ static int64_t fill(filler *f, const type *t, int64_t offset) {
     int64_t count = 1;
     nest(p);
     if (!f->held && accept(p, '{')) {
-        f->variable->zero_filled = true;
+        if (is_aggregate(t)) clear(f, t, offset);
         count = fill_braced(f, t, offset);
     } else if (!f->held && takes_string(t) && p->next->kind == TOKEN_STRING) {
-        f->variable->zero_filled = true;
+        clear(f, t, offset);
         count = fill_from_string(f, t, offset);
     } else if (is_aggregate(t) && !is_outermost && !f->held && p->next->kind == TOKEN_STRING) {
         fill_parts(f, t, offset, false);
@@ -145,7 +185,7 @@ static int64_t fill(filler *f, const type *t, int64_t offset) {
         bool fits = same_type(f->held->type, t) && t->kind != T_ARRAY;
         if (is_aggregate(t) && !is_outermost && !fits) {
             fill_parts(f, t, offset, false);
-        } else if (is_vector(t) && !is_outermost && !is_vector(f->held->type)) {
+        } else if (is_vector(t) && !is_outermost && is_vector(f->held->type) && !fits) {
             fill_lanes(f, t, offset, false);
         } else {
             put(f, offset, convert_implicitly(p, f->held, t));

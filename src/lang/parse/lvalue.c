@@ -7,6 +7,29 @@ static variable *root_variable(const expr *e) {
     return e->kind == E_VARIABLE || e->kind == E_LITERAL ? e->variable : NULL;
 }
 
+expr *refer_to(parser *p, expr_kind kind, variable *v, const token *at) {
+    expr *e = integer_expr(p, v->type, 0, at);
+    e->kind = kind;
+    e->variable = v;
+    e->quals = v->quals;
+    e->is_lvalue = true;
+    /* A constant's value is evaluated through its name. */
+    for (size_t i = 0; i < v->initials.count &&
+                       (kind == E_LITERAL || (v->initials.count == 1 && (v->quals.is_const || v->is_static)));
+         i++) {
+        const expr *value = v->initials.items[i].value;
+        if (kind == E_LITERAL || value->depth < 64) e->depth = MAX(e->depth, value->depth + 1);
+        e->varies_by_driver |= value->varies_by_driver;
+    }
+    return e;
+}
+
+expr *make_temporary(parser *p, expr *value) {
+    variable *v = new_variable(p, &(declarator){.type = value->type, .quals.is_const = true});
+    ARENA_PUSH(p->arena, v->initials, (initial){0, value});
+    return refer_to(p, E_LITERAL, v, value->first);
+}
+
 expr *make_address(parser *p, expr *e) {
     if (!e->is_lvalue || e->kind == E_SWIZZLE) REJECT(p, e->first, "this has no address");
     variable *root = root_variable(e);
@@ -49,9 +72,10 @@ expr *make_index(parser *p, const token *at, expr *base, expr *index) {
         return make_deref(p, make_binary(p, at, OP_ADD, base, index));
     }
     constant lane;
-    if (is_integer(index->type) && evaluate_constant(index, 0, &lane) && lane.integer >= 0 &&
-        lane.integer < base->type->count)
+    if (is_integer(index->type) && !index->varies_by_driver && evaluate_constant(index, 0, &lane) &&
+        lane.integer >= 0 && lane.integer < base->type->count)
         return make_swizzle(p, base, (lanes){1, {(uint8_t)lane.integer}});
+    if (!base->is_lvalue || base->kind == E_SWIZZLE) base = make_temporary(p, base);
     expr *first =
         convert_explicitly(p, make_address(p, base), pointer_type(p->arena, base->type->element, base->quals));
     return make_deref(p, make_binary(p, at, OP_ADD, first, index));

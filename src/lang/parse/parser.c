@@ -1,10 +1,15 @@
 #include "lang/parse/parser.h"
 
-/* Pragmas are the driver's business, wherever they stand. */
+/* Pragmas may stand anywhere. */
+static void pass_pragmas(parser *p) {
+    for (; p->next->kind == TOKEN_PRAGMA; p->next++)
+        if (!p->last_pragma || p->next > p->last_pragma) obey_pragma(p, p->last_pragma = p->next);
+}
+
 const token *advance(parser *p) {
     const token *taken = p->next;
     if (taken->kind != TOKEN_END) p->next++;
-    while (p->next->kind == TOKEN_PRAGMA) p->next++;
+    pass_pragmas(p);
     return taken;
 }
 
@@ -87,7 +92,7 @@ static void declare_language(parser *p) {
 
 tree parse(word_table *words, token_list tokens) {
     parser p = {.arena = words->arena, .words = words, .next = tokens.items, .tree.tokens = tokens};
-    while (p.next->kind == TOKEN_PRAGMA) p.next++;
+    pass_pragmas(&p);
     declare_language(&p);
     open_scope(&p);
     while (p.next->kind != TOKEN_END)

@@ -15,6 +15,7 @@ typedef struct symbol {
     const type *type; /* a typedef or a tag */
     const expr *value;
     qualifiers quals;
+    bool is_packed; /* a tag, from a declaration before its definition */
 } symbol;
 
 typedef struct parser {
@@ -26,8 +27,11 @@ typedef struct parser {
     unsigned scope, nesting;
     function *function;
     unsigned loops;
-    const type *switch_type;
+    stmt *in_switch;
     LIST(stmt *) labels, gotos;
+    const token *last_pragma; /* the parser may go back, but obeys each once */
+    uint32_t pack;            /* the largest alignment of a member, or 0 */
+    LIST(uint32_t) outer_packs;
 } parser;
 
 #define REJECT(p, token, ...) error_at((p)->arena, (token)->at, __VA_ARGS__)
@@ -49,13 +53,19 @@ static inline void open_scope(parser *p) { p->scope++; }
 void close_scope(parser *p);
 symbol *declare(parser *p, const token *name, bool is_tag);
 
-/* declarator.c: types */
+/* attribute.c */
 typedef struct attributes {
     uint32_t alignment;
+    int64_t lanes;
     bool packed, overloadable;
     uint64_t required_local[3];
 } attributes;
 
+void parse_attributes(parser *p, attributes *into);
+void parse_alignas(parser *p, attributes *into);
+void obey_pragma(parser *p, const token *pragma);
+
+/* declarator.c: types */
 typedef struct declarator {
     const type *type;
     qualifiers quals;
@@ -65,8 +75,8 @@ typedef struct declarator {
     bool is_typedef, is_extern, is_kernel;
 } declarator;
 
+static inline int64_t alignment_of(declarator d) { return d.quals.alignment ? d.quals.alignment : d.type->alignment; }
 bool starts_type(const token *t);
-void parse_attributes(parser *p, attributes *into);
 declarator parse_specifiers(parser *p);
 declarator parse_declarator(parser *p, declarator specifiers);
 declarator parse_type_name(parser *p);
@@ -91,13 +101,19 @@ void parse_body(parser *p, function *f);
 /* expression.c */
 expr *parse_expression(parser *p);
 expr *parse_assignment(parser *p);
-int64_t parse_constant(parser *p);
+expr *parse_integer(parser *p); /* a constant, folded */
+static inline int64_t parse_constant(parser *p) { return parse_integer(p)->integer; }
+
+/* primary.c */
+expr *parse_primary(parser *p);
+expr_list parse_arguments(parser *p);
 const char *parse_strings(parser *p, size_t *length);
 
 /* typing.c */
 expr *new_expr(parser *p, expr_kind kind, const type *t, expr *left, expr *right);
 expr *integer_expr(parser *p, const type *t, int64_t value, const token *at);
-expr *value_of(parser *p, expr *e); /* an array becomes a pointer */
+void inherit(expr *whole, const expr *part); /* for the parts that new_expr does not see */
+expr *value_of(parser *p, expr *e);          /* an array becomes a pointer */
 expr *convert_implicitly(parser *p, expr *e, const type *to);
 expr *convert_explicitly(parser *p, expr *e, const type *to);
 expr *promote(parser *p, expr *e);
@@ -107,12 +123,23 @@ expr *make_unary(parser *p, const token *op, expr *e);
 expr *make_binary(parser *p, const token *at, operation op, expr *left, expr *right);
 expr *make_choice(parser *p, expr *test, expr *yes, expr *no);
 
+/* wide.c */
+expr *mark_long_long(parser *p, expr *result, const expr *left, const expr *right);
+expr *unknown_to_analysis(parser *p, expr *e);
+
 /* lvalue.c */
+expr *refer_to(parser *p, expr_kind kind, variable *v, const token *at);
+expr *make_temporary(parser *p, expr *value); /* an E_LITERAL that holds it */
 expr *make_address(parser *p, expr *e);
 expr *make_deref(parser *p, expr *pointer);
 expr *make_index(parser *p, const token *at, expr *base, expr *index);
 expr *make_member(parser *p, expr *base, const token *name);
 expr *make_assignment(parser *p, const token *at, operation op, expr *target, expr *value);
 
+/* overload.c */
+function *pick_function(parser *p, function *first, expr_list args, bool is_builtin); /* NULL if none is best */
+const type *pick_generic(const builtin *b, expr_list args);                           /* for scalars; likewise */
+
 /* call.c */
+const type *type_of_letter(char letter, const type *generic);
 expr *make_call(parser *p, const token *name, expr_list args);

@@ -28,6 +28,7 @@ static void parse_members(parser *p, declarator_list *members) {
         declarator d = parse_declarator(p, specifiers);
         if (next_code(p) == ':') REJECT(p, p->next, "OpenCL C has no bit-fields");
         if (!d.name) reject_next(p, "a member's name");
+        if (d.type->kind == T_ARRAY && d.type->count < 0) d.type = array_type(p->arena, d.type->element, 0);
         if (d.type->size < 0 || d.type->kind == T_VOID)
             REJECT(p, d.name, "the size of '%s' is not known", d.name->word->text);
         ARENA_PUSH(p->arena, *members, d);
@@ -35,14 +36,15 @@ static void parse_members(parser *p, declarator_list *members) {
     expect(p, ';');
 }
 
-static void lay_out(parser *p, type *record, declarator_list members, attributes whole) {
+static void lay_out(parser *p, type *record, declarator_list members, attributes whole, uint32_t pack) {
     int64_t end = 0;
     record->alignment = MAX(whole.alignment, 1);
     for (size_t i = 0; i < members.count; i++) {
         const declarator *d = &members.items[i];
-        int64_t alignment = d->quals.alignment ? d->quals.alignment : d->type->alignment;
+        int64_t alignment = alignment_of(*d);
         if (whole.packed || d->attributes.packed) alignment = 1;
         alignment = MAX(alignment, d->attributes.alignment);
+        if (pack) alignment = MIN(alignment, pack);
         member m = {d->name ? d->name->word : NULL, d->type, d->quals,
                     record->is_union ? 0 : (int64_t)round_up((uint64_t)end, (uint64_t)alignment)};
         m.quals.alignment = (uint32_t)alignment;
@@ -77,40 +79,72 @@ const type *parse_record(parser *p) {
     parse_attributes(p, &whole);
     const token *tag = is_identifier(p->next) ? advance(p) : NULL;
     type *record = record_for_tag(p, tag, is_union);
-    if (tag && next_code(p) != '{') return record;
+    bool only_names = tag && next_code(p) != '{';
+    if (only_names && whole.alignment) REJECT(p, tag, "give the alignment where '%s' is defined", record->name);
+    if (tag) whole.packed = tag->word->tag->is_packed |= whole.packed;
+    if (only_names) return record;
+    uint32_t pack = p->pack;
     const token *open = expect(p, '{');
     declarator_list members = {0};
     while (!accept(p, '}'))
         if (!accept(p, ';')) parse_members(p, &members);
     if (record->size >= 0) REJECT(p, open, "'%s' is defined twice", record->name);
     parse_attributes(p, &whole);
-    lay_out(p, record, members, whole);
+    lay_out(p, record, members, whole, pack);
     return record;
+}
+
+static bool holds_value(const type *t, const expr *e) {
+    if (e->integer < 0 && is_signed(e->type) != is_signed(t)) return false;
+    return wrap_integer(t, e->integer) == e->integer;
+}
+
+/* As clang chooses: unsigned if it can be, and the smallest size from `size` up that holds every value. */
+static const type *enum_type(expr_list values, int64_t size) {
+    bool any_negative = false;
+    for (size_t i = 0; i < values.count; i++)
+        any_negative |= values.items[i]->integer < 0 && is_signed(values.items[i]->type);
+    for (size_t i = 0; i < values.count; i++)
+        while (size < 8 && !holds_value(integer_type(size, any_negative), values.items[i])) size *= 2;
+    return integer_type(size, any_negative);
+}
+
+static expr *parse_enumerator(parser *p, const expr *previous) {
+    const token *name = expect_identifier(p);
+    parse_attributes(p, &(attributes){0});
+    expr *e = integer_expr(p, previous->type, (int64_t)((uint64_t)previous->integer + 1), name);
+    if (accept(p, '='))
+        e = parse_integer(p);
+    else if (!holds_value(e->type, e))
+        e->type = integer_type(8, is_signed(e->type));
+    if (holds_value(scalar_type(T_INT), e)) e->type = scalar_type(T_INT);
+    declare(p, name, false)->value = e;
+    return e;
 }
 
 const type *parse_enum(parser *p) {
     advance(p);
+    attributes whole = {0};
+    parse_attributes(p, &whole);
     const token *tag = is_identifier(p->next) ? advance(p) : NULL;
     if (tag && next_code(p) != '{') {
         if (!tag->word->tag || !is_integer(tag->word->tag->type))
             REJECT(p, tag, "'enum %s' is not defined", tag->word->text);
         return tag->word->tag->type;
     }
-    expect(p, '{');
-    bool any_negative = false;
-    for (int64_t value = 0; next_code(p) != '}'; value++) {
-        const token *name = expect_identifier(p);
-        if (accept(p, '=')) value = parse_constant(p);
-        if (value < INT32_MIN || value > UINT32_MAX) REJECT(p, name, "'%s' does not fit in 32 bits", name->word->text);
-        any_negative |= value < 0;
-        declare(p, name, false)->value = integer_expr(p, integer_type(4, value <= INT32_MAX), value, name);
+    const token *open = expect(p, '{');
+    expr_list values = {0};
+    for (expr *e = integer_expr(p, scalar_type(T_INT), -1, open); next_code(p) != '}';) {
+        e = parse_enumerator(p, e);
+        ARENA_PUSH(p->arena, values, e);
         if (!accept(p, ',')) break;
     }
     expect(p, '}');
-    attributes after = {0};
-    parse_attributes(p, &after);
-    if (after.packed || after.alignment) REJECT(p, p->next, "an enum's layout cannot be changed");
-    const type *t = integer_type(4, any_negative); /* as clang chooses */
+    parse_attributes(p, &whole);
+    if (whole.alignment) REJECT(p, open, "an enum's alignment cannot be changed");
+    const type *t = enum_type(values, whole.packed ? 1 : 4);
+    for (size_t i = 0; i < values.count; i++)
+        if (values.items[i]->type->kind != T_INT) values.items[i]->type = t;
     if (tag) declare(p, tag, true)->type = t;
     return t;
 }

@@ -77,16 +77,27 @@ static void parse_switch(parser *p, stmt *s) {
     s->value = promote(p, parse_bracketed(p));
     if (!is_integer(s->value->type))
         REJECT(p, s->token, "a switch needs an integer, not %s", TEXT_OF(p, s->value->type));
-    const type *outer = p->switch_type;
-    p->switch_type = s->value->type;
+    if (s->value->is_long_long) s->value = unknown_to_analysis(p, s->value);
+    stmt *outer = p->in_switch;
+    p->in_switch = s;
     s->body = parse_statement(p);
-    p->switch_type = outer;
+    p->in_switch = outer;
+}
+
+static expr *parse_case_value(parser *p) {
+    expr *e = parse_integer(p);
+    e->type = p->in_switch->value->type;
+    e->integer = wrap_integer(e->type, e->integer);
+    return e;
 }
 
 static void parse_case(parser *p, stmt *s) {
-    if (!p->switch_type) REJECT(p, s->token, "'%s' outside a switch", s->token->word->text);
-    if (s->token->word->code == K_CASE)
-        s->value = integer_expr(p, p->switch_type, wrap_integer(p->switch_type, parse_constant(p)), s->token);
+    if (!p->in_switch) REJECT(p, s->token, "'%s' outside a switch", s->token->word->text);
+    if (s->token->word->code == K_CASE) s->value = parse_case_value(p);
+    if (s->value && accept(p, P_ELLIPSIS)) s->step = parse_case_value(p);
+    s->label = intern_text(p->words, arena_format(p->arena, "yoke_case%td", s->token - p->tree.tokens.items));
+    s->next_case = p->in_switch->next_case;
+    p->in_switch->next_case = s;
     expect(p, ':');
     s->body = parse_statement(p);
 }
@@ -134,7 +145,7 @@ static stmt *parse_keyword_statement(parser *p, stmt_kind kind) {
         expect(p, ';');
         break;
     default:
-        if (!p->loops && (kind == S_CONTINUE || !p->switch_type))
+        if (!p->loops && (kind == S_CONTINUE || !p->in_switch))
             REJECT(p, s->token, "'%s' outside a loop", s->token->word->text);
         expect(p, ';');
     }

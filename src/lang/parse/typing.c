@@ -21,6 +21,11 @@ expr *integer_expr(parser *p, const type *t, int64_t value, const token *at) {
                       sizeof(expr));
 }
 
+void inherit(expr *whole, const expr *part) {
+    whole->depth = MAX(whole->depth, part->depth + 1);
+    whole->varies_by_driver |= part->varies_by_driver;
+}
+
 expr *value_of(parser *p, expr *e) {
     if (e->type->kind != T_ARRAY) return e;
     return new_expr(p, E_ADDRESS, pointer_type(p->arena, e->type->element, e->quals), e, NULL);
@@ -29,13 +34,15 @@ expr *value_of(parser *p, expr *e) {
 static expr *converted(parser *p, expr *e, const type *to) {
     if (e->type == to) return e;
     if (is_vector(to)) e = converted(p, e, to->element);
-    return new_expr(p, E_CONVERT, to, e, NULL);
+    expr *result = new_expr(p, E_CONVERT, to, e, NULL);
+    bool sees_high_bits = e->is_long_long && e->kind != E_INTEGER && (to->kind == T_BOOL || is_real(to));
+    return sees_high_bits ? unknown_to_analysis(p, result) : result;
 }
 
 static bool is_null(const expr *e) {
     constant value;
     if (is_pointer(e->type)) return e->kind == E_INTEGER && e->type->element->kind == T_VOID;
-    return is_integer(e->type) && evaluate_constant(e, 0, &value) && !value.integer;
+    return is_integer(e->type) && !e->varies_by_driver && evaluate_constant(e, 0, &value) && !value.integer;
 }
 
 expr *convert_implicitly(parser *p, expr *e, const type *to) {
@@ -46,7 +53,10 @@ expr *convert_implicitly(parser *p, expr *e, const type *to) {
     if (is_pointer(from) && is_pointer(to) && from->pointee.space != to->pointee.space)
         REJECT(p, e->first, "a pointer to %s memory cannot become one to %s memory", space_name(from->pointee.space),
                space_name(to->pointee.space));
-    if ((is_number(from) && is_number(lane_type(to))) || (is_integer(from) && to->kind == T_SAMPLER) ||
+    if (from->kind == T_BOOL && is_vector(to)) /* true is -1 in a lane */
+        e = make_unary(p, &(token){.word = intern_text(p->words, "-")}, e);
+    if ((is_number(from) && is_number(lane_type(to))) ||
+        (is_integer(from) && (to->kind == T_SAMPLER || is_pointer(to))) ||
         (is_pointer(from) && (is_pointer(to) || is_integer(to))))
         return converted(p, e, to);
     bool has_function = is_vector(from) && lanes_of(from) == lanes_of(to);
@@ -56,11 +66,9 @@ expr *convert_implicitly(parser *p, expr *e, const type *to) {
 
 expr *convert_explicitly(parser *p, expr *e, const type *to) {
     e = value_of(p, e);
-    if (to->kind == T_VOID || (is_pointer(to) && is_integer(e->type) && !is_null(e))) return converted(p, e, to);
-    if (e->type->kind == T_BOOL && is_vector(to) && is_integer(to->element)) /* true is all ones in a lane */
-        e = make_unary(p, &(token){.word = intern_text(p->words, "-")}, e);
+    if (to->kind == T_VOID) return converted(p, e, to);
     e = convert_implicitly(p, e, to);
-    return e->is_lvalue ? new_expr(p, E_CONVERT, to, e, NULL) : e;
+    return e->is_lvalue || e->is_long_long ? new_expr(p, E_CONVERT, to, e, NULL) : e;
 }
 
 static const type *promoted(const type *t) { return is_integer(t) && t->kind < T_INT ? scalar_type(T_INT) : t; }
@@ -80,7 +88,7 @@ static expr *compare_with_zero(parser *p, operation op, expr *e) {
     expr *zero = convert_implicitly(p, integer_expr(p, scalar_type(T_INT), 0, e->last), e->type);
     expr *test = new_expr(p, E_BINARY, truth_type(e->type), e, zero);
     test->op = op;
-    return test;
+    return mark_long_long(p, test, e, zero);
 }
 
 static expr *truth_of(parser *p, expr *e) {
@@ -100,6 +108,7 @@ expr *make_unary(parser *p, const token *op, expr *e) {
         REJECT(p, op, "'%s' cannot take %s", op->word->text, TEXT_OF(p, e->type));
     e = new_expr(p, code == '+' ? E_CONVERT : E_UNARY, e->type, e, NULL);
     e->op = code == '+' ? OP_NONE : code == '-' ? OP_NEGATE : OP_COMPLEMENT;
+    e->is_long_long = e->left->is_long_long;
     return e;
 }
 
@@ -148,7 +157,7 @@ static expr *make_number_operation(parser *p, operation op, expr *left, expr *ri
     expr *e =
         new_expr(p, E_BINARY, is_comparison(op) ? truth_type(t) : t, converted(p, left, t), converted(p, right, t));
     e->op = op;
-    return e;
+    return mark_long_long(p, e, left, right);
 }
 
 static expr *make_logical(parser *p, operation op, expr *left, expr *right) {
@@ -174,7 +183,16 @@ expr *make_binary(parser *p, const token *at, operation op, expr *left, expr *ri
     return e;
 }
 
-static const type *choice_type(const expr *test, const expr *yes, const expr *no) {
+/* Pointers to different types meet as pointers to void. */
+static const type *common_pointer(parser *p, const type *a, const type *b) {
+    qualifiers quals = a->pointee;
+    quals.is_const |= b->pointee.is_const;
+    quals.is_volatile |= b->pointee.is_volatile;
+    if (quals.space != b->pointee.space) return NULL;
+    return pointer_type(p->arena, same_type(a, b) ? a->element : scalar_type(T_VOID), quals);
+}
+
+static const type *choice_type(parser *p, const expr *test, const expr *yes, const expr *no) {
     const type *a = yes->type, *b = no->type, *t = common_type(a, b);
     if (is_vector(test->type)) {
         if (t && !is_vector(t)) t = vector_type(a->kind > b->kind ? a : b, test->type->count);
@@ -184,20 +202,19 @@ static const type *choice_type(const expr *test, const expr *yes, const expr *no
     if (a->kind == T_VOID || b->kind == T_VOID) return scalar_type(T_VOID);
     if (is_pointer(a) && is_null(no)) return a;
     if (is_pointer(b) && is_null(yes)) return b;
-    if (is_pointer(a) && is_pointer(b) && !same_type(a, b))
-        return a->element->kind == T_VOID ? a : b->element->kind == T_VOID ? b : NULL;
+    if (is_pointer(a) && is_pointer(b)) return common_pointer(p, a, b);
     return same_type(a, b) ? a : NULL;
 }
 
 expr *make_choice(parser *p, expr *test, expr *yes, expr *no) {
     yes = value_of(p, yes);
     no = value_of(p, no);
-    const type *t = choice_type(test, yes, no);
+    const type *t = choice_type(p, test, yes, no);
     if (!t) REJECT(p, yes->first, "?: cannot choose between %s and %s", TEXT_OF(p, yes->type), TEXT_OF(p, no->type));
-    expr *(*convert)(parser *, expr *, const type *) = t->kind == T_VOID ? converted : convert_implicitly;
+    expr *(*convert)(parser *, expr *, const type *) = is_pointer(t) ? convert_implicitly : converted;
     expr *e = new_expr(p, E_CHOICE, t, is_vector(test->type) ? test : make_test(p, test), convert(p, yes, t));
     e->other = convert(p, no, t);
-    e->depth = MAX(e->depth, e->other->depth + 1);
-    e->varies_by_driver |= no->varies_by_driver;
+    inherit(e, e->other);
+    e->is_long_long = is_integer(t) && (yes->is_long_long || no->is_long_long);
     return e;
 }

@@ -1,0 +1,1 @@
+beside __FILE_NAME__

@@ -1,0 +1,2 @@
+#include "beside.h"
+#include "../once.h"
