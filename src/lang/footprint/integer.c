@@ -11,6 +11,9 @@ interval range_of_type(const type *t) {
 static const form *unknown_of(machine *m, const type *t) { return unknown_form(m->algebra, range_of_type(t)); }
 static bool within(interval inner, interval outer) { return inner.low >= outer.low && inner.high <= outer.high; }
 
+/* Saturated bounds are no longer exact, and the solver takes them for a path that is never taken. */
+static bool is_vast(interval range) { return range.low < -(UNBOUNDED >> 16) || range.high > UNBOUNDED >> 16; }
+
 /* The same value modulo 2^bits, with the smallest factors. */
 const form *wrapped(machine *m, const form *f, const type *t) {
     const type *twin = integer_type(t->size, true);
@@ -20,6 +23,7 @@ const form *wrapped(machine *m, const form *f, const type *t) {
         if (factor == INT64_MIN) return unknown_of(m, t);
         if (factor) made.terms[made.count++] = (term){f->terms[i].atom, factor};
     }
+    if (is_vast(range_of(&made))) return unknown_of(m, t);
     return same_form(&made, f) ? f : keep_form(m->algebra, &made);
 }
 
@@ -123,7 +127,7 @@ static const form *multiply(machine *m, const form *a, const form *b) {
         wide product = saturating_product(corner & 1 ? x.low : x.high, corner & 2 ? y.low : y.high);
         range = (interval){MIN(range.low, product), MAX(range.high, product)};
     }
-    return unknown_form(g, range);
+    return unknown_form(g, is_vast(range) ? (interval){-UNBOUNDED, UNBOUNDED} : range);
 }
 
 /* C rounds towards zero. */
@@ -221,7 +225,9 @@ static const form *apply(machine *m, operation op, const type *t, const form *a,
 /* A unary operation passes its operand twice. */
 const form *operate(machine *m, operation op, const type *t, const form *a, const form *b) {
     int64_t folded;
-    if (a->count || b->count) return wrapped(m, apply(m, op, t, wrapped(m, a, t), wrapped(m, b, t)), t);
+    a = wrapped(m, a, t); /* may leave a constant */
+    b = wrapped(m, b, t);
+    if (a->count || b->count) return wrapped(m, apply(m, op, t, a, b), t);
     if (!fold_integers(op, t, wrap_integer(t, (int64_t)a->constant), wrap_integer(t, (int64_t)b->constant), &folded))
         return unknown_of(m, t);
     return constant_form(m->algebra, wrap_integer(integer_type(t->size, true), folded));

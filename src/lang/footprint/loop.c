@@ -126,13 +126,16 @@ static const form *rounds_to_zero(machine *m, const loop *l, const carried *c, c
     copy_form(&rest, distance);
     remove_term(&rest, current);
     if (!change || (rest.count && youngest(&rest)->atom->age >= l->oldest_inner_atom)) return NULL;
-    if (!combine(&first, 1, &rest, factor, exact(m, c->start.form, number_type(c))) || first.constant % change)
-        return NULL;
+    const form *start = exact(m, c->start.form, number_type(c));
+    if (!combine(&first, 1, &rest, factor, start) || first.constant % change) return NULL;
     first.constant /= -change;
     for (uint32_t i = 0; i < first.count; i++) {
         if (first.terms[i].factor % change) return NULL;
         first.terms[i].factor = (int64_t)(first.terms[i].factor / -change);
     }
+    /* A value that wraps on the way never meets a bound beyond its type. */
+    interval last = bounds_here(m, linear(m->algebra, 1, start, c->step->constant, &first, 0));
+    if (last.low < current->range.low || last.high > current->range.high) return NULL;
     return bounds_here(m, &first).low >= 0 ? keep_form(m->algebra, &first) : NULL;
 }
 

@@ -88,23 +88,21 @@ static bool confirm(assignment *s, const access *a, const condition *wanted) {
 }
 
 bool find_witness(survey *s, const access *a, const condition *wanted, witness *found) {
+    algebra *g = &s->algebra;
     const guard *guards = guards_of(a->path);
-    if (!a->is_certain || !assume(&s->algebra, &guards, wanted)) return false;
     assignment chosen = {0};
     for (int d = 0; d < 3; d++)
         for (uint32_t i = 0; i < s->global_id[d]->count; i++) add_free(&chosen, s->global_id[d]->terms[i].atom);
     bool any_round = runs_every_round(a);
     for (const loop_round *r = a->round; r; r = r->outer) {
         add_free(&chosen, r->counter);
-        if (!any_round && !assume(&s->algebra, &guards,
-                                  at_least_zero(&s->algebra, linear(&s->algebra, -1, atom_form(&s->algebra, r->counter),
-                                                                    0, NULL, 0))))
-            return false; /* only a loop's first round is sure to run */
+        if (!any_round) /* only a loop's first round is sure to run */
+            wanted = both(g, wanted, less_than(g, atom_form(g, r->counter), constant_form(g, 1)));
     }
+    if (!a->is_certain || !assume(g, &guards, wanted)) return false;
     unsigned tries = 1U << MIN(chosen.count, 4);
     for (unsigned attempt = 0; attempt < tries; attempt++) {
-        if (!propose(&s->algebra, guards, &chosen, attempt & 1 ? attempt / 2 : ~(attempt / 2)) ||
-            !confirm(&chosen, a, wanted))
+        if (!propose(g, guards, &chosen, attempt & 1 ? attempt / 2 : ~(attempt / 2)) || !confirm(&chosen, a, wanted))
             continue;
         for (int d = 0; d < 3; d++) found->item[d] = (uint64_t)value_of(&chosen, s->global_id[d]);
         found->offset = (int64_t)value_of(&chosen, a->offset);
