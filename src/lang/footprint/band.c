@@ -4,6 +4,8 @@
 /* Beyond this no array reaches, and sums of such numbers cannot overflow. */
 #define FAR ((wide)1 << 58)
 
+enum { MOST_FORKS = 2 };
+
 /* A guess: whatever it is, the band is sound, because the rest of the offset is bounded against it. */
 static wide slope_of(const form *f, const atom *unit_id, int depth) {
     wide slope = 0;
@@ -70,7 +72,7 @@ static bool fit_slope(survey *s, const access *a, const atom *unit_id, band *out
     return true;
 }
 
-bool band_of(survey *s, const access *a, uint32_t dimension, byte_range hull, band *out) {
+static bool band_of(survey *s, const access *a, uint32_t dimension, byte_range hull, band *out) {
     const atom *unit_id = s->unit_id[dimension];
     interval units = bounds(&s->algebra, guards_of(a->path), atom_form(&s->algebra, unit_id));
     if (units.low > units.high || hull.start >= hull.end) return false;
@@ -153,4 +155,43 @@ void add_band(arena *a, band_list *bands, band b, bool is_write) {
         squeeze_in(bands, b);
     else
         ARENA_PUSH(a, *bands, b);
+}
+
+/* A choice whose arms move differently, as at a periodic or mirrored edge. A clamp has one arm that stays put, and one
+ * band follows it well. */
+static const term *forking_term(const form *f, const atom *unit_id) {
+    for (uint32_t i = f->count; i-- > 0;) {
+        const term *t = &f->terms[i];
+        if (t->atom->kind != ATOM_CHOICE) continue;
+        wide yes = slope_of(t->atom->yes, unit_id, 0), no = slope_of(t->atom->no, unit_id, 0);
+        if (yes != no && (!t->atom->extreme || (yes && no))) return t;
+    }
+    return NULL;
+}
+
+static bool add_arms(survey *s, const access *a, uint32_t dimension, byte_range hull, region_footprint *r, int forks) {
+    algebra *g = &s->algebra;
+    const term *fork = forks ? forking_term(a->offset, s->unit_id[dimension]) : NULL;
+    bool happens = false;
+    band b;
+    for (int side = 0; fork && side < 2; side++) {
+        path taken = {.guards = guards_of(a->path)};
+        if (!assume(g, &taken.guards, side ? fork->atom->test : fork->atom->test->opposite)) continue;
+        access arm = *a;
+        arm.path = &taken;
+        arm.offset = linear(g, 1, linear(g, 1, a->offset, -fork->factor, atom_form(g, fork->atom), 0), fork->factor,
+                            side ? fork->atom->yes : fork->atom->no, 0);
+        interval at = bounds(g, taken.guards, arm.offset);
+        byte_range own = {(int64_t)CLAMP(at.low, hull.start, hull.end),
+                          (int64_t)CLAMP(at.high + a->size, hull.start, hull.end)};
+        happens |= add_arms(s, &arm, dimension, own, r, forks - 1);
+    }
+    if (fork || !band_of(s, a, dimension, hull, &b)) return happens;
+    if (a->kind != ACCESS_WRITE) add_band(g->arena, &r->reads, b, false);
+    if (a->kind != ACCESS_READ) add_band(g->arena, &r->writes, b, true);
+    return true;
+}
+
+bool add_access(survey *s, const access *a, uint32_t dimension, byte_range hull, region_footprint *r) {
+    return add_arms(s, a, dimension, hull, r, MOST_FORKS);
 }

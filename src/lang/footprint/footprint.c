@@ -117,10 +117,7 @@ static void consider(analysis *an, survey *s, const byte_range *hulls, const reg
     for (size_t i = 0; i < s->accesses.count; i++) {
         const access *x = &s->accesses.items[i];
         int64_t region = s->args[x->param].region;
-        band b;
-        if (!band_of(s, x, dimension, hulls[i], &b)) continue;
-        if (x->kind != ACCESS_WRITE) add_band(a, &c.regions[region].reads, b, false);
-        if (x->kind != ACCESS_READ) add_band(a, &c.regions[region].writes, b, true);
+        if (!add_access(s, x, dimension, hulls[i], &c.regions[region])) continue;
         is_ordered[region] |= x->kind == ACCESS_ATOMIC || x->is_volatile;
     }
     for (size_t i = 0; i < count; i++) {

@@ -145,10 +145,34 @@ const form *quotient(algebra *g, const form *dividend, int64_t divisor) {
     return atom_form(g, *alike);
 }
 
+/* Whether the test is a >= b or a > b. */
+static bool orders(const condition *test, const form *a, const form *b) {
+    form difference;
+    for (int strict = 0; strict < 2 && test->kind == C_AT_LEAST_ZERO && combine(&difference, 1, a, -1, b); strict++) {
+        difference.constant -= strict;
+        tighten(&difference);
+        if (same_form(&difference, test->form)) return true;
+    }
+    return false;
+}
+
+bool as_minimum(const form *f, form arms[2]) {
+    for (uint32_t i = f->count; i-- > 0;) {
+        term t = f->terms[i];
+        if (t.atom->extreme != (t.factor > 0 ? -1 : 1)) continue;
+        form rest;
+        copy_form(&rest, f);
+        remove_term(&rest, t.atom);
+        return combine(&arms[0], 1, &rest, t.factor, t.atom->yes) && combine(&arms[1], 1, &rest, t.factor, t.atom->no);
+    }
+    return false;
+}
+
 static const form *choice_atom(algebra *g, const condition *test, const form *yes, const form *no) {
     interval a = range_of(yes), b = range_of(no);
     return atom_form(g, make_atom(g, (atom){.kind = ATOM_CHOICE,
                                             .test = test,
+                                            .extreme = orders(test, yes, no) ? 1 : -orders(test, no, yes),
                                             .yes = yes,
                                             .no = no,
                                             .range = {MIN(a.low, b.low), MAX(a.high, b.high)}}));

@@ -32,6 +32,7 @@ typedef struct atom {
     interval range;
     const form *yes, *no;
     const condition *test;
+    int extreme; /* of a choice: -1 if it is the lesser arm, 1 if the greater, else 0 */
     int64_t divisor;
     struct atom *next_alike;
 } atom;
@@ -105,6 +106,9 @@ const condition *less_than(algebra *g, const form *a, const form *b);
 const condition *equal_to(algebra *g, const form *a, const form *b);
 const condition *both(algebra *g, const condition *a, const condition *b);
 const condition *either(algebra *g, const condition *a, const condition *b);
+
+/* Finds two forms whose minimum is `f`, if it holds a min() or max() that allows that. `f` >= 0 just when both are. */
+bool as_minimum(const form *f, form arms[2]);
 
 /* The condition that a form is the 0 or 1 of, or NULL. */
 const condition *as_condition(const form *f);

@@ -88,12 +88,20 @@ static bool widen(machine *m, loop *l) {
     return widened;
 }
 
-static void probe(machine *m, loop *l) {
-    static const targets nothing;
+/* Runs one round and records nothing. */
+static void rehearse(machine *m, const loop *l) {
     scope inner = {m->scope, l->op, m->scope->depth + 1, {0}};
     uint32_t outer_probe = m->probe_depth, outer_left = m->farthest_left;
     m->scope = &inner;
     m->probe_depth = inner.depth + 1; /* what leaves the loop is of no interest either */
+    run_ops(m, l->op->body);
+    m->scope = inner.outer;
+    m->probe_depth = outer_probe;
+    m->farthest_left = outer_left;
+}
+
+static void probe(machine *m, loop *l) {
+    static const targets nothing;
     do {
         m->now = copy_state(m, l->entry);
         l->oldest_inner_atom = m->algebra->atom_count + 1;
@@ -105,13 +113,10 @@ static void probe(machine *m, loop *l) {
             c->probe = (value){unknown_value(m, c->type).form, is_pointer(c->type) ? so_far : NULL};
             set_carried(m, c, c->probe);
         }
-        run_ops(m, l->op->body);
+        rehearse(m, l);
     } while (m->now.cells && widen(m, l));
     l->repeats = m->now.cells;
     l->again = m->now.path;
-    m->scope = inner.outer;
-    m->probe_depth = outer_probe;
-    m->farthest_left = outer_left;
     m->now = l->entry;
 }
 
@@ -169,33 +174,20 @@ static wide limit_from(machine *m, const loop *l, carried *c) {
     return MAX(step > 0 ? next.high - start.low : start.high - next.low, 0) / magnitude(step);
 }
 
-static void study(machine *m, loop *l) {
-    *l = (loop){.op = l->op, .entry = m->now, .limit = NO_LIMIT};
-    find_assigned(m, l, l->op->body, ARENA_NEW(m->arena, bool, m->frame.relevance->cell_count));
-    probe(m, l);
-    if (!l->repeats) l->limit = 0;
-    for (size_t i = 0; l->repeats && i < l->carried.count; i++) {
-        carried *c = &l->carried.items[i];
-        if (!c->start.form || c->type->kind == T_BOOL) continue;
-        c->step = operate(m, OP_SUB, number_type(c), c->after.form, c->probe.form);
-        if (!is_linear(c) || !c->step->constant) continue;
-        wide limit = limit_from(m, l, c);
-        if (limit == NO_LIMIT && !l->rounds && (l->rounds = rounds_until_equal(m, l, c)))
-            limit = bounds_here(m, l->rounds).high;
-        l->limit = CLAMP(limit, 0, l->limit);
-    }
-}
-
 /* A value that does not step evenly: near its start if its steps are bounded, else anything that a round can leave. */
-static const form *irregular_value(machine *m, const loop *l, const carried *c) {
+static const form *irregular_value(machine *m, const loop *l, const carried *c, const form *counter) {
     algebra *g = m->algebra;
     interval all = range_of(c->probe.form), after = bounds(g, guards_of(l->again), c->after.form);
     if (c->step && !factor_of(c->step, c->probe.form->terms[0].atom)) {
         interval step = bounds(g, guards_of(l->again), c->step);
         interval drift = {saturating_product(MIN(step.low, 0), l->limit),
                           saturating_product(MAX(step.high, 0), l->limit)};
-        if (drift.high - drift.low < (all.high - all.low) / 2)
-            return linear(g, 1, c->start.form, 1, unknown_form(g, drift), 0);
+        if (drift.high - drift.low < (all.high - all.low) / 2) {
+            const form *moved = unknown_form(g, drift);
+            extend_path(m, &m->now.path, at_least_zero(g, linear(g, step.high, counter, -1, moved, 0)), true);
+            extend_path(m, &m->now.path, at_least_zero(g, linear(g, -step.low, counter, 1, moved, 0)), true);
+            return linear(g, 1, c->start.form, 1, moved, 0);
+        }
     }
     interval start = c->start.form ? bounds_here(m, c->start.form) : after;
     interval seen = {MIN(start.low, after.low), MAX(start.high, after.high)};
@@ -207,12 +199,47 @@ static void enter_round(machine *m, const loop *l, const form *counter) {
     if (l->rounds) extend_path(m, &m->now.path, less_than(g, l->rounds, counter)->opposite, true);
     for (size_t i = 0; i < l->carried.count; i++) {
         const carried *c = &l->carried.items[i];
-        const form *now =
-            is_linear(c) ? linear(g, 1, c->start.form, c->step->constant, counter, 0) : irregular_value(m, l, c);
+        const form *now = is_linear(c) ? linear(g, 1, c->start.form, c->step->constant, counter, 0)
+                                       : irregular_value(m, l, c, counter);
         set_carried(m, c, (value){now, c->probe.targets});
         int sign = c->never_wraps ? (c->step->constant > 0 ? 1 : -1) : 0;
         if (sign) extend_path(m, &m->now.path, at_least_zero(g, linear(g, -sign, now, 0, NULL, sign * c->last)), true);
     }
+}
+
+/* For all the probe knows, k + 4 <= n overflows. So suppose a limit: if the loop cannot go round from that round, it is
+ * one. */
+static void try_limit(machine *m, loop *l, wide supposed) {
+    const form *counter = atom_form(m->algebra, new_atom(m->algebra, ATOM_COUNTER, (interval){0, supposed}));
+    m->now = copy_state(m, l->entry);
+    l->limit = supposed;
+    enter_round(m, l, counter);
+    rehearse(m, l);
+    wide last = m->now.cells ? bounds_here(m, counter).high : -1;
+    l->limit = last < supposed ? MAX(last + 1, 0) : NO_LIMIT;
+    m->now = l->entry;
+}
+
+static void study(machine *m, loop *l) {
+    *l = (loop){.op = l->op, .entry = m->now, .limit = NO_LIMIT};
+    find_assigned(m, l, l->op->body, ARENA_NEW(m->arena, bool, m->frame.relevance->cell_count));
+    probe(m, l);
+    if (!l->repeats) l->limit = 0;
+    wide widest_step = 0;
+    for (size_t i = 0; l->repeats && i < l->carried.count; i++) {
+        carried *c = &l->carried.items[i];
+        if (!c->start.form || c->type->kind == T_BOOL) continue;
+        c->step = operate(m, OP_SUB, number_type(c), c->after.form, c->probe.form);
+        if (!is_linear(c) || !c->step->constant) continue;
+        widest_step = MAX(widest_step, magnitude(c->step->constant));
+        wide limit = limit_from(m, l, c);
+        if (limit == NO_LIMIT && !l->rounds && (l->rounds = rounds_until_equal(m, l, c)))
+            limit = bounds_here(m, l->rounds).high;
+        l->limit = CLAMP(limit, 0, l->limit);
+    }
+    /* The second try leaves room for a test that scales the value. */
+    for (int bits = 30; bits >= 18 && widest_step && l->limit == NO_LIMIT; bits -= 12)
+        try_limit(m, l, ((wide)1 << bits) / widest_step);
 }
 
 /* After a loop whose length is fixed, what it carried is known exactly. */

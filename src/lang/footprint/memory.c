@@ -1,7 +1,7 @@
 /* Loads and stores on the abstract machine: arrays get an access recorded, private memory is followed in slots. */
 #include "lang/footprint/machine.h"
 
-enum { LARGEST_TABLE = 4096 };
+enum { LARGEST_TABLE = 4096, LARGEST_CLEARED = 64 };
 
 static const byte_range everywhere = {INT64_MIN, INT64_MAX};
 
@@ -121,9 +121,19 @@ static void store_private(machine *m, const ir_op *op, value pointer) {
                  lanes[lane]);
 }
 
+static void clear_slots(machine *m, const variable *v, const type *t, int64_t offset) {
+    if (is_integer(t)) set_slot(m, v, offset, t, (value){constant_form(m->algebra, 0), NULL});
+    for (size_t i = 0; i < t->members.count; i++)
+        clear_slots(m, v, t->members.items[i].type, offset + t->members.items[i].offset);
+    for (int64_t i = 0; (is_vector(t) || t->kind == T_ARRAY) && i < t->count; i++)
+        clear_slots(m, v, t->element, offset + i * t->element->size);
+}
+
 static void move_private(machine *m, const ir_op *op, value to) {
     const slot *before = m->now.slots;
     clobber(m, to, op->accessed->size);
+    if (op->code == IR_CLEAR && pinned(to) && op->accessed->size <= LARGEST_CLEARED)
+        clear_slots(m, pinned(to), op->accessed, (int64_t)to.form->constant);
     if (op->code != IR_MOVE || space_of(op->args[1]) != SPACE_PRIVATE) return;
     value from = *value_in(m, op->args[1]);
     for (const slot *s = before; pinned(to) && s; s = s->next) {

@@ -80,8 +80,15 @@ static bool add_guard_on_arms(solver *s, const guard **guards, const form *f) {
 /* Also adds what the guard implies about its older atoms, since only a guard's youngest atom looks it up. */
 static bool add_guard(solver *s, const guard **guards, const form *given) {
     if (maximum(s, *guards, given) < 0) return false;
-    form f;
+    form f, arms[2];
     wide scale;
+    if (s->steps > 0 && s->depth < DEEPEST && as_minimum(given, arms)) {
+        s->steps--;
+        s->depth++;
+        bool is_possible = add_guard(s, guards, &arms[0]) && add_guard(s, guards, &arms[1]);
+        s->depth--;
+        if (!is_possible) return false;
+    }
     copy_form(&f, given);
     for (int round = 0; round < MOST_TERMS && f.count && range_of(&f).low < 0; round++) {
         tighten(&f);

@@ -31,7 +31,7 @@ static atom *new_digit(digit_system *s, const atom *original, interval range) {
 
 static bool is_free(const access *a, const atom *x) {
     for (const loop_round *r = a->round; r; r = r->outer)
-        if (r->counter == x) return true;
+        if (r->counter == x) return r->repeats;
     return x->kind == ATOM_ID;
 }
 
@@ -48,10 +48,28 @@ static bool translate(digit_system *s, const access *a, const form *f, form *out
     return true;
 }
 
-static bool add_limits(digit_system *s, const access *a, const condition *c) {
-    if (c->kind == C_AND) return add_limits(s, a, c->left) && add_limits(s, a, c->right);
-    return c->kind == C_AT_LEAST_ZERO && s->limit_count < MOST_LIMITS &&
-           translate(s, a, c->form, &s->limits[s->limit_count++]);
+/* With a counter, the form is taken one round earlier. */
+static bool add_limit(digit_system *s, const access *a, const form *f, const atom *counter, int depth) {
+    form arms[2];
+    if (depth < 4 && as_minimum(f, arms))
+        return add_limit(s, a, &arms[0], counter, depth + 1) && add_limit(s, a, &arms[1], counter, depth + 1);
+    if (s->limit_count == MOST_LIMITS || !translate(s, a, f, &s->limits[s->limit_count])) return false;
+    s->limits[s->limit_count++].constant -= factor_of(f, counter);
+    return true;
+}
+
+static bool add_limits(digit_system *s, const access *a, const condition *c, const atom *counter) {
+    if (c->kind == C_AND) return add_limits(s, a, c->left, counter) && add_limits(s, a, c->right, counter);
+    return c->kind == C_AT_LEAST_ZERO && add_limit(s, a, c->form, counter, 0);
+}
+
+/* A round is reached if the tests that let its loop go round held in the round before, and so in all before that. */
+static bool add_limits_of_rounds(digit_system *s, const access *a) {
+    for (const loop_round *r = a->round; r; r = r->outer)
+        for (const path *p = r->again; r->repeats && p && p != r->entry; p = p->before)
+            if (!p->is_fact && !(shrinks_with(p->condition, r->counter) && add_limits(s, a, p->condition, r->counter)))
+                return false;
+    return true;
 }
 
 static int by_stride(const void *a, const void *b) {
@@ -114,9 +132,9 @@ static bool absorb_limit(digit_system *s) {
 
 static bool lattice_of_store(digit_system *s, const access *a, lattice *out) {
     s->digit_count = s->limit_count = 0;
-    if (!runs_every_round(a) || !translate(s, a, a->offset, &s->offset)) return false;
+    if (!add_limits_of_rounds(s, a) || !translate(s, a, a->offset, &s->offset)) return false;
     for (const path *p = a->path; p; p = p->before)
-        if (!p->is_fact && !add_limits(s, a, p->condition)) return false;
+        if (!p->is_fact && !add_limits(s, a, p->condition, NULL)) return false;
     while (s->limit_count)
         if (!absorb_limit(s)) return false;
     *out = lattice_of(&s->offset, a->stored);

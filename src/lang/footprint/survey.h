@@ -59,7 +59,7 @@ typedef struct survey {
 void survey_kernel(survey *s);
 
 /* band.c: false if the access never happens. `hull` holds its bounds, strays included. */
-bool band_of(survey *s, const access *a, uint32_t dimension, byte_range hull, band *out);
+bool add_access(survey *s, const access *a, uint32_t dimension, byte_range hull, region_footprint *r);
 void add_band(arena *a, band_list *bands, band b, bool is_write);
 
 /* disjoint.c: the band whose bytes another unit may also touch, or NULL. */
@@ -74,5 +74,6 @@ typedef struct witness {
     int64_t offset;
 } witness;
 
-bool runs_every_round(const access *a);
+/* Whether a test that holds in one round held in all before it. */
+bool shrinks_with(const condition *c, const atom *counter);
 bool find_witness(survey *s, const access *a, const condition *wanted, witness *found);

@@ -11,15 +11,21 @@ typedef struct assignment {
     bool depends_on_data;
 } assignment;
 
-static bool shrinks_with(const condition *c, const atom *counter) {
+static bool never_grows(const form *f, const atom *counter, int depth) {
+    form arms[2];
+    if (!f->count || youngest(f)->atom->age <= counter->age) return factor_of(f, counter) <= 0;
+    return depth < 4 && as_minimum(f, arms) && never_grows(&arms[0], counter, depth + 1) &&
+           never_grows(&arms[1], counter, depth + 1);
+}
+
+bool shrinks_with(const condition *c, const atom *counter) {
     if (c->kind == C_AND) return shrinks_with(c->left, counter) && shrinks_with(c->right, counter);
-    if (c->kind != C_AT_LEAST_ZERO) return false;
-    return youngest(c->form)->atom->age <= counter->age && factor_of(c->form, counter) <= 0;
+    return c->kind == C_AT_LEAST_ZERO && never_grows(c->form, counter, 0);
 }
 
 /* True if a round whose path holds is also reached: the access comes after every test that lets its loops go round,
  * and a test that holds in one round held in all before it. */
-bool runs_every_round(const access *a) {
+static bool runs_every_round(const access *a) {
     for (const loop_round *r = a->round; r; r = r->outer) {
         const path *again = r->again, *p = a->path;
         while (again != r->entry && again && again->is_fact) again = again->before;
