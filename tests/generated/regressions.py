@@ -1,0 +1,60 @@
+"""Kernels that once got a wrong answer, or moved far more than they need."""
+
+from __future__ import annotations
+
+from case import Array, Case, Launch
+
+ITEMS = 1024
+
+
+def case(name: str, words: int, body: str, moves: float | None = None) -> Case:
+    """The kernel has the arrays a0 and a1, each of `words` for an item. It may move `moves` times one of them."""
+    body = f"    int i = get_global_id(0), n = get_global_size(0);\n    {body.strip()}"
+    arrays = [Array(ITEMS * words), Array(ITEMS * words)]
+    return Case(name, body, arrays, [Launch([ITEMS])], most_bytes=moves and int(moves * 4 * ITEMS * words))
+
+
+WRONG = [
+    case("bound_beyond_the_counters_type", 400, """
+    int c = 0, end = (i & 15) + 250;
+    for (uchar k = 0; k != end; k++) {
+        if (c >= 400) break;
+        a0[i * 400 + c++] = 1;
+    }"""),
+    case("product_beyond_128_bits", 16, """
+    ulong x = (i + 0x4000000000000001UL) * (i + 0x4000000000000003UL);
+    a0[i] = a1[x & 1023];"""),
+    case("product_in_a_guard", 4, """
+    ulong at = i + (i + 0x8000000000000000UL) * (i % 2 + 0x7FFFFFFFFFFFFFFFUL);
+    if (at < 4096) a0[i] = a1[at];"""),
+    case("mask_of_one_value_in_two_spellings", 4, """
+    uint x = i > 5 ? 0xFFFFFFFFu : ~0u;
+    a0[i] = a1[(x & 3u) + i];"""),
+]  # fmt: skip
+
+WASTEFUL = [
+    case("do_while", 8, "int k = 0; do a0[8 * i + k] = 1; while (++k < 8);", 1),
+    case("zero_filled_struct", 4, "record r = {0}; r.w = i; a0[r.w + r.v] = 1;", 0.25),
+    case("periodic_edge", 1, "a0[i] = a1[i == n - 1 ? 0 : i + 1] + a1[i ? i - 1 : n - 1];", 2.1),
+    case("mirrored_edge", 1, """
+    int k = i + 2;
+    if (k >= n) k = 2 * n - 2 - k;
+    a0[i] = a1[abs(i - 2)] + a1[k];""", 2.1),
+    case("slice_with_a_short_end", 4, """
+    int end = min(4 * i + 4, 4 * n - 1);
+    for (int k = 4 * i; k < end; k++) a0[k] = a1[k];""", 2),
+    case("min_in_the_test", 1, """
+    uint u = i, total = 0;
+    for (uint k = max(u, 2u) - 2; k <= min(u + 2, n - 1u); k++) total += a1[k];
+    a0[i] = total;""", 2.1),
+    case("compaction", 40, """
+    int c = 0;
+    for (int k = 0; k < 40; k++)
+        if (a1[40 * i + k] & 1) a0[40 * i + c++] = k;""", 3),
+    case("vectors_then_remainder", 7, """
+    int k = 0;
+    for (; k + 4 <= 7; k += 4) vstore4((uint4)1, 0, a0 + 7 * i + k);
+    for (; k < 7; k++) a0[7 * i + k] = 1;""", 1),
+]  # fmt: skip
+
+REGRESSIONS = WRONG + WASTEFUL
