@@ -161,6 +161,12 @@ class Program:
         if lib.yoke_program_build(self.handle):
             raise YokeError
 
+    def build_on(self, device: int, kernel: str) -> None:
+        """Starts one device and builds there, but makes no staging memory yet."""
+        limits = (c.c_uint32 * 4)(16)
+        if lib.yoke_kernel_limits(self.handle, kernel.encode(), device, limits):
+            raise YokeError
+
     def bind(
         self, kernel: str, over: Range, args: Sequence[Argument], chunks: int = 0, devices: str = ""
     ) -> Callable[[], None]:

@@ -9,7 +9,9 @@ import resource
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 from library import Context, Program, Range, last_report
@@ -127,10 +129,8 @@ def compare_sizes(options: argparse.Namespace) -> None:
                 runs["all"]()
                 job.check("all")
                 verdict = "" if together <= max(1.05 * best, best + 2e-6) else "  slower"
-                print(
-                    f"{name:14} {job.items:10} {together * 1e6:11.1f} {best * 1e6:11.1f}  {together / best:5.3f}  {split_of_last_launch()}{verdict}",
-                    flush=True,
-                )
+                figures = f"{together * 1e6:11.1f} {best * 1e6:11.1f}  {together / best:5.3f}"
+                print(f"{name:14} {job.items:10} {figures}  {split_of_last_launch()}{verdict}", flush=True)
                 programs = {w: p for w, p in programs.items() if best < 1e-3 or medians.get(w, 0) < HOPELESS * best}
 
 
@@ -147,7 +147,7 @@ def medians_in_turn(job: Job, runs: dict[str, Run]) -> dict[str, float]:
     return {way: statistics.median(each) for way, each in times.items()}
 
 
-def compare_balance(_: argparse.Namespace) -> None:
+def compare_balance(_options: argparse.Namespace) -> None:
     """A first launch of about 1 s on three unequal devices, against the sum of their rates."""
     source = "kernel void count(global uchar *out) { out[get_global_id(0)] = get_global_id(0); }"
     items, shares = 51_000_000, []
@@ -183,21 +183,26 @@ def compare_capped(options: argparse.Namespace) -> None:
         )
 
 
+def resident_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+
+
 def measure_memory(options: argparse.Namespace) -> None:
     """How far the process grows during launches, beyond its arrays and started drivers."""
     job = full_size("axpy", options)
     job.clear()
-    for selector in [d[0] for d in real_devices()] + ["all", "sim,sim,sim"]:
+    for selector in [d[0] for d in real_devices()] + ["all"]:
         with Context(selector) as context, Program(context, job.source) as program:
-            program.build()
-            with open("/proc/self/statm") as statm:
-                before = int(statm.read().split()[1]) * resource.getpagesize()
-            run, most = program.bind(job.name, job.over, job.args), 0
-            for _ in range(3):
-                run()
-                with open("/proc/self/statm") as statm:
-                    most = max(most, int(statm.read().split()[1]) * resource.getpagesize())
-            print(f"{selector:12} {(most - before) / 2**20:6.0f} MiB more")
+            for index in range(len(context.devices)):
+                program.build_on(index, job.name)
+            before, sizes = resident_bytes(), []
+            with ThreadPoolExecutor(1) as launcher:
+                launches = [launcher.submit(program.bind(job.name, job.over, job.args)) for _ in range(3)]
+                while not launches[-1].done():
+                    sizes.append(resident_bytes())
+                    time.sleep(0.002)
+            print(f"{selector:12} at most {(max(sizes, default=before) - before) / 2**20:.0f} MiB more")
+            job.check(selector)
 
 
 def measure_waiting(options: argparse.Namespace) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 from collections.abc import Callable
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 from workloads import Job
@@ -28,7 +29,7 @@ def bind_cupy(job: Job) -> Callable[[], None]:
     kernel.compile()
     block = tuple(np.gcd(job.over.size, [256] if len(job.over.size) == 1 else [32, 8]).tolist())
     grid = tuple(size // each for size, each in zip(job.over.size, block))
-    args = [cupy.empty(a.shape, a.dtype) if isinstance(a, np.ndarray) else a for a in job.args]
+    args: list[Any] = [cupy.empty(a.shape, a.dtype) if isinstance(a, np.ndarray) else a for a in job.args]
 
     def run() -> None:
         for i in job.inputs:

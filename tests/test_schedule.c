@@ -22,7 +22,7 @@ static double rising(double x) { return x * x * x; }
 static double lump(double x) { return 0.02 * x + 0.98 * CLAMP((x - 0.4) / 0.2, 0, 1); }
 
 static void feed(schedule *s, model *m, size_t index, double now, work_before work) {
-    if (!s->devices[index].is_present) schedule_join(s, index, (appetite){1, m->enough, s->units, 50e-6, 0});
+    if (!s->devices[index].is_present) schedule_join(s, index, (appetite){1, m->enough, m->enough, s->units, 50e-6, 0});
     for (chunk c; m->queued < 2 && chunk_units(c = schedule_take(s, index, now));) {
         double all = (double)s->units,
                seconds = 50e-6 + all * (work((double)c.end / all) - work((double)c.first / all)) / m->rate;

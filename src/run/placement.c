@@ -195,6 +195,10 @@ static void set_appetite(share *s) {
     appetite *a = &s->appetite;
     a->step = l->kernel->function ? divide_up(s->local[f->dimension], f->unit_items) : f->units;
     a->enough = round_up(divide_up(at_once, unit_items), a->step);
+    /* A GPU runs many groups on each unit, and with a quarter of them each runs faster. A whole launch keeps them all
+     * together, in case they wait for each other. */
+    bool can_shrink = spec->items_at_once > spec->info.units && !f->why_whole;
+    a->least = can_shrink ? round_up(divide_up(a->enough, 4), a->step) : a->enough;
     a->overhead = spec->launch_seconds;
 }
 

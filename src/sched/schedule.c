@@ -74,7 +74,7 @@ static double backlog(const pace *p, double now) {
 /* A device that has not been timed gets enough to keep it busy, but never a large part of a launch that others share.
  */
 static double first_size(const schedule *s, const pace *p) {
-    double size = (double)p->appetite.enough;
+    double size = (double)MAX(p->appetite.enough / 2, p->appetite.least); /* two are in flight */
     if (s->is_shared)
         size = MIN(size, MAX((double)s->units / (2.0 * (double)s->device_count), (double)p->appetite.step));
     return (double)p->outstanding > size ? 0 : size;
@@ -110,7 +110,7 @@ static uint64_t next_size(const schedule *s, const pace *p, double now) {
     if (a->rate) {
         if (s->is_shared) size = shared_size(s, p, now);
         double growth = (double)p->largest_done * (s->is_shared ? GROWTH : 4 * GROWTH);
-        double limit = MAX(MIN(growth, a->rate * LONGEST_CHUNK), (double)a->enough);
+        double limit = MAX(MIN(MAX(growth, (double)a->enough), a->rate * LONGEST_CHUNK), (double)a->least);
         size = MIN(size, limit);
     }
     if (size <= 0) return 0;

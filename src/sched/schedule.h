@@ -15,6 +15,7 @@ static inline uint64_t chunk_units(chunk c) { return c.end - c.first; }
 typedef struct appetite {
     uint64_t step;   /* chunks are multiples of this */
     uint64_t enough; /* to keep all of it busy */
+    uint64_t least;  /* below which a smaller chunk takes just as long */
     uint64_t most;
     double overhead; /* seconds for a chunk of any size */
     double rate;     /* units a second, from earlier launches; else 0 */
