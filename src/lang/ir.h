@@ -86,4 +86,5 @@ typedef struct ir_program {
     LIST(ir_function *) functions;
 } ir_program;
 
+/* The kernels, and the functions that they reach. Drivers drop the rest, even if it could not be linked. */
 ir_program lower(arena *a, const tree *source);

@@ -152,7 +152,7 @@ static const char *scan(const char *c, uint8_t *kind) {
         const char *end = quote + 1;
         while (*end && *end != '\n' && *end != *quote) end += 1 + (*end == '\\' && end[1]);
         *kind = *end != *quote ? TOKEN_STRAY : *quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
-        return *end == *quote ? end + 1 : quote + 1;
+        return end + (*end == *quote); /* an open quote takes its line, so no comment starts there */
     }
     if (is_name_part(*c)) {
         *kind = TOKEN_NAME;

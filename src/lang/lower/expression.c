@@ -240,10 +240,10 @@ static ir_op *lower_with_args(lowering *l, ir_code code, const expr *e, expr_lis
 }
 
 static ir_value *lower_call(lowering *l, const expr *e) {
-    if (!e->function->lowered)
+    if (!e->function->body)
         error_at(l->arena, e->first->at, "'%s' is declared but never defined", e->function->name->text);
     ir_op *op = lower_with_args(l, IR_CALL, e, e->args);
-    op->callee = e->function->lowered;
+    op->callee = reach(l->arena, l->program, e->function);
     ARENA_PUSH(l->arena, l->function->calls, op);
     return is_aggregate(e->type) ? op->args[e->args.count] : op->result;
 }

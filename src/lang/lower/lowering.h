@@ -5,6 +5,7 @@
 
 typedef struct lowering {
     arena *arena;
+    ir_program *program;
     ir_function *function;
     ir_op **tail; /* where the next operation goes */
     place at;
@@ -22,6 +23,7 @@ typedef struct operand {
 } operand;
 
 /* statement.c */
+ir_function *reach(arena *a, ir_program *program, function *f); /* queues it to be lowered */
 ir_value *new_value(lowering *l, const type *t, bool is_mutable);
 ir_op *emit(lowering *l, ir_code code, const type *result, ir_value *first, ir_value *second);
 void emit_copy(lowering *l, ir_value *to, ir_value *from);

@@ -124,9 +124,17 @@ static void mark_uses(const ir_op *op) {
     }
 }
 
-static void lower_function(arena *a, ir_function *f) {
+ir_function *reach(arena *a, ir_program *program, function *f) {
+    if (f->lowered) return f->lowered;
+    f->lowered =
+        arena_copy(a, &(ir_function){.source = f, .index = (uint32_t)program->functions.count}, sizeof(ir_function));
+    ARENA_PUSH(a, program->functions, f->lowered);
+    return f->lowered;
+}
+
+static void lower_function(arena *a, ir_program *program, ir_function *f) {
     const type *signature = f->source->type;
-    lowering l = {.arena = a, .function = f, .tail = &f->body, .at = f->source->token->at};
+    lowering l = {.arena = a, .program = program, .function = f, .tail = &f->body, .at = f->source->token->at};
     f->traits.observes_groups = f->source->required_local[0];
     for (size_t i = 0; i < signature->params.count; i++) lower_param(&l, signature->params.items[i]);
     if (is_aggregate(signature->element)) {
@@ -163,12 +171,9 @@ ir_program lower(arena *a, const tree *source) {
     ir_program program = {0};
     for (size_t i = 0; i < source->functions.count; i++) {
         function *f = source->functions.items[i];
-        if (!f->body) continue;
-        f->lowered =
-            arena_copy(a, &(ir_function){.source = f, .index = (uint32_t)program.functions.count}, sizeof(ir_function));
-        ARENA_PUSH(a, program.functions, f->lowered);
+        if (f->body && f->is_kernel) reach(a, &program, f);
     }
-    for (size_t i = 0; i < program.functions.count; i++) lower_function(a, program.functions.items[i]);
+    for (size_t i = 0; i < program.functions.count; i++) lower_function(a, &program, program.functions.items[i]);
     for (size_t i = 0; i < program.functions.count; i++)
         if (program.functions.items[i]->visit == UNSEEN) gather_traits(a, program.functions.items[i], 0);
     return program;
