@@ -165,9 +165,11 @@ static wide maximum(solver *s, const guard *guards, const form *f) {
     terms.constant = 0;
     tighten(&terms);
     s->depth++;
-    wide found = saturating_product(eliminate(s, guards, &terms), f->terms[0].factor / terms.terms[0].factor);
+    wide found = eliminate(s, guards, &terms);
     s->depth--;
-    return found >= UNBOUNDED ? plain : found <= -UNBOUNDED ? found : MIN(plain, found + f->constant);
+    if (found <= -UNBOUNDED) return found; /* the guards cannot hold; a bound that is merely very low stays above it */
+    found = saturating_product(found, f->terms[0].factor / terms.terms[0].factor);
+    return found >= UNBOUNDED ? plain : CLAMP(found + f->constant, 1 - UNBOUNDED, plain);
 }
 
 static solver start(algebra *g) { return (solver){g, g->effort > 0 ? STEPS_FOR_A_QUERY : 0, 0}; }
