@@ -9,6 +9,7 @@ from case import SIM_AND_CPU, SIM_AND_SMALL, THREE_SIMS, Case, Launch
 from expressions import SCALARS
 from number import Number, cast
 from statements import Statements
+from tilings import tile
 
 LARGEST_OFFSET, LARGEST_LOCAL = 9, 8
 DEVICES = [THREE_SIMS] * 8 + [SIM_AND_CPU, SIM_AND_SMALL]
@@ -87,8 +88,11 @@ def generate(seed: int, launches: int) -> Case:
         share_through_local_memory(g)
     else:
         g.exits = ["return;", "{ sums[id] = acc; return; }"]
-    g.block(rng.randint(2, 4))
-    g.touch()
+    if rng.random() < 0.35:
+        tile(g)
+    else:
+        g.block(rng.randint(2, 4))
+        g.touch()
     g.say("sums[id] = acc;")
     shapes = [choose_launch(rng, extents, kind, has_offset) for _ in range(launches)]
     return Case(str(seed), "\n".join(g.lines), g.arrays, shapes, kind, g.helpers)

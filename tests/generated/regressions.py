@@ -1,4 +1,4 @@
-"""Kernels that once got a wrong answer, or moved far more than they need."""
+"""Kernels that once got a wrong answer or moved far more than they need, and some that easily could."""
 
 from __future__ import annotations
 
@@ -57,4 +57,13 @@ WASTEFUL = [
     for (; k < 7; k++) a0[7 * i + k] = 1;""", 1),
 ]  # fmt: skip
 
-REGRESSIONS = WRONG + WASTEFUL
+# Few seeds come this close to what a proof allows.
+NEAR_MISSES = [
+    case("do_while_one_short", 4, "int k = 4 * i; do a0[k] = 1; while (++k < min(4 * i + 4, 4 * n - 1));"),
+    case("private_store_at_any_index", 4, """
+    int at[2] = {0, 0};
+    at[i & 1] = 2 * n;
+    a0[i] = a1[at[0] + i];"""),
+]  # fmt: skip
+
+REGRESSIONS = WRONG + WASTEFUL + NEAR_MISSES

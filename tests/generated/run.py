@@ -80,9 +80,12 @@ def main() -> int:
         pending += [generate(each, options.launches) for each in seeds]
         seed = seeds.stop
         del pending[: run_some(pending, options, tally)]
-        print(f"next seed {max(seed - len(pending), options.first)}, {tally['failed']} failed so far", flush=True)
-    classes = ", ".join(f"{tally[name]} {name}" for name in ("window", "shared", "merged", "reduced", "whole"))
-    print(f"{tally['launches']} launches, {tally['split']} of them split. Arrays: {classes}")
+        classes = ", ".join(f"{tally[name]} {name}" for name in ("window", "shared", "merged", "reduced", "whole"))
+        print(
+            f"Before seed {max(seed - len(pending), options.first)}: {tally['failed']} failed. "
+            f"{tally['launches']} launches, {tally['split']} split. Arrays: {classes}",
+            flush=True,
+        )
     print(f"{tally['passed']} passed, {tally['failed']} failed")
     return 1 if tally["failed"] else 0
 

@@ -21,6 +21,7 @@ class Mutable:
     number: Number
     start: Number | None  # what it may be set to; None if it is unsigned and free to wrap
     drift_left: int = DRIFT
+    in_array: str = ""  # of three, whose other elements keep to the same range
     touch: str = ""  # of a pointer: an access through it
 
 
@@ -77,12 +78,14 @@ class Statements(Accesses):
             declaration, place = self.rng.choice(
                 [("int {0} = {1};", "{0}")] * 4
                 + [("record {0} = {{0}}; {0}.v += {1};", "{0}.v")]
-                + [("record {0} = {{1, {1}}};", "{0}.v"), ("int {0}[3] = {{0, {1}}};", "{0}[1]")]
+                + [("record {0} = {{1, {1}}};", "{0}.v")]
+                + [("int {0}[3] = {{0, {1}}};", "{0}[1]")] * 2
                 + [("int2 {0} = (int2)(3, (int){1});", "{0}.y"), ("int {0}_ = {1}, *{0} = &{0}_;", "(*{0})")]
             )
             self.say(declaration.format(name, x))
             start = Number("", "int", min(x.low, 0), max(x.high, 0) + 20)
             made = Mutable(Number(place.format(name), "int", start.low - DRIFT, start.high + DRIFT), start)
+            made.in_array = name if place.endswith("]") else ""
         self.mutables.append(made)
         self.scope.append(made.number)
 
@@ -104,6 +107,11 @@ class Statements(Accesses):
         if not m.start:
             change = self.rng.choice(["+=", "+=", "-=", "*=", "^=", "=", ">>="])
             self.say(f"{v} {change} ({n.unsigned(n.common_kind(v))}){self.operand(1) if self.chance(0.5) else step};")
+        elif m.in_array and self.chance(0.7):
+            x, at = self.below(m.start.high + 1), self.below(2)
+            self.say(self.rng.choice([f"{m.in_array}[{at}] = {x};", f"vstore2((int2)({x}), 0, {m.in_array} + {at});"]))
+            self.scope.append(v.named(f"{m.in_array}[{self.below(3, self.ids[0])}]") if self.chance(0.3) else v)
+            self.touch()
         elif not m.touch and self.chance(0.3):
             x = self.number(1)
             self.say(f"{v} = {x if x.within(m.start.low, m.start.high) else self.below(m.start.high + 1, x)};")
@@ -130,9 +138,10 @@ class Statements(Accesses):
                 with self.nested(f"{label}: {{", "} break;" if self.chance(0.6) else "}"):
                     self.block(1)
 
-    def counting(self, k: str, first: Number, count: Number) -> tuple[str, str, Number, int]:
+    def counting(self, k: str, first: Number, count: Number, step: int = 0) -> tuple[str, str, Number, int]:
         """A loop over about [first, first + count): its head and tail, its variable and its most rounds."""
-        step, kind = self.rng.choice([1, 1, 1, 2, 3]), self.rng.choice(["int", "int", "long", "uint", "short", "ulong"])
+        step = step or self.rng.choice([1, 1, 1, 2, 3])
+        kind = self.rng.choice(["int", "int", "long", "uint", "short", "ulong"])
         kind = kind if first.low >= 0 and first.high < 30000 else "int"
         end, unit = plus(first, count), "++" if step == 1 else f" += {step}"
         cut = n.extreme("min", end, self.below(60, self.rng.choice(self.ids)) if self.chance(0.5) else SCALARS[0])
