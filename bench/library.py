@@ -141,7 +141,8 @@ class Context:
 
     def locked_copy(self, array: Array) -> Array:
         address = handle(lib.yoke_alloc(self.handle, c.c_uint64(array.nbytes))).value or 0
-        copy = np.frombuffer((c.c_char * array.nbytes).from_address(address), array.dtype)
+        memory: Any = (c.c_char * array.nbytes).from_address(address)
+        copy: Array = np.frombuffer(memory, array.dtype)
         copy[:] = array
         return copy
 

@@ -16,6 +16,8 @@ static const struct option options[] = {{"global", required_argument, NULL, 'g'}
                                         {"emit", required_argument, NULL, 'e'},
                                         {"define", required_argument, NULL, 'D'},
                                         {"include", required_argument, NULL, 'I'},
+                                        {"declare", required_argument, NULL, 'a'},
+                                        {"verify", no_argument, NULL, 'v'},
                                         {0}};
 
 yoke_status read_count(const char *text, char terminator, const char *what, uint64_t *out) {
@@ -57,6 +59,8 @@ static yoke_status read_option(command *c, int letter, const char *value) {
     case 'c': return read_positive(value, "--chunks", &c->chunks);
     case 'n': return read_positive(value, "--repeat", &c->repeat);
     case 's': return add(&c->saves, value);
+    case 'a': return add(&c->declarations, value);
+    case 'v': c->verifies = true; return YOKE_OK;
     case 'D': return add(&c->defines, value);
     case 'I': return add(&c->include_dirs, value);
     case 'd': c->devices = value; return YOKE_OK;
@@ -91,6 +95,7 @@ void command_release(command *c) {
     mem_free(c->defines.items);
     mem_free(c->include_dirs.items);
     mem_free(c->saves.items);
+    mem_free(c->declarations.items);
 }
 
 yoke_program *compile_for(const command *c, yoke_context *context) {

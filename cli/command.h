@@ -9,10 +9,10 @@ typedef LIST(const char *) text_list;
 
 typedef struct command {
     text_list words; /* what is not an option */
-    text_list defines, include_dirs, saves;
+    text_list defines, include_dirs, saves, declarations;
     const char *devices, *emit, *report;
     yoke_math math;
-    bool has_global;
+    bool has_global, verifies;
     uint32_t dimensions;
     uint64_t global[3], local[3], offset[3], chunks, repeat;
 } command;

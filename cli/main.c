@@ -10,10 +10,11 @@ static const char usage[] =
     "  yoke check FILE [-D NAME=VALUE] [-I DIR] [--math strict|fast] [--devices SELECTOR] [--emit opencl]\n"
     "  yoke run FILE KERNEL --global X[,Y[,Z]] [--local ...] [--offset ...] PARAM=VALUE...\n"
     "           [--save PARAM=OUT.npy]... [-D ...] [-I ...] [--math strict|fast] [--devices SELECTOR]\n"
-    "           [--chunks N] [--repeat N] [--report OUT.json]\n"
+    "           [--chunks N] [--repeat N] [--report OUT.json] [--declare PARAM=FACT,...]... [--verify]\n"
     "\n"
     "A VALUE is a number, a .npy file, a raw .bin file, zeros:COUNT, range:FIRST:COUNT, random:COUNT,\n"
     "local:COUNT, or same:PARAM for another parameter's array.\n"
+    "A FACT is output, per-item:K, halo:K, or a reduction: add, min, max, and, or, xor.\n"
     "A SELECTOR is a list such as 'gpu', 'all,-cpu', 'opencl:1' or 'sim:rate=40M,sim'.\n"
     "\n"
     "  yoke run saxpy.cl saxpy --global 1000000 a=2 x=range:0:1000000 y=zeros:1000000 --save y=y.npy\n";
@@ -21,7 +22,7 @@ static const char usage[] =
 static const struct verb {
     const char *name, *options;
     yoke_status (*run)(const command *c);
-} verbs[] = {{"devices", "d", list_devices}, {"check", "DImde", check_file}, {"run", "DImdglosncr", run_kernel}};
+} verbs[] = {{"devices", "d", list_devices}, {"check", "DImde", check_file}, {"run", "DImdglosncrav", run_kernel}};
 
 static bool asks_for_help(int argc, char **argv) {
     for (int i = 1; i < argc; i++)

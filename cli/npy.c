@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static const char magic[] = "\x93NUMPY";
+static const unsigned char magic[] = {0x93, 'N', 'U', 'M', 'P', 'Y'};
 
 static const struct {
     const char *code;

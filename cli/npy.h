@@ -14,6 +14,7 @@ typedef struct array {
     char dtype[8]; /* NumPy's name, such as "<f4" */
     uint32_t axes;
     uint64_t shape[MOST_AXES];
+    yoke_image image; /* if it is one */
 } array;
 
 uint64_t size_of_type(yoke_type type);

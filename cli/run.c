@@ -12,6 +12,7 @@ typedef struct job {
     array *arrays;
     uint32_t *owners; /* the parameter whose array each one uses */
     yoke_arg *args;
+    yoke_declaration *declarations;
 } job;
 
 /* For "NAME=..." or just "NAME". */
@@ -89,6 +90,12 @@ static yoke_status read_arguments(job *j) {
             return fail(YOKE_ERROR_ARGUMENT, "'%s' must name a parameter that has an array of its own", j->texts[i]);
         j->args[i] = j->args[j->owners[i]];
     }
+    for (size_t d = 0; d < j->command->declarations.count; d++) {
+        uint32_t i;
+        TRY(find_param(j, j->command->declarations.items[d], &i));
+        j->declarations[d] = (yoke_declaration){.size = sizeof(yoke_declaration), .param = j->kernel->params[i]->name};
+        TRY(read_facts(j->command->declarations.items[d], &j->declarations[d]));
+    }
     if (j->command->report) TRY(check_writable(j->command->report));
     return save_all(j, true);
 }
@@ -101,7 +108,10 @@ static yoke_status launch(job *j, yoke_program *program) {
                                .kernel = j->kernel->name,
                                .args = j->args,
                                .arg_count = j->kernel->param_count,
-                               .chunks = (uint32_t)c->chunks};
+                               .chunks = (uint32_t)c->chunks,
+                               .verify = c->verifies,
+                               .declarations = j->declarations,
+                               .declaration_count = c->declarations.count};
     memcpy(description.global, c->global, sizeof c->global);
     memcpy(description.local, c->local, sizeof c->local);
     memcpy(description.offset, c->offset, sizeof c->offset);
@@ -124,13 +134,15 @@ yoke_status run_kernel(const command *c) {
     j.arrays = NEW(array, count);
     j.owners = NEW(uint32_t, count);
     j.args = NEW(yoke_arg, count);
-    yoke_status status =
-        j.kernel && j.texts && j.arrays && j.owners && j.args ? launch(&j, program) : yoke_error_status();
+    j.declarations = NEW(yoke_declaration, c->declarations.count);
+    yoke_status status = j.kernel && j.texts && j.arrays && j.owners && j.args && j.declarations ? launch(&j, program)
+                                                                                                 : yoke_error_status();
     yoke_close(context);
     for (uint32_t i = 0; j.arrays && i < count; i++) mem_free(j.arrays[i].data);
     mem_free(j.texts);
     mem_free(j.arrays);
     mem_free(j.owners);
     mem_free(j.args);
+    mem_free(j.declarations);
     return status;
 }

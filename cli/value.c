@@ -148,8 +148,41 @@ static yoke_status read_by_value(const yoke_param_info *param, const char *text,
     return YOKE_OK;
 }
 
+/* zeros:HEIGHTxWIDTH[xCHANNELS] of floats, or a .npy file of that shape. A 3-D image has its depth in front. */
+static yoke_status read_image(const yoke_param_info *param, const char *text, array *a, yoke_arg *arg) {
+    bool normalized = starts_with(text, "normalized:");
+    text += normalized ? strlen("normalized:") : 0;
+    if (ends_with(text, ".npy")) {
+        TRY(read_array(param, text, a));
+    } else if (starts_with(text, "zeros:")) {
+        array shape = {0};
+        uint64_t count = 1;
+        for (const char *at = strchr(text, ':'); at && shape.axes < 5; at = strchr(at + 1, 'x')) {
+            TRY(read_count(at + 1, 'x', param->name, &shape.shape[shape.axes]));
+            if (__builtin_mul_overflow(count, shape.shape[shape.axes++], &count)) count = UINT64_MAX;
+        }
+        TRY(allocate(&(yoke_param_info){.name = param->name, .element_size = sizeof(float), .type = YOKE_F32}, count,
+                     a));
+        a->axes = shape.axes;
+        memcpy(a->shape, shape.shape, sizeof a->shape);
+    }
+    uint32_t is_3d = same_text(param->type_name, "image3d_t");
+    if (a->axes != 2 + is_3d && a->axes != 3 + is_3d)
+        return fail(YOKE_ERROR_ARGUMENT,
+                    "'%s' is an image, so it takes zeros:%sHEIGHTxWIDTH[xCHANNELS] or a .npy file of that shape",
+                    param->name, is_3d ? "DEPTHx" : "");
+    uint32_t channels = a->axes == 3 + is_3d ? (uint32_t)MIN(a->shape[2 + is_3d], 5) : 1;
+    a->image =
+        (yoke_image){sizeof a->image,         a->type, channels, normalized, a->shape[1 + is_3d], a->shape[is_3d],
+                     is_3d ? a->shape[0] : 0, a->data};
+    *arg = yoke_arg_image(&a->image);
+    return YOKE_OK;
+}
+
 yoke_status read_value(const yoke_param_info *param, const char *text, array *storage, yoke_arg *arg) {
     if (param->kind == YOKE_PARAM_VALUE) return read_by_value(param, text, storage, arg);
+    if (param->kind == YOKE_PARAM_IMAGE) return read_image(param, text, storage, arg);
+    if (param->kind == YOKE_PARAM_SAMPLER) return read_sampler(param, text, arg);
     if (param->kind == YOKE_PARAM_LOCAL) {
         *arg = yoke_local(0);
         if (starts_with(text, "local:")) return read_count(text + strlen("local:"), 0, param->name, &arg->count);

@@ -189,7 +189,9 @@ typedef enum yoke_arg_kind {
     YOKE_ARG_VALUE,      /* a struct or vector, by value */
     YOKE_ARG_HOST,       /* an array in the caller's memory */
     YOKE_ARG_HOST_CONST, /* the same, which the kernel must not write */
-    YOKE_ARG_LOCAL
+    YOKE_ARG_LOCAL,
+    YOKE_ARG_IMAGE,
+    YOKE_ARG_SAMPLER
 } yoke_arg_kind;
 
 /* Make these with the functions and macros below. */
@@ -223,6 +225,64 @@ YOKE_API yoke_arg yoke_local(uint64_t count);
 
 #define yoke_value(lvalue) yoke_arg_value(&(lvalue), sizeof(lvalue))
 
+/* Pixels in the caller's memory, row after row with no gaps. A kernel that takes an image runs whole. */
+typedef struct yoke_image {
+    uint32_t size;
+    uint32_t type;       /* yoke_type of a channel: 8 to 32 bits */
+    uint32_t channels;   /* 1, 2 or 4 */
+    uint32_t normalized; /* the kernel sees 8- and 16-bit integers as reals */
+    uint64_t width, height;
+    uint64_t depth; /* 0 for a 2-D image */
+    void *pixels;
+} yoke_image;
+
+#define YOKE_IMAGE(...) (&(yoke_image){.size = sizeof(yoke_image), __VA_ARGS__})
+
+/* The launch copies the description as it starts. */
+YOKE_API yoke_arg yoke_arg_image(const yoke_image *image);
+
+typedef enum yoke_sampling {
+    YOKE_ADDRESS_NONE = 0, /* one of these five... */
+    YOKE_ADDRESS_CLAMP_TO_EDGE,
+    YOKE_ADDRESS_CLAMP,
+    YOKE_ADDRESS_REPEAT,
+    YOKE_ADDRESS_MIRRORED_REPEAT,
+    YOKE_FILTER_LINEAR = 8, /* ...and any of these */
+    YOKE_NORMALIZED_COORDINATES = 16
+} yoke_sampling;
+
+YOKE_API yoke_arg yoke_sampler(uint32_t sampling);
+
+/* ---- Declarations ---- */
+
+typedef enum yoke_reduction {
+    YOKE_REDUCE_NONE = 0,
+    YOKE_REDUCE_ADD,
+    YOKE_REDUCE_MIN,
+    YOKE_REDUCE_MAX,
+    YOKE_REDUCE_AND,
+    YOKE_REDUCE_OR,
+    YOKE_REDUCE_XOR
+} yoke_reduction;
+
+/* Stores the elements [range[0], range[1]) that work-items [first, end) touch. Called before the launch starts, on the
+ * thread that starts it. */
+typedef void (*yoke_range_fn)(void *user, uint64_t first, uint64_t end, uint64_t range[2]);
+
+/* What no analysis can know about one array. Yoke trusts it: a false one gives a wrong answer, which `verify` finds.
+ * Work-items are numbered from 0, along dimension 0 first. docs/splitting.md has examples. */
+typedef struct yoke_declaration {
+    uint32_t size;
+    uint32_t output_only; /* the launch stores every element (of the declared ranges, if any), and reads none */
+    const char *param;
+    uint64_t per_item;   /* item i touches elements [i * per_item, (i + 1) * per_item) */
+    yoke_range_fn range; /* or what this says; written ranges must rise with the items, and not overlap */
+    void *user;
+    uint64_t halo;      /* and it may read this many more on each side */
+    uint32_t reduction; /* yoke_reduction: the kernel only ever folds values in this way, atomically */
+    uint32_t reserved;
+} yoke_declaration;
+
 /* ---- Launches ---- */
 
 /* Both are called on any thread, but never twice at once for one launch. */
@@ -245,11 +305,14 @@ typedef struct yoke_launch {
     const char *devices;  /* a selector that picks among the context's devices */
     const double *shares; /* fixed weights, one for each of the context's devices, with no timing */
     uint32_t share_count;
-    uint32_t reserved;
+    uint32_t
+        verify; /* run whole and slowly, checking each access against its array and its declaration; yoke_run only */
     yoke_progress_fn progress;
     yoke_chunk_fn chunk_done;
     yoke_print_fn print; /* takes the kernel's printf; NULL: standard output */
     void *user;
+    const yoke_declaration *declarations; /* an array; each starts with its size */
+    uint64_t declaration_count;
 } yoke_launch;
 
 /* Runs a launch and waits for it. Keeps no pointer to the description. */

@@ -3,6 +3,7 @@
  *   yoke_host(pointer, count)                an array argument, typed by its pointer
  *   YOKE_RUN(program, kernel, items, ...)    a one-dimensional launch with up to 23 arguments
  *   YOKE_LAUNCH(.kernel = "blur", .global = {w, h}, YOKE_ARGS(...))    a launch description (C only)
+ *   YOKE_DECLARATIONS(YOKE_DECLARE("y", .per_item = 4), ...)           inside YOKE_LAUNCH
  *
  * Plain numbers may stand among the arguments. */
 #ifndef YOKE_SUGAR_H
@@ -114,6 +115,11 @@ static inline yoke_arg yoke_arg_same_(yoke_arg arg) { return arg; }
 #define YOKE_LIST_(...) ((const yoke_arg[]){YOKE_EACH_(YOKE_COUNT_(__VA_ARGS__), __VA_ARGS__)})
 
 #define YOKE_ARGS(...) .args = YOKE_LIST_(__VA_ARGS__), .arg_count = YOKE_COUNT_(__VA_ARGS__)
+#define YOKE_DECLARE(...)                                                                                              \
+    { .size = sizeof(yoke_declaration), .param = __VA_ARGS__ }
+#define YOKE_DECLARATIONS(...)                                                                                         \
+    .declarations = (const yoke_declaration[]){__VA_ARGS__},                                                           \
+    .declaration_count = sizeof((const yoke_declaration[]){__VA_ARGS__}) / sizeof(yoke_declaration)
 #define YOKE_LAUNCH(...) (&(yoke_launch){.size = sizeof(yoke_launch), __VA_ARGS__})
 #define YOKE_RUN(program, kernel, ...)                                                                                 \
     yoke_run_list_(program, kernel, YOKE_LIST_(__VA_ARGS__), YOKE_COUNT_(__VA_ARGS__))

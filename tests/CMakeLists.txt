@@ -9,7 +9,7 @@ target_include_directories(test_support PUBLIC ../include)
 target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA yoke_warnings Threads::Threads m)
 
 # These see only what a user's program sees.
-foreach(suite ranges classes launches programs guest)
+foreach(suite ranges classes declared launches programs guest)
   add_executable(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE test_support yoke)
   add_test(NAME ${suite} COMMAND test_${suite})
@@ -35,8 +35,5 @@ get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES LABELS native TIMEOUT 600 ENVIRONMENT
                      "YOKE_BUILD=${PROJECT_BINARY_DIR};YOKE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache;LOCPATH=${locales}")
 
-foreach(suite corpus generated)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt)
-    add_subdirectory(${suite})
-  endif()
-endforeach()
+add_subdirectory(corpus)
+add_subdirectory(generated)

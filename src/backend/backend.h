@@ -63,14 +63,21 @@ typedef struct transfer {
     int64_t host_pitch, length, rows;
 } transfer;
 
-typedef enum binding_kind { BIND_VALUE, BIND_LOCAL, BIND_MEMORY, BIND_IMAGE, BIND_SAMPLER } binding_kind;
+typedef enum binding_kind {
+    BIND_VALUE,
+    BIND_LOCAL,
+    BIND_MEMORY,
+    BIND_IMAGE,
+    BIND_WRITTEN_IMAGE,
+    BIND_SAMPLER
+} binding_kind;
 
 typedef struct binding {
     binding_kind kind;
     const void *data; /* a value or an image's description; without a buffer, a host address or NULL */
     buffer *buffer;
     int64_t offset; /* of the pointer within the buffer; may lie outside it */
-    uint64_t bytes;
+    uint64_t bytes; /* or a sampler's yoke_sampling */
 } binding;
 
 /* One chunk: `count` items from id `first`, within the launch that the other fields describe. */

@@ -43,7 +43,8 @@ unsigned os_cores(void) {
     cpu_set_t allowed;
     long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
     unsigned quota = quota_cores();
-    return known = CLAMP((unsigned)cores, 1U, quota);
+    known = CLAMP((unsigned)cores, 1U, quota);
+    return known;
 }
 
 const char *os_variable(const char *name) {

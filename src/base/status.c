@@ -14,7 +14,7 @@ const char *yoke_error(void) { return message; }
 yoke_status yoke_error_status(void) { return latest; }
 const char *yoke_version(void) { return YOKE_VERSION; }
 
-yoke_status fail(yoke_status status, const char *format, ...) {
+yoke_status record_failure(yoke_status status, const char *format, ...) {
     char text[MESSAGE_BYTES];
     va_list args;
     va_start(args, format);
@@ -23,10 +23,6 @@ yoke_status fail(yoke_status status, const char *format, ...) {
     memcpy(message, text, strlen(text) + 1);
     return latest = status;
 }
-
-yoke_status fail_memory(void) { return fail(YOKE_ERROR_MEMORY, "the host is out of memory"); }
-
-yoke_status fail_null(const char *what) { return latest ? latest : fail(YOKE_ERROR_ARGUMENT, "the %s is NULL", what); }
 
 void failure_keep(failure *kept) {
     if (kept->status) return;

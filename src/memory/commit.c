@@ -1,6 +1,8 @@
 /* Between a staging slot and the caller's array: copying, merging and reducing. */
 #include "memory/move.h"
 
+#include <math.h>
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 
@@ -57,7 +59,24 @@ static void merge(char *host, const char *now, const char *before, int64_t lengt
     }
 }
 
+/* Reals travel as their bits. */
+static int64_t bits_of(const type *t, double real) {
+    int64_t bits = 0;
+    memcpy(&bits, t->size == 4 ? (void *)&(float){(float)real} : &real, (size_t)t->size);
+    return wrap_integer(t, bits);
+}
+
+static double real_of(const type *t, int64_t bits) {
+    union {
+        int64_t bits;
+        float single;
+        double real;
+    } value = {bits};
+    return t->size == 4 ? value.single : value.real;
+}
+
 int64_t identity_of(reduction_op op, const type *t) {
+    if (is_real(t)) return bits_of(t, op == REDUCE_ADD ? -0.0 : op == REDUCE_MIN ? INFINITY : -INFINITY);
     uint64_t top_bit = (uint64_t)1 << (8 * t->size - 1);
     if (op == REDUCE_MIN) return wrap_integer(t, is_signed(t) ? (int64_t)(top_bit - 1) : -1);
     if (op == REDUCE_MAX) return is_signed(t) ? wrap_integer(t, (int64_t)top_bit) : 0;
@@ -67,6 +86,8 @@ int64_t identity_of(reduction_op op, const type *t) {
 static int64_t combined(reduction_op op, const type *t, int64_t a, int64_t b) {
     static const operation operations[] = {[REDUCE_ADD] = OP_ADD, [REDUCE_MIN] = OP_LT, [REDUCE_MAX] = OP_GT,
                                            [REDUCE_AND] = OP_AND, [REDUCE_OR] = OP_OR,  [REDUCE_XOR] = OP_XOR};
+    double x = real_of(t, a), y = real_of(t, b);
+    if (is_real(t)) return bits_of(t, op == REDUCE_ADD ? x + y : op == REDUCE_MIN ? fmin(x, y) : fmax(x, y));
     int64_t result;
     fold_integers(operations[op], t, a, b, &result);
     return op != REDUCE_MIN && op != REDUCE_MAX ? result : result ? a : b;

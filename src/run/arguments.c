@@ -10,6 +10,9 @@ yoke_arg yoke_arg_uint(uint64_t value) { return (yoke_arg){.kind = YOKE_ARG_UINT
 yoke_arg yoke_arg_real(double value) { return (yoke_arg){.kind = YOKE_ARG_REAL, .as.real = value}; }
 yoke_arg yoke_local(uint64_t count) { return (yoke_arg){.kind = YOKE_ARG_LOCAL, .count = count}; }
 
+yoke_arg yoke_arg_image(const yoke_image *image) { return (yoke_arg){.kind = YOKE_ARG_IMAGE, .as.data = image}; }
+yoke_arg yoke_sampler(uint32_t sampling) { return (yoke_arg){.kind = YOKE_ARG_SAMPLER, .as.u = sampling}; }
+
 yoke_arg yoke_arg_value(const void *value, uint64_t bytes) {
     return (yoke_arg){.kind = YOKE_ARG_VALUE, .count = 1, .element_size = bytes, .as.data = value};
 }
@@ -33,6 +36,8 @@ static const char *type_name(uint32_t type) { return scalar_type((type_kind)(T_C
 static const char *kind_name(const yoke_arg *arg) {
     if (is_number_arg(arg)) return "a number";
     if (is_array_arg(arg)) return "an array";
+    if (arg->kind == YOKE_ARG_IMAGE || arg->kind == YOKE_ARG_SAMPLER)
+        return arg->kind == YOKE_ARG_IMAGE ? "an image" : "a sampler";
     return arg->kind == YOKE_ARG_VALUE   ? "a struct or vector"
            : arg->kind == YOKE_ARG_LOCAL ? "local memory"
                                          : "an argument that was never set";
@@ -44,6 +49,7 @@ static const char *kind_name(const yoke_arg *arg) {
 
 static size_t room_for(const yoke_param_info *param, const yoke_arg *arg) {
     uint64_t bytes = param->element_size ? param->element_size : arg->element_size;
+    if (param->kind == YOKE_PARAM_IMAGE) return round_up(sizeof(yoke_image), 16);
     return param->kind == YOKE_PARAM_VALUE ? round_up(MIN(bytes, LARGEST_VALUE), 16) : 0;
 }
 
@@ -153,6 +159,40 @@ static yoke_status bind_local(launch *l, uint32_t i) {
     return YOKE_OK;
 }
 
+static const char *why_image_misfits(const yoke_param_info *param, const yoke_image *image) {
+    bool is_3d = same_text(param->type_name, "image3d_t");
+    if (!is_3d && !same_text(param->type_name, "image2d_t")) return "only 2-D and 3-D images can be passed";
+    if (is_3d != (image->depth > 0)) return is_3d ? "its image has no depth" : "its image has a depth";
+    if (!image->pixels || !image->width || !image->height) return "its image is empty";
+    if (image->width > 1 << 20 || image->height > 1 << 20 || image->depth > 1 << 16) return "its image is too large";
+    if (image->channels != 1 && image->channels != 2 && image->channels != 4) return "an image has 1, 2 or 4 channels";
+    if ((image->type < YOKE_I8 || image->type > YOKE_U32) && image->type != YOKE_F16 && image->type != YOKE_F32)
+        return "an image's channels are half, float, or integers of up to 32 bits";
+    return image->normalized && image->type > YOKE_U16 ? "only 8- and 16-bit integers can be normalized" : NULL;
+}
+
+static yoke_status bind_image_or_sampler(launch *l, uint32_t i, yoke_image *image) {
+    const yoke_param_info *param = l->kernel->info.params[i];
+    const yoke_arg *arg = &l->options.args[i];
+    bool is_image = param->kind == YOKE_PARAM_IMAGE;
+    if (arg->kind != (is_image ? YOKE_ARG_IMAGE : YOKE_ARG_SAMPLER))
+        return REFUSE(l, param, "is of type %s, but is given %s", param->type_name, kind_name(arg));
+    if (!is_image) {
+        l->bindings[i] = (binding){BIND_SAMPLER, .bytes = arg->as.u};
+        bool is_valid = arg->as.u < 32 && arg->as.u % 8 <= YOKE_ADDRESS_MIRRORED_REPEAT;
+        return is_valid ? YOKE_OK : REFUSE(l, param, "is given %" PRIu64 ", which is no yoke_sampling", arg->as.u);
+    }
+    TRY(copy_options(image, sizeof *image, arg->as.data, "yoke_image"));
+    const char *why = why_image_misfits(param, image);
+    if (why) return REFUSE(l, param, "is of type %s, but %s", param->type_name, why);
+    uint64_t channel = (uint64_t)scalar_type((type_kind)(T_CHAR + image->type - YOKE_I8))->size;
+    l->bindings[i] =
+        (binding){param->is_const ? BIND_IMAGE : BIND_WRITTEN_IMAGE, image,
+                  .bytes = image->width * image->height * MAX(image->depth, 1) * image->channels * channel};
+    l->has_images = true;
+    return YOKE_OK;
+}
+
 static bool is_placed(const launch *l, uint32_t i) { return l->bindings[i].kind == BIND_MEMORY && l->bindings[i].data; }
 
 /* Grows a region from one array until it holds all that overlap it. Regions are numbered by their first parameter. */
@@ -181,11 +221,14 @@ yoke_status bind_arguments(launch *l) {
     for (uint32_t i = 0; i < kernel->param_count; i++) {
         const yoke_param_info *param = kernel->params[i];
         l->views[i].region = -1;
-        if (param->kind == YOKE_PARAM_IMAGE || param->kind == YOKE_PARAM_SAMPLER)
-            return REFUSE(l, param, "is of type %s, which cannot be passed", param->type_name);
-        TRY(param->kind == YOKE_PARAM_VALUE   ? bind_value(l, i, room)
-            : param->kind == YOKE_PARAM_LOCAL ? bind_local(l, i)
-                                              : bind_array(l, i));
+        if (param->kind == YOKE_PARAM_VALUE)
+            TRY(bind_value(l, i, room));
+        else if (param->kind == YOKE_PARAM_LOCAL)
+            TRY(bind_local(l, i));
+        else if (param->kind >= YOKE_PARAM_IMAGE)
+            TRY(bind_image_or_sampler(l, i, (yoke_image *)room));
+        else
+            TRY(bind_array(l, i));
         room += room_for(param, &l->options.args[i]);
     }
     for (uint32_t i = 0; i < kernel->param_count; i++)

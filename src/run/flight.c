@@ -72,6 +72,8 @@ static void bind_windows(flight *f) {
         binding *b = &f->bindings[i];
         const window *w = l->views[i].region < 0 ? NULL : &f->windows[l->views[i].region];
         *b = l->bindings[i];
+        if (b->kind == BIND_IMAGE || b->kind == BIND_WRITTEN_IMAGE) f->share->bytes_up += (int64_t)b->bytes;
+        if (b->kind == BIND_WRITTEN_IMAGE) f->share->bytes_down += (int64_t)b->bytes;
         if (w && w->buffer) *b = (binding){BIND_MEMORY, NULL, w->buffer, l->views[i].offset - w->base, b->bytes};
     }
 }

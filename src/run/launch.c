@@ -29,9 +29,10 @@ static void *carve(char **cursor, size_t count, size_t size) {
 /* One allocation holds everything, because small launches notice each one. */
 static launch *new_launch(yoke_program *p, const yoke_kernel_info *kernel, const yoke_launch *options) {
     size_t params = kernel->param_count, devices = p->context->device_count, values = bytes_for_values(kernel, options);
-    size_t each_param = sizeof(binding) + sizeof(argument_view) + sizeof(region) + devices * sizeof(placement);
+    size_t each_param = sizeof(binding) + sizeof(argument_view) + sizeof(yoke_declaration) + sizeof(region) +
+                        devices * sizeof(placement);
     char *cursor = mem_zeroed(1, sizeof(launch) + values + params * each_param +
-                                     devices * (sizeof(share) + sizeof(pace)) + 16UL * 8);
+                                     devices * (sizeof(share) + sizeof(pace)) + 16UL * 9);
     if (!cursor) return NULL;
     launch *l = carve(&cursor, 1, sizeof(launch));
     l->references = 1;
@@ -42,6 +43,7 @@ static launch *new_launch(yoke_program *p, const yoke_kernel_info *kernel, const
     l->values = carve(&cursor, l->value_bytes = values, 1);
     l->bindings = carve(&cursor, params, sizeof(binding));
     l->views = carve(&cursor, params, sizeof(argument_view));
+    l->declarations = carve(&cursor, params, sizeof(yoke_declaration));
     l->regions = carve(&cursor, params, sizeof(region));
     l->shares = carve(&cursor, devices, sizeof(share));
     l->schedule = schedule_start(0, carve(&cursor, devices, sizeof(pace)), devices);
@@ -67,7 +69,9 @@ static yoke_status check_count(const yoke_kernel_info *kernel, const yoke_launch
 static yoke_status plan_launch(launch *l, const bool *chosen) {
     TRY(bind_arguments(l));
     TRY(check_range(l));
-    if (!l->items) return YOKE_OK;
+    TRY(read_declarations(l));
+    if (!l->items || l->options.verify) return YOKE_OK;
+    l->can_cut = l->kernel->function && !l->has_images;
     TRY(find_plan(l));
     l->footprints = l->plan->footprints;
     l->schedule = schedule_start(l->footprints->units, l->schedule.devices, l->device_count);
@@ -85,7 +89,7 @@ static yoke_status check_launch(yoke_program *p, const yoke_launch *given, launc
     TRY(chosen_devices(p, &options, chosen));
     variant *v = variant_among(p, chosen);
     const unit_kernel *kernel = v ? find_kernel_in(v, options.kernel) : NULL;
-    if (!kernel) return yoke_error_status();
+    if (!kernel) return as_failure(yoke_error_status());
     TRY(check_count(&kernel->info, &options));
     launch *l = new_launch(p, &kernel->info, &options);
     if (!l) return YOKE_ERROR_MEMORY;
@@ -185,7 +189,7 @@ static share *begin(launch *l, bool caller_helps) {
     *(l->link = &in_flight) = l;
     unlock(&flying);
     for (share *s = l->shares; caller_helps && s < l->shares + l->device_count; s++)
-        if (s->state == SHARE_PREPARING && (count == 1 || l->program->builds[s->index].is_ready) &&
+        if (s->state == SHARE_PREPARING && (count == 1 || l->plan->devices[s->index].is_warm) &&
             (!kept || s->device->spec.info.shares_host_memory))
             kept = s;
     for (share *s = l->shares; s < l->shares + l->device_count; s++)
@@ -213,16 +217,23 @@ yoke_status yoke_run(yoke_program *p, const yoke_launch *options) {
     launch *l = NULL;
     clear_report();
     TRY(check_launch(p, options, &l));
-    share *own = begin(l, true);
+    bool verifies = l->options.verify && l->items;
+    share *own = verifies ? NULL : begin(l, true);
     if (own) lead_share(own);
-    yoke_status status = yoke_wait(l);
+    yoke_status status = verifies ? verify_launch(l) : yoke_wait(l);
     launch_release(l);
     return status;
 }
 
 launch *yoke_start(yoke_program *p, const yoke_launch *options) {
     launch *l = NULL;
-    if (!check_launch(p, options, &l)) begin(l, false);
+    if (check_launch(p, options, &l)) return NULL;
+    if (l->options.verify) {
+        fail(YOKE_ERROR_ARGUMENT, "a launch that verifies must be run with yoke_run");
+        launch_release(l);
+        return NULL;
+    }
+    begin(l, false);
     return l;
 }
 

@@ -74,9 +74,12 @@ struct yoke_event {
     yoke_launch options; /* only its callbacks and counts; the rest points to the caller's memory */
     launch_shape shape;
     uint64_t items;
+    bool can_cut; /* into chunks, even if they must all run on one device */
+    bool has_images, has_range_callback;
     bool has_groups; /* else each device picks its own local size */
     binding *bindings;
     argument_view *views;
+    yoke_declaration *declarations; /* one for each parameter */
     char *values;
     size_t value_bytes;
     region *regions;
@@ -104,6 +107,12 @@ struct yoke_event {
 /* arguments.c */
 size_t bytes_for_values(const yoke_kernel_info *kernel, const yoke_launch *options);
 yoke_status bind_arguments(launch *l);
+
+/* declarations.c */
+yoke_status read_declarations(launch *l);
+
+/* verify.c: runs a checked copy of the launch, which is bound but not planned */
+yoke_status verify_launch(launch *l);
 
 /* range.c */
 yoke_status check_range(launch *l);

@@ -39,6 +39,8 @@ static yoke_status check_device(const launch *l, const share *s) {
     const build *b = &l->program->builds[s->index];
     if (s->device->is_broken) return failure_raise(&s->device->broken);
     if (b->has_failed) return failure_raise(&b->failure);
+    if (l->has_images && !s->device->spec.has_images)
+        return fail(YOKE_ERROR_NO_DEVICE, "it takes an image, and the device has none");
     return check_group(l, &s->device->spec);
 }
 

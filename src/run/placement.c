@@ -63,8 +63,8 @@ static int64_t staged_bytes(const share *s, uint64_t units) {
 static placement_kind choose_kind(const share *s, size_t r, bool is_tight) {
     const region_footprint *f = footprint_of(s, r);
     bool is_aligned = ((uintptr_t)s->launch->regions[r].host + (uintptr_t)f->anchor) % (uintptr_t)f->alignment == 0;
-    bool has_windows = f->class == CLASS_WINDOW ||
-                       (is_tight && f->class == CLASS_SHARED && !f->is_constant && s->launch->kernel->function);
+    bool has_windows =
+        f->class == CLASS_WINDOW || (is_tight && f->class == CLASS_SHARED && !f->is_constant && s->launch->can_cut);
     if (s->device->driver->works_in_place && is_aligned && (has_windows || lies_inside(f->reach, f->size)))
         return PLACE_IN_PLACE;
     if (!has_windows) return PLACE_RESIDENT;
@@ -141,9 +141,9 @@ static bool fit(share *s, bool is_tight) {
     if (room < 0) return false;
     bool is_serial = l->footprints->why_whole || l->variant->unit->print_sites.count;
     int64_t flights = is_serial ? 1 : s->moves_windows ? 2L * s->device->most_stagers : 2;
-    uint64_t units = in_steps(s, l->kernel->function ? units_to_stage(s) : l->footprints->units);
+    uint64_t units = in_steps(s, l->can_cut ? units_to_stage(s) : l->footprints->units);
     int64_t each = size_windows(s, units);
-    while (units > 1 && l->kernel->function &&
+    while (units > 1 && l->can_cut &&
            (each > room / 2 || (each > room / flights && each > 4 * SMALLEST_USEFUL_BYTES))) {
         uint64_t fewer = in_steps(s, units - MAX(units / 4, 1));
         int64_t smaller = size_windows(s, fewer);
@@ -193,7 +193,7 @@ static void set_appetite(share *s) {
              group = s->local[0] * s->local[1] * s->local[2];
     uint64_t at_once = spec->items_at_once == spec->info.units ? spec->items_at_once * group : spec->items_at_once;
     appetite *a = &s->appetite;
-    a->step = l->kernel->function ? divide_up(s->local[f->dimension], f->unit_items) : f->units;
+    a->step = l->can_cut ? divide_up(s->local[f->dimension], f->unit_items) : f->units;
     a->enough = round_up(divide_up(at_once, unit_items), a->step);
     /* A GPU runs many groups on each unit, and with a quarter of them each runs faster. A whole launch keeps them all
      * together, in case they wait for each other. */

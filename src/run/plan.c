@@ -8,6 +8,10 @@ static digest key_of(const launch *l) {
     digest key = digest_add((digest){0}, &l->shape, sizeof l->shape);
     for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {
         const argument_view *arg = &l->views[i];
+        const yoke_declaration *d = arg->declared;
+        if (d)
+            key = digest_add(key, (uint64_t[]){d->output_only, d->per_item, d->halo, d->reduction, (uintptr_t)d->range},
+                             5 * sizeof(uint64_t));
         if (!arg->value)
             key =
                 digest_add(key, (int64_t[]){arg->region, arg->offset, arg->bytes, arg->read_only}, 4 * sizeof(int64_t));
@@ -47,6 +51,7 @@ yoke_status find_plan(launch *l) {
     l->plan->key = key;
     l->plan->footprints = find_footprints(l->variant->unit, l->kernel, &l->shape, l->views, l->region_count);
     if (!l->plan->footprints) return yoke_error_status();
+    if (l->has_range_callback) return YOKE_OK; /* its answers may differ next time */
     lock(&k->monitor);
     plan *oldest = put_first(k, l->plan, PLANS_KEPT - 1);
     unlock(&k->monitor);

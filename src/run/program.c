@@ -94,7 +94,7 @@ static yoke_status compile(yoke_program *p, source input, const yoke_compile_opt
     return make_variants(p, input);
 }
 
-static yoke_program *compile_source(yoke_context *c, source input, const yoke_compile_options *given) {
+yoke_program *program_from_source(yoke_context *c, source input, const yoke_compile_options *given) {
     yoke_compile_options options;
     if (os_enter() || copy_options(&options, sizeof options, given, "yoke_compile_options")) return NULL;
     if (!input.name) input.name = options.name ? options.name : "<source>";
@@ -107,6 +107,12 @@ static yoke_program *compile_source(yoke_context *c, source input, const yoke_co
         program_release(p);
         return NULL;
     }
+    return p;
+}
+
+static yoke_program *compile_source(yoke_context *c, source input, const yoke_compile_options *options) {
+    yoke_program *p = program_from_source(c, input, options);
+    if (!p) return NULL;
     lock(&c->monitor);
     if ((p->next = c->programs)) p->next->link = &p->next;
     *(p->link = &c->programs) = p;
@@ -143,6 +149,7 @@ void program_release(yoke_program *p) {
     }
     for (variant *v = p->variants; v && v < p->variants + p->variant_count; v++) {
         for (size_t i = 0; v->kernels && i < v->unit->kernels.count; i++) kernel_memory_release(&v->kernels[i]);
+        checked_program_release(v->checked);
         unit_release(v->unit);
         failure_clear(&v->failure);
     }

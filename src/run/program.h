@@ -9,8 +9,9 @@ typedef struct variant {
     unit *unit;
     failure failure;
     const char *why_not_followed;
-    struct kernel_memory *kernels; /* one for each of the unit's */
-    double strength;               /* of its devices together */
+    struct checked_program *checked; /* made by the first launch that verifies */
+    struct kernel_memory *kernels;   /* one for each of the unit's */
+    double strength;                 /* of its devices together */
 } variant;
 
 /* The program on one device. */
@@ -29,11 +30,16 @@ struct yoke_program {
     yoke_program *next, **link; /* in the context's list */
     arena arena;
     settings settings;
+    bool is_checked; /* it is another program's copy for verifying, and in no list */
+    monitor checking;
     size_t variant_count;
     variant *variants, *main; /* signatures come from the strongest that compiles */
     build *builds;
 };
 
+/* A program that is not the caller's. */
+yoke_program *program_from_source(yoke_context *c, source input, const yoke_compile_options *options);
+void checked_program_release(struct checked_program *checked);
 void program_release(yoke_program *p);
 
 /* Starts the device and builds there, if that has not been done. Blocks. */

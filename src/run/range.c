@@ -134,7 +134,7 @@ dispatch dispatch_for(const share *s, chunk c, const binding *bindings) {
                   bindings,
                   l->kernel->info.param_count,
                   (uint32_t)l->shape.dimensions,
-                  .may_pad = f && !f->traits.has_barrier};
+                  .may_pad = l->can_cut && !f->traits.has_barrier};
     for (uint32_t i = 0; i < 3; i++) {
         d.first[i] = d.offset[i] = l->shape.offset[i];
         d.count[i] = d.global[i] = l->shape.global[i];

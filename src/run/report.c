@@ -55,6 +55,7 @@ static const yoke_report *put_report(copier *c, const launch *l) {
                      .device_count = l->device_count,
                      .split_dimension = f ? f->dimension : 0};
     r.why_whole = put_text(c, !f ? NULL : l->variant->why_not_followed ? l->variant->why_not_followed : f->why_whole);
+    if (l->program->is_checked) r.why_whole = "the launch verified its accesses";
     char dropped[96];
     if (l->dropped_prints)
         os_format(dropped, sizeof dropped, "%" PRIu64 " calls of printf found their buffer full, and printed nothing.",
@@ -64,7 +65,7 @@ static const yoke_report *put_report(copier *c, const launch *l) {
         const yoke_device_report *d = put_device(c, l, &l->shares[i]);
         if (devices) devices[i] = d;
     }
-    for (uint32_t i = 0; f && i < l->kernel->info.param_count; i++) {
+    for (uint32_t i = 0; f && i < l->kernel->info.param_count - l->program->is_checked; i++) {
         if (l->views[i].region < 0) continue;
         yoke_param_report param = {put_text(c, l->kernel->info.params[i]->name),
                                    class_name(f->regions[l->views[i].region].class)};

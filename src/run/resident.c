@@ -3,7 +3,7 @@
 
 yoke_status share_take_block(share *s, int64_t bytes, block *out) {
     TRY(block_take(s->device, bytes, out));
-    int64_t held = s->bytes_held += out->bytes, peak = s->peak_bytes;
+    int64_t held = atomic_fetch_add(&s->bytes_held, out->bytes) + out->bytes, peak = s->peak_bytes;
     while (held > peak && !atomic_compare_exchange_weak(&s->peak_bytes, &peak, held)) continue;
     return YOKE_OK;
 }

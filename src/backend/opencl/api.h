@@ -50,7 +50,17 @@ struct buffer {
     char *host;
 };
 
+/* An object made for one launch, and released when its queue next finishes. */
+typedef struct made {
+    cl_mem memory;
+    cl_sampler sampler;
+    const yoke_image *written;
+} made;
+
+void release_made(made m);
+
 struct queue {
+    LIST(made) made;
     opencl_driver *driver;
     cl_command_queue handle;
     cl_event last;

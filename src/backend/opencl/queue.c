@@ -24,7 +24,13 @@ yoke_status opencl_open_queue(driver *base, queue **out) {
     return checked(code, "making a queue");
 }
 
+void release_made(made m) {
+    if (m.memory) cl.ReleaseMemObject(m.memory);
+    if (m.sampler) cl.ReleaseSampler(m.sampler);
+}
+
 void opencl_close_queue(queue *q) {
+    mem_free(q->made.items);
     if (q->last) cl.ReleaseEvent(q->last);
     if (q->anchor) cl.ReleaseMemObject(q->anchor);
     if (q->handle) cl.ReleaseCommandQueue(q->handle);
@@ -60,6 +66,7 @@ yoke_status opencl_finish(queue *q) {
     cl_int polled = q->last ? poll_last(q) : CL_SUCCESS,
            finished = q->last && !polled ? CL_SUCCESS : cl.Finish(q->handle);
     next_event(q);
+    while (q->made.count) release_made(q->made.items[--q->made.count]);
     if (q->may_compile) os_signals_restore();
     q->is_busy = q->may_compile = false;
     return checked(polled ? polled : finished, "waiting for the device");

@@ -3,18 +3,16 @@
 
 #include "base/os.h"
 
-/* Objects made for one launch. The driver keeps them alive while it needs them. */
 typedef struct call {
     queue *queue;
     const dispatch *dispatch;
     cl_kernel kernel;
-    LIST(cl_mem) made;
     cl_uint hidden; /* the next hidden argument */
 } call;
 
-static cl_int keep(call *c, cl_mem memory, cl_int code) {
-    if (code || LIST_PUSH(c->made, memory)) return code;
-    cl.ReleaseMemObject(memory);
+static cl_int keep(call *c, made m, cl_int code) {
+    if (code || LIST_PUSH(c->queue->made, m)) return code;
+    release_made(m);
     return CL_OUT_OF_HOST_MEMORY;
 }
 
@@ -34,7 +32,7 @@ static cl_int exact_memory(call *c, const binding *b, cl_mem *memory) {
                                      &(cl_buffer_region){(size_t)b->offset, bytes}, &code);
     else
         return code;
-    return keep(c, *memory, code);
+    return keep(c, (made){.memory = *memory}, code);
 }
 
 static cl_int set_memory(call *c, cl_uint index, const binding *b, bool has_shift) {
@@ -47,6 +45,45 @@ static cl_int set_memory(call *c, cl_uint index, const binding *b, bool has_shif
     }
     if (!code) code = cl.SetKernelArg(c->kernel, index, sizeof(cl_mem), &memory);
     return code || !has_shift ? code : cl.SetKernelArg(c->kernel, c->hidden++, sizeof shift, &shift);
+}
+
+static cl_int set_image(call *c, cl_uint index, const binding *b) {
+    static const cl_channel_type plain[] = {
+        [YOKE_I8] = CL_SIGNED_INT8,     [YOKE_U8] = CL_UNSIGNED_INT8, [YOKE_I16] = CL_SIGNED_INT16,
+        [YOKE_U16] = CL_UNSIGNED_INT16, [YOKE_I32] = CL_SIGNED_INT32, [YOKE_U32] = CL_UNSIGNED_INT32,
+        [YOKE_F16] = CL_HALF_FLOAT,     [YOKE_F32] = CL_FLOAT};
+    static const cl_channel_type normalized[] = {
+        [YOKE_I8] = CL_SNORM_INT8, [YOKE_U8] = CL_UNORM_INT8, [YOKE_I16] = CL_SNORM_INT16, [YOKE_U16] = CL_UNORM_INT16};
+    const yoke_image *image = b->data;
+    cl_image_format format = {image->channels == 1   ? CL_R
+                              : image->channels == 2 ? CL_RG
+                                                     : CL_RGBA,
+                              (image->normalized ? normalized : plain)[image->type]};
+    cl_image_desc shape = {.image_type = image->depth ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D,
+                           .image_width = image->width,
+                           .image_height = image->height,
+                           .image_depth = image->depth};
+    cl_mem_flags use = b->kind == BIND_IMAGE ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
+    cl_int code;
+    cl_mem memory =
+        cl.CreateImage(c->queue->driver->context, use | CL_MEM_COPY_HOST_PTR, &format, &shape, image->pixels, &code);
+    code = keep(c, (made){.memory = memory, .written = b->kind == BIND_IMAGE ? NULL : image}, code);
+    return code ? code : cl.SetKernelArg(c->kernel, index, sizeof(cl_mem), &memory);
+}
+
+static cl_int set_sampler(call *c, cl_uint index, uint64_t sampling) {
+    cl_int code;
+    cl_sampler sampler = cl.CreateSampler(c->queue->driver->context, (sampling & YOKE_NORMALIZED_COORDINATES) != 0,
+                                          CL_ADDRESS_NONE + sampling % 8,
+                                          sampling & YOKE_FILTER_LINEAR ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &code);
+    code = keep(c, (made){.sampler = sampler}, code);
+    return code ? code : cl.SetKernelArg(c->kernel, index, sizeof(cl_sampler), &sampler);
+}
+
+static cl_int read_back(queue *q, const made *m) {
+    size_t origin[] = {0, 0, 0}, extent[] = {m->written->width, m->written->height, MAX(m->written->depth, 1)};
+    return cl.EnqueueReadImage(q->handle, m->memory, CL_FALSE, origin, extent, 0, 0, m->written->pixels, 0, NULL,
+                               next_event(q));
 }
 
 static cl_int set_hidden(call *c) {
@@ -71,8 +108,14 @@ static cl_int set_arguments(call *c) {
     cl_int code = CL_SUCCESS;
     for (cl_uint i = 0; i < d->arg_count && !code; i++) {
         const binding *b = &d->args[i];
-        code = b->kind == BIND_MEMORY ? set_memory(c, i, b, d->module->is_patched)
-                                      : cl.SetKernelArg(c->kernel, i, b->bytes, b->kind == BIND_LOCAL ? NULL : b->data);
+        if (b->kind == BIND_MEMORY)
+            code = set_memory(c, i, b, d->module->is_patched);
+        else if (b->kind == BIND_SAMPLER)
+            code = set_sampler(c, i, b->bytes);
+        else if (b->kind == BIND_IMAGE || b->kind == BIND_WRITTEN_IMAGE)
+            code = set_image(c, i, b);
+        else
+            code = cl.SetKernelArg(c->kernel, i, b->bytes, b->kind == BIND_LOCAL ? NULL : b->data);
     }
     return code || !d->module->is_patched ? code : set_hidden(c);
 }
@@ -99,6 +142,7 @@ static yoke_status enqueue(queue *q, opencl_kernel *k, const dispatch *d, const 
         os_signals_guard();
         q->may_compile = true;
     }
+    size_t first_made = q->made.count;
     call c = {q, d, k->handle, .hidden = d->arg_count};
     cl_int code = set_arguments(&c);
     /* PoCL miscounts its references to a kernel's code, and aborts, if two grids of one kernel run at once. So on a
@@ -108,8 +152,8 @@ static yoke_status enqueue(queue *q, opencl_kernel *k, const dispatch *d, const 
         code = cl.EnqueueNDRangeKernel(q->handle, k->handle, d->dimensions, has_offset ? offset : NULL, global, local,
                                        previous != NULL, previous ? &previous : NULL, event ? event : &k->latest_run);
     if (previous && previous != k->latest_run) cl.ReleaseEvent(previous);
-    for (size_t i = 0; i < c.made.count; i++) cl.ReleaseMemObject(c.made.items[i]);
-    mem_free(c.made.items);
+    for (size_t i = first_made; i < q->made.count && !code; i++)
+        if (q->made.items[i].written) code = read_back(q, &q->made.items[i]);
     return checked(code, "launching the kernel");
 }
 

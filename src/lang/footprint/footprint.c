@@ -1,6 +1,7 @@
 /* Gives each region its class, and picks the dimension to split. */
 #include "lang/footprint/footprint.h"
 
+#include "lang/footprint/declared.h"
 #include "lang/footprint/relevance.h"
 #include "lang/footprint/stray.h"
 #include "lang/source_limits.h"
@@ -122,6 +123,7 @@ static void consider(analysis *an, survey *s, const byte_range *hulls, const reg
     }
     for (size_t i = 0; i < count; i++) {
         c.cost += classify(s, (int64_t)i, &c.regions[i], c.units, is_ordered[i]);
+        apply_declaration(s, (int64_t)i, dimension, &c.regions[i]);
         if (c.regions[i].class == CLASS_WHOLE && !c.why_whole) c.why_whole = c.regions[i].why;
     }
     /* Few units cannot be shared out evenly. */
@@ -212,8 +214,10 @@ static void choose(analysis *an) {
     const survey *model = &an->model;
     make_blank_regions(an);
     if (!model->unit->followed) return assume_the_worst(an, "only the driver can read this source");
-    const survey *plain = try_granule(an, (uint64_t[]){1, 1, 1}, -1);
-    for (int d = 0; plain && d < (int)model->shape->dimensions; d++) {
+    uint64_t declared_granule[] = {1, 1, 1};
+    int declared_dimension = cut_for_declarations(model, declared_granule);
+    const survey *plain = try_granule(an, declared_granule, declared_dimension);
+    for (int d = 0; plain && declared_dimension < 0 && d < (int)model->shape->dimensions; d++) {
         uint64_t granule[] = {1, 1, 1};
         granule[d] = plain->better_granule[d];
         if (granule[d] > 1) try_granule(an, granule, d);
@@ -243,6 +247,12 @@ static void keep_result(analysis *an) {
         KEEP_LIST(f, r->reads);
         KEEP_LIST(f, r->writes);
         KEEP_LIST(f, r->stored);
+        const byte_range *table = r->reads.count    ? r->reads.items->table
+                                  : r->writes.count ? r->writes.items->table
+                                                    : NULL;
+        if (table) table = arena_copy(&f->arena, table, f->units * sizeof *table);
+        if (r->reads.count) r->reads.items->table = table;
+        if (r->writes.count) r->writes.items->table = table;
         r->why = keep_text(f, r->why);
         if (f->why_whole && r->writes.count) r->class = CLASS_WHOLE; /* items may talk through any of them */
     }

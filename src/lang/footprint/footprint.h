@@ -11,11 +11,12 @@ typedef struct launch_shape {
 
 /* One argument as the analysis sees it. Arrays whose bytes overlap lie in one region. */
 typedef struct argument_view {
-    int64_t region;        /* -1 for a null pointer, and for what is no array */
-    int64_t offset, bytes; /* within the region */
-    const void *value;     /* of a scalar, vector or struct */
-    bool read_only;        /* the caller gave a const pointer */
-    bool is_supposed;      /* there is no real array, so nothing is out of its bounds */
+    int64_t region;                   /* -1 for a null pointer, and for what is no array */
+    int64_t offset, bytes;            /* within the region */
+    const void *value;                /* of a scalar, vector or struct */
+    bool read_only;                   /* the caller gave a const pointer */
+    bool is_supposed;                 /* there is no real array, so nothing is out of its bounds */
+    const yoke_declaration *declared; /* or NULL; then the array is a region by itself */
 } argument_view;
 
 typedef enum region_class { CLASS_WINDOW, CLASS_SHARED, CLASS_MERGED, CLASS_REDUCED, CLASS_WHOLE } region_class;
@@ -39,6 +40,7 @@ typedef struct band {
     int64_t slope, period, planes;
     byte_range near, plane, hull, units;
     place at;
+    const byte_range *table; /* if set, unit u's own range stands in for slope * u */
 } band;
 
 typedef LIST(band) band_list;
@@ -52,6 +54,7 @@ typedef struct region_footprint {
     int64_t alignment;       /* the widest that an access needs, of the address at `anchor` */
     int64_t anchor;
     bool is_constant;  /* in constant memory, so it cannot be rebased */
+    bool is_output;    /* declared so: nothing of it is uploaded */
     bool reads_others; /* a unit may read bytes among another's writes */
     reduction_op reduction;
     const type *reduced_type;

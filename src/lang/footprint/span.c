@@ -10,6 +10,13 @@ static int64_t end_of(const span *s) { return s->start + s->pitch * (s->rows - 1
 static byte_range first_run(const band *b, uint64_t first, uint64_t end) {
     byte_range units = overlap(b->units, (byte_range){(int64_t)first, (int64_t)end});
     if (units.start >= units.end) return (byte_range){0, 0};
+    if (b->table) {
+        byte_range all = {INT64_MAX / 2, INT64_MIN / 2};
+        for (const byte_range *own = b->table + units.start; own < b->table + units.end; own++)
+            if (own->start < own->end) all = (byte_range){MIN(all.start, own->start), MAX(all.end, own->end)};
+        return all.start < all.end ? overlap(b->plane, (byte_range){all.start + b->near.start, all.end + b->near.end})
+                                   : (byte_range){0, 0};
+    }
     int64_t from = b->slope * units.start, to = b->slope * (units.end - 1);
     return overlap(b->plane, (byte_range){MIN(from, to) + b->near.start, MAX(from, to) + b->near.end});
 }
@@ -76,6 +83,7 @@ static void add_spans_of(span_list *list, const region_footprint *r, const band 
  * is this one that does. */
 void spans_to_upload(const region_footprint *r, uint64_t first, uint64_t end, span_list *out) {
     out->count = 0;
+    if (r->is_output) return;
     for (size_t i = 0; i < r->reads.count; i++) add_spans_of(out, r, &r->reads.items[i], first, end, false);
     for (size_t i = 0; i < r->writes.count; i++) add_spans_of(out, r, &r->writes.items[i], first, end, true);
 }

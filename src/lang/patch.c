@@ -1,0 +1,115 @@
+#include "lang/patch.h"
+
+static bool is_rebased(const variable *param) {
+    return is_pointer(param->type) && param->type->pointee.space != SPACE_LOCAL;
+}
+
+/* A pointer that is itself const cannot be moved, so its parameter gets another name and it is declared anew. */
+static void write_rebase(patcher *p, writer *prologue, const function *f, size_t index) {
+    const variable *param = f->type->params.items[index];
+    const char *space = space_name(param->type->pointee.space), *from = param->name->text;
+    if (param->quals.is_const) {
+        from = edit_at(p, param->token)->instead = arena_format(p->arena, "yoke_given%zu", index);
+        for (const token *t = param->first; t <= param->last; t++)
+            if (t->kind != TOKEN_PRAGMA) write_format(prologue, " %s", t->word->text);
+    } else {
+        for (const token *t = param->token; t <= param->last; t++) /* as in a[const 4] */
+            if (t->word->code == K_CONST) edit_at(p, t)->instead = "";
+        write_format(prologue, " %s", from);
+    }
+    write_format(prologue, " = (__%s void *)%s;", space, p->moved_pointer(p, f, index, from));
+}
+
+/* Pragmas about floating point must come first in their block. One about a loop must stay with it. */
+static void insert_prologue(patcher *p, const token *brace, const char *prologue) {
+    const token *t = brace;
+    while (t[1].kind == TOKEN_PRAGMA && !strstr(t[1].word->text, "unroll") && !strstr(t[1].word->text, "loop")) t++;
+    edit_at(p, t)->after = t == brace ? prologue : arena_format(p->arena, "\n%s", prologue);
+}
+
+static void patch_function(patcher *p, const function *f) {
+    writer extra = {.arena = p->arena}, prologue = {.arena = p->arena};
+    const type *signature = f->type;
+    write_text(&prologue, f->is_kernel && !f->lowered->traits.has_barrier ? p->guard : "");
+    for (size_t i = 0; f->is_kernel && i < signature->params.count; i++) {
+        if (!is_rebased(signature->params.items[i])) continue;
+        if (p->has_shifts) write_format(&extra, ", long yoke_shift%zu", i);
+        write_rebase(p, &prologue, f, i);
+    }
+    write_format(&extra, "%s%s", signature->params.count ? ", " : "", p->hidden_params);
+    for (size_t i = 0; i < f->declarations.count; i++) {
+        bracket params = f->declarations.items[i];
+        if (!signature->params.count && params.open + 1 != params.close) edit_at(p, params.open + 1)->instead = "";
+        edit_at(p, params.close)->before = extra.text;
+    }
+    insert_prologue(p, f->body->token, prologue.text);
+}
+
+static void patch_call(patcher *p, const expr *call) {
+    const function *f = call->function;
+    if (!f->body) return;
+    writer extra = {.arena = p->arena};
+    for (size_t i = 0; p->has_shifts && f->is_kernel && i < f->type->params.count; i++)
+        if (is_rebased(f->type->params.items[i])) write_text(&extra, ", 0L");
+    write_format(&extra, "%s%s", call->args.count ? ", " : "", p->hidden_args);
+    edit_at(p, call->last)->before = extra.text;
+}
+
+void pass_hidden_arguments(patcher *p) {
+    const tree *t = &p->unit->tree;
+    for (size_t i = 0; i < t->functions.count; i++)
+        if (t->functions.items[i]->body) patch_function(p, t->functions.items[i]);
+    for (size_t i = 0; i < t->calls.count; i++)
+        if (t->calls.items[i]->kind == E_CALL) patch_call(p, t->calls.items[i]);
+}
+
+static void write_line_directive(writer *w, place at) {
+    write_format(w, "\n#line %u \"", at.line);
+    for (const unsigned char *c = (const unsigned char *)at.file; *c; c++)
+        write_format(w, *c < ' ' || *c == '"' || *c == '\\' || *c == '?' ? "\\%03o" : "%c", *c);
+    write_text(w, "\"\n");
+}
+
+/* Keeps lines, and columns where the patches allow, so that a driver's messages point into the user's text. */
+static void write_tokens(writer *w, const token *t, const edit *edits) {
+    place cursor = {0};
+    size_t line_start = 0;
+    for (bool between_statements = true; t->kind != TOKEN_END; t++) {
+        edit e = *edits++;
+        bool near = t->at.file == cursor.file && t->at.line >= cursor.line && t->at.line < cursor.line + 8;
+        if (t->kind == TOKEN_PRAGMA ||
+            (!near && (between_statements || t->at.line > cursor.line || t->at.file != cursor.file))) {
+            write_line_directive(w, t->at);
+            cursor = t->at;
+            line_start = w->length;
+        }
+        for (; near && cursor.line < t->at.line; cursor.line++) {
+            write_text(w, "\n");
+            line_start = w->length;
+        }
+        bool touches = w->length > line_start && t[-1].at.line == t->at.line &&
+                       t[-1].at.column + t[-1].word->length == t->at.column &&
+                       (t->kind != TOKEN_PUNCTUATOR) != (t[-1].kind != TOKEN_PUNCTUATOR) &&
+                       t[-1].kind != TOKEN_NUMBER && t->kind != TOKEN_NUMBER;
+        if (w->length > line_start && !touches) write_text(w, " ");
+        while (t->kind != TOKEN_PRAGMA && w->length - line_start + 1 < MIN(t->at.column, 200)) write_text(w, " ");
+        if (e.before) write_text(w, e.before);
+        write_text(w, e.instead ? e.instead : t->word->text);
+        if (e.after) write_text(w, e.after);
+        if (t->kind == TOKEN_PRAGMA) cursor.file = NULL;
+        between_statements = t->word->code == ';' || t->word->code == '{' || t->word->code == '}';
+    }
+    write_text(w, "\n");
+}
+
+patcher start_patching(const unit *u, arena *a, bool contracts) {
+    patcher p = {u, a, ARENA_NEW(a, edit, u->tokens.count), {.arena = a}, .guard = ""};
+    write_text(&p.text, contracts ? "" : "#pragma OPENCL FP_CONTRACT OFF\n");
+    write_text(&p.text, "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n");
+    return p;
+}
+
+const char *finish_patching(patcher *p) {
+    write_tokens(&p->text, p->unit->tokens.items, p->edits);
+    return p->text.text;
+}

@@ -1,0 +1,27 @@
+/* Rewriting a unit's text token by token, so that all that is not patched stays as the user wrote it. */
+#pragma once
+
+#include "lang/unit.h"
+
+typedef struct edit {
+    const char *before, *instead, *after;
+} edit;
+
+typedef struct patcher {
+    const unit *unit;
+    arena *arena;
+    edit *edits; /* one for each token */
+    writer text; /* so far, what goes before the user's text */
+
+    const char *hidden_params, *hidden_args; /* added to every function and every call */
+    bool has_shifts;                         /* before those, a kernel takes a long for each pointer to an array */
+    const char *guard;                       /* opens each kernel that has no barrier */
+
+    /* The expression that a kernel's pointer parameter is set to, from the value that it was given. */
+    const char *(*moved_pointer)(struct patcher *p, const function *kernel, size_t param, const char *given);
+} patcher;
+
+patcher start_patching(const unit *u, arena *a, bool contracts);
+static inline edit *edit_at(patcher *p, const token *t) { return &p->edits[t - p->unit->tokens.items]; }
+void pass_hidden_arguments(patcher *p);
+const char *finish_patching(patcher *p);
