@@ -51,6 +51,18 @@ WASTEFUL = [
     int c = 0;
     for (int k = 0; k < 40; k++)
         if (a1[40 * i + k] & 1) a0[40 * i + c++] = k;""", 3),
+    case("selection_sort", 32, """
+    global uint *row = a0 + 32 * i;
+    for (int k = 0; k < 31; k++) {
+        int best = k;
+        for (int j = k + 1; j < 32; j++)
+            if (row[j] < row[best]) best = j;
+        uint old = row[k];
+        row[k] = row[best];
+        row[best] = old;
+    }""", 2),
+    case("toggle", 2, "for (int k = 0, side = 0; k < 100; k++, side = 1 - side) a0[2 * i + side] += k;", 2),
+    case("ring", 32, "for (int k = 0, at = 0; k < 100; k++, at = (at + 5) % 32) a0[32 * i + at] += k;", 2),
     case("vectors_then_remainder", 7, """
     int k = 0;
     for (; k + 4 <= 7; k += 4) vstore4((uint4)1, 0, a0 + 7 * i + k);
@@ -64,6 +76,27 @@ NEAR_MISSES = [
     int at[2] = {0, 0};
     at[i & 1] = 2 * n;
     a0[i] = a1[at[0] + i];"""),
+    case("binary_search", 32, """
+    int low = 32 * i, high = low + 32;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (a1[middle] < 700000000) low = middle + 1; else high = middle;
+    }
+    a0[i] = low;"""),
+    case("range_that_fails_late", 64, """
+    int at = 0;
+    for (int k = 0; k < 100; k++) {
+        a0[i] += a1[32 * i + at];
+        at = k < 90 ? (at + 1) & 7 : min(2 * at + 20, 999);
+    }"""),
+    case("ranges_that_feed_each_other", 64, """
+    int x = 0, y = 1;
+    for (int k = 0; k < 100; k++) {
+        a0[i] += a1[32 * i + x];
+        int next = y + 3;
+        y = x + 5;
+        x = next;
+    }"""),
 ]  # fmt: skip
 
 REGRESSIONS = WRONG + WASTEFUL + NEAR_MISSES

@@ -19,7 +19,7 @@ static inline const guard *guards_of(const path *p) { return p ? p->guards : NUL
 typedef struct loop_round {
     const struct loop_round *outer;
     const atom *counter;
-    const path *entry, *again; /* where the loop starts, and where it goes loop_round */
+    const path *entry, *again; /* where the loop starts, and where it goes round */
     bool repeats;
 } loop_round;
 
