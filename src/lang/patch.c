@@ -72,7 +72,7 @@ static void write_line_directive(writer *w, place at) {
 
 /* Keeps lines, and columns where the patches allow, so that a driver's messages point into the user's text. */
 static void write_tokens(writer *w, const token *t, const edit *edits) {
-    place cursor = {0};
+    place cursor = {.file = ""};
     size_t line_start = 0;
     for (bool between_statements = true; t->kind != TOKEN_END; t++) {
         edit e = *edits++;

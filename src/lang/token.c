@@ -104,7 +104,7 @@ static char take_character(const char **cursor, const char *end) {
     static const char thirds[] = "=()/'<>!-", meanings[] = "#[]\\^{}|~";
     const char *c = *cursor, *third = c[0] == '?' && end - c > 2 && c[1] == '?' && c[2] ? strchr(thirds, c[2]) : NULL;
     *cursor += third ? 3 : 1;
-    return third ? meanings[third - thirds] : *c;
+    return *(third ? &meanings[third - thirds] : c);
 }
 
 static void normalise(arena *a, scanner *s, const char *text, size_t length) {

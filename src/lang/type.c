@@ -12,9 +12,11 @@ static const type scalars[] = {
     SCALAR(T_VOID, "void", 1), SCALAR(T_BOOL, "bool", 1), NUMBERS(SCALAR),
     SCALAR(T_SAMPLER, "sampler_t", 8), SCALAR(T_EVENT, "event_t", 8)};
 
+// NOLINTBEGIN(bugprone-macro-parentheses): name_ is a string literal that joins the next
 #define VECTOR(lane, name_, bytes, lanes) \
     {.kind = T_VECTOR, .name = name_ #lanes, .size = (bytes), .alignment = (bytes), .count = (lanes), \
      .element = &scalars[lane]}
+// NOLINTEND(bugprone-macro-parentheses)
 #define VECTORS(lane, name, size) \
     [lane] = {VECTOR(lane, name, 2L * (size), 2), VECTOR(lane, name, 4L * (size), 3), VECTOR(lane, name, 4L * (size), 4), \
               VECTOR(lane, name, 8L * (size), 8), VECTOR(lane, name, 16L * (size), 16)}

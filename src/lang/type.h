@@ -47,13 +47,13 @@ typedef struct member {
 
 struct type {
     type_kind kind;
+    bool is_union;
     const char *name;
     int64_t size; /* negative while the type is incomplete */
     int64_t alignment;
     int64_t count;       /* lanes, or an array's length */
     const type *element; /* lane, array element, pointee or result */
     qualifiers pointee;
-    bool is_union;
     LIST(member) members;
     LIST(struct variable *) params;
 };

@@ -19,7 +19,7 @@ static int complain(void) {
 static int print_tokens(const char *path, const char *options) {
     blob content;
     if (file_read(path, SIZE_MAX / 2, &content)) return complain();
-    jmp_buf escape;
+    static jmp_buf escape;
     static arena a;
     a.escape = &escape;
     if (setjmp(escape)) return complain();

@@ -20,6 +20,7 @@ typedef struct analysis {
     survey model; /* the inputs */
     const region_footprint *blank;
     candidate best;
+    jmp_buf escape;
 } analysis;
 
 enum { SAMPLE_CHUNKS = 16, BYTES_FOR_A_ROW = 256 };
@@ -259,9 +260,8 @@ static void keep_result(analysis *an) {
 }
 
 static bool analyse(analysis *an) {
-    jmp_buf escape;
-    an->scratch.escape = an->result->arena.escape = &escape;
-    if (setjmp(escape)) return false;
+    an->scratch.escape = an->result->arena.escape = &an->escape;
+    if (setjmp(an->escape)) return false;
     choose(an);
     keep_result(an);
     return true;
@@ -274,6 +274,7 @@ footprints *find_footprints(const unit *u, const unit_kernel *kernel, const laun
     an.model.algebra.arena = &an.scratch;
     an.result->region_count = region_count;
     bool found = analyse(&an);
+    an.result->arena.escape = NULL;
     arena_release(&an.scratch);
     if (found) return an.result;
     footprints_release(an.result);

@@ -4,7 +4,7 @@
 
 #include "lang/source_limits.h"
 
-enum { MOST_GUESSES = 6, WIDEST_RANGE = 1 << 24 };
+enum { MOST_GUESSES = 6, WIDEST_RANGE = 1 << 24, LEAST_STEPS_LEFT = MOST_ANALYSIS_STEPS / 4 * 3 };
 
 static interval hull_of(interval a, interval b) { return (interval){MIN(a.low, b.low), MAX(a.high, b.high)}; }
 static bool is_useful(interval r) { return r.low <= r.high && r.high - r.low < WIDEST_RANGE; }
@@ -50,7 +50,7 @@ static bool has_guesses(const loop *l) {
 
 void find_ranges(machine *m, loop *l) {
     /* Within a probe, the cost would multiply with each level of nesting. */
-    if (m->probe_depth || !l->repeats || m->algebra->effort < MOST_ANALYSIS_STEPS / 4 * 3) return;
+    if (m->probe_depth || !l->repeats || m->algebra->effort < LEAST_STEPS_LEFT) return;
     carried *const values = l->carried.items;
     interval all_starts = {UNBOUNDED, -UNBOUNDED};
     for (size_t i = 0; i < l->carried.count; i++) {

@@ -101,7 +101,7 @@ static value load_lane(machine *m, const ir_op *op, int lane) {
         value pointer = *value_in(m, op->args[0]);
         const variable *v =
             !pointer.targets->anything && pointer.targets->count == 1 ? pointer.targets->items[0] : NULL;
-        pointer.form = linear(m->algebra, 1, pointer.form, 0, NULL, lane * t->size);
+        pointer.form = linear(m->algebra, 1, pointer.form, 0, NULL, (wide)lane * t->size);
         if (v && space_of(op->args[0]) == SPACE_PRIVATE)
             found = look_up_slots(m, pointer, t);
         else if (v && v->bytes && is_integer(t))

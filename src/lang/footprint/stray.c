@@ -1,7 +1,7 @@
 /* Accesses beyond an array's ends. */
 #include "lang/footprint/stray.h"
 
-#define MOST_PADDING (64 * MIB)
+#define MOST_PADDING ((wide)64 * MIB)
 
 static const char *describe(survey *s, const access *a, const witness *w) {
     const yoke_param_info *param = s->kernel->info.params[a->param];

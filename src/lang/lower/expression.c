@@ -29,6 +29,7 @@ static ir_value *address_of(lowering *l, const variable *v) {
 }
 
 static ir_value *offset_by(lowering *l, ir_value *address, int64_t bytes, const type *t) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a struct's location always has an address
     ir_op *op = emit(l, IR_OFFSET, pointer_to(l, t, address->type->pointee.space), address, NULL);
     op->integer = bytes;
     return op->result;
@@ -194,8 +195,9 @@ static ir_op *lower_pair(lowering *l, ir_code code, const expr *e) {
 }
 
 static void lower_arm(lowering *l, ir_value *result, const expr *arm, int64_t otherwise) {
-    ir_value *value = arm ? lower_expression(l, arm) : emit_integer(l, result->type, otherwise);
+    ir_value *value = arm ? lower_expression(l, arm) : NULL;
     if (!result) return;
+    if (!arm) value = emit_integer(l, result->type, otherwise);
     if (arm && is_aggregate(arm->type))
         store_value(l, result, arm->type, value);
     else

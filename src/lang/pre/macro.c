@@ -17,7 +17,7 @@ static pending *innermost(preprocessor *pp) {
 
 static token read_raw(preprocessor *pp) {
     pending *top = innermost(pp);
-    if (top && top->rest.first == top->rest.end) return (token){.word = intern_text(pp->words, "")};
+    if (top && top->rest.first == top->rest.end) return (token){.word = intern_text(pp->words, ""), .painted = true};
     token t = top ? *top->rest.first++ : read_from_files(pp);
     t.painted |= t.word->macro && t.word->macro->expanding;
     return t;
