@@ -49,6 +49,7 @@ void pack(const move *m, char *packed) {
 }
 
 /* Stores no byte that this device left alone: another may be storing it right now. */
+// NOLINTNEXTLINE(readability-non-const-parameter): it misses the atomic store
 static void merge(char *host, const char *now, const char *before, int64_t length) {
     enum { STRETCH = 64 };
     for (int64_t at = 0; at < length; at += STRETCH) {

@@ -23,7 +23,7 @@ static const char *put_text(copier *c, const char *text) { return text ? put(c, 
 
 static const char *why_idle(const launch *l, const share *s) {
     if (s->failure.status) return failure_text(&s->failure);
-    if (s->why_idle || s->items || !l->items) return s->why_idle;
+    if (s->why_idle || s->items || !l->footprints) return s->why_idle;
     if (l->failure.status) return "the launch stopped";
     if (l->footprints->why_whole) return "the launch ran whole on another device";
     if (l->schedule.is_fixed || l->footprints->units == 1) return "there were too few items to give it any";

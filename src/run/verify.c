@@ -86,7 +86,7 @@ static yoke_status report_fault(const launch *l, const checked_text *text, const
     uint64_t item = (uint64_t)f->item,
              id[] = {item % global[0], item / global[0] % global[1], item / global[0] / global[1]};
     char who[96] = "", why[512];
-    for (uint64_t d = 0; d < l->shape.dimensions; d++)
+    for (uint64_t d = 0; d < MIN(l->shape.dimensions, 3); d++)
         os_format(who + strlen(who), 24, "%s%" PRIu64, d ? "," : "", id[d] + offset[d]);
     if (f->kind == FAULT_WILD || f->region < 0 || f->region >= (int64_t)l->region_count)
         return fail(YOKE_ERROR_BOUNDS,

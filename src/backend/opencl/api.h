@@ -20,7 +20,7 @@
     X(CreateSampler) X(ReleaseSampler)
 
 extern struct opencl_api {
-#define X(name) __typeof__(cl##name) *name;
+#define X(name) __typeof__(cl##name) *(name);
     OPENCL_FUNCTIONS(X)
 #undef X
 } cl;
