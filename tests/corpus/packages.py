@@ -17,12 +17,22 @@ FOLDERS = {
 }
 
 
+def download(package: str, folder: Path) -> None:
+    if not subprocess.run(["apt-get", "download", "-qq", package], cwd=folder, capture_output=True).returncode:
+        return
+    # A new machine has no package lists, or stale ones. Lists of our own need no root.
+    (folder / "lists/partial").mkdir(parents=True)
+    apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={folder / 'lists'}", "-o", f"Dir::Cache={folder / 'cache'}"]
+    subprocess.run([*apt, "update"], check=True)
+    subprocess.run([*apt, "download", package], cwd=folder, check=True)
+
+
 def fetch(package: str) -> Path:
     """The folder with the package's kernels."""
     if not any(ROOT.glob(FOLDERS[package])):
         ROOT.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=ROOT) as scratch:
-            subprocess.run(["apt-get", "download", "-qq", package], cwd=scratch, check=True)
+            download(package, Path(scratch).resolve())
             subprocess.run(["dpkg", "-x", *Path(scratch).glob("*.deb"), scratch], check=True)
             # Moved into place last, so that an interrupted run leaves nothing that looks complete.
             [unpacked] = Path(scratch).glob(FOLDERS[package])
