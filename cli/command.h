@@ -28,5 +28,6 @@ yoke_status check_file(const command *c);
 yoke_status run_kernel(const command *c);
 
 /* report.c */
+yoke_status run_with_progress(yoke_program *program, yoke_launch launch);
 void summarise(const yoke_report *report);
 yoke_status write_report(const yoke_report *report, const char *path);

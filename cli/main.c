@@ -14,6 +14,8 @@ static const char usage[] =
     "\n"
     "A VALUE is a number, a .npy file, a raw .bin file, zeros:COUNT, range:FIRST:COUNT, random:COUNT,\n"
     "local:COUNT, or same:PARAM for another parameter's array.\n"
+    "An image is a .npy file, normalized:FILE.npy or zeros:HEIGHTxWIDTH[xCHANNELS].\n"
+    "A sampler is a list such as 'clamp-to-edge,linear' or 'repeat,normalized'.\n"
     "A FACT is output, per-item:K, halo:K, or a reduction: add, min, max, and, or, xor.\n"
     "A SELECTOR is a list such as 'gpu', 'all,-cpu', 'opencl:1' or 'sim:rate=40M,sim'.\n"
     "\n"

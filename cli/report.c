@@ -1,9 +1,41 @@
-/* The report of a launch: for people on standard error, and as JSON. */
+/* The progress and report of a launch: for people on standard error, and as JSON. */
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "command.h"
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* The cursor goes back to the start of the line, so that the kernel's printf overwrites the figure. */
+static void show_progress(void *user, uint64_t done, uint64_t items) {
+    double *due = user, now = seconds_now();
+    if (now < *due) return;
+    fprintf(stderr, "%3d%%\r", (int)(100 * done / items));
+    *due = now + 0.1;
+}
+
+/* A short launch shows nothing. What comes next on standard error is longer than the figure, and covers it. */
+yoke_status run_with_progress(yoke_program *program, yoke_launch launch) {
+    double due = seconds_now() + 0.5;
+    launch.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    launch.user = &due;
+    return yoke_run(program, &launch);
+}
+
+static void print_bytes(uint64_t bytes, const char *direction) {
+    double amount = (double)bytes;
+    const char *prefix = "kMGT";
+    if (bytes < 1000) return (void)fprintf(stderr, ", %" PRIu64 " B %s", bytes, direction);
+    while ((amount /= 1000) >= 999.95 && prefix[1]) prefix++;
+    fprintf(stderr, ", %.1f %cB %s", amount, *prefix, direction);
+}
 
 void summarise(const yoke_report *r) {
     uint64_t items = 0;
@@ -13,9 +45,11 @@ void summarise(const yoke_report *r) {
     for (uint32_t i = 0; i < r->device_count && items; i++) {
         const yoke_device_report *d = r->devices[i];
         fprintf(stderr, "  %5.1f%%  %s", 100.0 * (double)d->items / (double)items, d->name);
-        if (d->items)
-            fprintf(stderr, ": %" PRIu64 " chunk%s, %.1f MB up, %.1f MB down", d->chunks, d->chunks == 1 ? "" : "s",
-                    (double)d->bytes_up / 1e6, (double)d->bytes_down / 1e6);
+        if (d->items) fprintf(stderr, ": %" PRIu64 " chunk%s", d->chunks, d->chunks == 1 ? "" : "s");
+        if (d->bytes_up || d->bytes_down) {
+            print_bytes(d->bytes_up, "up");
+            print_bytes(d->bytes_down, "down");
+        }
         fprintf(stderr, d->why_idle ? " (%s)\n" : "\n", d->why_idle);
     }
     if (r->why_whole) fprintf(stderr, "Ran whole: %s\n", r->why_whole);

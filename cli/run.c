@@ -42,11 +42,12 @@ static yoke_status match_params(job *j) {
     }
     for (uint32_t i = 0; i < j->kernel->param_count; i++) {
         const yoke_param_info *param = j->kernel->params[i];
+        bool is_array = param->kind == YOKE_PARAM_GLOBAL || param->kind == YOKE_PARAM_CONSTANT;
         j->owners[i] = i;
         if (!j->texts[i])
-            return fail(YOKE_ERROR_ARGUMENT, "kernel '%s' is missing an argument: give %s=VALUE (%s%s)",
-                        j->kernel->name, param->name, param->type_name,
-                        param->kind == YOKE_PARAM_VALUE ? "" : " array");
+            return fail(YOKE_ERROR_ARGUMENT, "kernel '%s' is missing an argument: give %s=%s (%s%s)", j->kernel->name,
+                        param->name, param->kind == YOKE_PARAM_LOCAL ? "local:COUNT" : "VALUE", param->type_name,
+                        is_array ? " array" : "");
         if (starts_with(j->texts[i], "same:")) TRY(find_param(j, j->texts[i] + strlen("same:"), &j->owners[i]));
     }
     return YOKE_OK;
@@ -115,7 +116,7 @@ static yoke_status launch(job *j, yoke_program *program) {
     memcpy(description.global, c->global, sizeof c->global);
     memcpy(description.local, c->local, sizeof c->local);
     memcpy(description.offset, c->offset, sizeof c->offset);
-    for (uint64_t i = 0; i < c->repeat; i++) TRY(yoke_run(program, &description));
+    for (uint64_t i = 0; i < c->repeat; i++) TRY(run_with_progress(program, description));
     if (!yoke_last_report()) return YOKE_ERROR_MEMORY;
     summarise(yoke_last_report());
     TRY(save_all(j, false));

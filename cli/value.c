@@ -154,6 +154,9 @@ static yoke_status read_image(const yoke_param_info *param, const char *text, ar
     text += normalized ? strlen("normalized:") : 0;
     if (ends_with(text, ".npy")) {
         TRY(read_array(param, text, a));
+        if (a->dtype[1] == 'c')
+            return fail(YOKE_ERROR_ARGUMENT, "'%s' holds complex numbers. Save their two parts as an image's channels.",
+                        text);
     } else if (starts_with(text, "zeros:")) {
         array shape = {0};
         uint64_t count = 1;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import subprocess
 import tempfile
 import unittest
@@ -17,6 +18,21 @@ kernel void mixed(global pair *p, pair one, int2 v, global long4 *wide, local in
     p[get_global_id(0)].a = one.a + v.y + wide[get_global_id(0)].w;
 }
 kernel void ticket(global int *next, global int *seen) { seen[atomic_inc(next)] = 1; }
+kernel void place(global const int *slot, global int *y) { y[slot[get_global_id(0)]] = get_global_id(0); }
+kernel void total(global const float *x, volatile global float *sum) {
+    volatile global int *bits = (volatile global int *)sum;
+    for (int old = *bits, seen;; old = seen)
+        if ((seen = atomic_cmpxchg(bits, old, as_int(as_float(old) + x[get_global_id(0)]))) == old) break;
+}
+"""
+IMAGES = """
+kernel void shift(read_only image2d_t in, write_only image2d_t out, sampler_t how, float2 by) {
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(out, at, read_imagef(in, how, convert_float2(at) + by));
+}
+kernel void row(read_only image3d_t in, global uint *y) {
+    y[get_global_id(0)] = read_imageui(in, (int4)(get_global_id(0), 1, 2, 0)).x;
+}
 """
 
 
@@ -35,6 +51,7 @@ class InFolder(unittest.TestCase):
         with self.start(program, *args, **env) as process:
             out, err = process.communicate()
         self.assertEqual(process.returncode, status, err)
+        self.summary = err
         return err if status else out
 
     def saxpy(self, *args, **options):
@@ -52,6 +69,18 @@ class Run(InFolder):
         self.assertEqual(moved, [(4, 2, 32, 16), (2, 1, 16, 8)])
         self.assertEqual(report["params"], [{"name": "x", "class": "window"}, {"name": "y", "class": "window"}])
         self.assertIsNone(report["why_whole"])
+        self.assertIn("66.7%  sim 0: 2 chunks, 32 B up, 16 B down\n", self.summary)
+
+    def test_a_long_launch_shows_progress_only_on_a_terminal(self):
+        args = ["run", "k.cl", "saxpy", "--global", "9000", "a=1", "x=zeros:9000", "y=zeros:9000"]
+        self.call("yoke", *args, YOKE_DEVICES="sim:rate=9K")
+        self.assertRegex(self.summary, r"\A9000 items in .*\n.*72.0 kB up")
+        ours, theirs = pty.openpty()
+        with open(ours, "rb", 0) as terminal, open(theirs, "wb") as stderr:
+            subprocess.run(
+                [BUILD / "yoke", *args, "--devices", "sim:rate=9K"], cwd=self.folder, stderr=stderr, check=True
+            )
+            self.assertRegex(terminal.read(4096), rb"\d%\r")
 
     def test_structs_vectors_and_shared_arrays(self):
         (self.folder / "one.bin").write_bytes(np.int32([100, 0]).tobytes())
@@ -124,6 +153,96 @@ class Run(InFolder):
         self.call("yoke", *args, YOKE_CACHE="/proc/cannot be written")
 
 
+class Declarations(InFolder):
+    def place(self, *args, **options):
+        return self.call("yoke", "run", "k.cl", "place", "--global", "100", "y=zeros:100", *args, **options)
+
+    def test_facts_turn_a_scatter_into_windows(self):
+        more = ["--save", "y=y.npy", "--report", "r.json", "--devices", "sim,sim", "--chunks", "2"]
+        for facts, expected in [([], ("merged", 600)), (["--declare", "y=per-item:1,output"], ("window", 200))]:
+            self.place("slot=range:0:100", *facts, *more)
+            report = json.loads((self.folder / "r.json").read_text())
+            self.assertEqual((report["params"][1]["class"], report["devices"][1]["bytes_up"]), expected)
+            self.assertEqual(np.load(self.folder / "y.npy").tolist(), list(range(100)))
+
+    def test_a_float_sum_splits(self):
+        values = ["x=range:0:100", "sum=range:7:1", "--declare", "sum=add", "--save", "sum=sum.npy"]
+        self.call("yoke", "run", "k.cl", "total", "--global", "100", *values, "--devices", "sim,sim", "--chunks", "2")
+        self.assertIn("50.0%  sim 1", self.summary)
+        self.assertEqual(np.load(self.folder / "sum.npy").tolist(), [4957])
+
+    def test_verify_names_the_first_bad_access_and_saves_nothing(self):
+        verify = ["--verify", "--save", "y=y.npy"]
+        self.assertEqual(
+            self.place("slot=range:1:100", *verify, status=1),
+            "k.cl:8: kernel 'place' writes y[100], but 'y' holds 100 elements (work-item 99).\n",
+        )
+        error = self.place("slot=range:1:100", "--declare", "y=per-item:1", *verify, status=1)
+        self.assertIn("writes y[1], outside what is declared for this item (work-item 0)", error)
+        self.assertFalse((self.folder / "y.npy").exists())
+        self.place("slot=range:0:100", "--declare", "y=per-item:1,output", *verify)
+        self.assertEqual(np.load(self.folder / "y.npy").tolist(), list(range(100)))
+
+    def test_no_fact_is_dropped_in_silence(self):
+        for facts, message in [
+            ("y", "not 'y'"),
+            ("y=output:3", "not 'y=output:3'"),
+            ("y=add,min", "one of add, min"),
+            ("y=per-item:0", "declares nothing"),
+            ("y=per-item:1,per-item:2", "per-item twice"),
+            ("y=halo:1", "a halo needs"),
+            ("z=add", "no parameter 'z'"),
+        ]:
+            with self.subTest(facts):
+                self.assertIn(message, self.place("slot=range:0:100", "--declare", facts, status=2))
+
+
+class Images(InFolder):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "i.cl").write_text(IMAGES)
+
+    def shift(self, pixels, *args, **options):
+        np.save(self.folder / "in.npy", pixels)
+        return self.call("yoke", "run", "i.cl", "shift", "--global", "3,2", *args, "--save", "out=out.npy", **options)
+
+    def test_each_sampler_word_has_its_effect(self):
+        for how, by, expected in [
+            ("clamp-to-edge,linear", "1,0.5", [[2, 4, 5], [8, 10, 11]]),
+            ("clamp-to-edge,nearest", "1.5,0.5", [[3, 5, 5], [9, 11, 11]]),
+            ("clamp", "1.5,0.5", [[3, 5, 0], [9, 11, 0]]),
+            ("repeat,normalized", "0.9,0.25", [[5, 5, 5], [5, 5, 5]]),
+            ("normalized,mirrored-repeat", "0.9,0.25", [[5, 1, 5], [11, 7, 11]]),
+        ]:
+            with self.subTest(how):
+                self.shift(np.float32([[1, 3, 5], [7, 9, 11]]), "in=in.npy", "out=zeros:2x3", f"how={how}", f"by={by}")
+                self.assertEqual(np.load(self.folder / "out.npy").tolist(), expected)
+
+    def test_bytes_can_be_normalized(self):
+        pixels = np.arange(24, dtype=np.uint8).reshape(2, 3, 4)
+        self.shift(pixels, "in=normalized:in.npy", "out=zeros:2x3x4", "how=none", "by=0.5")
+        np.testing.assert_allclose(np.load(self.folder / "out.npy"), pixels / 255, rtol=1e-6)
+
+    def test_a_volume_has_its_depth_in_front(self):
+        np.save(self.folder / "in.npy", np.arange(24, dtype=np.uint16).reshape(3, 2, 4))
+        self.call("yoke", "run", "i.cl", "row", "--global", "4", "in=in.npy", "y=zeros:4", "--save", "y=y.npy")
+        self.assertEqual(np.load(self.folder / "y.npy").tolist(), [20, 21, 22, 23])
+
+    def test_wrong_images_and_samplers_are_refused(self):
+        grey = np.zeros((2, 3), np.float32)
+        for pixels, how, message in [
+            (grey.ravel(), ["how=clamp"], "zeros:HEIGHTxWIDTH"),
+            (np.zeros((2, 3, 3), np.uint8), ["how=clamp"], "1, 2 or 4 channels"),
+            (grey.astype(np.complex64), ["how=clamp"], "complex"),
+            (grey, ["how=none,clamp"], "is a sampler"),
+            (grey, ["how=nearest,linear"], "is a sampler"),
+            (grey, ["how=linear:3"], "is a sampler"),
+            (grey, [], "give how=VALUE (sampler_t)"),
+        ]:
+            with self.subTest(message=message, how=how):
+                self.assertIn(message, self.shift(pixels, "in=in.npy", "out=zeros:2x3", "by=0", *how, status=2))
+
+
 class DevicesAndCheck(InFolder):
     def vendors(self, with_good):
         folder = self.folder / "vendors"
@@ -153,6 +272,7 @@ class DevicesAndCheck(InFolder):
     def test_check_explains_each_kernel(self):
         text = self.call("yoke", "check", "k.cl")
         self.assertIn("global float *y: window, read and written", text)
+        self.assertIn("global int *y: merged, written\n        k.cl:8: 'y' may be written at the same place", text)
         self.assertIn("Runs whole: k.cl:7: 'next' is updated by an atomic", text)
         self.assertIn("yoke_shift", self.call("yoke", "check", "k.cl", "--emit", "opencl"))
         (self.folder / "bad.cl").write_text("kernel void k() {\n  oops();\n}\n")
