@@ -9,8 +9,12 @@
 static const char source[] = "kernel void k(global float *x) { x[get_global_id(0)] = K + 0.25f; }\n"
                              "kernel void say(void) { printf(\"%.1f\", 0.5f); }";
 
+/* Children exit with their context open, on purpose. Held here, it is no leak to LeakSanitizer. */
+static yoke_context *volatile left_open;
+
 static yoke_program *compile_on(const char *selector) {
-    return yoke_compile(yoke_open(selector), source, YOKE_OPTIONS(.opencl_options = "-D K=0.5"));
+    left_open = yoke_open(selector);
+    return yoke_compile(left_open, source, YOKE_OPTIONS(.opencl_options = "-D K=0.5"));
 }
 
 static bool computes(yoke_program *program) {

@@ -12,9 +12,12 @@ function(add_script name labels script)
     LABELS "${labels}"
     ENVIRONMENT "YOKE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/bench;YOKE_CACHE=off")
   if(labels)
-    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK packages)
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED packages)
   endif()
 endfunction()
+
+add_script(fetch_packages "" packages.py)
+set_tests_properties(fetch_packages PROPERTIES LABELS corpus FIXTURES_SETUP packages)
 
 add_script(preprocessor "" preprocessor.py)
 add_script(acceptance "" acceptance.py)

@@ -40,3 +40,8 @@ def fetch(package: str) -> Path:
             target.parent.mkdir(parents=True, exist_ok=True)
             unpacked.rename(target)
     return next(ROOT.glob(FOLDERS[package])).resolve()
+
+
+if __name__ == "__main__":
+    for name in FOLDERS:
+        print(fetch(name))
