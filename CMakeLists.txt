@@ -29,6 +29,13 @@ target_include_directories(yoke_objects SYSTEM PRIVATE ${OPENCL_HEADERS} ${XXHAS
 target_compile_definitions(yoke_objects PUBLIC _GNU_SOURCE PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke_objects PUBLIC ${system_libraries} yoke_warnings)
 
+include(cmake/embed.cmake)
+file(GLOB builtin_topics CONFIGURE_DEPENDS src/lang/library/*.cl)
+foreach(path IN LISTS builtin_topics)
+  cmake_path(GET path STEM topic)
+  yoke_embed(yoke_objects library_${topic}_text ${path})
+endforeach()
+
 # Never unloaded: its threads outlive dlclose().
 add_library(yoke SHARED $<TARGET_OBJECTS:yoke_objects>)
 set_target_properties(yoke PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
