@@ -88,3 +88,6 @@ typedef struct ir_program {
 
 /* The kernels, and the functions that they reach. Drivers drop the rest, even if it could not be linked. */
 ir_program lower(arena *a, const tree *source);
+
+/* Adds one function, and those that it reaches, unless the program has them already. */
+const ir_function *lower_into(arena *a, ir_program *program, function *f);

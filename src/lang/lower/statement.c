@@ -167,14 +167,25 @@ static void gather_traits(arena *a, ir_function *f, unsigned depth) {
     f->visit = DONE;
 }
 
+static void lower_reached(arena *a, ir_program *program, size_t first) {
+    for (size_t i = first; i < program->functions.count; i++) lower_function(a, program, program->functions.items[i]);
+    for (size_t i = first; i < program->functions.count; i++)
+        if (program->functions.items[i]->visit == UNSEEN) gather_traits(a, program->functions.items[i], 0);
+}
+
+const ir_function *lower_into(arena *a, ir_program *program, function *f) {
+    size_t first = program->functions.count;
+    reach(a, program, f);
+    lower_reached(a, program, first);
+    return f->lowered;
+}
+
 ir_program lower(arena *a, const tree *source) {
     ir_program program = {0};
     for (size_t i = 0; i < source->functions.count; i++) {
         function *f = source->functions.items[i];
         if (f->body && f->is_kernel) reach(a, &program, f);
     }
-    for (size_t i = 0; i < program.functions.count; i++) lower_function(a, &program, program.functions.items[i]);
-    for (size_t i = 0; i < program.functions.count; i++)
-        if (program.functions.items[i]->visit == UNSEEN) gather_traits(a, program.functions.items[i], 0);
+    lower_reached(a, &program, 0);
     return program;
 }
