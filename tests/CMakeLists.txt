@@ -35,5 +35,6 @@ get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES LABELS native TIMEOUT 600 ENVIRONMENT
                      "YOKE_BUILD=${PROJECT_BINARY_DIR};YOKE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache;LOCPATH=${locales}")
 
+add_subdirectory(builtins)
 add_subdirectory(corpus)
 add_subdirectory(generated)

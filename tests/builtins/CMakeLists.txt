@@ -1,0 +1,5 @@
+add_executable(test_library test_library.c)
+target_include_directories(test_library PRIVATE ..)
+target_link_libraries(test_library PRIVATE test_support yoke_objects)
+add_test(NAME library COMMAND test_library)
+set_tests_properties(library PROPERTIES LABELS native)
