@@ -23,6 +23,8 @@ static const char source[] = SOURCE(
         atomic_min(least, x[i] - i);
         calls[i]++;
     }
+    kernel void find(global const int *x, volatile global int *found) { if (x[get_global_id(0)] < 0) *found = 1; }
+    kernel void listen(global const int *x, volatile global int *found) { if (!*found && x[get_global_id(0)] < 0) *found = 1; }
     kernel void tickets(global int *next, global int *seen) { seen[atomic_inc(next)] += 1; }
     kernel void address(global int *y) { y[get_global_id(0)] += (ulong)y % 4; }
     kernel void jump(global int *y) { int i = get_global_id(0); again: if (++y[i] % 5) goto again; }
@@ -145,6 +147,17 @@ static void commutative_atomics_are_reduced(void **program) {
     assert_int_equal(devices_that_worked(), yoke_device_count(lineup));
 }
 
+static void a_volatile_flag_splits_unless_it_is_read(void **program) {
+    int *x = patterned_ints(N), found[] = {0, 0};
+    x[N / 2] = -1;
+    assert_ok(SPLIT(program, "find", N, yoke_host(x, N), yoke_host(found, 1)));
+    assert_string_equal(class_of("found"), "merged");
+    assert_ok(SPLIT(program, "listen", N, yoke_host(x, N), yoke_host(found + 1, 1)));
+    assert_contains(yoke_last_report()->why_whole, "'found' is volatile");
+    assert_memory_equal(found, ((int[]){1, 1}), sizeof found);
+    free(x);
+}
+
 static void check_tickets(yoke_program **program) {
     int next = 0, *seen = patterned_ints(N);
     assert_ok(SPLIT(program, "tickets", N, yoke_host(&next, 1), yoke_host(seen, N)));
@@ -233,6 +246,7 @@ int main(void) {
         cmocka_unit_test(one_item_may_be_larger_than_a_slot),
         cmocka_unit_test(scatters_are_merged),
         cmocka_unit_test(commutative_atomics_are_reduced),
+        cmocka_unit_test(a_volatile_flag_splits_unless_it_is_read),
         cmocka_unit_test(what_cannot_be_proved_runs_whole_and_says_why),
         cmocka_unit_test(stray_reads_are_padded_and_warned_of),
         cmocka_unit_test(only_certain_stray_writes_are_refused),

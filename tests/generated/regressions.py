@@ -67,6 +67,10 @@ WASTEFUL = [
     int k = 0;
     for (; k + 4 <= 7; k += 4) vstore4((uint4)1, 0, a0 + 7 * i + k);
     for (; k < 7; k++) a0[7 * i + k] = 1;""", 1),
+    case("division_of_a_quotient", 3, """
+    int x = i % 4, y = i / 4 % 2, channel = i / 4 / 2;
+    for (int k = 0; k < 3; k++) a0[((3 * channel + k) * 2 + y) * 4 + x] = 1;""", 2),
+    case("quotient_of_a_counter", 16, "for (int k = 0; k < 4; k++) a0[16 * i + k / 2 * 14 + k % 2] = 1;", 2),
 ]  # fmt: skip
 
 # Few seeds come this close to what a proof allows.

@@ -23,7 +23,7 @@ typedef struct analysis {
     jmp_buf escape;
 } analysis;
 
-enum { SAMPLE_CHUNKS = 16, BYTES_FOR_A_ROW = 256 };
+enum { SAMPLE_CHUNKS = 16, BYTES_FOR_A_ROW = 256, MOST_GRANULES = 4 };
 
 const char *class_name(region_class class) {
     return (const char *[]){"window", "shared", "merged", "reduced", "whole"}[class];
@@ -50,7 +50,8 @@ static void classify_overlapping(survey *s, int64_t region, region_footprint *r,
     for (const access *a = s->accesses.items; a < s->accesses.items + s->accesses.count; a++) {
         if (s->args[a->param].region != region) continue;
         if (!first) first = a;
-        if (!ordered && (a->kind == ACCESS_ATOMIC || a->is_volatile)) ordered = a;
+        /* Nobody can be listening to a volatile store if nothing reads the region. */
+        if (!ordered && (a->kind == ACCESS_ATOMIC || (a->is_volatile && r->reads.count))) ordered = a;
         if (!odd && (!reduces_alike(a, first) || (s->args[a->param].offset - r->anchor) % a->size)) odd = a;
     }
     if (!first) return;
@@ -219,9 +220,12 @@ static void choose(analysis *an) {
     int declared_dimension = cut_for_declarations(model, declared_granule);
     const survey *plain = try_granule(an, declared_granule, declared_dimension);
     for (int d = 0; plain && declared_dimension < 0 && d < (int)model->shape->dimensions; d++) {
-        uint64_t granule[] = {1, 1, 1};
-        granule[d] = plain->better_granule[d];
-        if (granule[d] > 1) try_granule(an, granule, d);
+        uint64_t granule[] = {1, 1, 1}, tries = 0;
+        /* In i / width / height, the second division shows the unit only once the first comes out even. */
+        for (const survey *s = plain; s && s->better_granule[d] > 1 && tries++ < MOST_GRANULES;) {
+            granule[d] *= s->better_granule[d];
+            s = try_granule(an, granule, d);
+        }
     }
     const function *f = model->kernel->function->source;
     if (model->kernel->function->traits.uses_images)

@@ -125,6 +125,16 @@ static wide scaled_maximum(solver *s, const guard *guards, const form *f, wide s
     return floor_quotient(maximum(s, guards, f), scale);
 }
 
+/* A quotient's definition lets it take fractions, and its range knows no guards. Bounded by itself, it is whole. */
+static bool at_guarded_extreme(solver *s, const guard *guards, form *out, const form *f) {
+    const term *top = youngest(f);
+    int64_t sign = top->factor > 0 ? 1 : -1;
+    if (top->atom->kind != ATOM_QUOTIENT || !guards || f->count == 1) return at_extreme(out, f);
+    wide most = maximum(s, guards, &(form){.count = 1, .terms = {{top->atom, sign}}});
+    return magnitude(most) < UNBOUNDED / 4 ? substitute_youngest(out, f, &(form){.constant = sign * most})
+                                           : at_extreme(out, f);
+}
+
 static wide eliminate(solver *s, const guard *guards, const form *f) {
     const term *top = youngest(f);
     const atom *a = top->atom;
@@ -147,7 +157,7 @@ static wide eliminate(solver *s, const guard *guards, const form *f) {
         wide yes = maximum_of_arm(s, guards, f, a->test, a->yes),
              no = maximum_of_arm(s, guards, f, a->test->opposite, a->no);
         best = MIN(best, MAX(yes, no));
-    } else if (at_extreme(&next, f)) {
+    } else if (at_guarded_extreme(s, guards, &next, f)) {
         found = maximum(s, guards, &next);
         best = MIN(best, found);
     }
