@@ -264,6 +264,11 @@ class DevicesAndCheck(InFolder):
         ):
             self.assertIn(part, listing)
 
+    def test_hardware_that_is_offered_twice_counts_once(self):
+        env = {**self.vendors(True), "POCL_DEVICES": "pthread pthread"}
+        for selector, count in (("all", 1), ("opencl", 2)):
+            self.assertEqual(self.call("yoke", "devices", "--devices", selector, **env).count(" units, "), count)
+
     def test_without_drivers_the_message_says_what_to_install(self):
         env = self.vendors(False)
         self.assertIn("pocl-opencl-icd", self.saxpy("a=1", "x=zeros:6", "y=zeros:6", status=1, **env))
