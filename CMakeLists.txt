@@ -36,6 +36,12 @@ foreach(path IN LISTS builtin_topics)
   yoke_embed(yoke_objects library_${topic}_text ${path})
 endforeach()
 
+set(lanes_files vectors.h x86.h avx512.h avx2.h portable.h lanes.h exponential.h)
+list(TRANSFORM lanes_files PREPEND src/lang/emit/prelude/)
+yoke_embed(yoke_objects c_prelude src/base/native.h src/lang/emit/prelude/scalar.h)
+yoke_embed(yoke_objects lanes_prelude ${lanes_files})
+yoke_embed(yoke_objects c_entry src/lang/emit/prelude/entry.h)
+
 # Never unloaded: its threads outlive dlclose().
 add_library(yoke SHARED $<TARGET_OBJECTS:yoke_objects>)
 set_target_properties(yoke PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -67,7 +67,8 @@ class DeviceInfo(c.Structure):
 class DeviceReport(c.Structure):
     _fields_ = fields(
         name=c.c_char_p, why_idle=c.c_char_p, items=c.c_uint64, chunks=c.c_uint64, bytes_up=c.c_uint64,
-        bytes_down=c.c_uint64, peak_bytes=c.c_uint64, busy_seconds=c.c_double, lost=c.c_uint32,
+        bytes_down=c.c_uint64, peak_bytes=c.c_uint64, busy_seconds=c.c_double, lost=c.c_uint32, id=c.c_char_p,
+        why_stand_in=c.c_char_p,
     )  # fmt: skip
 
 

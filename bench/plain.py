@@ -10,7 +10,7 @@ import numpy as np
 from library import Argument, Local, Range
 
 cl = c.CDLL("libOpenCL.so.1")
-ALL_TYPES, DEVICE_NAME, BUILD_LOG = c.c_uint64(0xFFFFFFFF), 0x102B, 0x1183
+ALL_TYPES, DEVICE_NAME, BUILD_LOG, USE_HOST_PTR = c.c_uint64(0xFFFFFFFF), 0x102B, 0x1183, 8
 
 # What Yoke asks of a driver by default.
 DEFAULT_OPTIONS = "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
@@ -47,7 +47,7 @@ def find_device(name: str) -> c.c_void_p:
         for device in map(c.c_void_p, devices[: count.value]):
             text = c.create_string_buffer(256)
             call("clGetDeviceInfo", device, DEVICE_NAME, c.c_size_t(256), text, None)
-            if name in text.value.decode():
+            if text.value.decode().strip().startswith(name):
                 return device
     raise OpenCLError(f"no device is called '{name}'")
 
@@ -60,8 +60,8 @@ class PlainDevice:
 
 
 class PlainProgram:
-    def __init__(self, on: PlainDevice, source: str, options: str = DEFAULT_OPTIONS) -> None:
-        self.on = on
+    def __init__(self, on: PlainDevice, source: str, options: str = DEFAULT_OPTIONS, in_place: bool = False) -> None:
+        self.on, self.in_place = on, in_place
         self.made: list[tuple[str, c.c_void_p]] = []
         self.handle = create("clCreateProgramWithSource", on.context, 1, c.byref(c.c_char_p(source.encode())), None)
         if cl.clBuildProgram(self.handle, 0, None, f"-w {options}".encode(), None, None):
@@ -82,8 +82,9 @@ class PlainProgram:
         data: Any = c.byref(buffer)
         size = c.sizeof(buffer)
         if isinstance(value, np.ndarray):
+            flags, host = (USE_HOST_PTR, c.c_void_p(value.ctypes.data)) if self.in_place else (0, None)
             buffer.value = create(
-                "clCreateBuffer", self.on.context, c.c_uint64(0), c.c_size_t(value.nbytes), None
+                "clCreateBuffer", self.on.context, c.c_uint64(flags), c.c_size_t(value.nbytes), host
             ).value
             self.made.append(("clReleaseMemObject", buffer))
         elif isinstance(value, Local):
@@ -109,11 +110,14 @@ class PlainProgram:
                     length, address = c.c_size_t(array.nbytes), c.c_void_p(array.ctypes.data)
                     call(function, self.on.queue, buffers[i], 0, c.c_size_t(0), length, address, 0, None, None)
 
+        shape = len(over.size), sizes(over.offset), sizes(over.size), sizes(over.local)
+
         def run() -> None:
-            copy("clEnqueueWriteBuffer", up)
-            shape = len(over.size), sizes(over.offset), sizes(over.size), sizes(over.local)
+            if up != ():
+                copy("clEnqueueWriteBuffer", up)
             call("clEnqueueNDRangeKernel", self.on.queue, kernel, *shape, 0, None, None)
-            copy("clEnqueueReadBuffer", down)
+            if down != ():
+                copy("clEnqueueReadBuffer", down)
             call("clFinish", self.on.queue)
 
         return run

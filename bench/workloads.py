@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from library import Argument, Array, Range
+from library import Argument, Array, Local, Range
 
 libc = c.CDLL(None)
 libc.malloc.restype = c.c_void_p
@@ -149,6 +149,24 @@ def primes(n: int) -> Job:
     return job
 
 
+def matmul(n: int) -> Job:
+    side = max(math.isqrt(n) // 16, 1) * 16
+    a, b = uniform(side * side, 1), uniform(side * side, 2)
+
+    def expected(i: Array) -> Any:
+        return (a.reshape(side, side)[i // side] * b.reshape(side, side).T[i % side]).sum(1, np.float64)
+
+    args: list[Argument] = [a, b, malloc(side * side, np.float32), np.int32(side)]
+    return Job("matmul", Range([side, side], [16, 16]), args, (0, 1), 2, expected, tolerance=1e-4)
+
+
+def reduction(n: int) -> Job:
+    groups = max(n // 256, 1)
+    x = uniform(groups * 256, 1)
+    args: list[Argument] = [x, malloc(groups, np.float32), Local(256, 4)]
+    return Job("reduction", Range([x.size], [256]), args, (0,), 1, lambda i: x.reshape(groups, 256)[i].sum(1))
+
+
 # Each workload with its full size in work-items.
 WORKLOADS: dict[str, tuple[Callable[[int], Job], int]] = {
     "axpy": (axpy, 1 << 28),
@@ -157,4 +175,8 @@ WORKLOADS: dict[str, tuple[Callable[[int], Job], int]] = {
     "mandelbrot": (mandelbrot, 1 << 26),
     "nbody": (nbody, 1 << 18),
     "primes": (primes, 10**8),
+}
+GROUP_WORKLOADS: dict[str, tuple[Callable[[int], Job], int]] = {
+    "matmul": (matmul, 1 << 24),
+    "reduction": (reduction, 1 << 28),
 }

@@ -4,8 +4,8 @@
 #include "command.h"
 
 static yoke_status explain(yoke_program *program, bool has_devices) {
-    if (has_devices) TRY(yoke_program_build(program));
-    char *text = explain_program(program);
+    if (has_devices) TRY(show_to_drivers(program));
+    char *text = explain_program(program, true);
     if (!text) return yoke_error_status();
     fputs(text, stdout);
     mem_free(text);
@@ -16,16 +16,22 @@ static yoke_status explain(yoke_program *program, bool has_devices) {
     return YOKE_OK;
 }
 
+static yoke_status emit(const yoke_program *program, const command *c) {
+    char *text = emit_program(program, c->emit, c->words.count > 1 ? c->words.items[1] : NULL);
+    if (!text) return yoke_error_status();
+    fputs(text, stdout);
+    mem_free(text);
+    return YOKE_OK;
+}
+
 yoke_status check_file(const command *c) {
-    if (c->words.count != 1) return fail(YOKE_ERROR_ARGUMENT, "'yoke check' takes one file");
-    if (c->emit && !same_text(c->emit, "opencl"))
-        return fail(YOKE_ERROR_ARGUMENT, "--emit takes 'opencl', not '%s'", c->emit);
+    if (c->words.count != 1 && !(c->emit && c->words.count == 2))
+        return fail(YOKE_ERROR_ARGUMENT, "'yoke check' takes one file, and with --emit perhaps a kernel's name");
     yoke_context *context = yoke_open(c->devices);
     bool has_devices = context;
     if (!context && !c->devices && yoke_error_status() == YOKE_ERROR_NO_DEVICE) context = open_without_devices();
     yoke_program *program = compile_for(c, context);
-    yoke_status status = !program ? yoke_error_status() : c->emit ? YOKE_OK : explain(program, has_devices);
-    if (program && c->emit) fputs(opencl_text_of(program), stdout);
+    yoke_status status = !program ? yoke_error_status() : c->emit ? emit(program, c) : explain(program, has_devices);
     yoke_close(context);
     return status;
 }

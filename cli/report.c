@@ -52,6 +52,9 @@ void summarise(const yoke_report *r) {
         }
         fprintf(stderr, d->why_idle ? " (%s)\n" : "\n", d->why_idle);
     }
+    for (uint32_t i = 0; i < r->device_count; i++)
+        if (r->devices[i]->why_stand_in)
+            fprintf(stderr, "OpenCL stood in as %s: %s\n", r->devices[i]->id, r->devices[i]->why_stand_in);
     if (r->why_whole) fprintf(stderr, "Ran whole: %s\n", r->why_whole);
 }
 
@@ -72,10 +75,11 @@ yoke_status write_report(const yoke_report *r, const char *path) {
     for (uint32_t i = 0; i < r->device_count; i++) {
         const yoke_device_report *d = r->devices[i];
         failed |= json_array_append_new(
-            devices, json_pack("{so sI sI sI sI sI sf sb so}", "name", text(d->name), "items", (json_int_t)d->items,
-                               "chunks", (json_int_t)d->chunks, "bytes_up", (json_int_t)d->bytes_up, "bytes_down",
-                               (json_int_t)d->bytes_down, "peak_bytes", (json_int_t)d->peak_bytes, "busy_seconds",
-                               d->busy_seconds, "lost", (int)d->lost, "why_idle", text(d->why_idle)));
+            devices, json_pack("{so sI sI sI sI sI sf sb so ss so}", "name", text(d->name), "items",
+                               (json_int_t)d->items, "chunks", (json_int_t)d->chunks, "bytes_up",
+                               (json_int_t)d->bytes_up, "bytes_down", (json_int_t)d->bytes_down, "peak_bytes",
+                               (json_int_t)d->peak_bytes, "busy_seconds", d->busy_seconds, "lost", (int)d->lost,
+                               "why_idle", text(d->why_idle), "id", d->id, "why_stand_in", text(d->why_stand_in)));
     }
     for (uint32_t i = 0; i < r->param_count; i++)
         failed |= json_array_append_new(

@@ -111,8 +111,8 @@ typedef struct yoke_compile_options {
 YOKE_API yoke_program *yoke_compile(yoke_context *context, const char *source, const yoke_compile_options *options);
 YOKE_API yoke_program *yoke_compile_file(yoke_context *context, const char *path, const yoke_compile_options *options);
 
-/* Starts every device and builds the program on it now, so that the first launch finds them all ready. Blocks. Fails
- * only if no device can build it. */
+/* Starts every device and builds all the program's kernels on it now, so that the first launch finds them all ready.
+ * Blocks. Fails only if no device can build it. */
 YOKE_API yoke_status yoke_program_build(yoke_program *program);
 
 /* Launches in flight finish first. NULL is fine. */
@@ -339,6 +339,8 @@ typedef struct yoke_device_report {
     uint64_t peak_bytes; /* of device memory */
     double busy_seconds;
     uint32_t lost;
+    const char *id;           /* of the device that it ran as, such as "cpu:0" */
+    const char *why_stand_in; /* why an OpenCL driver stood in for Yoke's own back end; else NULL */
 } yoke_device_report;
 
 typedef struct yoke_param_report {

@@ -7,11 +7,15 @@
 /* A context with one device that has common macros and cannot run, for checking source where there is no real one. */
 yoke_context *open_without_devices(void);
 
-/* What each kernel's launches would be like. The caller frees it. */
-char *explain_program(const yoke_program *program);
+/* What each kernel's launches would be like, and perhaps how the CPU would run them. The caller frees it. */
+char *explain_program(const yoke_program *program, bool with_lanes);
 
-/* The text that OpenCL drivers are given. Valid as long as the program. */
-const char *opencl_text_of(const yoke_program *program);
+/* Has each OpenCL driver read the program, but compiles no kernel for the others. */
+yoke_status show_to_drivers(yoke_program *program);
+
+/* The text that a compiler is given: "opencl", or "c" for one kernel, which may be NULL if there is just one. The
+ * caller frees it. */
+char *emit_program(const yoke_program *program, const char *language, const char *kernel);
 
 /* Stores a number as an integer type, float or double. False if it does not fit. */
 bool convert_number(const yoke_arg *number, uint32_t type, char *out);

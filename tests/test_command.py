@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -255,7 +256,7 @@ class DevicesAndCheck(InFolder):
         return {"OCL_ICD_VENDORS": str(folder), "OCL_ICD_FILENAMES": ""}
 
     def test_bad_drivers_are_explained_beside_the_good_one(self):
-        listing = self.call("yoke", "devices", **self.vendors(True))
+        listing = self.call("yoke", "devices", "--devices", "opencl", **self.vendors(True))
         for part in (
             "opencl:0",
             "missing.icd names a library that does not load",
@@ -270,15 +271,47 @@ class DevicesAndCheck(InFolder):
             self.assertEqual(self.call("yoke", "devices", "--devices", selector, **env).count(" units, "), count)
 
     def test_without_drivers_the_message_says_what_to_install(self):
-        env = self.vendors(False)
-        self.assertIn("pocl-opencl-icd", self.saxpy("a=1", "x=zeros:6", "y=zeros:6", status=1, **env))
+        env = {**self.vendors(False), "PATH": str(self.folder)}
+        message = self.saxpy("a=1", "x=zeros:6", "y=zeros:6", status=1, **env)
+        self.assertIn("Install gcc or clang", message)
+        self.assertIn("pocl-opencl-icd", message)
         self.assertIn("kernel saxpy", self.call("yoke", "check", "k.cl", **env))
+
+    def cpu_report(self, **env):
+        self.saxpy(
+            "a=2", "x=range:0:6", "y=zeros:6", "--devices", "cpu", "--report", "r.json", "--save", "y=y.npy", **env
+        )
+        self.assertEqual(np.load(self.folder / "y.npy").tolist(), [0, 2, 4, 6, 8, 10])
+        return json.loads((self.folder / "r.json").read_text())["devices"][0]
+
+    def test_the_cpu_needs_no_opencl_and_takes_either_compiler(self):
+        env = self.vendors(False)
+        (self.folder / "my cc; true").symlink_to(shutil.which("gcc"))
+        for compiler in ("clang", str(self.folder / "my cc; true")):
+            self.assertEqual(self.cpu_report(YOKE_CC=compiler, **env)["id"], "cpu:0")
+
+    def test_opencl_stands_in_for_a_missing_or_failing_compiler(self):
+        self.assertEqual(self.cpu_report(YOKE_CC="/no/such/cc")["id"], "opencl:0")
+        self.assertIn("--nonsense", self.cpu_report(YOKE_CFLAGS="--nonsense")["why_stand_in"])
+
+    def test_the_cpu_keeps_to_its_affinity(self):
+        core = str(min(os.sched_getaffinity(0)))
+        listing = subprocess.check_output(["taskset", "-c", core, BUILD / "yoke", "devices", "--devices", "cpu"])
+        self.assertIn(b"cpu, 1 units", listing)
+
+    def test_printed_c_builds_for_aarch64(self):
+        for kernel in sorted((Path(__file__).parent.parent / "bench" / "kernels").glob("*.cl")):
+            text = self.call("yoke", "check", kernel, "--emit", "c")
+            build = ["aarch64-linux-gnu-gcc", "-O2", "-w", "-shared", "-fPIC", "-xc", "-", "-lm", "-Wl,-z,defs"]
+            subprocess.run(build, input=text.encode(), cwd=self.folder, check=True)
 
     def test_check_explains_each_kernel(self):
         text = self.call("yoke", "check", "k.cl")
         self.assertIn("global float *y: window, read and written", text)
         self.assertIn("global int *y: merged, written\n        k.cl:8: 'y' may be written at the same place", text)
         self.assertIn("Runs whole: k.cl:7: 'next' is updated by an atomic", text)
+        self.assertIn("On the CPU it runs in vector lanes.", text)
+        self.assertIn("one work-item at a time: k.cl:12: this loop may wait for another work-item", text)
         self.assertIn("yoke_shift", self.call("yoke", "check", "k.cl", "--emit", "opencl"))
         (self.folder / "bad.cl").write_text("kernel void k() {\n  oops();\n}\n")
         self.assertIn("bad.cl:2:3: error:", self.call("yoke", "check", "bad.cl", status=1))

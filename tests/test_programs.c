@@ -34,7 +34,7 @@ static void selectors_add_and_remove(void **unused) {
 
 static void wrong_selectors_are_explained(void **unused) {
     (void)unused;
-    static const char *const cases[][2] = {{"voodoo", "no device matches 'voodoo'. This machine has opencl:0"},
+    static const char *const cases[][2] = {{"voodoo", "no device matches 'voodoo'. This machine has cpu:0"},
                                            {"cpu,,sim", "empty term"},
                                            {"sim:rat=4", "It takes rate, link, mem and lose"},
                                            {"sim:rate=fast", "rate needs a number"},

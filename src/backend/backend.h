@@ -1,6 +1,7 @@
 /* The one table that each kind of device fills. Back ends hold no policy, and trust their arguments. */
 #pragma once
 
+#include "base/alloc.h"
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/status.h"
@@ -26,24 +27,43 @@ typedef struct device_spec {
     uint64_t items_at_once; /* that it takes to keep it busy */
     double launch_seconds;  /* a first guess at the cost of one small chunk */
     bool has_images;
-    bool is_capped;                 /* the user has set how much of its memory to use */
-    const struct device_spec *real; /* what a sim runs on */
+    bool needs_lowering;                /* it takes no OpenCL C */
+    const struct device_spec *stand_in; /* the same hardware through OpenCL, for kernels that it cannot build */
+    bool is_capped;                     /* the user has set how much of its memory to use */
+    const struct device_spec *real;     /* what a sim runs on */
     sim_options sim;
 } device_spec;
+
+typedef LIST(device_spec) spec_list;
+
+/* The macros of a device that needs the lowering. */
+#define LOWERING_MACROS                                                                                                \
+    "__OPENCL_VERSION__=120 cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "               \
+    "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics "        \
+    "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
 
 /* A started device. Each back end extends it. */
 typedef struct driver {
     bool works_in_place; /* kernels can be given host addresses */
     bool rebases;        /* a kernel's pointer may start before its buffer */
     bool only_enqueues;  /* its copies and launches never wait for the device */
+    bool blocks;         /* each command is done when its call returns */
 } driver;
 
+typedef enum kernel_language { LANGUAGE_C } kernel_language;
+
+/* What it points to outlives the module. */
 typedef struct build_input {
     const char *text;
     bool is_patched; /* it takes the hidden arguments of lang/opencl_text.h */
     bool prints;
     yoke_math math;
     const char *options; /* further flags for an OpenCL driver */
+
+    /* Prints one kernel, with a compile error if it is beyond the lowering. The caller frees the text. */
+    yoke_status (*lower)(const struct build_input *input, const char *kernel, kernel_language language, char **text,
+                         uint64_t *local_bytes);
+    const void *source;
 } build_input;
 
 typedef struct kernel_limits {
@@ -89,7 +109,8 @@ typedef struct dispatch {
     uint64_t first[3], count[3], local[3];
     uint64_t global[3], offset[3];
     binding print;
-    bool may_pad; /* the kernel ignores items beyond `count` */
+    bool may_pad;         /* the kernel ignores items beyond `count` */
+    unsigned cores_taken; /* by threads that stage for other devices */
 } dispatch;
 
 struct backend {
@@ -100,8 +121,8 @@ struct backend {
 
     yoke_status (*build)(driver *d, const build_input *input, module **out);
     void (*release_module)(module *m);
-    yoke_status (*list_kernels)(module *m, arena *a,
-                                kernel_list *out); /* with only each parameter's name, kind and type name */
+    yoke_status (*list_kernels)(
+        module *m, arena *a, kernel_list *out); /* with only each parameter's name, kind and type name; needs OpenCL */
     yoke_status (*query_limits)(module *m, const char *kernel, kernel_limits *out);
 
     yoke_status (*allocate)(driver *d, uint64_t bytes, buffer **out);

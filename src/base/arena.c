@@ -65,7 +65,7 @@ static char *extend(writer *w, size_t length) {
 
 void write_bytes(writer *w, const char *bytes, size_t length) { memcpy(extend(w, length), bytes, length); }
 
-static void write_list(writer *w, const char *format, va_list args) {
+void write_list(writer *w, const char *format, va_list args) {
     va_list again;
     va_copy(again, args);
     int length = vsnprintf(NULL, 0, format, again);

@@ -44,4 +44,5 @@ typedef struct writer {
 
 void write_bytes(writer *w, const char *bytes, size_t length);
 void write_format(writer *w, const char *format, ...) PRINTF_LIKE(2);
+void write_list(writer *w, const char *format, va_list args);
 static inline void write_text(writer *w, const char *text) { write_bytes(w, text, strlen(text)); }

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <locale.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -24,27 +23,6 @@ void os_sleep(double seconds) {
     struct timespec left = {.tv_sec = (time_t)seconds};
     left.tv_nsec = (long)((seconds - (double)left.tv_sec) * 1e9);
     while (nanosleep(&left, &left) && errno == EINTR) continue;
-}
-
-static unsigned quota_cores(void) {
-    char line[64], *rest;
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file) return UINT32_MAX;
-    bool read = fgets(line, sizeof line, file);
-    fclose(file);
-    if (!read) return UINT32_MAX;
-    uint64_t quota = strtoull(line, &rest, 10), period = strtoull(rest, NULL, 10);
-    return quota && period ? (unsigned)divide_up(quota, period) : UINT32_MAX;
-}
-
-unsigned os_cores(void) {
-    static atomic_uint known;
-    if (known) return known;
-    cpu_set_t allowed;
-    long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
-    unsigned quota = quota_cores();
-    known = CLAMP((unsigned)cores, 1U, quota);
-    return known;
 }
 
 const char *os_variable(const char *name) {

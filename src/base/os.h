@@ -9,6 +9,22 @@ void os_sleep(double seconds);
 /* Cores that the process may use, by its affinity and its cgroup's quota. */
 unsigned os_cores(void);
 
+typedef struct processor {
+    char name[96], vendor[32];
+    uint64_t identity; /* of its instruction sets, and of the C library */
+    uint64_t memory;
+} processor;
+
+void os_describe_processor(processor *out);
+
+/* A host program may have changed this thread's rounding, or made it flush or trap. */
+typedef struct float_state {
+    uint64_t bits;
+} float_state;
+
+float_state os_default_floats(void); /* returns what was set before */
+void os_restore_floats(float_state before);
+
 const char *os_variable(const char *name); /* NULL if unset or empty */
 
 void *os_library_open(const char *name); /* never closed: drivers leave threads behind */

@@ -12,42 +12,56 @@ void spin_take(spin_lock *s) {
     }
 }
 
-/* Each idle thread sleeps on its own condition, so that handing over a task wakes exactly one. */
-typedef struct sleeper {
-    struct sleeper *next;
-    pthread_cond_t wake;
+/* About what it costs to fall asleep and be woken. */
+#define SPIN_SECONDS 100e-6
+
+void await_flag(monitor *m, const atomic_bool *flag) {
+    for (double start = *flag ? 0 : os_now(); !*flag && os_cores() > 1 && os_now() - start < SPIN_SECONDS;) continue;
+    if (*flag) return;
+    lock(m);
+    while (!*flag) await_change(m);
+    unlock(m);
+}
+
+void raise_flag(monitor *m, atomic_bool *flag) {
+    lock(m);
+    *flag = true;
+    announce(m);
+    unlock(m);
+}
+
+/* Each thread waits on its own flag, so that handing over a task wakes exactly one. It lasts as long as the process. */
+typedef struct pool_thread {
+    struct pool_thread *next;
+    monitor monitor;
+    atomic_bool has_task;
     task_fn task;
     void *user;
-} sleeper;
+} pool_thread;
 
-static monitor pool;
-static sleeper *idle;
-static unsigned running;
+static spin_lock pool;
+static pool_thread *idle; /* latest first: that one may still be awake */
+static atomic_uint running;
 static _Thread_local bool on_pool_thread;
 
-static void *serve(void *handed) {
-    sleeper *first = handed, me = {.wake = PTHREAD_COND_INITIALIZER};
+static void *serve(void *own) {
+    pool_thread *me = own;
     on_pool_thread = true;
-    lock(&pool);
-    me.task = first->task;
-    me.user = first->user;
-    first->task = NULL;
-    announce(&pool);
     for (;;) {
-        unlock(&pool);
-        me.task(me.user);
-        lock(&pool);
+        me->task(me->user);
+        me->has_task = false;
+        spin_take(&pool);
+        me->next = idle;
+        idle = me;
+        spin_give(&pool);
         running--;
-        me.task = NULL;
-        me.next = idle;
-        idle = &me;
-        while (!me.task) pthread_cond_wait(&me.wake, &pool.mutex);
+        await_flag(&me->monitor, &me->has_task);
     }
     return NULL;
 }
 
 /* The process's own signals must never land on our threads; faults stay deliverable, for its crash handlers. */
-static bool spawn(sleeper *first) {
+static bool spawn(pool_thread *first) {
     sigset_t blocked, before;
     sigfillset(&blocked);
     const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
@@ -63,20 +77,20 @@ static bool spawn(sleeper *first) {
 }
 
 yoke_status pool_run(task_fn task, void *user) {
-    lock(&pool);
-    sleeper *woken = idle, first = {.task = task, .user = user};
-    bool started = woken || spawn(&first);
-    running += started;
-    if (woken) {
-        idle = woken->next;
-        woken->task = task;
-        woken->user = user;
-    } else {
-        while (started && first.task) await_change(&pool);
-    }
-    unlock(&pool);
-    if (woken) pthread_cond_signal(&woken->wake);
-    return started ? YOKE_OK : fail(YOKE_ERROR_MEMORY, "the process cannot start another thread");
+    spin_take(&pool);
+    pool_thread *woken = idle;
+    if (woken) idle = woken->next;
+    spin_give(&pool);
+    pool_thread *t = woken ? woken : NEW(pool_thread, 1);
+    if (!t) return YOKE_ERROR_MEMORY;
+    t->task = task;
+    t->user = user;
+    running++;
+    if (woken) raise_flag(&t->monitor, &t->has_task);
+    if (woken || spawn(t)) return YOKE_OK;
+    running--;
+    mem_free(t);
+    return fail(YOKE_ERROR_MEMORY, "the process cannot start another thread");
 }
 
 typedef struct fan {
@@ -111,12 +125,7 @@ void pool_fan_out(task_fn task, void *user, unsigned threads) {
 
 void pool_drain(double most_seconds) {
     if (on_pool_thread) return; /* exit() from a callback: that task will never end */
-    for (double deadline = os_now() + most_seconds; os_now() < deadline; os_sleep(1e-3)) {
-        lock(&pool);
-        bool quiet = !running;
-        unlock(&pool);
-        if (quiet) return;
-    }
+    for (double deadline = os_now() + most_seconds; running && os_now() < deadline;) os_sleep(1e-3);
 }
 
 static pthread_key_t storage_key;

@@ -22,6 +22,10 @@ typedef atomic_bool spin_lock;
 void spin_take(spin_lock *s);
 static inline void spin_give(spin_lock *s) { atomic_store_explicit(s, false, memory_order_release); }
 
+/* For waits that often end within microseconds: it spins that long before it sleeps. */
+void await_flag(monitor *m, const atomic_bool *flag);
+void raise_flag(monitor *m, atomic_bool *flag);
+
 typedef void (*task_fn)(void *user);
 
 /* Runs a task at once on an idle thread or a new one. Tasks block on devices and on each other, so none is queued. */

@@ -12,4 +12,6 @@ enum {
     MOST_ANALYSIS_BYTES = 128 << 20,
     MOST_NESTING = 1024,          /* of brackets, statements and macro arguments */
     MOST_EXPRESSION_DEPTH = 2048, /* a chain such as a + b + c is as deep as it is long */
+    MOST_FLAT_NODES = 1 << 19,    /* past these two, with calls inlined, a kernel is left to OpenCL drivers */
+    MOST_FLAT_NESTING = 4096,
 };

@@ -2,12 +2,14 @@
 #include "run/program.h"
 
 #include "base/os.h"
+#include "run/lower.h"
 
 static yoke_status build_now(yoke_program *p, device *d, build *b) {
     const unit *u = b->variant->unit;
     TRY(device_start(d));
-    build_input input = {u->opencl_text, u->followed, u->print_sites.count > 0, p->settings.math,
-                         p->settings.driver_options};
+    build_input input = {
+        u->opencl_text, u->followed, u->print_sites.count > 0, p->settings.math, p->settings.driver_options,
+        lower_kernel,   b->variant};
     return d->backend->build(d->driver, &input, &b->module);
 }
 
@@ -27,8 +29,26 @@ yoke_status program_build_on(yoke_program *p, uint32_t index) {
     return status;
 }
 
+static yoke_status build_kernel_on(yoke_program *p, const char *kernel, uint32_t index, kernel_limits *limits) {
+    TRY(program_build_on(p, index));
+    return p->context->devices[index].backend->query_limits(p->builds[index].module, kernel, limits);
+}
+
+yoke_status program_build_kernel(yoke_program *p, const char *kernel, uint32_t *index, kernel_limits *limits) {
+    yoke_status status = build_kernel_on(p, kernel, *index, limits);
+    if (status != YOKE_ERROR_COMPILE || !p->context->devices[*index].spec.stand_in) return status;
+    failure why = {0};
+    failure_keep(&why);
+    status = build_kernel_on(p, kernel, *index = stand_in_for(p->context, *index), limits);
+    if (!status) failure_raise(&why);
+    failure_clear(&why);
+    return status;
+}
+
 typedef struct building {
     yoke_program *program;
+    uint32_t kernels; /* tasks for each device; one if they are not built singly */
+    bool kernels_too;
     atomic_uint next, built;
     monitor monitor;
     failure failure;
@@ -36,10 +56,16 @@ typedef struct building {
 
 static void build_some(void *user) {
     building *all = user;
-    for (uint32_t i; (i = all->next++) < all->program->context->device_count;) {
-        if (all->program->builds[i].variant->failure.status) continue;
-        if (!program_build_on(all->program, i)) {
-            device_stock(&all->program->context->devices[i]);
+    yoke_program *p = all->program;
+    for (uint32_t task; (task = all->next++) < p->context->device_count * all->kernels;) {
+        uint32_t i = task % p->context->device_count, kernel = task / p->context->device_count;
+        const variant *v = p->builds[i].variant;
+        kernel_limits limits;
+        if (v->failure.status) continue;
+        if (all->kernels_too && kernel < v->unit->kernels.count
+                ? !program_build_kernel(p, v->unit->kernels.items[kernel].info.name, &i, &limits)
+                : !program_build_on(p, i)) {
+            device_stock(&p->context->devices[i]);
             all->built++;
             continue;
         }
@@ -49,22 +75,23 @@ static void build_some(void *user) {
     }
 }
 
-yoke_status yoke_program_build(yoke_program *p) {
+yoke_status program_build_all(yoke_program *p, bool kernels_too) {
     if (!p) return fail_null("program");
     TRY(os_enter());
-    building all = {.program = p};
-    pool_fan_out(build_some, &all, p->context->device_count);
+    building all = {p, kernels_too ? MAX(yoke_kernel_count(p), 1) : 1, .kernels_too = kernels_too};
+    pool_fan_out(build_some, &all, MAX(p->context->device_count, MIN(all.kernels, os_cores())));
     yoke_status status = all.built ? YOKE_OK : failure_raise(&all.failure);
     failure_clear(&all.failure);
     return status;
 }
 
+yoke_status yoke_program_build(yoke_program *p) { return program_build_all(p, true); }
+
 static yoke_status narrow_limits(yoke_program *p, const char *kernel, uint32_t index, yoke_group_limits *all) {
-    const device *d = &p->context->devices[index];
     kernel_limits own;
     TRY(failure_raise(&p->builds[index].variant->failure));
-    TRY(program_build_on(p, index));
-    TRY(d->backend->query_limits(p->builds[index].module, kernel, &own));
+    TRY(program_build_kernel(p, kernel, &index, &own));
+    const device *d = &p->context->devices[index];
     all->items = MIN(all->items, own.group_items);
     all->multiple = MAX(all->multiple, (uint32_t)own.multiple);
     all->local_free = MIN(all->local_free, d->spec.local_bytes - MIN(own.local_bytes_used, d->spec.local_bytes));
@@ -77,7 +104,7 @@ yoke_status yoke_kernel_limits(yoke_program *p, const char *kernel, uint32_t ind
     if (!out || out->size < 2 * sizeof(uint64_t))
         return fail(YOKE_ERROR_ARGUMENT, "set yoke_group_limits.size to sizeof(yoke_group_limits)");
     if (index != YOKE_ALL_DEVICES && !yoke_device(p->context, index)) return YOKE_ERROR_ARGUMENT;
-    if (index == YOKE_ALL_DEVICES) TRY(yoke_program_build(p));
+    if (index == YOKE_ALL_DEVICES) TRY(program_build_all(p, false));
     yoke_group_limits all = {out->size, 1, UINT64_MAX, {UINT64_MAX, UINT64_MAX, UINT64_MAX}, UINT64_MAX};
     for (uint32_t i = 0; i < p->context->device_count; i++)
         if (i == index || (index == YOKE_ALL_DEVICES && p->builds[i].is_ready && p->builds[i].variant == p->main))

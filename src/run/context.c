@@ -14,9 +14,19 @@ static void name_sim(device *d, unsigned index) {
     d->spec.info.name = d->name;
 }
 
+static void open_stand_in(const device *own, device *d) {
+    const device_spec *other = own->spec.stand_in;
+    d->spec = own->spec.real ? sim_device(other, own->spec.sim, own->spec.info.memory) : *other;
+    d->spec.info.memory = MIN(d->spec.info.memory, own->spec.info.memory);
+    d->spec.is_capped = own->spec.is_capped;
+    d->backend = d->spec.backend;
+    d->most_stagers = own->most_stagers;
+    if (own->spec.real) d->spec.info = own->spec.info;
+}
+
 static yoke_context *open_specs(const device_spec *specs, size_t count) {
     yoke_context *c = NEW(yoke_context, 1);
-    if (c) c->devices = NEW(device, count);
+    if (c) c->devices = NEW(device, 2 * count);
     if (!c || !c->devices) {
         mem_free(c);
         return NULL;
@@ -31,6 +41,7 @@ static yoke_context *open_specs(const device_spec *specs, size_t count) {
         d->backend = specs[i].backend;
         d->most_stagers = CLAMP(MIN(os_cores(), MOST_STAGERS) / MAX(staged, 1), 1, MOST_STAGERS_EACH);
         if (d->spec.real) name_sim(d, sims++);
+        if (d->spec.stand_in) open_stand_in(d, d + count);
     }
     return c;
 }
@@ -70,7 +81,7 @@ static void free_locked(locked_memory m) {
 void context_release(yoke_context *c) {
     if (--c->references) return;
     for (size_t i = 0; i < c->locked.count; i++) free_locked(c->locked.items[i]);
-    for (uint32_t i = 0; i < c->device_count; i++) device_stop(&c->devices[i]);
+    for (uint32_t i = 0; i < 2 * c->device_count; i++) device_stop(&c->devices[i]);
     mem_free(c->locked.items);
     mem_free(c->devices);
     mem_free(c);

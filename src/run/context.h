@@ -13,13 +13,15 @@ typedef struct locked_memory {
 struct yoke_context {
     atomic_uint references;
     uint32_t device_count;
-    device *devices;
+    device *devices; /* and then each one's stand-in, which has no back end if there is none */
     monitor monitor;
     yoke_program *programs;
     LIST(locked_memory) locked;
 };
 
 void context_release(yoke_context *c);
+
+static inline uint32_t stand_in_for(const yoke_context *c, uint32_t device) { return c->device_count + device; }
 
 /* The device that can reach these bytes directly, or NULL. */
 const device *locked_for(yoke_context *c, const char *start, int64_t bytes);

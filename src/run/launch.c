@@ -11,6 +11,7 @@ void launch_release(launch *l) {
     if (--l->references) return;
     for (share *s = l->shares; s < l->shares + l->device_count; s++) {
         failure_clear(&s->failure);
+        failure_clear(&s->why_stand_in);
         mem_free(s->uncommitted.items);
         mem_free(s->unprinted.items);
     }
@@ -138,8 +139,7 @@ static void fail_for_want_of_devices(launch *l) {
     if (!first)
         fail(YOKE_ERROR_NO_DEVICE, "no device can run kernel '%s'", l->kernel->info.name);
     else if (first->failure.status == YOKE_ERROR_COMPILE)
-        fail(YOKE_ERROR_COMPILE, "%s\n(from the driver of %s)", failure_text(&first->failure),
-             first->device->spec.info.name);
+        fail(YOKE_ERROR_COMPILE, "%s\n(on %s)", failure_text(&first->failure), first->device->spec.info.name);
     else
         fail(first->failure.status, "kernel '%s' cannot run on %s: %s%s", l->kernel->info.name,
              first->device->spec.info.name, failure_text(&first->failure),

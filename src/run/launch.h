@@ -34,7 +34,8 @@ typedef enum share_state { SHARE_IDLE, SHARE_PREPARING, SHARE_WORKING, SHARE_OUT
 
 typedef struct share {
     launch *launch;
-    device *device;
+    device *device; /* or its stand-in, once it turns out to be needed */
+    failure why_stand_in;
     uint32_t index;
     share_state state;
     double weight; /* with fixed shares */
@@ -93,6 +94,7 @@ struct yoke_event {
     schedule schedule;
     size_t lineup;
     unsigned preparing, working; /* shares */
+    atomic_uint cores_taken;     /* by staging */
     uint64_t items_run, items_committed, dropped_prints;
     double started_at, seconds;
     bool is_cold; /* its time says little about later launches */

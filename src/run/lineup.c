@@ -39,8 +39,9 @@ static yoke_status check_device(const launch *l, const share *s) {
     const build *b = &l->program->builds[s->index];
     if (s->device->is_broken) return failure_raise(&s->device->broken);
     if (b->has_failed) return failure_raise(&b->failure);
-    if (l->has_images && !s->device->spec.has_images)
-        return fail(YOKE_ERROR_NO_DEVICE, "it takes an image, and the device has none");
+    const device_spec *stand_in = s->device->spec.stand_in;
+    if (l->has_images && !s->device->spec.has_images && !(stand_in && stand_in->has_images))
+        return fail(YOKE_ERROR_NO_DEVICE, "it takes an image, which needs an OpenCL driver that has images");
     return check_group(l, &s->device->spec);
 }
 

@@ -139,7 +139,7 @@ static bool fit(share *s, bool is_tight) {
     int64_t capacity = s->device->driver->works_in_place ? INT64_MAX / 8 : device_capacity(s->device);
     int64_t lasting = choose_kinds(s, is_tight), room = capacity - lasting;
     if (room < 0) return false;
-    bool is_serial = l->footprints->why_whole || l->variant->unit->print_sites.count;
+    bool is_serial = l->footprints->why_whole || l->variant->unit->print_sites.count || s->device->driver->blocks;
     int64_t flights = is_serial ? 1 : s->moves_windows ? 2L * s->device->most_stagers : 2;
     uint64_t units = in_steps(s, l->can_cut ? units_to_stage(s) : l->footprints->units);
     int64_t each = size_windows(s, units);

@@ -49,9 +49,10 @@ static void add_drivers_view(variant *v, const failure *drivers) {
 static void ask_drivers(yoke_program *p, variant *v) {
     if (v->failure.status != YOKE_ERROR_COMPILE || !v->unit || !v->unit->opencl_text) return;
     const build *refused = NULL;
-    for (uint32_t i = 0; i < p->context->device_count; i++) {
-        if (p->builds[i].variant != v) continue;
-        if (program_build_on(p, i) || adopt_signatures(v->unit, &p->context->devices[i], p->builds[i].module)) {
+    for (uint32_t i = 0; i < 2 * p->context->device_count; i++) {
+        const device *d = &p->context->devices[i];
+        if (p->builds[i].variant != v || !d->backend || d->spec.needs_lowering) continue;
+        if (program_build_on(p, i) || adopt_signatures(v->unit, d, p->builds[i].module)) {
             v->unit->kernels.count = 0;
             refused = &p->builds[i];
             continue;
@@ -68,13 +69,14 @@ static yoke_status make_variants(yoke_program *p, source input) {
     input.defines = p->settings.defines.items;
     input.include_dirs = p->settings.include_dirs.items;
     p->variants = ARENA_NEW(&p->arena, variant, c->device_count);
-    p->builds = ARENA_NEW(&p->arena, build, c->device_count);
+    p->builds = ARENA_NEW(&p->arena, build, 2 * c->device_count);
     for (uint32_t i = 0; i < c->device_count; i++) {
         uint32_t alike = 0;
         input.device_macros = c->devices[i].spec.macros;
         while (!same_text(c->devices[alike].spec.macros, input.device_macros)) alike++;
         p->builds[i].variant = alike < i ? p->builds[alike].variant : variant_for(p, &input);
         p->builds[i].variant->strength += nominal_strength(&c->devices[i]);
+        p->builds[stand_in_for(c, i)].variant = p->builds[i].variant;
     }
     for (variant *v = p->variants; v < p->variants + p->variant_count; v++) {
         ask_drivers(p, v);
@@ -143,7 +145,7 @@ yoke_program *yoke_compile_file(yoke_context *c, const char *path, const yoke_co
 void program_release(yoke_program *p) {
     if (--p->references) return;
     yoke_context *c = p->context;
-    for (uint32_t i = 0; p->builds && i < c->device_count; i++) {
+    for (uint32_t i = 0; p->builds && i < 2 * c->device_count; i++) {
         if (p->builds[i].module) c->devices[i].backend->release_module(p->builds[i].module);
         failure_clear(&p->builds[i].failure);
     }

@@ -34,7 +34,7 @@ struct yoke_program {
     monitor checking;
     size_t variant_count;
     variant *variants, *main; /* signatures come from the strongest that compiles */
-    build *builds;
+    build *builds;            /* parallel to the context's devices, stand-ins too */
 };
 
 /* A program that is not the caller's. */
@@ -44,6 +44,13 @@ void program_release(yoke_program *p);
 
 /* Starts the device and builds there, if that has not been done. Blocks. */
 yoke_status program_build_on(yoke_program *p, uint32_t device);
+
+/* The same for one kernel, on the device or else on its stand-in. Sets *device to the one that has it. The reason for a
+ * stand-in is the thread's latest failure. */
+yoke_status program_build_kernel(yoke_program *p, const char *kernel, uint32_t *device, kernel_limits *limits);
+
+/* Builds on every device. Without `kernels_too`, those that need the lowering compile nothing yet. */
+yoke_status program_build_all(yoke_program *p, bool kernels_too);
 
 /* Fails with a message that lists the kernels there are. */
 const unit_kernel *find_kernel_in(const variant *v, const char *name);

@@ -109,6 +109,7 @@ void choose_local_size(share *s, const kernel_limits *limits) {
     uint64_t each = l->items / MAX(spec->info.units, 1), left = !is_cpu || each >= 4096 ? USUAL_GROUP
                                                                 : each >= 32            ? 16
                                                                                         : 1;
+    if (is_cpu && spec->needs_lowering) left = MAX(left, limits->multiple);
     while (left > MAX(limits->group_items, 1)) left /= 2;
     for (uint64_t d = 0; d < 3; d++) {
         bool more_follow = d + 1 < l->shape.dimensions && l->shape.global[d + 1] >= 8;
@@ -134,7 +135,8 @@ dispatch dispatch_for(const share *s, chunk c, const binding *bindings) {
                   bindings,
                   l->kernel->info.param_count,
                   (uint32_t)l->shape.dimensions,
-                  .may_pad = l->can_cut && !f->traits.has_barrier};
+                  .may_pad = l->can_cut && !f->traits.has_barrier,
+                  .cores_taken = l->cores_taken};
     for (uint32_t i = 0; i < 3; i++) {
         d.first[i] = d.offset[i] = l->shape.offset[i];
         d.count[i] = d.global[i] = l->shape.global[i];

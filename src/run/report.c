@@ -40,7 +40,11 @@ static const yoke_device_report *put_device(copier *c, const launch *l, const sh
                             (uint64_t)s->bytes_down,
                             (uint64_t)s->peak_bytes,
                             l->schedule.devices[s->index].busy_seconds,
-                            s->is_lost};
+                            s->is_lost,
+                            NULL,
+                            NULL};
+    d.id = put_text(c, s->device->spec.info.id);
+    d.why_stand_in = put_text(c, s->why_stand_in.status ? failure_text(&s->why_stand_in) : NULL);
     d.why_idle = put_text(c, why_idle(l, s));
     return put(c, &d, sizeof d);
 }

@@ -5,11 +5,13 @@
 
 #include "base/os.h"
 
+enum { MOST_THREADS = 1024 };
+
 typedef struct selector_term {
     char text[256], name[256];
     bool removes, has_options;
     long index; /* or -1 */
-    double rate, link, mem, lose;
+    double rate, link, mem, lose, threads;
 } selector_term;
 
 static bool is_named(const selector_term *t, const char *name) { return !strcasecmp(t->name, name); }
@@ -32,15 +34,18 @@ static yoke_status read_option(selector_term *t, char *option) {
     }
     *value++ = 0;
     bool is_sim = is_named(t, "sim");
-    double *field = same_text(option, "mem")              ? &t->mem
-                    : is_sim && same_text(option, "rate") ? &t->rate
-                    : is_sim && same_text(option, "link") ? &t->link
-                    : is_sim && same_text(option, "lose") ? &t->lose
-                                                          : NULL;
+    double *field = same_text(option, "mem")                             ? &t->mem
+                    : is_sim && same_text(option, "rate")                ? &t->rate
+                    : is_sim && same_text(option, "link")                ? &t->link
+                    : is_sim && same_text(option, "lose")                ? &t->lose
+                    : is_named(t, "cpu") && same_text(option, "threads") ? &t->threads
+                                                                         : NULL;
     t->has_options = true;
     if (!field)
         return fail(YOKE_ERROR_ARGUMENT, "the selector term '%s' has no option '%s'. It takes %s.", t->text, option,
-                    is_sim ? "rate, link, mem and lose" : "mem");
+                    is_sim               ? "rate, link, mem and lose"
+                    : is_named(t, "cpu") ? "threads and mem"
+                                         : "mem");
     if (read_amount(value, field)) return YOKE_OK;
     return fail(YOKE_ERROR_ARGUMENT,
                 "in the selector term '%s', %s needs a number of at least 1, such as 3, 40M or 1.5G", t->text, option);
@@ -84,8 +89,8 @@ static bool fits(const selector_term *t, const device_spec *spec) {
 /* `seen` counts the devices that fitted before. An index after a back end's name is the one in the device's id. */
 static bool matches(const selector_term *t, const device_spec *spec, long *seen) {
     if (!fits(t, spec)) return false;
-    long index =
-        is_named(t, spec->backend->name) && !spec->real ? strtol(strchr(spec->info.id, ':') + 1, NULL, 10) : (*seen)++;
+    long index = (*seen)++;
+    if (is_named(t, spec->backend->name) && !spec->real) index = strtol(strchr(spec->info.id, ':') + 1, NULL, 10);
     return t->index < 0 || t->index == index;
 }
 
@@ -126,6 +131,8 @@ static yoke_status add_matches(const selector_term *t, const device_catalog *all
                                                              same_text(out->items[at].hardware, spec->hardware)))))
             at++;
         if (at == out->count) TRY(add(out, *spec));
+        if (t->threads && out->items[at].needs_lowering)
+            out->items[at].items_at_once = out->items[at].info.units = (uint32_t)MIN(t->threads, MOST_THREADS);
         if (!t->mem) continue;
         out->items[at].info.memory = MIN(spec->info.memory, (uint64_t)t->mem);
         out->items[at].is_capped = true;

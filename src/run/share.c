@@ -34,13 +34,27 @@ static yoke_status warm_up(share *s) {
     return status;
 }
 
+static yoke_status build_kernel(share *s, kernel_limits *limits) {
+    launch *l = s->launch;
+    uint32_t index = s->index;
+    TRY(program_build_kernel(l->program, l->kernel->info.name, &index, limits));
+    s->module = l->program->builds[index].module;
+    if (index == s->index) return YOKE_OK;
+    lock(&l->monitor);
+    bool has_ended = l->has_ended; /* and then its report may be being read */
+    if (!has_ended) {
+        s->device = &l->program->context->devices[index];
+        failure_keep(&s->why_stand_in);
+    }
+    unlock(&l->monitor);
+    return has_ended ? fail(YOKE_ERROR_CANCELLED, "the launch has ended") : check_group(l, &s->device->spec);
+}
+
 static yoke_status prepare(share *s) {
     launch *l = s->launch;
     plan_device *known = &l->plan->devices[s->index];
     kernel_limits limits;
-    TRY(program_build_on(l->program, s->index));
-    s->module = l->program->builds[s->index].module;
-    TRY(s->device->backend->query_limits(s->module, l->kernel->info.name, &limits));
+    TRY(build_kernel(s, &limits));
     TRY(check_local_memory(s, &limits));
     choose_local_size(s, &limits);
     yoke_status status = place_regions(s);

@@ -16,6 +16,14 @@ typedef struct worker {
 
 static void help(void *user);
 
+/* A lone worker mostly sleeps. Several are there because they are busy. The caller holds the monitor. */
+static void count_cores(launch *l) {
+    unsigned cores = 0;
+    for (const share *s = l->shares; s < l->shares + l->device_count; s++)
+        cores += s->workers > 1 && !s->device->spec.real ? s->workers : 0;
+    l->cores_taken = cores;
+}
+
 /* The caller holds the monitor. */
 static void recruit(share *s) {
     s->launch->references++;
@@ -24,6 +32,7 @@ static void recruit(share *s) {
     else
         s->workers++;
     s->peak_workers = MAX(s->peak_workers, s->workers);
+    count_cores(s->launch);
 }
 
 /* Host cores are one budget: a core should stage an item only if that is clearly cheaper than computing it. */
@@ -161,6 +170,7 @@ static void work(share *s) {
     lock(&l->monitor);
     s->retiring -= w.is_retiring;
     bool is_last = !--s->workers;
+    count_cores(l);
     unlock(&l->monitor);
     if (is_last) share_leave(s);
 }

@@ -44,10 +44,12 @@ static int check(const char *path, const char *options, bool is_timed) {
     double start = cpu_milliseconds();
     yoke_program *program = yoke_compile_file(context, path, YOKE_OPTIONS(.opencl_options = options));
     double compiled = cpu_milliseconds();
-    char *explanation = program ? explain_program(program) : NULL;
+    char *explanation = program ? explain_program(program, false) : NULL;
     int status = explanation ? 0 : complain();
     if (explanation && is_timed) printf("%f %f\n", compiled - start, cpu_milliseconds() - compiled);
-    if (explanation && !is_timed) fputs(opencl_text_of(program), stdout);
+    char *text = explanation && !is_timed ? emit_program(program, "opencl", NULL) : NULL;
+    if (text) fputs(text, stdout);
+    mem_free(text);
     mem_free(explanation);
     yoke_close(context);
     return status;

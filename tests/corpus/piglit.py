@@ -1,6 +1,7 @@
 """Runs piglit's program tests with plain OpenCL, and then through Yoke, cut into chunks.
 
 A test that passes with plain OpenCL must pass through Yoke, and the front end must have followed its source.
+With --alone no driver takes part: every test must pass, on Yoke's own back end.
 """
 
 from __future__ import annotations
@@ -74,12 +75,15 @@ def through_yoke(test: Section, program: Program, chunks: int) -> tuple[str, str
     report = last_report()
     if fault or b"only the driver" in (report.why_whole or b""):
         return "failed", fault or report.why_whole.decode()
-    working = sum(report.devices[i].contents.items > 0 for i in range(report.device_count))
+    devices = [report.devices[i].contents for i in range(report.device_count)]
+    if stand_in := next((device.why_stand_in for device in devices if device.why_stand_in), None):
+        return "passed", f"went to an OpenCL driver ({stand_in.decode().split('error: ')[-1]})"
+    working = sum(device.items > 0 for device in devices)
     return "passed", "were split" if working > 1 else "had to run whole" if report.why_whole else "ran on one device"
 
 
 def run_file(
-    path: Path, device: PlainDevice, context: Context, chunks: int, judged: Container[tuple[str, str]]
+    path: Path, device: PlainDevice | None, context: Context, chunks: int, judged: Container[tuple[str, str]]
 ) -> Iterator[tuple[str, str, str]]:
     """Yields (test, outcome, detail). Before each step comes the verdict that stands if the process dies in it."""
     file = read_program_test(path)
@@ -96,9 +100,9 @@ def run_file(
                 continue
             yield name, "skipped", "does not pass with plain OpenCL"
             try:
-                if builds and not plain:
+                if device and builds and not plain:
                     plain = stack.enter_context(PlainProgram(device, file.source, f"{DEFAULT_OPTIONS} {options}"))
-                if not plain or mismatch(test, plain.bind, lambda value: Local(value.data.nbytes, 1)):
+                if device and (not plain or mismatch(test, plain.bind, lambda value: Local(value.data.nbytes, 1))):
                     continue
             except OpenCLError:
                 builds = bool(plain)
@@ -113,7 +117,7 @@ def run_file(
 
 
 def run_child(options: argparse.Namespace) -> None:
-    device, judged = PlainDevice(options.reference), read_log(options.log)
+    device, judged = None if options.alone else PlainDevice(options.reference), read_log(options.log)
     with Context(options.devices) as context, options.log.open("a", buffering=1) as log:
         for path in options.child:
             for verdict in run_file(path, device, context, options.chunks, judged):
@@ -144,6 +148,7 @@ def main() -> None:
     parser.add_argument("--devices", default="sim,sim,sim")
     parser.add_argument("--chunks", type=int, default=3)
     parser.add_argument("--reference", default="", help="part of the name of the device for plain OpenCL")
+    parser.add_argument("--alone", action="store_true", help="judge by the expected values, without plain OpenCL")
     parser.add_argument("--match", default="", help="only files whose path holds this regular expression")
     parser.add_argument("--log", type=Path, help="keeps verdicts; a later run goes on from them")
     parser.add_argument("--child", nargs="+", type=Path, help=argparse.SUPPRESS)

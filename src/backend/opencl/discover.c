@@ -98,7 +98,7 @@ static device_spec describe(arena *a, cl_device_id id, const char *platform, siz
     return spec;
 }
 
-static void add_platform(arena *a, cl_platform_id platform, spec_list *found, writer *notes) {
+static void add_platform(arena *a, cl_platform_id platform, spec_list *found, size_t others, writer *notes) {
     char name[256] = "";
     cl_device_id ids[MOST_DEVICES];
     cl_uint count = 0;
@@ -111,7 +111,7 @@ static void add_platform(arena *a, cl_platform_id platform, spec_list *found, wr
             write_format(notes, "'%s' %s.\n", device_text(a, ids[i], CL_DEVICE_NAME), why);
             continue;
         }
-        device_spec spec = describe(a, ids[i], name, found->count);
+        device_spec spec = describe(a, ids[i], name, found->count - others);
         ARENA_PUSH(a, *found, spec);
     }
 }
@@ -162,8 +162,8 @@ static void explain_drivers(writer *notes, bool found_any) {
                      folder, folder);
     if (!found_any)
         write_format(notes,
-                     "No OpenCL driver listed in %s offers a device. Install your GPU's driver, or pocl-opencl-icd for "
-                     "the CPU.\n",
+                     "No OpenCL driver listed in %s offers a device. Install your GPU's driver, or pocl-opencl-icd to "
+                     "run kernels with images on the CPU.\n",
                      folder);
 }
 
@@ -173,7 +173,7 @@ void opencl_discover(arena *a, spec_list *found, writer *notes) {
     size_t before = found->count;
     os_signals_guard();
     if (!opencl_load(notes) || cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &count)) count = 0;
-    for (cl_uint i = 0; i < MIN(count, MOST_PLATFORMS); i++) add_platform(a, platforms[i], found, notes);
+    for (cl_uint i = 0; i < MIN(count, MOST_PLATFORMS); i++) add_platform(a, platforms[i], found, before, notes);
     explain_drivers(notes, found->count > before);
     os_signals_restore();
 }

@@ -1,9 +1,6 @@
 #pragma once
 
 #include "backend/backend.h"
-#include "base/alloc.h"
-
-typedef LIST(device_spec) spec_list;
 
 /* Loads the system's OpenCL library, if there is one. Appends its devices, and a line for each thing that is amiss. */
 void opencl_discover(arena *a, spec_list *found, writer *notes);

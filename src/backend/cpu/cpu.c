@@ -1,0 +1,138 @@
+/* The back end's table. A buffer is host memory, a queue is its driver, and each command is done when it returns. */
+#include "backend/cpu/cpu.h"
+
+#include "base/cache.h"
+#include "base/os.h"
+#include "base/process.h"
+
+static yoke_status start(const device_spec *spec, driver **out) {
+    cpu_driver *d = NEW(cpu_driver, 1);
+    if (!d) return YOKE_ERROR_MEMORY;
+    *d = (cpu_driver){{.works_in_place = true, .rebases = true, .blocks = true}, spec->native, spec->info.units};
+    *out = &d->base;
+    return YOKE_OK;
+}
+
+static void stop(driver *d) { mem_free(d); }
+
+static yoke_status compile(driver *d, const build_input *input, const char *text, lazy_kernel *base) {
+    (void)input;
+    const cpu_compiler *compiler = ((cpu_driver *)d)->compiler;
+    cpu_kernel *k = (cpu_kernel *)base;
+    digest key = digest_text(compiler->identity, text);
+    blob code;
+    bool is_cached = cache_load(key, &code);
+    if (!is_cached) TRY(program_translate(compiler->command.items, text, &code));
+    yoke_status status = code_load(&code, &k->library);
+    if (!status && !(k->code = os_library_symbol(k->library, "yoke_native")))
+        status = fail(YOKE_ERROR_COMPILE, "%s made a library without the kernel", compiler->command.items[0]);
+    if (!status && !is_cached) cache_store(key, code.bytes, code.size);
+    mem_free(code.bytes);
+    return status;
+}
+
+static void release_kernel(driver *d, lazy_kernel *k) {
+    (void)d;
+    code_unload(((cpu_kernel *)k)->library);
+}
+
+static yoke_status build(driver *d, const build_input *input, module **out) {
+    static const lazy_kind kind = {LANGUAGE_C, sizeof(cpu_kernel), compile, release_kernel};
+    return lazy_build(&kind, d, input, out);
+}
+
+static yoke_status query_limits(module *m, const char *kernel, kernel_limits *out) {
+    lazy_kernel *k;
+    TRY(lazy_find(m, kernel, &k));
+    *out = (kernel_limits){NATIVE_GROUP_ITEMS, ((cpu_kernel *)k)->code->gang_items, k->local_bytes};
+    return YOKE_OK;
+}
+
+static yoke_status allocate(driver *d, uint64_t bytes, buffer **out) {
+    (void)d;
+    return (*out = mem_aligned(bytes)) ? YOKE_OK : YOKE_ERROR_MEMORY;
+}
+
+static void release_buffer(driver *d, buffer *b) {
+    (void)d;
+    mem_free(b);
+}
+
+static yoke_status allocate_locked(driver *d, uint64_t bytes, char **memory, void **handle) {
+    *handle = NULL;
+    return allocate(d, bytes, (buffer **)memory);
+}
+
+static void release_locked(driver *d, char *memory, void *handle) {
+    (void)handle;
+    release_buffer(d, (buffer *)memory);
+}
+
+static yoke_status open_queue(driver *d, queue **out) {
+    *out = (queue *)d;
+    return YOKE_OK;
+}
+
+static void close_queue(queue *q) { (void)q; }
+
+static yoke_status copy(const transfer *t, bool up) {
+    for (int64_t row = 0; row < t->rows; row++) {
+        char *own = (char *)t->buffer + t->offset + row * t->pitch, *host = t->host + row * t->host_pitch;
+        memcpy(up ? own : host, up ? host : own, (size_t)t->length);
+    }
+    return YOKE_OK;
+}
+
+static yoke_status upload(queue *q, const transfer *t) { return (void)q, copy(t, true); }
+static yoke_status download(queue *q, const transfer *t) { return (void)q, copy(t, false); }
+
+static yoke_status fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes) {
+    (void)q;
+    char *at = (char *)b + offset;
+    size_t total = (size_t)bytes, done = MIN(pattern_bytes, total);
+    for (memcpy(at, pattern, done); done < total; done *= 2) memcpy(at + done, at, MIN(done, total - done));
+    return YOKE_OK;
+}
+
+static yoke_status duplicate(queue *q, buffer *from, buffer *to, int64_t bytes) {
+    (void)q;
+    memcpy(to, from, (size_t)bytes);
+    return YOKE_OK;
+}
+
+static yoke_status run(queue *q, const dispatch *d) {
+    lazy_kernel *k;
+    TRY(lazy_find(d->module, d->kernel, &k));
+    return cpu_run((cpu_driver *)q, (cpu_kernel *)k, d);
+}
+
+static yoke_status nothing_left(queue *q) { return (void)q, YOKE_OK; }
+
+static yoke_status prepare(queue *q, const dispatch *d) {
+    (void)q;
+    lazy_kernel *k;
+    return lazy_find(d->module, d->kernel, &k);
+}
+
+const backend cpu_backend = {
+    .name = "cpu",
+    .start = start,
+    .stop = stop,
+    .build = build,
+    .release_module = lazy_release,
+    .query_limits = query_limits,
+    .allocate = allocate,
+    .release_buffer = release_buffer,
+    .allocate_locked = allocate_locked,
+    .release_locked = release_locked,
+    .open_queue = open_queue,
+    .close_queue = close_queue,
+    .upload = upload,
+    .download = download,
+    .fill = fill,
+    .duplicate = duplicate,
+    .run = run,
+    .flush = nothing_left,
+    .finish = nothing_left,
+    .prepare = prepare,
+};

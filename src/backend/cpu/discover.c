@@ -1,0 +1,74 @@
+/* Describes the processor, and finds the compiler. */
+#include "backend/cpu/cpu.h"
+
+#include "base/os.h"
+#include "base/process.h"
+
+static const char *const flags[] = {"-O2",
+                                    "-march=native",
+                                    "-shared",
+                                    "-fPIC",
+                                    "-pipe",
+                                    "-w",
+                                    "-fno-math-errno",
+                                    "-fno-trapping-math",
+                                    "-fno-strict-aliasing",
+                                    "-ffp-contract=off",
+                                    "-fno-stack-protector",
+                                    "-x",
+                                    "c",
+                                    "-",
+                                    "-lm"};
+
+static const char *find_compiler(arena *a) {
+    const char *const usual[] = {"cc", "gcc", "clang", NULL}, *const given[] = {os_variable("YOKE_CC"), NULL};
+    for (const char *const *name = *given ? given : usual; *name; name++) {
+        char *path = program_find(*name);
+        const char *kept = path ? arena_format(a, "%s", path) : NULL;
+        mem_free(path);
+        if (kept) return kept;
+    }
+    return NULL;
+}
+
+static cpu_compiler *describe_compiler(arena *a, const char *path, const processor *host) {
+    cpu_compiler *c = ARENA_NEW(a, cpu_compiler, 1);
+    ARENA_PUSH(a, c->command, path);
+    for (size_t i = 0; i < COUNT_OF(flags); i++) ARENA_PUSH(a, c->command, flags[i]);
+    for (const char *more = os_variable("YOKE_CFLAGS"); more && *(more += strspn(more, " "));
+         more += strcspn(more, " "))
+        ARENA_PUSH(a, c->command, arena_text(a, more, strcspn(more, " ")));
+    c->identity = digest_add((digest){0}, (uint64_t[]){program_version(path), host->identity}, 2 * sizeof(uint64_t));
+    for (size_t i = 0; i < c->command.count; i++) c->identity = digest_text(c->identity, c->command.items[i]);
+    ARENA_PUSH(a, c->command, NULL);
+    return c;
+}
+
+void cpu_discover(arena *a, spec_list *found, writer *notes) {
+    const char *compiler = find_compiler(a), *given = os_variable("YOKE_CC");
+    if (!compiler && given) return write_format(notes, "YOKE_CC names '%s', which is not a program.\n", given);
+    if (!compiler) return write_text(notes, "Yoke's own CPU device needs a C compiler. Install gcc or clang.\n");
+    processor *host = ARENA_NEW(a, processor, 1);
+    os_describe_processor(host);
+    device_spec spec = {.info = {.id = "cpu:0",
+                                 .name = host->name,
+                                 .vendor = host->vendor,
+                                 .driver = arena_format(a, "Yoke %s with %s", YOKE_VERSION, compiler),
+                                 .memory = host->memory,
+                                 .kind = YOKE_CPU,
+                                 .units = os_cores(),
+                                 .fp64 = true,
+                                 .shares_host_memory = true},
+                        .backend = &cpu_backend,
+                        .native = describe_compiler(a, compiler, host),
+                        .hardware = "cpu",
+                        .macros = LOWERING_MACROS,
+                        .largest_buffer = host->memory,
+                        .local_bytes = 4 * MIB,
+                        .group_items = NATIVE_GROUP_ITEMS,
+                        .group_extent = {NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS},
+                        .items_at_once = os_cores(),
+                        .launch_seconds = 5e-6,
+                        .needs_lowering = true};
+    ARENA_PUSH(a, *found, spec);
+}

@@ -1,0 +1,133 @@
+#include "base/process.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/hash.h"
+#include "base/os.h"
+
+static yoke_status fail_system(const char *what, const char *name, int code) {
+    char reason[128];
+    return fail(code == ENOMEM ? YOKE_ERROR_MEMORY : YOKE_ERROR_COMPILE, "cannot %s '%s': %s", what, name,
+                strerror_r(code, reason, sizeof reason));
+}
+
+static bool can_run(const char *path) { return file_exists(path) && !access(path, X_OK); }
+
+char *program_find(const char *name) {
+    if (strchr(name, '/')) return can_run(name) ? mem_format("%s", name) : NULL;
+    const char *folders = os_variable("PATH") ? os_variable("PATH") : "/usr/bin:/bin";
+    for (size_t length; *folders; folders += length + (folders[length] != 0)) {
+        length = strcspn(folders, ":");
+        char *path = *folders == '/' ? mem_format("%.*s/%s", (int)length, folders, name) : NULL;
+        if (path && can_run(path)) return path;
+        mem_free(path);
+    }
+    return NULL;
+}
+
+uint64_t program_version(const char *path) {
+    struct stat status;
+    if (stat(path, &status)) return 0;
+    return hash_bytes((int64_t[]){status.st_size, status.st_mtime}, 2 * sizeof(int64_t));
+}
+
+static int file_in_memory(const char *bytes, size_t size) {
+    int file = memfd_create("yoke", MFD_CLOEXEC);
+    if (file < 0 || pwrite(file, bytes, size, 0) == (ssize_t)size) return file;
+    close(file);
+    errno = ENOMEM;
+    return -1;
+}
+
+/* The child gets none of this thread's blocked or the process's ignored signals. Returns an errno. */
+static int run_to_end(char *const *args, int input, int log) {
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    sigset_t none, every;
+    sigemptyset(&none);
+    sigfillset(&every);
+    posix_spawn_file_actions_init(&files);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &every);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    int code = posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO), ending = 0;
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO && !code; stream++)
+        code = posix_spawn_file_actions_adddup2(&files, log, stream);
+    pid_t child = 0;
+    if (!code) code = posix_spawn(&child, args[0], &files, &attributes, args, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    /* The host may reap the child first. It has ended either way. */
+    while (!code && waitpid(child, &ending, 0) < 0 && errno == EINTR) continue;
+    return code ? code : WIFSIGNALED(ending) ? EINTR : 0;
+}
+
+static yoke_status translate_into(const char *const *args, const char *input, const char *path, blob *output) {
+    size_t count = 0;
+    while (args[count]) count++;
+    const char **all = NEW(const char *, count + 3);
+    if (!all) return YOKE_ERROR_MEMORY;
+    memcpy(all, args, count * sizeof *args);
+    all[count] = "-o";
+    all[count + 1] = path;
+    int text = file_in_memory(input, strlen(input)), log = text < 0 ? -1 : file_in_memory("", 0);
+    int code = log < 0 ? errno : run_to_end((char *const *)all, text, log);
+    char said[2048] = "";
+    yoke_status status = code ? fail_system("run", args[0], code) : YOKE_OK;
+    if (!code && file_exists(path))
+        status = file_read(path, 1024 * MIB, output);
+    else if (!code)
+        status = fail(YOKE_ERROR_COMPILE, "%s failed: %s", args[0],
+                      pread(log, said, sizeof said - 1, 0) > 0 ? said : "it gave no reason");
+    if (text >= 0) close(text);
+    if (log >= 0) close(log);
+    mem_free(all);
+    return status;
+}
+
+yoke_status program_translate(const char *const *args, const char *input, blob *output) {
+    const char *parent = os_variable("TMPDIR") ? os_variable("TMPDIR") : "/tmp";
+    char *folder = mem_format("%s/yoke-XXXXXX", parent);
+    if (!folder) return YOKE_ERROR_MEMORY;
+    yoke_status status = mkdtemp(folder) ? YOKE_OK : fail_system("make a folder for the compiler in", parent, errno);
+    if (!status) {
+        char *path = mem_format("%s/output", folder);
+        status = path ? translate_into(args, input, path, output) : YOKE_ERROR_MEMORY;
+        if (path) unlink(path);
+        rmdir(folder);
+        mem_free(path);
+    }
+    mem_free(folder);
+    return status;
+}
+
+yoke_status code_load(const blob *code, void **library) {
+    static atomic_uint serial;
+    int file = file_in_memory(code->bytes, code->size);
+    if (file < 0) return fail_system("load", "a kernel", errno);
+    /* The loader knows a library by its path, and descriptors are reused, so each path gets a spelling of its own. */
+    char path[128] = "/proc/self/fd";
+    size_t length = strlen(path);
+    for (unsigned bits = ++serial; bits; bits /= 2)
+        length += (size_t)os_format(path + length, sizeof path - length, bits % 2 ? "/." : "/");
+    os_format(path + length, sizeof path - length, "/%d", file);
+    *library = os_library_open(path);
+    close(file);
+    return *library ? YOKE_OK : fail(YOKE_ERROR_COMPILE, "cannot load the compiled kernel: %s", os_library_error());
+}
+
+void code_unload(void *library) {
+    if (library) dlclose(library);
+}

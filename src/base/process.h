@@ -1,0 +1,19 @@
+/* Other programs, and the code that they make. */
+#pragma once
+
+#include "base/file.h"
+
+/* The program's path, found as a shell would but never in a relative folder of $PATH; else NULL. The caller frees it.
+ */
+char *program_find(const char *name);
+
+/* Differs once the file has been replaced or changed. */
+uint64_t program_version(const char *path);
+
+/* Runs `args` (ended by NULL; never a shell) with `input` as its standard input, and with "-o" and a path added. Gives
+ * what it wrote there. If that is nothing, the message has what it printed. */
+yoke_status program_translate(const char *const *args, const char *input, blob *output);
+
+/* Loads a shared library from memory, so that no folder need allow execution. */
+yoke_status code_load(const blob *code, void **library);
+void code_unload(void *library);

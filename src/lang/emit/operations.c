@@ -1,0 +1,97 @@
+/* Prints the pure operations: on scalars, or once for each register. */
+#include "lang/emit/printer.h"
+
+/* $0 to $2 are the operands. $t and $s are the first one's type, plain and signed; $r is the result's. */
+static const char *expand(printer *p, const char *pattern, const node *n, int reg) {
+    writer w = {.arena = p->arena};
+    bool varies = facts_of(p, n).varies;
+    for (const char *c = pattern; *c; c++) {
+        if (*c != '$')
+            write_bytes(&w, c, 1);
+        else if (*++c > '2')
+            write_text(&w, type_name(*c == 'r' ? n->type : n->args[0]->type, varies, *c == 's'));
+        else
+            write_text(&w, varies ? vector_of(p, n->args[*c - '0'], reg) : scalar_of(p, n->args[*c - '0']));
+    }
+    return w.text;
+}
+
+static const char *const patterns[] = {[N_ADD] = "$0 + $1",
+                                       [N_MUL] = "$0 * $1",
+                                       [N_AND] = "$0 & $1",
+                                       [N_OR] = "$0 | $1",
+                                       [N_XOR] = "$0 ^ $1",
+                                       [N_EQ] = "$0 == $1",
+                                       [N_NE] = "$0 != $1",
+                                       [N_LT] = "($s)$0 < ($s)$1",
+                                       [N_LE] = "($s)$0 <= ($s)$1",
+                                       [N_ULT] = "$0 < $1",
+                                       [N_ULE] = "$0 <= $1",
+                                       [N_SUB] = "$0 - $1",
+                                       [N_DIV] = "($t)(($s)$0 / ($s)$1)",
+                                       [N_UDIV] = "$0 / $1",
+                                       [N_REM] = "($t)(($s)$0 % ($s)$1)",
+                                       [N_UREM] = "$0 % $1",
+                                       [N_SHL] = "$0 << $1",
+                                       [N_SHR] = "($t)(($s)$0 >> ($s)$1)",
+                                       [N_USHR] = "$0 >> $1",
+                                       [N_NEGATE] = "-$0",
+                                       [N_NOT] = "!$0",
+                                       [N_UCONVERT] = "($r)$0",
+                                       [N_BITCAST] = "as_$r($0)",
+                                       [N_SELECT] = "$0 ? $1 : $2"};
+
+static const char *division(printer *p, const node *n) {
+    static const char *const names[] = {"sdiv", "udiv", "srem", "urem"};
+    const node *divisor = n->args[1];
+    const char *name = names[n->code - N_DIV];
+    if (!is_whole_number(n->type)) return "$0 / $1";
+    if (is_constant(divisor) && divisor->bits && signed_value(divisor) != -1) return patterns[n->code];
+    if (facts_of(p, n).varies && n->type == F_U32 && is_uniform(p, divisor))
+        return TEXT(p, "%s_by($0, %s)", name, scalar_of(p, divisor));
+    return TEXT(p, "%s_$t($0, $1)", name);
+}
+
+static const char *pattern_for(printer *p, const node *n) {
+    if (n->code >= N_DIV && n->code <= N_UREM) return division(p, n);
+    if (n->code == N_CONVERT) return TEXT(p, "(%s)($s)$0", type_name(n->type, false, true));
+    if (n->code != N_CALL) return patterns[n->code];
+    return TEXT(p, "%s_$t($0%s)", n->primitive->name, n->args[2] ? ", $1, $2" : n->args[1] ? ", $1" : "");
+}
+
+static const char *comparison_in_lanes(printer *p, const node *n, int part) {
+    static const char *const tests[] = {"eq_$t($0, $1)",         "ne_$t($0, $1)", "lt_$s(($s)$0, ($s)$1)",
+                                        "le_$s(($s)$0, ($s)$1)", "lt_$t($0, $1)", "le_$t($0, $1)"};
+    const char *test = tests[n->code - N_EQ];
+    if (halves_of(n->args[0]) == 1) return expand(p, test, n, part);
+    return TEXT(p, "join_masks(%s, %s)", expand(p, test, n, 2 * part), expand(p, test, n, 2 * part + 1));
+}
+
+static const char *conversion_in_lanes(printer *p, const node *n, int reg) {
+    const node *x = n->args[0];
+    bool by_sign = n->code == N_CONVERT;
+    const char *from = type_name(x->type, true, by_sign), *to = type_name(n->type, true, by_sign), *converted;
+    if (halves_of(x) == halves_of(n))
+        converted = TEXT(p, "__builtin_convertvector((%s)%s, %s)", from, vector_of(p, x, reg), to);
+    else if (halves_of(x) == 1)
+        converted = TEXT(p, "%s_to_%s((%s)%s, %d)", from, to, from, vector_of(p, x, reg / 2), reg % 2);
+    else
+        converted = TEXT(p, "%s_to_%s((%s)%s, (%s)%s)", from, to, from, vector_of(p, x, 2 * reg), from,
+                         vector_of(p, x, 2 * reg + 1));
+    return TEXT(p, "(%s)%s", type_name(n->type, true, false), converted);
+}
+
+static const char *in_lanes(printer *p, const node *n, int reg) {
+    if (n->code >= N_EQ && n->code <= N_ULE) return comparison_in_lanes(p, n, reg);
+    if (n->code == N_CONVERT || n->code == N_UCONVERT) return conversion_in_lanes(p, n, reg);
+    if (n->code != N_SELECT)
+        return expand(p, n->code == N_NOT ? "~$0" : n->code == N_BITCAST ? "($r)$0" : pattern_for(p, n), n, reg);
+    const char *test = vector_of(p, n->args[0], reg / halves_of(n));
+    if (halves_of(n) == 2) test = TEXT(p, "half_mask(%s, %d)", test, reg % 2);
+    return expand(p, TEXT(p, "pick_$r(%s, $1, $2)", test), n, reg);
+}
+
+void print_operation(printer *p, const node *n) {
+    for (int reg = 0; reg < registers_of(p, n); reg++)
+        define(p, n, reg, facts_of(p, n).varies ? in_lanes(p, n, reg) : expand(p, pattern_for(p, n), n, 0));
+}

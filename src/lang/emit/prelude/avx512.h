@@ -1,0 +1,54 @@
+/* AVX-512. A mask has a bit for each lane of a register. */
+#if LANES == 16
+// clang-format off
+typedef u16 vbit;
+INLINE u32 bits_of(vbit m) { return m; }
+INLINE bit any(vbit m) { return m; }
+INLINE bit all(vbit m) { return m == 0xffff; }
+INLINE vbit splat_vbit(bit x) { return -x; }
+INLINE vbit first_lanes(s64 count) { return count >= LANES ? 0xffff : count > 0 ? (1u << count) - 1 : 0; }
+INLINE vbit half_mask(vbit m, int h) { return (u8)(m >> 8 * h); }
+INLINE vbit join_masks(vbit low, vbit high) { return MM(kunpackb)(high, low); }
+
+#define INTEGER_TEST(name, t, kind) COMPARE(name, t, MM(cmp##name##_##kind##_mask)((raw)a, (raw)b))
+#define INTEGER_TESTS(t, kind) INTEGER_TEST(eq, t, kind) INTEGER_TEST(lt, t, kind) INTEGER_TEST(le, t, kind) \
+    COMPARE(ne, t, MM(cmpneq_##kind##_mask)((raw)a, (raw)b))
+#define REAL_TEST(name, t, kind, code) COMPARE(name, t, MM(cmp_##kind##_mask)(a, b, code))
+#define REAL_TESTS(t, kind) REAL_TEST(eq, t, kind, _CMP_EQ_OQ) REAL_TEST(ne, t, kind, _CMP_NEQ_UQ) \
+    REAL_TEST(lt, t, kind, _CMP_LT_OQ) REAL_TEST(le, t, kind, _CMP_LE_OQ) PICK(t, MM(mask_mov_##kind)(b, m, a))
+INTEGER_TESTS(vu32, epu32) INTEGER_TESTS(vs32, epi32) INTEGER_TESTS(vu64, epu64) INTEGER_TESTS(vs64, epi64)
+REAL_TESTS(vf32, ps) REAL_TESTS(vf64, pd)
+PICK(vu32, MM(mask_mov_epi32)((raw)b, m, (raw)a)) PICK(vu64, MM(mask_mov_epi64)((raw)b, m, (raw)a))
+
+WIDEN(u32, f64, MM(cvtepu32_pd)((raw_half)a)) NARROW(f64, u32, MM(cvttpd_epu32)(a))
+NARROW(s64, s32, MM(cvtepi64_epi32)((raw)a))
+
+INLINE vu32 permute(vu32 x, vu32 from) { return (vu32)MM(permutexvar_epi32)((raw)from, (raw)x); }
+
+/* a times b, rounded down, in the low word of a double. */
+INLINE vf64 whole_product(vf64 a, f64 b) { return MM(fmadd_round_pd)(a, splat_vf64(b), splat_vf64(0x1p52), 3 | 8); }
+INLINE vu32 low_words(vf64 a, vf64 b) { return (vu32)MM(permutex2var_epi32)((raw)a, (raw)(count_vu32(0) * 2), (raw)b); }
+
+/* One step of Newton's method on 14 bits. At zero and infinity that makes a NaN, and the estimate is exact. */
+INLINE vf32 rsqrt_vf32(vf32 x) {
+    vf32 r = MM(rsqrt14_ps)(x), error = fma_vf32(-x * r, r, splat_vf32(1));
+    return MM(mask3_fmadd_ps)(error, r * 0.5f, r, eq_vf32(error, error));
+}
+
+INLINE vu32 load_4(u64 at, vbit m) { return (vu32)MM(maskz_loadu_epi32)(m, (void *)at); }
+INLINE vu64 load_8(u64 at, vbit m) { return (vu64)MM(maskz_loadu_epi64)(m, (void *)at); }
+INLINE void store_1(u64 at, vbit m, vu32 x) { MM(mask_cvtepi32_storeu_epi8)((void *)at, m, (raw)x); }
+INLINE void store_2(u64 at, vbit m, vu32 x) { MM(mask_cvtepi32_storeu_epi16)((void *)at, m, (raw)x); }
+INLINE void store_4(u64 at, vbit m, vu32 x) { MM(mask_storeu_epi32)((void *)at, m, (raw)x); }
+INLINE void store_8(u64 at, vbit m, vu64 x) { MM(mask_storeu_epi64)((void *)at, m, (raw)x); }
+
+INLINE hu32 gather_half(vu64 at, vbit m) { return (hu32)MM(mask_i64gather_epi32)((raw_half){0}, m, (raw)at, 0, 1); }
+INLINE vu64 gather_8(vu64 at, vbit m) { return (vu64)MM(mask_i64gather_epi64)((raw){0}, m, (raw)at, 0, 1); }
+INLINE void scatter_8(vu64 at, vbit m, vu64 x) { MM(mask_i64scatter_epi64)(0, m, (raw)at, (raw)x, 1); }
+INLINE void scatter_4(vu64 low, vu64 high, vbit m, vu32 x) {
+    MM(mask_i64scatter_epi32)(0, m, (raw)low, (raw_half)half_of(x, 0), 1);
+    MM(mask_i64scatter_epi32)(0, m >> 8, (raw)high, (raw_half)half_of(x, 1), 1);
+}
+INLINE vu32 gather_4(vu64 low, vu64 high, vbit m) { return join(gather_half(low, m), gather_half(high, m >> 8)); }
+// clang-format on
+#endif

@@ -1,0 +1,103 @@
+/* What printed C calls on scalars. */
+typedef _Bool bit;
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned u32;
+typedef unsigned long u64;
+typedef int s32;
+typedef long s64;
+typedef float f32;
+typedef double f64;
+
+#define INLINE static inline __attribute__((always_inline))
+#define LIKELY(test) __builtin_expect(test, 1)
+#define AT(type, address) (((struct __attribute__((packed, may_alias)) { type value; } *)(address))->value)
+#define FINISHED 0xffffffffu
+
+/* Where a gang is: the ids of its first item, and how many items follow in its row. */
+typedef struct gang {
+    u64 local_memory, global[3], local[3], group[3];
+    s64 count;
+} gang;
+
+#define REINTERPRET(to, from)                                                                                          \
+    INLINE to as_##to(from x) {                                                                                        \
+        to y;                                                                                                          \
+        __builtin_memcpy(&y, &x, sizeof y);                                                                            \
+        return y;                                                                                                      \
+    }
+REINTERPRET(f32, u32)
+REINTERPRET(u32, f32)
+REINTERPRET(f64, u64)
+REINTERPRET(u64, f64)
+
+// clang-format off
+#define UNARY(name, t, result) INLINE t name##_##t(t a) { return result; }
+#define BINARY(name, t, result) INLINE t name##_##t(t a, t b) { return result; }
+#define TERNARY(name, t, result) INLINE t name##_##t(t a, t b, t c) { return result; }
+
+/* One thread runs a whole group, so local memory needs no locked instruction. */
+#define ATOMIC(name, t, result) \
+    INLINE t local_##name##_##t(u64 at, t b) { t a = *(t *)at; *(t *)at = result; return a; }
+#define NATIVE_ATOMIC(name, t, result, builtin) ATOMIC(name, t, result) \
+    INLINE t global_##name##_##t(u64 at, t b) { return builtin((t *)at, b, __ATOMIC_ACQ_REL); }
+#define LOOPED_ATOMIC(name, t) ATOMIC(name, t, name##_##t(a, b)) \
+    INLINE t global_##name##_##t(u64 at, t b) { \
+        t a = __atomic_load_n((t *)at, __ATOMIC_ACQUIRE); \
+        while (name##_##t(a, b) != a && \
+               !__atomic_compare_exchange_n((t *)at, &a, b, 1, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) continue; \
+        return a; \
+    }
+
+/* Division by zero, and of the least number by -1, would trap. */
+#define INTEGERS(t, s, bits, suffix) \
+    BINARY(udiv, t, b ? a / b : 0) BINARY(sdiv, t, b + 1 > 1 ? (t)((s)a / (s)b) : a * b) \
+    BINARY(urem, t, b ? a % b : a) BINARY(srem, t, b + 1 > 1 ? (t)((s)a % (s)b) : b ? 0 : a) \
+    BINARY(umin, t, a < b ? a : b) BINARY(smin, t, (s)a < (s)b ? a : b) \
+    BINARY(umax, t, a > b ? a : b) BINARY(smax, t, (s)a > (s)b ? a : b) \
+    UNARY(clz, t, a ? __builtin_clz##suffix(a) : bits) UNARY(popcount, t, __builtin_popcount##suffix(a)) \
+    NATIVE_ATOMIC(add, t, a + b, __atomic_fetch_add) NATIVE_ATOMIC(and, t, a & b, __atomic_fetch_and) \
+    NATIVE_ATOMIC(or, t, a | b, __atomic_fetch_or) NATIVE_ATOMIC(xor, t, a ^ b, __atomic_fetch_xor) \
+    NATIVE_ATOMIC(xchg, t, b, __atomic_exchange_n) \
+    LOOPED_ATOMIC(umin, t) LOOPED_ATOMIC(umax, t) LOOPED_ATOMIC(smin, t) LOOPED_ATOMIC(smax, t) \
+    INLINE t global_cmpxchg_##t(u64 at, t a, t b) { return __sync_val_compare_and_swap((t *)at, a, b); } \
+    INLINE t local_cmpxchg_##t(u64 at, t a, t b) { t old = *(t *)at; if (old == a) *(t *)at = b; return old; }
+INTEGERS(u32, s32, 32, )
+INTEGERS(u64, s64, 64, l)
+BINARY(mul_hi, u64, (u64)((unsigned __int128)a * b >> 64))
+
+INLINE void fence(void) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+
+#if defined __FMA__ || defined __aarch64__
+#define MAD(t) fma_##t(a, b, c)
+#else
+#define MAD(t) a * b + c
+#endif
+
+/* X(name, type, C's suffix), for the functions that glibc also has on vectors. */
+#define UNARY_MATHS(X, t, f) \
+    X(acos, t, f) X(acosh, t, f) X(asin, t, f) X(asinh, t, f) X(atan, t, f) X(atanh, t, f) X(cbrt, t, f) X(cos, t, f) \
+    X(cosh, t, f) X(erf, t, f) X(erfc, t, f) X(expm1, t, f) \
+    X(log10, t, f) X(log1p, t, f) X(log2, t, f) X(sin, t, f) X(sinh, t, f) X(tan, t, f) X(tanh, t, f)
+#define EXPONENTIALS(X, t, f) X(exp, t, f) X(exp2, t, f) X(exp10, t, f) X(log, t, f)
+#define BINARY_MATHS(X, t, f) X(atan2, t, f) X(hypot, t, f) X(pow, t, f)
+#define ROUNDINGS(X, t, f) X(floor, t, f) X(ceil, t, f) X(trunc, t, f) X(rint, t, f)
+
+#define FROM_C_1(name, t, f) t name##f(t) __attribute__((const)); UNARY(name, t, name##f(a))
+#define FROM_C_2(name, t, f) t name##f(t, t) __attribute__((const)); BINARY(name, t, name##f(a, b))
+
+#define REALS(t, f) \
+    UNARY_MATHS(FROM_C_1, t, f) EXPONENTIALS(FROM_C_1, t, f) BINARY_MATHS(FROM_C_2, t, f) ROUNDINGS(FROM_C_1, t, f) \
+    FROM_C_1(sqrt, t, f) FROM_C_1(fabs, t, f) FROM_C_1(tgamma, t, f) FROM_C_2(fmod, t, f) FROM_C_2(remainder, t, f) \
+    t lgamma##f##_r(t, int *); UNARY(lgamma, t, lgamma##f##_r(a, &(int){0})) \
+    TERNARY(fma, t, __builtin_fma##f(a, b, c)) TERNARY(mad, t, MAD(t)) UNARY(rsqrt, t, 1 / sqrt##f(a)) \
+    BINARY(fmin, t, b < a || a != a ? b : a) BINARY(fmax, t, b > a || a != a ? b : a)
+REALS(f32, f)
+REALS(f64, )
+
+#define SAME(name, t) UNARY(native_##name, t, name##_##t(a))
+#define NATIVES(t) \
+    SAME(cos, t) SAME(exp, t) SAME(exp2, t) SAME(exp10, t) SAME(log, t) SAME(log2, t) SAME(log10, t) SAME(sin, t) \
+    SAME(tan, t) SAME(sqrt, t) SAME(rsqrt, t) BINARY(native_powr, t, pow_##t(a, b)) BINARY(native_divide, t, a / b)
+NATIVES(f32)
+// clang-format on

@@ -1,0 +1,93 @@
+/* Names, constants and lines. */
+#include "lang/emit/printer.h"
+
+#include "base/os.h"
+
+enum { MOST_INDENTS = 16 };
+
+void print_line(printer *p, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    write_format(&p->out, "%*s", 4 * MIN(p->depth, MOST_INDENTS), "");
+    write_list(&p->out, format, args);
+    write_text(&p->out, "\n");
+    va_end(args);
+}
+
+const char *type_name(flat_type t, bool is_vector, bool is_signed) {
+    static const char *const names[][2] = {[F_BOOL] = {"vbit", "vbit"},
+                                           [F_U32] = {"vu32", "vs32"},
+                                           [F_U64] = {"vu64", "vs64"},
+                                           [F_F32] = {"vf32", "vf32"},
+                                           [F_F64] = {"vf64", "vf64"}};
+    return names[t][is_signed] + !is_vector;
+}
+
+static const char *constant_of(printer *p, const node *n) {
+    if (n->type <= F_U64)
+        return TEXT(p, "%" PRIu64 "%s", n->bits, n->type == F_U64 ? "ul" : n->type == F_U32 ? "u" : "");
+    union {
+        uint64_t bits;
+        double wide;
+        float single;
+    } real = {n->bits};
+    double value = n->type == F_F64 ? real.wide : real.single;
+    if (!__builtin_isfinite(value)) return TEXT(p, "as_%s(%#" PRIx64 "u)", type_name(n->type, false, false), n->bits);
+    char digits[40];
+    os_format(digits, sizeof digits, n->type == F_F64 ? "%.17g" : "%.9g", value);
+    const char *text = TEXT(p, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", n->type == F_F32 ? "f" : "");
+    return *text == '-' ? TEXT(p, "(%s)", text) : text;
+}
+
+const char *name_of(printer *p, const node *n, int reg) {
+    const char *owner = facts_of(p, n).is_saved ? "f->" : "";
+    return facts_of(p, n).varies ? TEXT(p, "%sv%u_%d", owner, n->id, reg) : TEXT(p, "%sv%u", owner, n->id);
+}
+
+const char *scalar_of(printer *p, const node *n) { return is_constant(n) ? constant_of(p, n) : name_of(p, n, 0); }
+
+static const char *stride_of(printer *p, const node *n) {
+    return constant_of(p,
+                       &(node){.type = n->type,
+                               .bits = (uint64_t)facts_of(p, n).stride & (n->type == F_U32 ? UINT32_MAX : UINT64_MAX)});
+}
+
+const char *first_lane_of(printer *p, const node *n, int part) {
+    if (!part || is_uniform(p, n)) return scalar_of(p, n);
+    return TEXT(p, "(%s + %d * LANES * %s)", scalar_of(p, n), part, stride_of(p, n));
+}
+
+const char *vector_of(printer *p, const node *n, int reg) {
+    if (facts_of(p, n).varies) return name_of(p, n, reg);
+    const char *type = type_name(n->type, true, false), *all = TEXT(p, "splat_%s(%s)", type, scalar_of(p, n));
+    return is_uniform(p, n) ? all : TEXT(p, "(%s + count_%s(%d) * %s)", all, type, reg, stride_of(p, n));
+}
+
+const char *mask_for(printer *p, const node *n, int reg) {
+    return halves_of(n) == 1 ? TEXT(p, "m%d", reg) : TEXT(p, "half_mask(m%d, %d)", reg / 2, reg % 2);
+}
+
+void define_variable(printer *p, const char *type, const char *name, const char *value) {
+    if (!starts_with(name, "f->")) return print_line(p, "%s %s = %s;", type, name, value);
+    write_format(&p->frame, "    %s %s;\n", type, name + strlen("f->"));
+    print_line(p, "%s = %s;", name, value);
+}
+
+void define(printer *p, const node *n, int reg, const char *value) {
+    const char *type = type_name(n->type, facts_of(p, n).varies, false);
+    define_variable(p, type, name_of(p, n, reg),
+                    value                   ? value
+                    : facts_of(p, n).varies ? TEXT(p, "(%s){0}", type)
+                                            : "0");
+}
+
+void print_constants(printer *p, const char *qualifiers) {
+    for (size_t i = 0; i < p->kernel->storages.count; i++) {
+        const variable *v = p->kernel->storages.items[i]->variable;
+        if (!v->is_static) continue;
+        write_format(&p->out, "%s const u8 __attribute__((aligned(%d))) memory%zu[] = {", qualifiers,
+                     (int)MAX(MAX(v->type->alignment, v->quals.alignment), 4), i);
+        for (int64_t k = 0; k < v->type->size; k++) write_format(&p->out, k % 32 ? "%d," : "\n    %d,", v->bytes[k]);
+        write_text(&p->out, "0};\n");
+    }
+}

@@ -1,0 +1,149 @@
+/* Yoke's own CPU device: lanes, what runs without them, and what is left to OpenCL. */
+#include "support/support.h"
+
+#include <fenv.h>
+#include <limits.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static int open_cpu(void **state) {
+    *state = open_or_fail("cpu:threads=3");
+    return 0;
+}
+
+static int close_cpu(void **state) {
+    yoke_close(*state);
+    return 0;
+}
+
+static void assert_ran_on_own_device(void) {
+    assert_string_equal(yoke_last_report()->devices[0]->id, "cpu:0");
+    assert_null(yoke_last_report()->devices[0]->why_stand_in);
+}
+
+static void idle_lanes_touch_nothing(void **state) {
+    yoke_program *p = compile_or_fail(*state,
+                                      SOURCE(
+                                          kernel void k(global int *x, global const int *last) {
+                                              int i = get_global_id(0);
+                                              if (i < 1 || i > *last + 1) return;
+                                              if (i % 3) x[i - 1] += i;
+                                          } kernel void records(global int *x) {
+                                              int2 pair = vload2(get_global_id(0), x);
+                                              vstore2(pair.yx, get_global_id(0), x);
+                                          } kernel void bytes(global uchar * x) { x[get_global_id(0)]++; }),
+                                      NULL);
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), count = page / sizeof(int);
+    char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
+    int *x = (int *)(pages + page), last = (int)count - 1;
+    assert_ok(YOKE_RUN(p, "k", count + 100, yoke_host(x, count), yoke_host(&last, 1)));
+    assert_ran_on_own_device();
+    for (int i = 1; i <= last + 1; i++) assert_int_equal(x[i - 1], i % 3 ? i : 0);
+    for (size_t items = 31; items <= 33; items++) {
+        int *tail = x + count - 2 * items, before = tail[2 * items - 2];
+        assert_ok(YOKE_RUN(p, "records", items, yoke_host(tail, 2 * items)));
+        assert_int_equal(x[last], before);
+    }
+    unsigned char *end = (unsigned char *)pages + 2 * page, before = end[-1];
+    assert_ok(YOKE_RUN(p, "bytes", 21, yoke_host(end - 21, 21)));
+    assert_int_equal(end[-1], before + 1);
+    munmap(pages, 3 * page);
+}
+
+static void division_never_traps(void **state) {
+    yoke_program *p = compile_or_fail(*state, SOURCE(kernel void k(global long *out, global const int *by, int all) {
+        int i = get_global_id(0), a = INT_MIN + i / 8;
+        long wide = LONG_MIN + i / 8;
+        long each[] = {a / by[i], a % by[i], a / all, a % all, wide / by[i], (ulong)a % by[i], INT_MIN / all, 7u % all};
+        out[i] = each[i % 8];
+    }),
+                                      NULL);
+    int by[64];
+    int64_t out[64];
+    for (int divisor = -1; divisor <= 3; divisor++) {
+        for (size_t i = 0; i < COUNT(by); i++) by[i] = divisor;
+        assert_ok(YOKE_RUN(p, "k", 64, yoke_host(out, 64), yoke_host(by, 64), divisor));
+        assert_ran_on_own_device();
+    }
+    int64_t a = INT_MIN + 1,
+            right[] = {a / 3, a % 3, a / 3, a % 3, (INT64_MIN + 1) / 3, (int64_t)((uint64_t)a % 3), INT_MIN / 3, 1};
+    assert_memory_equal(out + 8, right, sizeof right);
+}
+
+static void division_by_one_divisor_is_exact(void **state) {
+    yoke_program *p =
+        compile_or_fail(*state, SOURCE(kernel void k(global uint * x, uint by) { x[get_global_id(0)] /= by; }), NULL);
+    const uint32_t divisors[] = {1, 2, 3, 7, 641, 65535, 65537, 0x7fffffff, 0x80000001, 0xffffffff};
+    for (const uint32_t *by = divisors; by < divisors + COUNT(divisors); by++) {
+        uint32_t given[96], x[96];
+        for (uint32_t i = 0; i < 96; i++)
+            given[i] = x[i] = (i < 48 ? i / 3 : UINT32_MAX / *by - i / 3 + 16) * *by + i % 3 - 1;
+        assert_ok(YOKE_RUN(p, "k", 96, yoke_host(x, 96), *by));
+        for (size_t i = 0; i < 96; i++) assert_int_equal(x[i], given[i] / *by);
+    }
+}
+
+static void an_index_that_wraps_between_lanes_is_followed(void **state) {
+    yoke_program *p =
+        compile_or_fail(*state, SOURCE(kernel void k(global const int *x, global int *y, global const uint *back) {
+            uint i = get_global_id(0) - *back;
+            y[get_global_id(0)] = i < 20 ? x[i] : -1;
+        }),
+                        NULL);
+    int *x = patterned_ints(20), y[40];
+    uint32_t back = 3;
+    assert_ok(YOKE_RUN(p, "k", 40, yoke_host(x, 20), yoke_host(y, 40), yoke_host(&back, 1)));
+    for (int i = 0; i < 40; i++) assert_int_equal(y[i], i >= 3 && i < 23 ? x[i - 3] : -1);
+    free(x);
+}
+
+static void a_spin_lock_does_not_hang(void **state) {
+    yoke_program *p = compile_or_fail(*state, SOURCE(kernel void k(volatile global int *lock_and_count) {
+        while (atomic_cmpxchg(lock_and_count, 0, 1)) continue;
+        lock_and_count[1] += 2;
+        atomic_xchg(lock_and_count, 0);
+    }),
+                                      NULL);
+    int x[2] = {0};
+    assert_ok(YOKE_RUN(p, "k", 1000, yoke_host(x, 2)));
+    assert_int_equal(x[1], 2000);
+}
+
+static void the_callers_rounding_mode_is_neither_used_nor_changed(void **state) {
+    yoke_program *p = compile_or_fail(*state, "kernel void k(global float *x) { *x += 1e-10f; }", NULL);
+    float x = 1;
+    volatile float tiny = 1e-10F;
+    fesetround(FE_UPWARD);
+    yoke_status status = YOKE_RUN(p, "k", 1, yoke_host(&x, 1));
+    volatile float ours = 1 + tiny;
+    fesetround(FE_TONEAREST);
+    assert_ok(status);
+    assert_true(x == 1 && ours > 1);
+}
+
+static void opencl_stands_in_for_one_kernel_only(void **state) {
+    yoke_program *p = compile_or_fail(*state,
+                                      "constant int a = 4, b = 5; constant int *constant both[] = {&a, &b};\n"
+                                      "kernel void beyond(global int *x) { *x = *both[*x]; }\n"
+                                      "kernel void within(global int *x) { *x += a; }",
+                                      NULL);
+    int x = 1;
+    assert_ok(YOKE_RUN(p, "beyond", 1, yoke_host(&x, 1)));
+    assert_contains(yoke_last_report()->devices[0]->id, "opencl:");
+    assert_contains(yoke_last_report()->devices[0]->why_stand_in, "<source>:2:");
+    assert_ok(YOKE_RUN(p, "within", 1, yoke_host(&x, 1)));
+    assert_ran_on_own_device();
+    assert_int_equal(x, 9);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(idle_lanes_touch_nothing),
+                                       cmocka_unit_test(division_never_traps),
+                                       cmocka_unit_test(division_by_one_divisor_is_exact),
+                                       cmocka_unit_test(an_index_that_wraps_between_lanes_is_followed),
+                                       cmocka_unit_test(a_spin_lock_does_not_hang),
+                                       cmocka_unit_test(the_callers_rounding_mode_is_neither_used_nor_changed),
+                                       cmocka_unit_test(opencl_stands_in_for_one_kernel_only)};
+    return cmocka_run_group_tests(tests, open_cpu, close_cpu);
+}
