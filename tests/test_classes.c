@@ -195,6 +195,8 @@ static void only_certain_stray_writes_are_refused(void **program) {
     int *x = patterned_ints(1024), *y = calloc(1000, sizeof *y);
     assert_refused(SPLIT(program, "copy", 1024, yoke_host(x, 1024), yoke_host(y, 1000), 1001), YOKE_ERROR_BOUNDS,
                    "suite.cl:1: kernel 'copy' writes y[1000], but 'y' holds 1000 elements");
+    assert_refused(SPLIT(program, "first_lanes", 2, yoke_arg_host(y, 18, YOKE_BYTES, 1)), YOKE_ERROR_BOUNDS,
+                   "writes y[1], but 'y' holds 1 element and 2 of the next one's 16 bytes (work-item 1).");
     assert_ok(SPLIT(program, "maybe", 1024, yoke_host(x, 1024), yoke_host(y, 1000)));
     assert_memory_equal(y, (int[1000]){0}, 1000 * sizeof *y);
     free(x);

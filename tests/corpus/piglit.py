@@ -31,7 +31,12 @@ FILES_PER_CHILD, SECONDS_PER_STEP = 20, 90
 YOKE_ERROR_BOUNDS, YOKE_PARAM_LOCAL = 5, 4
 
 # Tests that write outside a buffer. A driver lets that pass, and Yoke must refuse it.
-OUT_OF_BOUNDS: dict[str, str] = {}
+OUT_OF_BOUNDS = {
+    r"^bswap.cl .* v_bswap_v2u16$": "24 items write to 8 elements",
+    r"^clz-optimizations.cl .* v_(clz|firstbit)_u16$": "34 items write to 18 elements",
+    r"^constant-load.cl .* write int$": "an int2 is written to 4 bytes",
+    r"^pyrit-wpa-psk.cl .* Full$": "a struct of 40 bytes is written to 32",
+}
 
 
 class ParamInfo(c.Structure):

@@ -9,9 +9,12 @@ static const char *describe(survey *s, const access *a, const witness *w) {
     int64_t each = MAX((int64_t)param->element_size, 1), at = w->offset - arg->offset;
     if (at >= 0) at = MAX(at, arg->bytes / each * each); /* a wide access may start inside */
     writer text = {.arena = s->algebra.arena};
-    write_format(&text, "%s:%u: kernel '%s' %s %s[%" PRId64 "], but '%s' holds %" PRId64 " element%s (work-item ",
-                 a->at.file, a->at.line, s->kernel->info.name, a->kind == ACCESS_READ ? "reads" : "writes", param->name,
+    write_format(&text, "%s:%u: kernel '%s' %s %s[%" PRId64 "], but '%s' holds %" PRId64 " element%s", a->at.file,
+                 a->at.line, s->kernel->info.name, a->kind == ACCESS_READ ? "reads" : "writes", param->name,
                  (int64_t)floor_quotient(at, each), param->name, arg->bytes / each, arg->bytes / each == 1 ? "" : "s");
+    if (arg->bytes % each)
+        write_format(&text, " and %" PRId64 " of the next one's %" PRId64 " bytes", arg->bytes % each, each);
+    write_text(&text, " (work-item ");
     for (uint64_t d = 0; d < s->shape->dimensions; d++) write_format(&text, "%s%" PRIu64, d ? "," : "", w->item[d]);
     write_text(&text, ").");
     return text.text;
