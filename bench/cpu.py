@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times Yoke's CPU device beside each OpenCL CPU runtime, and checks every result. docs/benchmarks.md gives the method."""
+"""Times Yoke's CPU device beside each OpenCL CPU runtime, and checks every result (docs/benchmarks.md)."""
 
 from __future__ import annotations
 

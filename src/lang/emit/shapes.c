@@ -104,11 +104,11 @@ void find_shapes(printer *p) {
 }
 
 static bool add_terms(const printer *p, address *a, const node *n, uint64_t scale, int depth) {
-    bool opens = facts_of(p, n).varies && depth, by_constant = n->args[1] && is_constant(n->args[1]);
+    bool opens = facts_of(p, n).varies && depth;
     if (opens && (n->code == N_ADD || n->code == N_SUB))
         return add_terms(p, a, n->args[0], scale, depth - 1) &&
                add_terms(p, a, n->args[1], n->code == N_ADD ? scale : -scale, depth - 1);
-    if (opens && by_constant && (n->code == N_MUL || n->code == N_SHL))
+    if (opens && (n->code == N_MUL || n->code == N_SHL) && is_constant(n->args[1]))
         return add_terms(p, a, n->args[0], n->code == N_MUL ? scale * n->args[1]->bits : scale << n->args[1]->bits,
                          depth - 1);
     if (a->count == COUNT_OF(a->terms)) return false;

@@ -8,7 +8,7 @@ node **call_library(flattener *f, const char *name, const type *t, const type *r
 }
 
 static node *index_in(builder *b, builtin_kind kind, node *dimension) {
-    if (kind == B_WORK_DIM) return share_node(b, (node){.code = N_INDEX, .type = F_U32, .index = kind});
+    if (!dimension) return share_node(b, (node){.code = N_INDEX, .type = F_U32, .index = kind});
     node *result = number(b, F_U64, kind == B_GLOBAL_SIZE || kind == B_NUM_GROUPS || kind == B_LOCAL_SIZE);
     for (uint64_t d = 0; d < 3; d++) {
         node *own = share_node(b, (node){.code = N_INDEX, .type = F_U64, .index = kind, .bits = d});

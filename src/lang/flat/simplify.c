@@ -7,17 +7,15 @@ enum { MOST_NARROWING = 5 };
 static bool is_number_of(const node *n, int64_t value) { return is_constant(n) && signed_value(n) == value; }
 
 static node *fold(builder *b, node_code code, flat_type t, const node *x, const node *y) {
-    static const struct {
-        operation op;
-        bool is_signed;
-    } meanings[] = {[N_ADD] = {OP_ADD},       [N_MUL] = {OP_MUL},       [N_AND] = {OP_AND},  [N_OR] = {OP_OR},
-                    [N_XOR] = {OP_XOR},       [N_EQ] = {OP_EQ},         [N_NE] = {OP_NE},    [N_LT] = {OP_LT, true},
-                    [N_LE] = {OP_LE, true},   [N_ULT] = {OP_LT},        [N_ULE] = {OP_LE},   [N_SUB] = {OP_SUB},
-                    [N_DIV] = {OP_DIV, true}, [N_UDIV] = {OP_DIV},      [N_UREM] = {OP_REM}, [N_REM] = {OP_REM, true},
-                    [N_SHL] = {OP_SHL},       [N_SHR] = {OP_SHR, true}, [N_USHR] = {OP_SHR}};
-    const type *operands = integer_type(bytes_of(x->type), meanings[code].is_signed);
+    static const operation ops[] = {
+        [N_ADD] = OP_ADD,  [N_MUL] = OP_MUL, [N_AND] = OP_AND, [N_OR] = OP_OR,    [N_XOR] = OP_XOR,
+        [N_EQ] = OP_EQ,    [N_NE] = OP_NE,   [N_LT] = OP_LT,   [N_LE] = OP_LE,    [N_ULT] = OP_LT,
+        [N_ULE] = OP_LE,   [N_SUB] = OP_SUB, [N_DIV] = OP_DIV, [N_UDIV] = OP_DIV, [N_REM] = OP_REM,
+        [N_UREM] = OP_REM, [N_SHL] = OP_SHL, [N_SHR] = OP_SHR, [N_USHR] = OP_SHR};
+    bool by_sign = code == N_LT || code == N_LE || code == N_DIV || code == N_REM || code == N_SHR;
+    const type *operands = integer_type(bytes_of(x->type), by_sign);
     int64_t result = 0;
-    bool is_defined = fold_integers(meanings[code].op, operands, wrap_integer(operands, (int64_t)x->bits),
+    bool is_defined = fold_integers(ops[code], operands, wrap_integer(operands, (int64_t)x->bits),
                                     wrap_integer(operands, (int64_t)y->bits), &result);
     return number(b, t, is_defined ? (uint64_t)result : 0);
 }

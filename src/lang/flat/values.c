@@ -198,7 +198,6 @@ static node *rebuild_access(rebuilder *r, const node *n, node **args) {
 }
 
 static node *copy_of(rebuilder *r, const node *n) {
-    if (!n) return NULL;
     if (n->code == N_ADDRESS) return place_storage(r->b, r->kernel, n->storage, r->options.private_words);
     if (n->code < N_ADDRESS) return share_node(r->b, (node){n->code, n->type, .bits = n->bits, .index = n->index});
     return n->copy;
@@ -208,7 +207,8 @@ static void rebuild(rebuilder *r, node *n) {
     builder *b = r->b;
     const node *base = n->code == N_ADD ? n->args[0] : NULL;
     if (n->code == N_DECLARE || (base && base->code == N_ADDRESS && !base->storage->stays)) return;
-    node *args[] = {copy_of(r, n->args[0]), copy_of(r, n->args[1]), copy_of(r, n->args[2])};
+    node *args[3];
+    for (int i = 0; i < 3; i++) args[i] = n->args[i] ? copy_of(r, n->args[i]) : NULL;
     b->at = n->at;
     switch (n->code) {
     case N_BLOCK: return rebuild_block(r, n);
@@ -218,8 +218,8 @@ static void rebuild(rebuilder *r, node *n) {
         if (n->target->copy) leave_to(b, n->target->copy)->values = values_in(r, n->target);
         return;
     case N_SET:
-        n->slot->value =
-            n->slot->is_truth ? with_number(b, N_NE, args[0], 0) : cast(b, N_BITCAST, n->slot->type, args[0]);
+        n->slot->value = n->slot->is_truth ? with_number(b, N_NE, copy_of(r, n->args[0]), 0)
+                                           : cast(b, N_BITCAST, n->slot->type, args[0]);
         return;
     case N_GET:
         n->copy =
