@@ -98,6 +98,25 @@ static void an_index_that_wraps_between_lanes_is_followed(void **state) {
     free(x);
 }
 
+static void parts_of_a_packed_struct_lie_across_words(void **state) {
+    yoke_program *p = compile_or_fail(*state,
+                                      "typedef struct { uint a, b[2]; } inner;\n"
+                                      "typedef struct __attribute__((packed)) { char c; inner s; } outer;\n"
+                                      "kernel void k(global uint4 *out) {\n"
+                                      "    uint i = get_global_id(0), n = i * 0x01020304;\n"
+                                      "    outer p[2] = {{1, {n, {n + 1, n + 2}}}, {2, {n, {n + 1, n + 2}}}};\n"
+                                      "    p[i % 2].s.b[i % 2] += 10;\n"
+                                      "    inner copy = p[i % 2].s, again = p[1 - i % 2].s = copy;\n"
+                                      "    out[i] = (uint4)(copy.a, again.b[0], again.b[1], p[0].s.b[i % 2]) - n;\n"
+                                      "}",
+                                      NULL);
+    uint32_t out[20][4];
+    assert_ok(YOKE_RUN(p, "k", 20, yoke_host(*out, 80)));
+    assert_ran_on_own_device();
+    const uint32_t right[2][4] = {{0, 11, 2, 11}, {0, 1, 12, 12}};
+    for (int i = 0; i < 20; i++) assert_memory_equal(out[i], right[i % 2], sizeof *right);
+}
+
 static void a_spin_lock_does_not_hang(void **state) {
     yoke_program *p = compile_or_fail(*state, SOURCE(kernel void k(volatile global int *lock_and_count) {
         while (atomic_cmpxchg(lock_and_count, 0, 1)) continue;
@@ -142,6 +161,7 @@ int main(void) {
                                        cmocka_unit_test(division_never_traps),
                                        cmocka_unit_test(division_by_one_divisor_is_exact),
                                        cmocka_unit_test(an_index_that_wraps_between_lanes_is_followed),
+                                       cmocka_unit_test(parts_of_a_packed_struct_lie_across_words),
                                        cmocka_unit_test(a_spin_lock_does_not_hang),
                                        cmocka_unit_test(the_callers_rounding_mode_is_neither_used_nor_changed),
                                        cmocka_unit_test(opencl_stands_in_for_one_kernel_only)};

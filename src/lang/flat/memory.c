@@ -158,8 +158,8 @@ node **flatten_access(flattener *f, const ir_op *op, node ***args) {
     if (op->code == IR_LOAD) return load_value(f, p, op->accessed);
     if (op->code == IR_STORE) store_lanes(f, op, p, args[1]);
     if (op->code == IR_CLEAR) move_bytes_of(f, p, NULL, op->accessed);
-    if (op->code == IR_MOVE)
-        move_bytes_of(f, p, &(pointer){*args[1], op->args[1]->type->pointee.space, op->accessed->alignment, false},
-                      op->accessed);
+    if (op->code != IR_MOVE) return NULL;
+    pointer from = {*args[1], op->args[1]->type->pointee.space, MIN(op->alignment, op->accessed->alignment), false};
+    move_bytes_of(f, p, &from, op->accessed);
     return NULL;
 }

@@ -56,8 +56,17 @@ static ir_value *swizzle(lowering *l, ir_value *vector, lanes picked) {
     return op->result;
 }
 
+/* A struct's value is an address with its type's alignment, so one within a packed struct is copied out. */
+static ir_value *aligned_address(lowering *l, const location *where) {
+    if (where->alignment >= where->type->alignment) return where->address;
+    location copy = *where;
+    copy.address = temporary(l, where->type);
+    emit_access(l, IR_MOVE, &copy, NULL, where->address);
+    return copy.address;
+}
+
 static ir_value *read_location(lowering *l, const location *where) {
-    if (is_aggregate(where->type)) return where->address;
+    if (is_aggregate(where->type)) return aligned_address(l, where);
     ir_value *whole = where->value ? where->value : emit_access(l, IR_LOAD, where, where->type, NULL)->result;
     return where->lanes.count ? swizzle(l, whole, where->lanes) : whole;
 }
@@ -177,7 +186,8 @@ static ir_value *lower_assignment(lowering *l, const expr *e) {
     ir_value *value = as_it_was(l, right);
     l->assignments += a.location.value != NULL;
     write_location(l, &a.location, value);
-    return e->yields_old ? a.old : is_aggregate(e->type) ? a.location.address : value;
+    bool yields_target = is_aggregate(e->type) && a.location.alignment >= e->type->alignment;
+    return e->yields_old ? a.old : yields_target ? a.location.address : value;
 }
 
 static ir_op *lower_pair(lowering *l, ir_code code, const expr *e) {

@@ -113,6 +113,9 @@ expr *make_member(parser *p, expr *base, const token *name) {
     expr *e = new_expr(p, E_MEMBER, m.type, base, NULL);
     e->integer = m.offset;
     e->quals = m.quals;
+    uint32_t around = base->quals.alignment ? base->quals.alignment : (uint32_t)base->type->alignment;
+    while (e->quals.alignment > around || m.offset % MAX(e->quals.alignment, 1)) /* within something packed */
+        e->quals.alignment /= 2;
     e->quals.space = base->quals.space;
     e->quals.is_const |= base->quals.is_const;
     e->quals.is_volatile |= base->quals.is_volatile;

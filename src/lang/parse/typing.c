@@ -28,7 +28,9 @@ void inherit(expr *whole, const expr *part) {
 
 expr *value_of(parser *p, expr *e) {
     if (e->type->kind != T_ARRAY) return e;
-    return new_expr(p, E_ADDRESS, pointer_type(p->arena, e->type->element, e->quals), e, NULL);
+    qualifiers each = e->quals;
+    while (each.alignment && e->type->element->size % each.alignment) each.alignment /= 2;
+    return new_expr(p, E_ADDRESS, pointer_type(p->arena, e->type->element, each), e, NULL);
 }
 
 static expr *converted(parser *p, expr *e, const type *to) {
