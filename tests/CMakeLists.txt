@@ -38,3 +38,4 @@ set_tests_properties(${all_tests} PROPERTIES LABELS native TIMEOUT 600 ENVIRONME
 add_subdirectory(builtins)
 add_subdirectory(corpus)
 add_subdirectory(generated)
+add_subdirectory(lanes)

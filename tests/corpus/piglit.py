@@ -60,6 +60,21 @@ def null_for_yoke(program: Program, kernel: str, value: Value) -> Argument:
     return Local(-(-value.data.nbytes // size), size) if param.kind == YOKE_PARAM_LOCAL else None
 
 
+def reason_to_skip(test: Section) -> str | None:
+    """Why a test is left out. But for images, piglit's own runner does the same on a device like Yoke's."""
+    if test.uses_images:
+        return "uses images"
+    if "cl_khr_fp16" in test.settings.get("require_device_extensions", ""):
+        return "needs cl_khr_fp16"
+    if int(test.settings.get("clc_version_min", 10)) > 12:
+        return "needs OpenCL C 2.0"
+    if "device_regex" in test.settings:
+        return "is for one maker's GPUs"
+    if test.settings.get("expect_test_fail") == "true":
+        return "is meant to fail"
+    return "is meant to be skipped" if "should skip" in test.settings.get("name", "") else None
+
+
 def mismatch(test: Section, bind: Callable, null: Callable[[Value], Argument]) -> str | None:
     outputs = [read_value(text) for text in test.arg_out]
     args: dict[int, Argument] = {value.index: np.full(value.data.nbytes, 0xCD, "u1") for value in outputs}
@@ -71,7 +86,7 @@ def mismatch(test: Section, bind: Callable, null: Callable[[Value], Argument]) -
     return next(filter(None, (value.mismatch(args[value.index]) for value in outputs)), None)
 
 
-def through_yoke(test: Section, program: Program, chunks: int) -> tuple[str, str]:
+def through_yoke(test: Section, program: Program, chunks: int, is_alone: bool) -> tuple[str, str]:
     fault = mismatch(
         test,
         lambda *launch: program.bind(*launch, chunks=chunks),
@@ -82,7 +97,10 @@ def through_yoke(test: Section, program: Program, chunks: int) -> tuple[str, str
         return "failed", fault or report.why_whole.decode()
     devices = [report.devices[i].contents for i in range(report.device_count)]
     if stand_in := next((device.why_stand_in for device in devices if device.why_stand_in), None):
-        return "passed", f"went to an OpenCL driver ({stand_in.decode().split('error: ')[-1]})"
+        return (
+            "failed" if is_alone else "passed",
+            f"went to an OpenCL driver ({stand_in.decode().split('error: ')[-1]})",
+        )
     working = sum(device.items > 0 for device in devices)
     return "passed", "were split" if working > 1 else "had to run whole" if report.why_whole else "ran on one device"
 
@@ -100,8 +118,8 @@ def run_file(
             name = f"{path.name} #{number} {test.settings.get('name', '')}"
             if (str(path), name) in judged:
                 continue
-            if test.uses_images or test.settings.get("expect_test_fail") == "true":
-                yield name, "skipped", "uses images" if test.uses_images else "is meant to fail"
+            if reason := reason_to_skip(test):
+                yield name, "skipped", reason
                 continue
             yield name, "skipped", "does not pass with plain OpenCL"
             try:
@@ -115,7 +133,7 @@ def run_file(
             yield name, "failed", "the process died or hung"
             try:
                 program = program or stack.enter_context(Program(context, file.source, options))
-                yield name, *through_yoke(test, program, chunks)
+                yield name, *through_yoke(test, program, chunks, not device)
             except YokeError as error:
                 is_right = error.status == YOKE_ERROR_BOUNDS and any(re.search(known, name) for known in OUT_OF_BOUNDS)
                 yield name, *(("passed", "were refused, rightly") if is_right else ("failed", str(error)))
