@@ -8,7 +8,7 @@ from random import Random
 from terms import BYTES, INTEGERS, MOST_IN_GROUP, UINT, Place, Terms, Type, digest
 
 ATOMICS = ["add", "sub", "min", "max", "and", "or", "xor"]
-SUMS = 4 * len(ATOMICS) + 2
+SUMS = 4 * len(ATOMICS) + 3
 
 HEADER = """\
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -113,12 +113,15 @@ class Function(Terms):
     def statement(self, scope: Scope) -> list[str]:
         self.budget -= 1
         features = self.program.features
-        kinds = [self.assign] * 3 + [self.note, self.store_record] + [self.leave] * (1 + bool(scope.depth))
+        kinds = [self.assign] * 3 + [self.note, self.store_record, self.store_alone]
+        kinds += [self.leave] * (1 + 2 * bool(scope.depth))
         kinds += [self.branch, self.branch, self.loop, self.loop, self.switch] * (scope.depth < 4 and self.budget > 0)
-        kinds += [self.exchange] * 3 * scope.together + [self.atomic] * ("atomics" in features)
+        kinds += [self.exchange] * (2 + 10 * scope.depth) * scope.together + [self.atomic] * 2 * ("atomics" in features)
         kinds += [self.copy] * ("structs" in features) + [self.call] * 2 * bool(self.program.helpers)
         kinds += [self.jump] * 2 * bool(self.labels)
         label = [f"{self.unplaced.pop()}:;"] if self.unplaced and self.chance(0.2) else []
+        if not scope.depth and self.chance(0.3):
+            kinds = [self.loop]
         return label + self.rng.choice(kinds)(scope)
 
     def assign(self, _: Scope) -> list[str]:
@@ -148,6 +151,9 @@ class Function(Terms):
         values = ", ".join(f"field{i} = {self.stored(Type(t.lane))}" for i in range(count))
         stores = " ".join(f"{records.element(first + i)} = field{i};" for i in range(count))
         return [f"{{ {t.lane} {values}; {stores} }}"]
+
+    def store_alone(self, _: Scope) -> list[str]:
+        return [f"if (ME == u % ITEMS) sums[{SUMS - 3}] += h;"]
 
     def copy(self, _: Scope) -> list[str]:
         some, other = f"many[{self.index(3)}]", f"many[{self.index(3)}]"
@@ -190,7 +196,7 @@ class Function(Terms):
 
     def loop(self, scope: Scope) -> list[str]:
         """The counter is declared at the top, for a goto may land in the loop."""
-        i, agrees, ways = self.name("i"), scope.together and self.chance(0.6), ("break;", "continue;") * 2
+        i, agrees, ways = self.name("i"), scope.together and self.chance(0.75), ("break;", "continue;") * 2
         self.declared.append(f"int {i} = 0;")
         if agrees:
             inner = replace(scope, exits=(), shared_exits=scope.shared_exits + ways)
@@ -244,6 +250,7 @@ class Program:
     def __init__(self, seed: int) -> None:
         self.rng = rng = Random(seed)
         budget = rng.choice([3, 5, 8, 12, 18])
+        self.most_depth = rng.choice([0, 1, 1, 2])  # of expressions; only a short kernel runs two vectors at once
         options = ["arrays", "unions", "structs", "atomics", "helpers", "jumps", "barriers", "barriers", "groups"]
         self.features = set(rng.sample(options, rng.randint(0, 1 + budget // 4)))
         self.jumps, meets = "jumps" in self.features, "barriers" in self.features
@@ -269,9 +276,9 @@ class Program:
         self.source += self.function(budget, meets, "result[ME] ^= h; return;") + "}\n"
 
     def new_records(self, name: str) -> Records:
-        lane = self.rng.choice(["uint", "int", "float", self.rng.choice(list(BYTES))])
+        lane = self.rng.choice(["uint", "float", *self.rng.sample(list(BYTES), 2)])
         owner = self.rng.choice(["ME", "ME", "ME", "order[ME]", "(ITEMS - 1 - ME)"])
-        return Records(name, lane, self.rng.randint(1, 5), f"({self.rng.choice(INTEGERS[4:])}){owner}")
+        return Records(name, lane, self.rng.choice([1, 1, 1, 2, 3, 4, 5]), f"({self.rng.choice(INTEGERS[4:])}){owner}")
 
     def header(self, meets: bool) -> str:
         linear = "(ALONG(2) * get_global_size(1) + ALONG(1)) * get_global_size(0) + " * (self.dimensions > 1)
@@ -289,7 +296,11 @@ class Program:
     def structs(self) -> str:
         if "structs" not in self.features:
             return ""
-        head, first, row = Type(self.rng.choice(INTEGERS)), self.rng.choice(self.palette), self.rng.choice(self.palette)
+        head, first, row = (
+            Type(self.rng.choice(INTEGERS[:5])),
+            self.rng.choice(self.palette),
+            self.rng.choice(self.palette),
+        )
         packed = self.rng.choice(["", "__attribute__((packed))"])
         self.members = [Place("head", head), Place("nested.first", first), Place("nested.row[{}]", row, (2,))]
         self.members.append(Place("tail[{}]", Type("uchar"), (3,)))
@@ -300,4 +311,5 @@ class Program:
         )
 
     def function(self, budget: int, together: bool, ending: str) -> str:
-        return Function(self.rng, self.has_groups, self.contracts, self.palette).write(self, budget, together, ending)
+        function = Function(self.rng, self.has_groups, self.contracts, self.palette, self.most_depth)
+        return function.write(self, budget, together, ending)

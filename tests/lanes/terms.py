@@ -45,6 +45,7 @@ class Terms:
     has_groups: bool
     contracts: bool
     palette: list[Type]
+    most_depth: int
     places: list[Place] = field(default_factory=list)
     readable: list[Place] = field(default_factory=list)
     counters: list[str] = field(default_factory=list)
@@ -64,7 +65,7 @@ class Terms:
         choices = ["u", "(u >> 3)", "in[u % 64]", f"{self.rng.randrange(9)}u"]
         choices += [f"(uint){name}" for name in self.shared_counters * 2]
         if self.has_groups:
-            choices += ["GROUP", "in[GROUP]", "in[GROUP + LID / GROUP_ITEMS]", "(u + LID / GROUP_ITEMS)"]
+            choices += ["GROUP", "in[GROUP]", "in[GROUP + LID / GROUP_ITEMS]", *["(h * (LID / GROUP_ITEMS) + u)"] * 3]
         return self.rng.choice(choices)
 
     def small(self) -> str:
@@ -148,6 +149,7 @@ class Terms:
         return self.converted(self.at(place, depth), place.type, t)
 
     def of(self, t: Type, depth: int = 2) -> str:
+        depth = min(depth, self.most_depth)
         if depth <= 0 or self.chance(0.15):
             return self.leaf(t, min(depth, 0))
         kind, a, b = self.rng.randrange(12), self.of(t, depth - 1), self.of(t, depth - 1)
