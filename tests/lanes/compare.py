@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import ctypes as c
 import mmap
-import os
 from math import prod
 from random import Random
 
 import numpy as np
 import programs
-from library import Array, Context, Program, Range, YokeError, last_report
+from library import Array, Context, Program, Range, YokeError, last_report, lib
 from plain import DEFAULT_OPTIONS, PlainDevice, PlainProgram
 from terms import BYTES, INPUT_BYTES, MOST_IN_GROUP, MOST_ITEMS
 
@@ -63,31 +62,31 @@ def difference(right: list, got: list) -> str | None:
     return next((f"a driver stood in: {reason.decode()}" for reason in reasons if reason), None)
 
 
-class Comparer:
-    def __init__(self, devices: str, reference: str, builds: dict[str, dict[str, str]]) -> None:
-        self.plain, self.contexts = PlainDevice(reference), {}
-        for name, variables in builds.items():
-            os.environ.update(variables)  # read when a context opens
-            self.contexts[name] = Context(devices)
+def lanes_of_cpu() -> int:
+    with Context("cpu") as context, Program(context, "kernel void k() {}") as program:
+        limits = (c.c_uint32 * 4)(16)
+        if lib.yoke_kernel_limits(program.handle, b"k", 0, limits):
+            raise YokeError
+        return limits[1]
 
-    def faults(self, seed: int, launches: int, builds: list[str]) -> list[str]:
-        kernel, rng, cases, found = programs.Program(seed), Random(seed), [], []
-        with PlainProgram(self.plain, kernel.source, f"{DEFAULT_OPTIONS} -cl-opt-disable") as plain:
+
+class Comparer:
+    def __init__(self, devices: str, reference: str) -> None:
+        self.plain, self.context = PlainDevice(reference), Context(devices)
+
+    def fault(self, seed: int, launches: int) -> str | None:
+        kernel, rng = programs.Program(seed), Random(seed)
+        with (
+            PlainProgram(self.plain, kernel.source, f"{DEFAULT_OPTIONS} -cl-opt-disable") as plain,
+            Program(self.context, kernel.source) as program,
+        ):
             for _ in range(launches):
-                over = random_range(rng, kernel)
+                over, chunks = random_range(rng, kernel), rng.choice([0, 1, 3])
                 args = random_arguments(rng, kernel, prod(over.size))
                 plain.bind("k", over, right := copies(args))()
                 if not kernel.has_groups and rng.random() < 0.7:
                     over = Range(over.size, (), over.offset)
-                cases.append((over, args, right, rng.choice([0, 1, 3])))
-        for name in builds:
-            try:
-                with Program(self.contexts[name], kernel.source) as program:
-                    for over, args, right, chunks in cases:
-                        program.bind("k", over, got := copies(args), chunks)()
-                        if fault := difference(right, got):
-                            found.append(f"{name}, {over}, {chunks} chunks: {fault}")
-                            break
-            except YokeError as error:
-                found.append(f"{name}: {error}")
-        return found
+                program.bind("k", over, got := copies(args), chunks)()
+                if fault := difference(right, got):
+                    return f"{over}, {chunks} chunks: {fault}"
+        return None

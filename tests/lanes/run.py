@@ -14,6 +14,7 @@ import shutil
 import signal
 import sys
 import tempfile
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
@@ -24,60 +25,61 @@ from programs import Program
 
 MOST_SECONDS, SKIPPED = 300, 77
 
-# The flags for the CPU device's compiler, and the features that the processor then needs.
+# The flags for the CPU device's compiler, the lanes that they must give, and the features that they need.
 INSTRUCTION_SETS = {
-    "native": ("", set()),
-    "avx512": ("-march=skylake-avx512", {"avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512cd"}),
-    "avx2": ("-march=haswell", {"avx2", "fma", "bmi2"}),
-    "portable": ("-march=x86-64" if platform.machine() == "x86_64" else "", set()),
+    "native": ("", None, set()),
+    "avx512": ("-march=skylake-avx512", 16, {"avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512cd"}),
+    "avx2": ("-march=haswell", 8, {"avx2", "fma", "bmi2"}),
+    "portable": ("-march=x86-64" if platform.machine() == "x86_64" else "", 4, set()),
 }
 
 
-def usable_builds(names: str) -> dict[str, dict[str, str]]:
-    features, builds = set(Path("/proc/cpuinfo").read_text().split()), {}
-    for name in names.split(","):
-        instructions, _, compiler = name.partition(":")
-        flags, needs = INSTRUCTION_SETS[instructions]
-        if missing := needs - features:
-            print(f"Skipping {name}: this processor lacks {', '.join(sorted(missing))}")
-        elif compiler and not shutil.which(compiler):
-            print(f"Skipping {name}: {compiler} is not installed")
-        else:
-            builds[name] = {
-                "YOKE_CC": compiler or os.environ.get("YOKE_CC", ""),
-                "YOKE_CFLAGS": f"{os.environ.get('YOKE_CFLAGS', '')} {flags}",
-            }
-    return builds
+def is_usable(build: str) -> bool:
+    instructions, _, compiler = build.partition(":")
+    if missing := INSTRUCTION_SETS[instructions][2] - set(Path("/proc/cpuinfo").read_text().split()):
+        print(f"Skipping {build}: this processor lacks {', '.join(sorted(missing))}")
+    elif missing := compiler and not shutil.which(compiler):
+        print(f"Skipping {build}: {compiler} is not installed")
+    return not missing
 
 
 @cache
-def comparer():
-    from compare import Comparer  # loads the drivers, which only the child may do
+def comparer(build: str):
+    """Yoke reads its variables once in a process, so each build has a child of its own."""
+    from compare import Comparer, lanes_of_cpu
 
-    return Comparer(options.devices, options.reference, builds)
+    instructions, _, compiler = build.partition(":")
+    flags, lanes, _ = INSTRUCTION_SETS[instructions]
+    os.environ["YOKE_CC"] = compiler or os.environ.get("YOKE_CC", "")
+    os.environ["YOKE_CFLAGS"] = f"{os.environ.get('YOKE_CFLAGS', '')} {flags}"
+    assert not lanes or lanes_of_cpu() == lanes
+    return Comparer(options.devices, options.reference)
 
 
-def faults(seed: int) -> list[str]:
+def fault_in_child(build: str, seed: int) -> str | None:
+    from library import YokeError
+
     signal.alarm(MOST_SECONDS)
-    names = list(builds)
-    return comparer().faults(seed, options.launches, [names[seed % len(names)]] if options.in_turn else names)
+    try:
+        return comparer(build).fault(seed, options.launches)
+    except YokeError as error:
+        return str(error)
 
 
-def count_failures(seeds: range) -> int:
-    """In a child process, so that a crash fails only one kernel."""
-    failed, child = 0, ProcessPoolExecutor(1, get_context("fork"))
-    for seed in seeds:
+def run_build(build: str, seeds: range, tally: Counter[str]) -> None:
+    """A crash fails only one kernel."""
+    child = ProcessPoolExecutor(1, get_context("fork"))
+    for done, seed in enumerate(seeds, 1):
         try:
-            found = child.submit(faults, seed).result()
+            fault = child.submit(fault_in_child, build, seed).result()
         except BrokenProcessPool:
-            found, child = ["the process died or hung"], ProcessPoolExecutor(1, get_context("fork"))
-        for fault in found:
-            print(f"FAILED seed {seed}: {fault}", flush=True)
-        failed += bool(found)
-        if (seed + 1) % 25 == 0:
-            print(f"Up to seed {seed}: {failed} failed", flush=True)
+            fault, child = "the process died or hung", ProcessPoolExecutor(1, get_context("fork"))
+        tally["failed" if fault else "passed"] += 1
+        if fault:
+            print(f"FAILED seed {seed} on {build}: {fault}", flush=True)
+        if done % 25 == 0:
+            print(f"{build}, up to seed {seed}: {tally['failed']} failed", flush=True)
     child.shutdown()
-    return failed
 
 
 if __name__ == "__main__":
@@ -93,12 +95,14 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if options.print is not None:
         sys.exit(print(Program(options.print).source))
-    if not (builds := usable_builds(options.builds)):
+    if not (builds := list(filter(is_usable, options.builds.split(",")))):
         sys.exit(SKIPPED)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(YOKE_CACHE="off", POCL_CACHE_DIR=scratch)
         os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")  # or it compiles again for each local size
         os.environ.setdefault("POCL_WORK_GROUP_METHOD", "loops")
-        failures = count_failures(range(options.first, options.first + options.count))
-    print(f"{options.count - failures} passed, {failures} failed")
-    sys.exit(1 if failures else 0)
+        seeds, tally = range(options.first, options.first + options.count), Counter()
+        for turn, name in enumerate(builds):
+            run_build(name, seeds[turn :: len(builds)] if options.in_turn else seeds, tally)
+    print(f"{tally['passed']} passed, {tally['failed']} failed")
+    sys.exit(1 if tally["failed"] else 0)
