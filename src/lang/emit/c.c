@@ -11,8 +11,8 @@ enum { MOST_PRIVATE_BYTES = 64 << 20 };
 /* A short loop is a chain of results that wait for each other; a second vector fills the gaps. */
 enum { MOST_NODES_IN_TWO_PARTS = 200 };
 
-/* A small kernel is compiled a second time, for gangs whose lanes all run. */
-enum { MOST_NODES_COMPILED_TWICE = 1000 };
+/* A short kernel is compiled a second time, for gangs whose lanes all run. A long one inlines less. */
+static bool is_long(const flat_kernel *k) { return k->nodes.count > 1000; }
 
 static bool is_in_loop(const node *n) {
     while (n && n->code != N_LOOP) n = n->scope;
@@ -98,7 +98,7 @@ static void print_gang(printer *p) {
     p->out = (writer){.arena = p->arena};
     write_format(&p->out, "\n#define PARTS %d\n#define HAS_GROUPS %d\n#define HAS_BARRIERS %d\n", p->parts,
                  k->source->traits.observes_groups, p->barriers > 0);
-    write_format(&p->out, "#define HAS_FULL_COPY %d\n", p->in_lanes && k->nodes.count <= MOST_NODES_COMPILED_TWICE);
+    write_format(&p->out, "#define HAS_FULL_COPY %d\n", p->in_lanes && !is_long(k));
     print_constants(p, "static");
     print_arguments(p);
     write_format(&p->out, "typedef struct frame {\n    u32 resume;\n%s", p->frame.text);
@@ -107,7 +107,7 @@ static void print_gang(printer *p) {
         write_format(&p->out, p->in_lanes ? "    vu32 words[%" PRId64 "][PARTS];\n" : "    u32 words[%" PRId64 "];\n",
                      k->private_bytes / 4 + 4);
     write_text(&p->out, "} frame;\n\n"
-                        "INLINE u32 run_gang(const native_range *r, const arguments *in, const gang *at, frame "
+                        "BULKY u32 run_gang(const native_range *r, const arguments *in, const gang *at, frame "
                         "*restrict f, u32 resume) {\n");
     for (uint32_t i = 0; i < k->body->id; i++) define(p, k->nodes.items[i], 0, input_text(p, k->nodes.items[i]));
     for (int part = 0; p->in_lanes && part < p->parts; part++)
@@ -131,7 +131,7 @@ emitted emit_c(arena *a, const unit *u, const ir_function *kernel, yoke_math mat
     p.parts = parts_for(&p);
     find_saved(&p);
     print_gang(&p);
-    result.text =
-        arena_format(a, "%s%s%s%s", c_prelude, p.in_lanes ? lanes_prelude : "\n#define LANES 1\n", p.out.text, c_entry);
+    result.text = arena_format(a, "%s%s%s%s%s", is_long(&k) ? "#define IS_LONG\n" : "", c_prelude,
+                               p.in_lanes ? lanes_prelude : "\n#define LANES 1\n", p.out.text, c_entry);
     return result;
 }

@@ -34,7 +34,7 @@ INLINE vbit join_masks(vbit low, vbit high) { return vs64_to_vs32((vs64)low, (vs
 PLAIN_COMPARISONS(vu32) PLAIN_COMPARISONS(vs32) PLAIN_COMPARISONS(vf32)
 PLAIN_COMPARISONS(vu64) PLAIN_COMPARISONS(vs64) PLAIN_COMPARISONS(vf64)
 PLAIN_STORE(1, u8) PLAIN_STORE(2, u16) PLAIN_SCATTER(4, u32)
-INLINE void scatter_8(vu64 at, vbit m, vu64 x) { EACH_RUNNING(m) if (lane % 2) AT(u64, at[lane / 2]) = x[lane / 2]; }
+BULKY void scatter_8(vu64 at, vbit m, vu64 x) { EACH_RUNNING(m) if (lane % 2) AT(u64, at[lane / 2]) = x[lane / 2]; }
 #endif
 
 #if LANES == 4

@@ -10,6 +10,12 @@ typedef float f32;
 typedef double f64;
 
 #define INLINE static inline __attribute__((always_inline))
+/* gcc allocates registers loop by loop, so a long kernel with many loops in or around it would take minutes. */
+#ifdef IS_LONG
+#define BULKY static __attribute__((noinline))
+#else
+#define BULKY INLINE
+#endif
 #define LIKELY(test) __builtin_expect(test, 1)
 #define AT(type, address) (((struct __attribute__((packed, may_alias)) { type value; } *)(address))->value)
 #define FINISHED 0xffffffffu

@@ -69,8 +69,8 @@ INLINE vu64 count_vu64(u64 n) {
 #define PLAIN_STORE(bytes, t) INLINE void store_##bytes(u64 at, vbit m, vu32 x) { \
     if (LIKELY(all(m))) AT(v##t, at) = __builtin_convertvector(x, v##t); \
     else EACH_RUNNING(m) AT(t, at + bytes * lane) = x[lane]; }
-#define PLAIN_GATHER(bytes, t) INLINE vu32 gather_##bytes(vu64 low, vu64 high, vbit m) { \
+#define PLAIN_GATHER(bytes, t) BULKY vu32 gather_##bytes(vu64 low, vu64 high, vbit m) { \
     u64 *at = (u64 *)(vu64[]){low, high}; vu32 r = {0}; EACH_RUNNING(m) r[lane] = AT(t, at[lane]); return r; }
-#define PLAIN_SCATTER(bytes, t) INLINE void scatter_##bytes(vu64 low, vu64 high, vbit m, vu32 x) { \
+#define PLAIN_SCATTER(bytes, t) BULKY void scatter_##bytes(vu64 low, vu64 high, vbit m, vu32 x) { \
     u64 *at = (u64 *)(vu64[]){low, high}; EACH_RUNNING(m) AT(t, at[lane]) = x[lane]; }
 // clang-format on
