@@ -294,6 +294,15 @@ class DevicesAndCheck(InFolder):
         self.assertEqual(self.cpu_report(YOKE_CC="/no/such/cc")["id"], "opencl:0")
         self.assertIn("--nonsense", self.cpu_report(YOKE_CFLAGS="--nonsense")["why_stand_in"])
 
+    def test_several_sims_share_one_build(self):
+        compiler = self.folder / "counting-cc"
+        compiler.write_text('#!/bin/sh\necho >>builds\nexec gcc "$@"\n')
+        compiler.chmod(0o700)
+        devices = ["--devices", "sim,sim,cpu", "--chunks", "3"]
+        self.saxpy("a=2", "x=range:0:6", "y=zeros:6", *devices, YOKE_CC=str(compiler), YOKE_CACHE="off")
+        self.assertEqual(self.summary.count("1 chunk"), 3)
+        self.assertEqual((self.folder / "builds").read_text(), "\n")
+
     def test_the_cpu_keeps_to_its_affinity(self):
         core = str(min(os.sched_getaffinity(0)))
         listing = subprocess.check_output(["taskset", "-c", core, BUILD / "yoke", "devices", "--devices", "cpu"])

@@ -1,9 +1,7 @@
 /* The back end's table. A buffer is host memory, a queue is its driver, and each command is done when it returns. */
 #include "backend/cpu/cpu.h"
 
-#include "base/cache.h"
 #include "base/os.h"
-#include "base/process.h"
 
 static yoke_status start(const device_spec *spec, driver **out) {
     cpu_driver *d = NEW(cpu_driver, 1);
@@ -17,23 +15,13 @@ static void stop(driver *d) { mem_free(d); }
 
 static yoke_status compile(driver *d, const build_input *input, const char *text, lazy_kernel *base) {
     (void)input;
-    const cpu_compiler *compiler = ((cpu_driver *)d)->compiler;
     cpu_kernel *k = (cpu_kernel *)base;
-    digest key = digest_text(compiler->identity, text);
-    blob code;
-    bool is_cached = cache_load(key, &code);
-    if (!is_cached) TRY(program_translate(compiler->command.items, text, &code));
-    yoke_status status = code_load(&code, &k->library);
-    if (!status && !(k->code = os_library_symbol(k->library, "yoke_native")))
-        status = fail(YOKE_ERROR_COMPILE, "%s made a library without the kernel", compiler->command.items[0]);
-    if (!status && !is_cached) cache_store(key, code.bytes, code.size);
-    mem_free(code.bytes);
-    return status;
+    return cpu_library_take(((cpu_driver *)d)->compiler, text, &k->library, &k->code);
 }
 
 static void release_kernel(driver *d, lazy_kernel *k) {
     (void)d;
-    code_unload(((cpu_kernel *)k)->library);
+    cpu_library_give(((cpu_kernel *)k)->library);
 }
 
 static yoke_status build(driver *d, const build_input *input, module **out) {

@@ -21,14 +21,21 @@ typedef struct cpu_driver {
     unsigned threads;
 } cpu_driver;
 
+typedef struct cpu_library cpu_library;
+
 typedef struct cpu_kernel {
     lazy_kernel base;
-    void *library;
+    cpu_library *library;
     const native_kernel *code;
     _Atomic double seconds_per_item; /* on one thread, lately; 0 before the first run */
 } cpu_kernel;
 
 extern const backend cpu_backend;
+
+/* libraries.c: builds the C, unless the process or the cache has it already */
+yoke_status cpu_library_take(const cpu_compiler *compiler, const char *text, cpu_library **out,
+                             const native_kernel **code);
+void cpu_library_give(cpu_library *library);
 
 /* run.c: blocks until the chunk is done */
 yoke_status cpu_run(const cpu_driver *device, cpu_kernel *kernel, const dispatch *d);
