@@ -30,7 +30,7 @@ BLEND(vu32) BLEND(vf32) BLEND(vu64) BLEND(vf64)
 INLINE vf32 rsqrt_vf32(vf32 x) {
     vf32 r = MM(rsqrt_ps)(x), error = fma_vf32(-x * r, r, splat_vf32(1));
     vf32 refined = fma_vf32(r * error, fma_vf32(error, splat_vf32(0.375f), splat_vf32(0.5f)), r);
-    vbit is_good = error > -1;
+    vbit is_good = r * error > -__builtin_inff();
     return LIKELY(bits_of(is_good) == 0xff) ? refined : pick_vf32(is_good, refined, 1 / sqrt_vf32(x));
 }
 

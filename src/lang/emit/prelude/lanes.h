@@ -112,4 +112,11 @@ VECTOR_REALS(f32, u32, f)
 VECTOR_REALS(f64, u64, )
 EXPONENTIALS(MATHS_1, f64, )
 UNARY(rsqrt, vf64, 1 / sqrt_vf64(a))
-    // clang-format on
+
+/* glibc's is past OpenCL's 2 ulp with AVX2, so a step of Newton's method follows. At zero and infinity that is a NaN. */
+INLINE vf32 closer_cbrt(vf32 x) {
+    vf32 r = cbrt_vf32(x), closer = r + (x / (r * r) - r) * (1.0f / 3);
+    return pick_vf32(eq_vf32(closer, closer), closer, r);
+}
+#define cbrt_vf32 closer_cbrt
+// clang-format on
