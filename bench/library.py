@@ -23,8 +23,16 @@ class Local:
     element_size: int
 
 
+@dataclass(frozen=True)
+class DeviceArray:
+    """In a card's memory."""
+
+    address: int
+    bytes: int
+
+
 # A NumPy scalar is a number, and bytes are a struct or vector by value.
-Argument = Union[Array, np.generic, bytes, Local, None]
+Argument = Union[Array, np.generic, bytes, Local, DeviceArray, None]
 Size3 = c.c_uint64 * 3
 
 
@@ -88,7 +96,7 @@ BUILD = Path(os.environ.get("YOKE_BUILD", Path(__file__).parent.parent / "build"
 lib = c.CDLL(str(BUILD / "libyoke.so"))
 for _name in ("open", "compile", "alloc"):
     getattr(lib, f"yoke_{_name}").restype = c.c_void_p
-for _name in ("arg_int", "arg_uint", "arg_real", "arg_value", "arg_host", "local"):
+for _name in ("arg_int", "arg_uint", "arg_real", "arg_value", "arg_host", "arg_device", "local"):
     getattr(lib, f"yoke_{_name}").restype = Arg
 lib.yoke_error.restype = c.c_char_p
 lib.yoke_device.restype = c.POINTER(DeviceInfo)
@@ -110,6 +118,8 @@ def handle(address: int | None) -> c.c_void_p:
 def to_arg(value: Argument) -> Any:
     if isinstance(value, Local):
         return lib.yoke_local(c.c_uint64(value.count))
+    if isinstance(value, DeviceArray):
+        return lib.yoke_arg_device(c.c_void_p(value.address), c.c_uint64(value.bytes), 0, c.c_uint64(1))
     if isinstance(value, bytes):
         return lib.yoke_arg_value(value, c.c_uint64(len(value)))
     if isinstance(value, np.floating):
@@ -149,8 +159,8 @@ class Context:
 
 
 class Program:
-    def __init__(self, context: Context, source: str, options: str = "") -> None:
-        settings = Options(size=c.sizeof(Options), opencl_options=options.encode())
+    def __init__(self, context: Context, source: str, options: str = "", name: str = "") -> None:
+        settings = Options(size=c.sizeof(Options), name=name.encode() or None, opencl_options=options.encode())
         self.handle = handle(lib.yoke_compile(context.handle, source.encode(), c.byref(settings)))
 
     def __enter__(self) -> Program:

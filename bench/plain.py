@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ctypes as c
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from library import Argument, Local, Range
+from library import Argument, Array, Local, Range
 
 cl = c.CDLL("libOpenCL.so.1")
 ALL_TYPES, DEVICE_NAME, BUILD_LOG, USE_HOST_PTR = c.c_uint64(0xFFFFFFFF), 0x102B, 0x1183, 8
@@ -89,7 +89,7 @@ class PlainProgram:
             self.made.append(("clReleaseMemObject", buffer))
         elif isinstance(value, Local):
             size, data = value.count * value.element_size, None
-        elif value is not None:
+        elif isinstance(value, (bytes, np.generic)):
             data = value if isinstance(value, bytes) else value.tobytes()
             size = len(data)
         call("clSetKernelArg", kernel, index, c.c_size_t(size), data)
@@ -103,21 +103,27 @@ class PlainProgram:
         kernel = create("clCreateKernel", self.handle, name.encode())
         self.made.append(("clReleaseKernel", kernel))
         buffers = [self.set_argument(kernel, i, value) for i, value in enumerate(args)]
-
-        def copy(function: str, which: Collection[int] | None) -> None:
-            for i, array in enumerate(args):
-                if isinstance(array, np.ndarray) and (which is None or i in which):
-                    length, address = c.c_size_t(array.nbytes), c.c_void_p(array.ctypes.data)
-                    call(function, self.on.queue, buffers[i], 0, c.c_size_t(0), length, address, 0, None, None)
-
+        self.arrays = {i: (buffers[i], array) for i, array in enumerate(args) if isinstance(array, np.ndarray)}
+        ins, outs = ([pair for i, pair in self.arrays.items() if which is None or i in which] for which in (up, down))
         shape = len(over.size), sizes(over.offset), sizes(over.size), sizes(over.local)
 
         def run() -> None:
-            if up != ():
-                copy("clEnqueueWriteBuffer", up)
+            self.copy("clEnqueueWriteBuffer", ins)
             call("clEnqueueNDRangeKernel", self.on.queue, kernel, *shape, 0, None, None)
-            if down != ():
-                copy("clEnqueueReadBuffer", down)
+            self.copy("clEnqueueReadBuffer", outs)
             call("clFinish", self.on.queue)
 
         return run
+
+    def copy(self, function: str, pairs: Iterable[tuple[c.c_void_p, Array]], blocks: bool = False) -> None:
+        for buffer, array in pairs:
+            length, address = c.c_size_t(array.nbytes), c.c_void_p(array.ctypes.data)
+            call(function, self.on.queue, buffer, int(blocks), c.c_size_t(0), length, address, 0, None, None)
+
+    def upload(self) -> None:
+        """All arrays of the latest binding."""
+        self.copy("clEnqueueWriteBuffer", self.arrays.values(), True)
+        call("clFinish", self.on.queue)
+
+    def download(self) -> None:
+        self.copy("clEnqueueReadBuffer", self.arrays.values(), True)

@@ -79,7 +79,9 @@ def real_devices() -> list[tuple[str, str, bool]]:
 def compare_large(options: argparse.Namespace) -> None:
     """Each workload at full size, from malloc memory."""
     devices = sorted(real_devices(), key=lambda device: not device[2])
-    plain = {name: PlainDevice(name) for _, name, _ in devices}
+    with Context("opencl") as context:
+        drivers = sorted(((d.name.decode(), d.kind == GPU) for d in context.devices), key=lambda device: not device[1])
+    plain = {name: PlainDevice(name) for name, _ in drivers}
     print(f"{'workload':14} {'way':34} {'first ms':>9} {'later ms':>9}  speed-up over the first way (first, later)")
     for name in options.workloads:
         job = full_size(name, options)
@@ -94,16 +96,15 @@ def compare_large(options: argparse.Namespace) -> None:
                 f"{job.name:14} {way[:34]:34} {times[0] * 1e3:9.1f} {times[1] * 1e3:9.1f}  {ratios} {note}", flush=True
             )
 
-        for _, device, is_gpu in devices:
-            if is_gpu or not options.skip_slow or name == "axpy":
+        for device, is_gpu in drivers:
+            if is_gpu or not options.skip_slow:
                 with PlainProgram(plain[device], job.source) as program:
                     run = program.bind(name, job.over, job.args, job.inputs, [job.output])
                     show(f"OpenCL, {device}", first_and_later(job, device, run), f"{job.items} items")
         if has_cupy():
             show("CuPy", first_and_later(job, "CuPy", bind_cupy(job)))
         for selector, device, is_gpu in devices:
-            if is_gpu or not options.skip_slow or name == "axpy":
-                show(f"Yoke, {device}", yoke_times(job, selector))
+            show(f"Yoke, {device}", yoke_times(job, selector))
             if is_gpu and name == "axpy":
                 show(f"Yoke, page-locked, {device}", yoke_times(job, selector, locked=True))
         if len(devices) > 1:
@@ -234,7 +235,7 @@ def main() -> None:
     parser.add_argument(
         "--divide", type=int, default=1, help="make the work this many times smaller, for a small machine"
     )
-    parser.add_argument("--skip-slow", action="store_true", help="time the CPU alone only on axpy")
+    parser.add_argument("--skip-slow", action="store_true", help="leave out plain OpenCL on the CPU")
     options = parser.parse_args()
     print("devices:", "; ".join(name for _, name, _ in real_devices()))
     for part in options.parts:

@@ -4,21 +4,15 @@
 #include <getopt.h>
 #include <stdlib.h>
 
-static const struct option options[] = {{"global", required_argument, NULL, 'g'},
-                                        {"local", required_argument, NULL, 'l'},
-                                        {"offset", required_argument, NULL, 'o'},
-                                        {"save", required_argument, NULL, 's'},
-                                        {"math", required_argument, NULL, 'm'},
-                                        {"devices", required_argument, NULL, 'd'},
-                                        {"chunks", required_argument, NULL, 'c'},
-                                        {"repeat", required_argument, NULL, 'n'},
-                                        {"report", required_argument, NULL, 'r'},
-                                        {"emit", required_argument, NULL, 'e'},
-                                        {"define", required_argument, NULL, 'D'},
-                                        {"include", required_argument, NULL, 'I'},
-                                        {"declare", required_argument, NULL, 'a'},
-                                        {"verify", no_argument, NULL, 'v'},
-                                        {0}};
+static const struct option options[] = {
+    {"global", required_argument, NULL, 'g'},  {"local", required_argument, NULL, 'l'},
+    {"offset", required_argument, NULL, 'o'},  {"save", required_argument, NULL, 's'},
+    {"math", required_argument, NULL, 'm'},    {"devices", required_argument, NULL, 'd'},
+    {"chunks", required_argument, NULL, 'c'},  {"repeat", required_argument, NULL, 'n'},
+    {"report", required_argument, NULL, 'r'},  {"emit", required_argument, NULL, 'e'},
+    {"define", required_argument, NULL, 'D'},  {"include", required_argument, NULL, 'I'},
+    {"declare", required_argument, NULL, 'a'}, {"shared", required_argument, NULL, 'S'},
+    {"verify", no_argument, NULL, 'v'},        {0}};
 
 yoke_status read_count(const char *text, char terminator, const char *what, uint64_t *out) {
     char *end;
@@ -58,6 +52,7 @@ static yoke_status read_option(command *c, int letter, const char *value) {
     case 'o': return read_sizes(c, value, "--offset", c->offset);
     case 'c': return read_positive(value, "--chunks", &c->chunks);
     case 'n': return read_positive(value, "--repeat", &c->repeat);
+    case 'S': return read_count(value, 0, "--shared", &c->shared_bytes);
     case 's': return add(&c->saves, value);
     case 'a': return add(&c->declarations, value);
     case 'v': c->verifies = true; return YOKE_OK;

@@ -14,7 +14,7 @@ typedef struct command {
     yoke_math math;
     bool has_global, verifies;
     uint32_t dimensions;
-    uint64_t global[3], local[3], offset[3], chunks, repeat;
+    uint64_t global[3], local[3], offset[3], chunks, repeat, shared_bytes;
 } command;
 
 /* Wrong calls fail with YOKE_ERROR_ARGUMENT. `allowed` has a letter for each option that the verb takes. */

@@ -8,24 +8,26 @@ static const char usage[] =
     "\n"
     "  yoke devices [--devices SELECTOR]\n"
     "  yoke check FILE [-D NAME=VALUE] [-I DIR] [--math strict|fast] [--devices SELECTOR]\n"
-    "  yoke check FILE [KERNEL] --emit opencl|c\n"
+    "  yoke check FILE [KERNEL] --emit opencl|c|cuda\n"
     "  yoke run FILE KERNEL --global X[,Y[,Z]] [--local ...] [--offset ...] PARAM=VALUE...\n"
     "           [--save PARAM=OUT.npy]... [-D ...] [-I ...] [--math strict|fast] [--devices SELECTOR]\n"
     "           [--chunks N] [--repeat N] [--report OUT.json] [--declare PARAM=FACT,...]... [--verify]\n"
+    "           [--shared BYTES]\n"
     "\n"
+    "A FILE is OpenCL C, SPIR-V, CUBIN, PTX (.ptx) or CUDA C (.cu).\n"
     "A VALUE is a number, a .npy file, a raw .bin file, zeros:COUNT, range:FIRST:COUNT, random:COUNT,\n"
     "local:COUNT, or same:PARAM for another parameter's array.\n"
     "An image is a .npy file, normalized:FILE.npy or zeros:HEIGHTxWIDTH[xCHANNELS].\n"
     "A sampler is a list such as 'clamp-to-edge,linear' or 'repeat,normalized'.\n"
     "A FACT is output, per-item:K, halo:K, or a reduction: add, min, max, and, or, xor.\n"
-    "A SELECTOR is a list such as 'gpu', 'all,-cpu', 'opencl:1' or 'sim:rate=40M,sim'.\n"
+    "A SELECTOR is a list such as 'gpu', 'all,-cpu', 'cuda:0:units=32' or 'sim:rate=40M,sim'.\n"
     "\n"
     "  yoke run saxpy.cl saxpy --global 1000000 a=2 x=range:0:1000000 y=zeros:1000000 --save y=y.npy\n";
 
 static const struct verb {
     const char *name, *options;
     yoke_status (*run)(const command *c);
-} verbs[] = {{"devices", "d", list_devices}, {"check", "DImde", check_file}, {"run", "DImdglosncrav", run_kernel}};
+} verbs[] = {{"devices", "d", list_devices}, {"check", "DImde", check_file}, {"run", "DImdglosncravS", run_kernel}};
 
 static bool asks_for_help(int argc, char **argv) {
     for (int i = 1; i < argc; i++)

@@ -112,6 +112,7 @@ static yoke_status launch(job *j, yoke_program *program) {
                                .chunks = (uint32_t)c->chunks,
                                .verify = c->verifies,
                                .declarations = j->declarations,
+                               .shared_bytes = c->shared_bytes,
                                .declaration_count = c->declarations.count};
     memcpy(description.global, c->global, sizeof c->global);
     memcpy(description.local, c->local, sizeof c->local);

@@ -133,6 +133,7 @@ static yoke_status read_lanes(const yoke_param_info *param, const char *text, ar
 }
 
 static yoke_status read_by_value(const yoke_param_info *param, const char *text, array *a, yoke_arg *arg) {
+    if (param->type == YOKE_BYTES && read_number(text, 0, arg)) return YOKE_OK; /* built code may tell only a size */
     if (holds_numbers(param) && param->lanes == 1)
         return read_number(text, 0, arg) ? YOKE_OK
                                          : fail(YOKE_ERROR_ARGUMENT, "'%s' takes one number (%s), not '%s'",
@@ -183,6 +184,10 @@ static yoke_status read_image(const yoke_param_info *param, const char *text, ar
 }
 
 yoke_status read_value(const yoke_param_info *param, const char *text, array *storage, yoke_arg *arg) {
+    if (param->kind == YOKE_PARAM_ANY) {
+        if (read_number(text, 0, arg)) return YOKE_OK;
+        return read_value(&(yoke_param_info){param->name, "bytes", .kind = YOKE_PARAM_GLOBAL}, text, storage, arg);
+    }
     if (param->kind == YOKE_PARAM_VALUE) return read_by_value(param, text, storage, arg);
     if (param->kind == YOKE_PARAM_IMAGE) return read_image(param, text, storage, arg);
     if (param->kind == YOKE_PARAM_SAMPLER) return read_sampler(param, text, arg);

@@ -1,6 +1,6 @@
 find_package(PNG REQUIRED)
 
-foreach(example hello saxpy primes mandelbrot)
+foreach(example hello saxpy primes mandelbrot subdivision)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE yoke yoke_warnings)
 endforeach()

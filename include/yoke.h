@@ -82,6 +82,20 @@ YOKE_API const yoke_device_info *yoke_device(const yoke_context *context, uint32
 /* Why drivers or devices on this machine cannot be used, one to a line; empty when there is nothing to tell. */
 YOKE_API const char *yoke_driver_notes(void);
 
+typedef enum yoke_api { YOKE_API_NONE = 0, YOKE_API_CUDA, YOKE_API_OPENCL } yoke_api;
+
+typedef struct yoke_handles {
+    uint32_t size;
+    uint32_t api;    /* yoke_api; with none, the rest is zero */
+    uint64_t device; /* CUdevice or cl_device_id */
+    void *context;   /* CUcontext (the primary one, unless the device is a part) or cl_context */
+    void *queue;     /* a CUstream or cl_command_queue that no launch uses */
+} yoke_handles;
+
+/* Fills *handles, whose size the caller sets. They are Yoke's, and valid until the context closes. Starts the device;
+ * blocks. */
+YOKE_API yoke_status yoke_device_handles(yoke_context *context, uint32_t index, yoke_handles *handles);
+
 /* Page-locked memory, which the context's first discrete GPU reads and writes with no staging copy. Slow to allocate,
  * so use it for arrays that are reused. Aligned for every OpenCL type. */
 YOKE_API void *yoke_alloc(yoke_context *context, uint64_t bytes);
@@ -95,6 +109,16 @@ typedef enum yoke_math {
     YOKE_MATH_FAST         /* everything relaxed */
 } yoke_math;
 
+/* A kernel in any format but OpenCL C runs whole, on one device that takes the format. */
+typedef enum yoke_format {
+    YOKE_FORMAT_AUTO = 0, /* by the first bytes, or by a name that ends in .ptx or .cu; else OpenCL C */
+    YOKE_FORMAT_OPENCL_C,
+    YOKE_FORMAT_SPIRV,
+    YOKE_FORMAT_PTX,
+    YOKE_FORMAT_CUBIN,
+    YOKE_FORMAT_CUDA_C
+} yoke_format;
+
 typedef struct yoke_compile_options {
     uint32_t size;
     uint32_t math;                   /* yoke_math */
@@ -102,6 +126,8 @@ typedef struct yoke_compile_options {
     const char *const *defines;      /* "NAME" or "NAME=VALUE"; ends with NULL */
     const char *const *include_dirs; /* ends with NULL */
     const char *opencl_options;      /* as for clBuildProgram: -D, -I, -cl-... */
+    uint32_t format;                 /* yoke_format */
+    uint32_t reserved;
 } yoke_compile_options;
 
 #define YOKE_OPTIONS(...) (&(yoke_compile_options){.size = sizeof(yoke_compile_options), __VA_ARGS__})
@@ -110,6 +136,8 @@ typedef struct yoke_compile_options {
  * options may be NULL. Keeps no pointer to its arguments. */
 YOKE_API yoke_program *yoke_compile(yoke_context *context, const char *source, const yoke_compile_options *options);
 YOKE_API yoke_program *yoke_compile_file(yoke_context *context, const char *path, const yoke_compile_options *options);
+YOKE_API yoke_program *yoke_compile_bytes(yoke_context *context, const void *code, uint64_t bytes,
+                                          const yoke_compile_options *options);
 
 /* Starts every device and builds all the program's kernels on it now, so that the first launch finds them all ready.
  * Blocks. Fails only if no device can build it. */
@@ -140,7 +168,8 @@ typedef enum yoke_param_kind {
     YOKE_PARAM_CONSTANT,
     YOKE_PARAM_LOCAL,
     YOKE_PARAM_IMAGE,
-    YOKE_PARAM_SAMPLER
+    YOKE_PARAM_SAMPLER,
+    YOKE_PARAM_ANY /* 8 bytes in code that does not say whether they are a pointer */
 } yoke_param_kind;
 
 typedef struct yoke_param_info {
@@ -191,7 +220,8 @@ typedef enum yoke_arg_kind {
     YOKE_ARG_HOST_CONST, /* the same, which the kernel must not write */
     YOKE_ARG_LOCAL,
     YOKE_ARG_IMAGE,
-    YOKE_ARG_SAMPLER
+    YOKE_ARG_SAMPLER,
+    YOKE_ARG_DEVICE /* an array in CUDA memory that the caller owns */
 } yoke_arg_kind;
 
 /* Make these with the functions and macros below. */
@@ -219,6 +249,10 @@ YOKE_API yoke_arg yoke_arg_value(const void *value, uint64_t bytes);
 /* An array, which is the caller's again when the launch ends. Arrays may overlap, and need no alignment. */
 YOKE_API yoke_arg yoke_arg_host(void *data, uint64_t count, yoke_type type, uint64_t element_size);
 YOKE_API yoke_arg yoke_arg_host_const(const void *data, uint64_t count, yoke_type type, uint64_t element_size);
+
+/* An array in a card's memory, from cudaMalloc or the like in the primary context. The launch runs on that card, in
+ * place, after the work in the default stream. Work in other streams must have ended. */
+YOKE_API yoke_arg yoke_arg_device(void *data, uint64_t count, yoke_type type, uint64_t element_size);
 
 /* Group-local memory for `count` elements of the parameter's type. */
 YOKE_API yoke_arg yoke_local(uint64_t count);
@@ -313,6 +347,7 @@ typedef struct yoke_launch {
     void *user;
     const yoke_declaration *declarations; /* an array; each starts with its size */
     uint64_t declaration_count;
+    uint64_t shared_bytes; /* for the extern __shared__ array of a kernel in PTX, CUBIN or CUDA C */
 } yoke_launch;
 
 /* Runs a launch and waits for it. Keeps no pointer to the description. */

@@ -13,8 +13,7 @@ char *explain_program(const yoke_program *program, bool with_lanes);
 /* Has each OpenCL driver read the program, but compiles no kernel for the others. */
 yoke_status show_to_drivers(yoke_program *program);
 
-/* The text that a compiler is given: "opencl", or "c" for one kernel, which may be NULL if there is just one. The
- * caller frees it. */
+/* The text that a compiler is given: "opencl", "c" or "cuda". A NULL kernel means all. The caller frees it. */
 char *emit_program(const yoke_program *program, const char *language, const char *kernel);
 
 /* Stores a number as an integer type, float or double. False if it does not fit. */

@@ -22,7 +22,7 @@ static uint32_t count_of(const char *selector) {
 static void selectors_add_and_remove(void **unused) {
     (void)unused;
     assert_int_equal(count_of("cpu,cpu, CPU"), 1);
-    assert_int_equal(count_of("cuda,cpu"), 1);
+    assert_int_equal(count_of("cuda,cpu,-cuda"), 1);
     assert_int_equal(count_of("sim,sim,cpu,-cpu"), 2);
     assert_int_equal(count_of("sim,sim,sim,-sim:1"), 2);
     assert_int_equal(count_of("-cpu,sim"), count_of("all"));

@@ -22,12 +22,16 @@ typedef struct device_spec {
     const backend *backend;
     void *native;
     const char *hardware; /* equal when two drivers offer one piece of hardware */
+    const char *bus;      /* its PCI address, for a driver that has no UUID; or NULL */
     const char *macros;   /* that its compiler predefines */
     uint64_t largest_buffer, local_bytes, group_items, group_extent[3];
     uint64_t items_at_once; /* that it takes to keep it busy */
     double launch_seconds;  /* a first guess at the cost of one small chunk */
-    bool has_images;
-    bool needs_lowering;                /* it takes no OpenCL C */
+    uint32_t formats;       /* a bit for each yoke_format that it takes */
+    uint32_t unit_step;     /* its parts are multiples of this many units; 0 if it has no parts */
+    uint32_t first_unit;    /* of a part */
+    bool is_part, has_images, launches_kernels;
+    bool needs_lowering;                /* it takes OpenCL C only through Yoke's emitters */
     const struct device_spec *stand_in; /* the same hardware through OpenCL, for kernels that it cannot build */
     bool is_capped;                     /* the user has set how much of its memory to use */
     const struct device_spec *real;     /* what a sim runs on */
@@ -35,6 +39,14 @@ typedef struct device_spec {
 } device_spec;
 
 typedef LIST(device_spec) spec_list;
+
+static inline const char *uuid_text(arena *a, const uint64_t uuid[2]) {
+    return arena_format(a, "%016" PRIx64 "%016" PRIx64, uuid[0], uuid[1]);
+}
+
+static inline const char *bus_text(arena *a, int domain, int bus, int slot) {
+    return arena_format(a, "%x:%x:%x", domain, bus, slot);
+}
 
 /* The macros of a device that needs the lowering. */
 #define LOWERING_MACROS                                                                                                \
@@ -44,21 +56,25 @@ typedef LIST(device_spec) spec_list;
 
 /* A started device. Each back end extends it. */
 typedef struct driver {
-    bool works_in_place; /* kernels can be given host addresses */
-    bool rebases;        /* a kernel's pointer may start before its buffer */
-    bool only_enqueues;  /* its copies and launches never wait for the device */
-    bool blocks;         /* each command is done when its call returns */
+    bool works_in_place;       /* kernels can be given host addresses */
+    bool rebases;              /* a kernel's pointer may start before its buffer */
+    bool only_enqueues;        /* its copies and launches never wait for the device */
+    bool blocks;               /* each command is done when its call returns */
+    bool shares_locked_memory; /* with the back end's other devices */
 } driver;
 
-typedef enum kernel_language { LANGUAGE_C } kernel_language;
+typedef enum kernel_language { LANGUAGE_C, LANGUAGE_CUDA } kernel_language;
 
 /* What it points to outlives the module. */
 typedef struct build_input {
-    const char *text;
+    yoke_format format;
+    const char *text, *name; /* followed by a zero byte, in every format */
+    size_t size;
     bool is_patched; /* it takes the hidden arguments of lang/opencl_text.h */
-    bool prints;
+    bool prints, launches_kernels;
     yoke_math math;
-    const char *options; /* further flags for an OpenCL driver */
+    const char *options;                              /* further flags for an OpenCL driver */
+    const char *const *defines, *const *include_dirs; /* for CUDA C; each ends with NULL */
 
     /* Prints one kernel, with a compile error if it is beyond the lowering. The caller frees the text. */
     yoke_status (*lower)(const struct build_input *input, const char *kernel, kernel_language language, char **text,
@@ -94,11 +110,17 @@ typedef enum binding_kind {
 
 typedef struct binding {
     binding_kind kind;
-    const void *data; /* a value or an image's description; without a buffer, a host address or NULL */
+    const void
+        *data; /* a value or an image's description; without a buffer, an address that the device reaches, or NULL */
     buffer *buffer;
     int64_t offset; /* of the pointer within the buffer; may lie outside it */
     uint64_t bytes; /* or a sampler's yoke_sampling */
 } binding;
+
+/* On a back end whose buffers are their addresses. */
+static inline uint64_t address_of_binding(const binding *b) {
+    return b->buffer ? (uintptr_t)b->buffer + (uint64_t)b->offset : (uintptr_t)b->data;
+}
 
 /* One chunk: `count` items from id `first`, within the launch that the other fields describe. */
 typedef struct dispatch {
@@ -109,8 +131,9 @@ typedef struct dispatch {
     uint64_t first[3], count[3], local[3];
     uint64_t global[3], offset[3];
     binding print;
-    bool may_pad;         /* the kernel ignores items beyond `count` */
-    unsigned cores_taken; /* by threads that stage for other devices */
+    uint64_t shared_bytes; /* for a CUDA kernel's extern __shared__ array */
+    bool may_pad;          /* the kernel ignores items beyond `count` */
+    unsigned cores_taken;  /* by threads that stage for other devices */
 } dispatch;
 
 struct backend {
@@ -118,11 +141,18 @@ struct backend {
 
     yoke_status (*start)(const device_spec *spec, driver **out);
     void (*stop)(driver *d);
+    void (*give_handles)(driver *d, yoke_handles *out); /* NULL: it has none */
+
+    /* For device memory that the caller owns: whether it is this device's, and a wait for the caller's own work on it.
+     * NULL: there is no such memory. */
+    bool (*reaches)(const device_spec *spec, const void *memory, uint64_t bytes);
+    yoke_status (*await_caller)(driver *d);
 
     yoke_status (*build)(driver *d, const build_input *input, module **out);
     void (*release_module)(module *m);
     yoke_status (*list_kernels)(
-        module *m, arena *a, kernel_list *out); /* with only each parameter's name, kind and type name; needs OpenCL */
+        module *m, arena *a,
+        kernel_list *out); /* with only each parameter's name, kind and type name, or size; not on the CPU */
     yoke_status (*query_limits)(module *m, const char *kernel, kernel_limits *out);
 
     yoke_status (*allocate)(driver *d, uint64_t bytes, buffer **out);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
@@ -25,6 +26,11 @@ void os_sleep(double seconds) {
     while (nanosleep(&left, &left) && errno == EINTR) continue;
 }
 
+void os_pause_polling(double since) {
+    double waited = os_now() - since;
+    if (waited > 150e-6) os_sleep(MIN(waited / 32, 300e-6));
+}
+
 const char *os_variable(const char *name) {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;
@@ -32,6 +38,20 @@ const char *os_variable(const char *name) {
 
 void *os_library_open(const char *name) { return dlopen(name, RTLD_NOW | RTLD_LOCAL); }
 void *os_library_symbol(void *library, const char *name) { return dlsym(library, name); }
+
+const char *os_library_path(void *library) {
+    struct link_map *map;
+    return dlinfo(library, RTLD_DI_LINKMAP, &map) ? "" : map->l_name;
+}
+
+const char *os_library_bind(void *library, const library_symbol *symbols, size_t count) {
+    for (const library_symbol *s = symbols; s < symbols + count; s++) {
+        void *address = dlsym(library, s->name);
+        if (!address) return s->name;
+        memcpy(s->slot, &address, sizeof address);
+    }
+    return NULL;
+}
 
 const char *os_library_error(void) {
     const char *text = dlerror();

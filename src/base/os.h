@@ -6,6 +6,9 @@
 double os_now(void); /* seconds, monotonic */
 void os_sleep(double seconds);
 
+/* Between two polls: spins as long as a short command takes, then sleeps for a fraction of the time waited so far. */
+void os_pause_polling(double since);
+
 /* Cores that the process may use, by its affinity and its cgroup's quota. */
 unsigned os_cores(void);
 
@@ -30,6 +33,15 @@ const char *os_variable(const char *name); /* NULL if unset or empty */
 void *os_library_open(const char *name); /* never closed: drivers leave threads behind */
 const char *os_library_error(void);
 void *os_library_symbol(void *library, const char *name);
+const char *os_library_path(void *library);
+
+typedef struct library_symbol {
+    const char *name;
+    void *slot; /* a function pointer's address */
+} library_symbol;
+
+/* Fills the slots. Returns the first name that is missing, or NULL. */
+const char *os_library_bind(void *library, const library_symbol *symbols, size_t count);
 
 /* Numbers as C writes them, whatever the process's locale. */
 double os_parse_real(const char *text, char **end);

@@ -63,8 +63,8 @@ void pass_hidden_arguments(patcher *p) {
         if (t->calls.items[i]->kind == E_CALL) patch_call(p, t->calls.items[i]);
 }
 
-static void write_line_directive(writer *w, place at) {
-    write_format(w, "\n#line %u \"", at.line);
+void write_line_directive(writer *w, place at) {
+    write_format(w, "%s#line %u \"", w->length && w->text[w->length - 1] == '\n' ? "" : "\n", at.line);
     for (const unsigned char *c = (const unsigned char *)at.file; *c; c++)
         write_format(w, *c < ' ' || *c == '"' || *c == '\\' || *c == '?' ? "\\%03o" : "%c", *c);
     write_text(w, "\"\n");

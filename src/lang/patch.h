@@ -25,3 +25,5 @@ patcher start_patching(const unit *u, arena *a, bool contracts);
 static inline edit *edit_at(patcher *p, const token *t) { return &p->edits[t - p->unit->tokens.items]; }
 void pass_hidden_arguments(patcher *p);
 const char *finish_patching(patcher *p);
+
+void write_line_directive(writer *w, place at);

@@ -84,7 +84,7 @@ static yoke_status follow(unit *u, bool contracts) {
     u->relevance = find_relevance(&u->arena, &u->ir);
     for (size_t i = 0; i < u->ir.functions.count; i++)
         if (u->ir.functions.items[i]->source->is_kernel) describe_kernel(u, u->ir.functions.items[i]);
-    u->opencl_text = write_patched_opencl(u, contracts);
+    u->code = write_patched_opencl(u, contracts);
     u->followed = true;
     return YOKE_OK;
 }
@@ -92,13 +92,40 @@ static yoke_status follow(unit *u, bool contracts) {
 yoke_status unit_analyse(unit *u, bool contracts) {
     if (!follow(u, contracts)) return YOKE_OK;
     u->kernels.count = u->print_sites.count = 0;
+    for (const token *t = u->tokens.items; t->kind != TOKEN_END; t++)
+        u->launches_kernels |= same_text(t->word->text, "enqueue_kernel");
     jmp_buf escape;
     u->arena.escape = &escape;
-    if (!setjmp(escape)) u->opencl_text = write_plain_opencl(u, contracts);
+    if (!setjmp(escape)) u->code = write_plain_opencl(u, contracts);
     return yoke_error_status();
 }
 
+static void empty_bodies(token_list *tokens) {
+    size_t kept = 0, depth = 0;
+    for (const token *t = tokens->items; t < tokens->items + tokens->count; t++) {
+        int code = t->kind == TOKEN_PUNCTUATOR ? t->word->code : 0;
+        if (depth) depth += (size_t)((code == '{') - (code == '}'));
+        if (depth && t->kind != TOKEN_END) continue;
+        depth = code == '{' && kept && tokens->items[kept - 1].word->code == ')';
+        tokens->items[kept++] = *t;
+    }
+    tokens->count = kept;
+}
+
+bool unit_read_outline(unit *u, const source *input) {
+    unit *outline = u->outline = unit_preprocess(input);
+    if (outline) empty_bodies(&outline->tokens);
+    if (!outline || follow(outline, true)) return false;
+    for (unit_kernel *k = outline->kernels.items; k < outline->kernels.items + outline->kernels.count; k++) {
+        k->function = NULL;
+        k->info.observes_groups = true;
+    }
+    u->kernels = outline->kernels;
+    return true;
+}
+
 void unit_release(unit *u) {
+    if (u) unit_release(u->outline);
     if (u) arena_release(&u->arena);
     mem_free(u);
 }

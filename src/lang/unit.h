@@ -26,14 +26,20 @@ typedef struct unit {
     const struct relevance *relevance;
     LIST(unit_kernel) kernels;
     LIST(print_site) print_sites;
-    const char *opencl_text;
-    bool followed; /* else the text is as the user wrote it, preprocessed, and the rest is empty */
+    const char *code; /* for a driver: patched OpenCL C, or what the user gave in another format */
+    size_t code_bytes;
+    bool launches_kernels;
+    struct unit *outline; /* holds the signatures, after unit_read_outline() */
+    bool followed;        /* else the text is as the user wrote it, preprocessed, and the rest is empty */
 } unit;
 
 unit *unit_preprocess(const source *input);
 
 /* Parses, lowers and patches. If that fails, the unit still has text that a driver may accept. */
 yoke_status unit_analyse(unit *u, bool contracts);
+
+/* Lists the kernels of source that is beyond the front end only inside its functions. False if it is not so. */
+bool unit_read_outline(unit *u, const source *input);
 void unit_release(unit *u);
 
 const unit_kernel *unit_find_kernel(const unit *u, const char *name);

@@ -25,12 +25,18 @@ yoke_arg yoke_arg_host_const(const void *data, uint64_t count, yoke_type type, u
     return (yoke_arg){YOKE_ARG_HOST_CONST, type, count, element_size, {.data = data}};
 }
 
+yoke_arg yoke_arg_device(void *data, uint64_t count, yoke_type type, uint64_t element_size) {
+    return (yoke_arg){YOKE_ARG_DEVICE, type, count, element_size, {.data = data}};
+}
+
 #define LARGEST_ARRAY ((uint64_t)1 << 56)
 enum { LARGEST_VALUE = 1 << 16 };
 
 static bool is_whole_type(uint32_t type) { return type >= YOKE_I8 && type <= YOKE_U64; }
 static bool is_number_arg(const yoke_arg *arg) { return arg->kind >= YOKE_ARG_INT && arg->kind <= YOKE_ARG_REAL; }
-static bool is_array_arg(const yoke_arg *arg) { return arg->kind == YOKE_ARG_HOST || arg->kind == YOKE_ARG_HOST_CONST; }
+static bool is_array_arg(const yoke_arg *arg) {
+    return arg->kind == YOKE_ARG_HOST || arg->kind == YOKE_ARG_HOST_CONST || arg->kind == YOKE_ARG_DEVICE;
+}
 static const char *type_name(uint32_t type) { return scalar_type((type_kind)(T_CHAR + type - YOKE_I8))->name; }
 
 static const char *kind_name(const yoke_arg *arg) {
@@ -47,10 +53,14 @@ static const char *kind_name(const yoke_arg *arg) {
     fail(YOKE_ERROR_ARGUMENT, "parameter '%s' of kernel '%s' " format, (param)->name, (l)->kernel->info.name,          \
          __VA_ARGS__)
 
+static bool takes_value(const yoke_param_info *param, const yoke_arg *arg) {
+    return param->kind == YOKE_PARAM_VALUE || (param->kind == YOKE_PARAM_ANY && !is_array_arg(arg));
+}
+
 static size_t room_for(const yoke_param_info *param, const yoke_arg *arg) {
     uint64_t bytes = param->element_size ? param->element_size : arg->element_size;
     if (param->kind == YOKE_PARAM_IMAGE) return round_up(sizeof(yoke_image), 16);
-    return param->kind == YOKE_PARAM_VALUE ? round_up(MIN(bytes, LARGEST_VALUE), 16) : 0;
+    return takes_value(param, arg) ? round_up(MIN(bytes, LARGEST_VALUE), 16) : 0;
 }
 
 size_t bytes_for_values(const yoke_kernel_info *kernel, const yoke_launch *options) {
@@ -72,10 +82,20 @@ bool convert_number(const yoke_arg *arg, uint32_t type, char *out) {
     return memcpy(out, &(uint64_t){value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value}, (size_t)t->size);
 }
 
+/* Where built code tells only a size, the number's own kind stands for the rest, as it would in a raw launch. */
+static uint32_t type_by_size(uint64_t size, const yoke_arg *arg) {
+    if (arg->kind == YOKE_ARG_REAL) return size == 4 ? YOKE_F32 : size == 8 ? YOKE_F64 : YOKE_BYTES;
+    if (!size || size > 8 || size & (size - 1)) return YOKE_BYTES;
+    return YOKE_I8 + 2 * (uint32_t)__builtin_ctzll(size) + (arg->kind == YOKE_ARG_UINT || arg->as.i >= 0);
+}
+
 static yoke_status bind_number(launch *l, const yoke_param_info *param, const yoke_arg *arg, char *room) {
-    if (param->lanes != 1 || !(is_whole_type(param->type) || param->type == YOKE_F32 || param->type == YOKE_F64))
+    uint32_t type = param->type == YOKE_BYTES && l->program->settings.format >= YOKE_FORMAT_PTX
+                        ? type_by_size(param->element_size, arg)
+                        : param->type;
+    if (param->lanes != 1 || !(is_whole_type(type) || type == YOKE_F32 || type == YOKE_F64))
         return REFUSE(l, param, "is a %s, but is given a number. Pass its bytes with yoke_value().", param->type_name);
-    if (convert_number(arg, param->type, room)) return YOKE_OK;
+    if (convert_number(arg, type, room)) return YOKE_OK;
     if (arg->kind == YOKE_ARG_REAL)
         return REFUSE(l, param, "has type %s, which cannot hold %g", param->type_name, arg->as.real);
     bool is_negative = arg->kind == YOKE_ARG_INT && arg->as.i < 0;
@@ -108,7 +128,7 @@ static yoke_status bind_value(launch *l, uint32_t i, char *room) {
 static yoke_status check_elements(launch *l, const yoke_param_info *param, const yoke_arg *arg, uint64_t bytes) {
     if (arg->type > YOKE_STRUCT)
         return REFUSE(l, param, "is given an array whose type, %u, is not a yoke_type", arg->type);
-    if (arg->type == YOKE_BYTES || !param->element_size) return YOKE_OK;
+    if (arg->type == YOKE_BYTES || !param->element_size || param->kind == YOKE_PARAM_ANY) return YOKE_OK;
     if (arg->type == YOKE_STRUCT) {
         if (arg->element_size == param->element_size &&
             (param->type == YOKE_STRUCT || param->lanes > 1 || param->type == YOKE_F16))
@@ -142,6 +162,7 @@ static yoke_status bind_array(launch *l, uint32_t i) {
     l->bindings[i] = (binding){BIND_MEMORY, arg->as.data, .bytes = bytes};
     l->views[i].bytes = (int64_t)bytes;
     l->views[i].read_only = arg->kind == YOKE_ARG_HOST_CONST;
+    l->has_device_arrays |= arg->kind == YOKE_ARG_DEVICE && arg->as.data;
     return check_elements(l, param, arg, bytes);
 }
 
@@ -200,9 +221,13 @@ static void add_region(launch *l, uint32_t first) {
     uintptr_t start = (uintptr_t)l->bindings[first].data, end = start + l->bindings[first].bytes;
     int64_t index = l->views[first].region = (int64_t)l->region_count++;
     char *host = (char *)l->bindings[first].data;
+    bool is_on_device = l->options.args[first].kind == YOKE_ARG_DEVICE;
     for (uint32_t i = first + 1; i < l->kernel->info.param_count; i++) {
         uintptr_t from = (uintptr_t)l->bindings[i].data, to = from + l->bindings[i].bytes;
-        if (!is_placed(l, i) || l->views[i].region >= 0 || ((from >= end || to <= start) && from != start)) continue;
+        bool is_elsewhere = (l->options.args[i].kind == YOKE_ARG_DEVICE) != is_on_device;
+        if (!is_placed(l, i) || is_elsewhere || l->views[i].region >= 0 ||
+            ((from >= end || to <= start) && from != start))
+            continue;
         l->views[i].region = index;
         if (from < start) host = (char *)l->bindings[i].data;
         start = MIN(start, from);
@@ -212,7 +237,7 @@ static void add_region(launch *l, uint32_t first) {
     for (uint32_t i = first; i < l->kernel->info.param_count; i++)
         if (l->views[i].region == index) l->views[i].offset = (int64_t)((uintptr_t)l->bindings[i].data - start);
     int64_t size = (int64_t)(end - start);
-    l->regions[index] = (region){host, size, first, locked_for(l->program->context, host, size)};
+    l->regions[index] = (region){host, size, first, locked_for(l->program->context, host, size), is_on_device};
 }
 
 yoke_status bind_arguments(launch *l) {
@@ -221,11 +246,11 @@ yoke_status bind_arguments(launch *l) {
     for (uint32_t i = 0; i < kernel->param_count; i++) {
         const yoke_param_info *param = kernel->params[i];
         l->views[i].region = -1;
-        if (param->kind == YOKE_PARAM_VALUE)
+        if (takes_value(param, &l->options.args[i]))
             TRY(bind_value(l, i, room));
         else if (param->kind == YOKE_PARAM_LOCAL)
             TRY(bind_local(l, i));
-        else if (param->kind >= YOKE_PARAM_IMAGE)
+        else if (param->kind == YOKE_PARAM_IMAGE || param->kind == YOKE_PARAM_SAMPLER)
             TRY(bind_image_or_sampler(l, i, (yoke_image *)room));
         else
             TRY(bind_array(l, i));
@@ -233,5 +258,14 @@ yoke_status bind_arguments(launch *l) {
     }
     for (uint32_t i = 0; i < kernel->param_count; i++)
         if (is_placed(l, i) && l->views[i].region < 0) add_region(l, i);
+    return YOKE_OK;
+}
+
+yoke_status check_reach(const launch *l, const device *d) {
+    for (const region *r = l->regions; l->has_device_arrays && r < l->regions + l->region_count; r++)
+        if (r->is_on_device && !(d->backend->reaches && d->backend->reaches(&d->spec, r->host, (uint64_t)r->size)))
+            return fail(YOKE_ERROR_ARGUMENT,
+                        "'%s' is given as device memory, but its %" PRId64 " bytes are not in this device's",
+                        l->kernel->info.params[r->param]->name, r->size);
     return YOKE_OK;
 }

@@ -2,15 +2,46 @@
 #include "run/program.h"
 
 #include "base/os.h"
+#include "lang/built/built.h"
 #include "run/lower.h"
+
+yoke_status check_takes(const yoke_program *p, const variant *v, const device_spec *spec) {
+    yoke_format format = p->settings.format;
+    bool is_cudas = format == YOKE_FORMAT_OPENCL_C || format == YOKE_FORMAT_CUDA_C;
+    if (!(spec->formats >> format & 1))
+        return fail(YOKE_ERROR_COMPILE, "%s does not take %s%s", spec->info.id, format_name(format),
+                    is_cudas && spec->formats >> YOKE_FORMAT_PTX & 1 ? " without NVRTC" : "");
+    if (v->unit->launches_kernels && !spec->launches_kernels)
+        return fail(YOKE_ERROR_COMPILE, "%s has no enqueue_kernel", spec->info.id);
+    return YOKE_OK;
+}
 
 static yoke_status build_now(yoke_program *p, device *d, build *b) {
     const unit *u = b->variant->unit;
+    const settings *s = &p->settings;
+    TRY(check_takes(p, b->variant, &d->spec));
     TRY(device_start(d));
-    build_input input = {
-        u->opencl_text, u->followed, u->print_sites.count > 0, p->settings.math, p->settings.driver_options,
-        lower_kernel,   b->variant};
+    build_input input = {.format = s->format,
+                         .text = u->code,
+                         .name = s->name,
+                         .size = u->code_bytes ? u->code_bytes : strlen(u->code),
+                         .is_patched = u->followed,
+                         .prints = u->print_sites.count > 0,
+                         .launches_kernels = u->launches_kernels,
+                         .math = s->math,
+                         .options = s->driver_options,
+                         .defines = s->defines.items,
+                         .include_dirs = s->include_dirs.items,
+                         .lower = lower_kernel,
+                         .source = b->variant};
     return d->backend->build(d->driver, &input, &b->module);
+}
+
+const build *build_in_use(const yoke_program *p, uint32_t index) {
+    const build *own = &p->builds[index];
+    bool gives_way =
+        own->has_failed && own->failure.status == YOKE_ERROR_COMPILE && p->context->devices[index].spec.stand_in;
+    return gives_way ? &p->builds[stand_in_for(p->context, index)] : own;
 }
 
 yoke_status program_build_on(yoke_program *p, uint32_t index) {
@@ -64,7 +95,8 @@ static void build_some(void *user) {
         if (v->failure.status) continue;
         if (all->kernels_too && kernel < v->unit->kernels.count
                 ? !program_build_kernel(p, v->unit->kernels.items[kernel].info.name, &i, &limits)
-                : !program_build_on(p, i)) {
+                : !program_build_on(p, i) ||
+                      (build_in_use(p, i) != &p->builds[i] && !program_build_on(p, i = stand_in_for(p->context, i)))) {
             device_stock(&p->context->devices[i]);
             all->built++;
             continue;
@@ -107,7 +139,8 @@ yoke_status yoke_kernel_limits(yoke_program *p, const char *kernel, uint32_t ind
     if (index == YOKE_ALL_DEVICES) TRY(program_build_all(p, false));
     yoke_group_limits all = {out->size, 1, UINT64_MAX, {UINT64_MAX, UINT64_MAX, UINT64_MAX}, UINT64_MAX};
     for (uint32_t i = 0; i < p->context->device_count; i++)
-        if (i == index || (index == YOKE_ALL_DEVICES && p->builds[i].is_ready && p->builds[i].variant == p->main))
+        if (i == index ||
+            (index == YOKE_ALL_DEVICES && build_in_use(p, i)->is_ready && p->builds[i].variant == p->main))
             TRY(narrow_limits(p, kernel, i, &all));
     memcpy(out, &all, MIN(out->size, sizeof all));
     return YOKE_OK;

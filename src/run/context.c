@@ -14,6 +14,13 @@ static void name_sim(device *d, unsigned index) {
     d->spec.info.name = d->name;
 }
 
+static void name_part(device *d) {
+    const char *suffix = strstr(d->spec.info.name, ", part of "); /* it may come from another context's list */
+    os_format(d->name, sizeof d->name, "%.*s, part of %u units", suffix ? (int)(suffix - d->spec.info.name) : 64,
+              d->spec.info.name, d->spec.info.units);
+    d->spec.info.name = d->name;
+}
+
 static void open_stand_in(const device *own, device *d) {
     const device_spec *other = own->spec.stand_in;
     d->spec = own->spec.real ? sim_device(other, own->spec.sim, own->spec.info.memory) : *other;
@@ -41,6 +48,7 @@ static yoke_context *open_specs(const device_spec *specs, size_t count) {
         d->backend = specs[i].backend;
         d->most_stagers = CLAMP(MIN(os_cores(), MOST_STAGERS) / MAX(staged, 1), 1, MOST_STAGERS_EACH);
         if (d->spec.real) name_sim(d, sims++);
+        if (d->spec.is_part) name_part(d);
         if (d->spec.stand_in) open_stand_in(d, d + count);
     }
     return c;
@@ -103,6 +111,17 @@ const yoke_device_info *yoke_device(const yoke_context *c, uint32_t index) {
     else
         fail_null("context");
     return NULL;
+}
+
+yoke_status yoke_device_handles(yoke_context *c, uint32_t index, yoke_handles *out) {
+    if (!yoke_device(c, index) || os_enter()) return yoke_error_status();
+    if (!out || out->size < sizeof *out)
+        return fail(YOKE_ERROR_ARGUMENT, "set yoke_handles.size to sizeof(yoke_handles)");
+    device *d = &c->devices[index];
+    TRY(device_start(d));
+    *out = (yoke_handles){.size = out->size};
+    if (d->backend->give_handles) d->backend->give_handles(d->driver, out);
+    return YOKE_OK;
 }
 
 const char *yoke_driver_notes(void) { return os_enter() ? yoke_error() : find_devices()->notes; }

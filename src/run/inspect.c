@@ -51,17 +51,36 @@ char *explain_program(const yoke_program *program, bool with_lanes) {
 
 yoke_status show_to_drivers(yoke_program *program) { return program_build_all(program, false); }
 
-char *emit_program(const yoke_program *program, const char *language, const char *kernel) {
-    if (same_text(language, "opencl")) return mem_format("%s", program->main->unit->opencl_text);
-    char *text = NULL;
-    uint64_t local_bytes;
-    if (!kernel && yoke_kernel_count(program) == 1) kernel = yoke_kernel_at(program, 0)->name;
-    if (!same_text(language, "c"))
-        fail(YOKE_ERROR_ARGUMENT, "--emit takes 'opencl' or 'c', not '%s'", language);
-    else if (!kernel)
+static char *emit_into(arena *a, const yoke_program *p, kernel_language language, const char *name) {
+    const unit *u = p->main->unit;
+    char *all = NULL;
+    for (const unit_kernel *k = u->kernels.items; k < u->kernels.items + u->kernels.count; k++) {
+        if (name && !same_text(name, k->info.name)) continue;
+        emitted code;
+        char *longer = emit_kernel(a, p->main, k, p->settings.math, language, &code)
+                           ? NULL
+                           : mem_format("%s%s", all ? all : code.prelude, code.text);
+        mem_free(all);
+        if (!(all = longer)) return NULL;
+    }
+    return all ? all : mem_format("%s", "");
+}
+
+char *emit_program(const yoke_program *p, const char *language, const char *kernel) {
+    bool is_c = same_text(language, "c"), is_opencl = same_text(language, "opencl");
+    if (!is_c && !is_opencl && !same_text(language, "cuda")) {
+        fail(YOKE_ERROR_ARGUMENT, "--emit takes 'opencl', 'c' or 'cuda', not '%s'", language);
+    } else if (is_opencl && p->settings.format == YOKE_FORMAT_OPENCL_C) {
+        return mem_format("%s", p->main->unit->code);
+    } else if (p->main->why_not_followed) {
+        fail(YOKE_ERROR_COMPILE, "there is nothing to print: %s", p->main->why_not_followed);
+    } else if (is_c && !kernel && yoke_kernel_count(p) != 1) {
         fail(YOKE_ERROR_ARGUMENT, "C is printed for one kernel at a time. Name it after the file.");
-    else
-        lower_kernel(&(build_input){.math = program->settings.math, .source = program->main}, kernel, LANGUAGE_C, &text,
-                     &local_bytes);
-    return text;
+    } else if (!kernel || yoke_kernel_find(p, kernel)) {
+        arena scratch = {0};
+        char *text = emit_into(&scratch, p, is_c ? LANGUAGE_C : LANGUAGE_CUDA, kernel);
+        arena_release(&scratch);
+        return text;
+    }
+    return NULL;
 }

@@ -14,6 +14,7 @@ typedef struct region {
     int64_t size;
     size_t param; /* the first that lies in it */
     const device *locked_for;
+    bool is_on_device; /* `host` is an address on a card */
 } region;
 
 typedef enum placement_kind {
@@ -76,7 +77,7 @@ struct yoke_event {
     launch_shape shape;
     uint64_t items;
     bool can_cut; /* into chunks, even if they must all run on one device */
-    bool has_images, has_range_callback;
+    bool has_images, has_device_arrays, has_range_callback;
     bool has_groups; /* else each device picks its own local size */
     binding *bindings;
     argument_view *views;
@@ -109,6 +110,7 @@ struct yoke_event {
 /* arguments.c */
 size_t bytes_for_values(const yoke_kernel_info *kernel, const yoke_launch *options);
 yoke_status bind_arguments(launch *l);
+yoke_status check_reach(const launch *l, const device *d); /* of the arrays that are in device memory */
 
 /* declarations.c */
 yoke_status read_declarations(launch *l);

@@ -36,12 +36,13 @@ yoke_status chosen_devices(const yoke_program *p, const yoke_launch *o, bool *ch
 }
 
 static yoke_status check_device(const launch *l, const share *s) {
-    const build *b = &l->program->builds[s->index];
+    const build *b = build_in_use(l->program, s->index);
     if (s->device->is_broken) return failure_raise(&s->device->broken);
     if (b->has_failed) return failure_raise(&b->failure);
     const device_spec *stand_in = s->device->spec.stand_in;
     if (l->has_images && !s->device->spec.has_images && !(stand_in && stand_in->has_images))
         return fail(YOKE_ERROR_NO_DEVICE, "it takes an image, which needs an OpenCL driver that has images");
+    TRY(check_reach(l, s->device));
     return check_group(l, &s->device->spec);
 }
 
@@ -106,7 +107,7 @@ static void pick_by_history(launch *l, share *favourite) {
     bool usable[MOST_DEVICES + 1], splits = !l->footprints->why_whole && l->footprints->units > 1, any_ready = false;
     uint32_t able = 0;
     for (uint32_t i = 0; i < l->device_count; i++) {
-        bool is_able = preference(l, &l->shares[i]) > 0, is_ready = l->program->builds[i].is_ready;
+        bool is_able = preference(l, &l->shares[i]) > 0, is_ready = build_in_use(l->program, i)->is_ready;
         usable[i] = is_able && (is_ready || !splits);
         any_ready |= is_able && is_ready;
         able += is_able;
@@ -116,10 +117,10 @@ static void pick_by_history(launch *l, share *favourite) {
     consult_history(l, usable);
     l->schedule.is_shared = l->lineup == l->device_count;
     for (share *s = l->shares; s < l->shares + l->device_count; s++) {
-        const build *b = &l->program->builds[s->index];
+        const build *b = build_in_use(l->program, s->index);
         if (l->schedule.is_shared ? preference(l, s) <= 0 : s->index != l->lineup) continue;
         l->is_cold |= s->was_cold = !b->is_ready;
-        if (b->is_ready || !any_ready || !l->schedule.is_shared || b->waiting < MOST_WAITING)
+        if (b->is_ready || !any_ready || !l->schedule.is_shared || l->program->builds[s->index].waiting < MOST_WAITING)
             s->state = SHARE_PREPARING;
     }
 }

@@ -5,8 +5,7 @@ yoke_status emit_kernel(arena *a, const variant *v, const unit_kernel *kernel, y
     jmp_buf escape;
     a->escape = &escape;
     if (setjmp(escape)) return yoke_error_status();
-    (void)language;
-    *out = emit_c(a, v->unit, kernel->function, math);
+    *out = (language == LANGUAGE_C ? emit_c : emit_cuda)(a, v->unit, kernel->function, math);
     return YOKE_OK;
 }
 
@@ -19,7 +18,7 @@ yoke_status lower_kernel(const build_input *input, const char *name, kernel_lang
     emitted result = {0};
     yoke_status status =
         kernel ? emit_kernel(&scratch, v, kernel, input->math, language, &result) : YOKE_ERROR_ARGUMENT;
-    if (!status && !(*text = mem_format("%s", result.text))) status = YOKE_ERROR_MEMORY;
+    if (!status && !(*text = mem_format("%s%s", result.prelude, result.text))) status = YOKE_ERROR_MEMORY;
     *local_bytes = result.local_bytes;
     arena_release(&scratch);
     return status;

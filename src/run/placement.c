@@ -19,7 +19,8 @@ int64_t window_base(const share *s, size_t r, byte_range reach) {
 
 bool strays(const share *s, size_t r, chunk c) {
     const region_footprint *f = footprint_of(s, r);
-    return !lies_inside(f->reach, f->size) && !lies_inside(reach_of(f, c.first, c.end), f->size);
+    return !s->launch->regions[r].is_on_device && !lies_inside(f->reach, f->size) &&
+           !lies_inside(reach_of(f, c.first, c.end), f->size);
 }
 
 /* A chunk of that many units at the start, in the middle or at the end. */
@@ -42,6 +43,7 @@ static int64_t window_bytes(const share *s, size_t r, uint64_t units) {
 static bool is_staged(const share *s, size_t r) {
     const region_footprint *f = footprint_of(s, r);
     placement_kind kind = s->placements[r].kind;
+    if (s->launch->regions[r].is_on_device) return false;
     return kind == PLACE_WINDOW || kind == PLACE_COMMON || (kind == PLACE_IN_PLACE && !lies_inside(f->reach, f->size));
 }
 
@@ -59,13 +61,18 @@ static int64_t staged_bytes(const share *s, uint64_t units) {
     return MAX(up, down);
 }
 
+static bool is_aligned(const share *s, size_t r) {
+    const region_footprint *f = footprint_of(s, r);
+    return ((uintptr_t)s->launch->regions[r].host + (uintptr_t)f->anchor) % (uintptr_t)f->alignment == 0;
+}
+
 /* When memory is tight, anything that can be a window is one. */
 static placement_kind choose_kind(const share *s, size_t r, bool is_tight) {
     const region_footprint *f = footprint_of(s, r);
-    bool is_aligned = ((uintptr_t)s->launch->regions[r].host + (uintptr_t)f->anchor) % (uintptr_t)f->alignment == 0;
+    if (s->launch->regions[r].is_on_device) return PLACE_IN_PLACE;
     bool has_windows =
         f->class == CLASS_WINDOW || (is_tight && f->class == CLASS_SHARED && !f->is_constant && s->launch->can_cut);
-    if (s->device->driver->works_in_place && is_aligned && (has_windows || lies_inside(f->reach, f->size)))
+    if (s->device->driver->works_in_place && is_aligned(s, r) && (has_windows || lies_inside(f->reach, f->size)))
         return PLACE_IN_PLACE;
     if (!has_windows) return PLACE_RESIDENT;
     int64_t whole = f->reach.end - f->reach.start;
@@ -203,6 +210,11 @@ static void set_appetite(share *s) {
 }
 
 yoke_status place_regions(share *s) {
+    const launch *l = s->launch;
+    for (size_t r = 0; r < l->region_count && l->kernel->function; r++)
+        if (l->regions[r].is_on_device && !is_aligned(s, r) && !l->footprints->why_whole)
+            return fail(YOKE_ERROR_ARGUMENT, "'%s' is in device memory, where it must be aligned to %" PRId64 " bytes",
+                        l->kernel->info.params[l->regions[r].param]->name, footprint_of(s, r)->alignment);
     set_appetite(s);
     return fit(s, false) || fit(s, true) ? YOKE_OK : fail_to_fit(s);
 }

@@ -3,11 +3,13 @@
 
 #include "base/file.h"
 #include "base/os.h"
+#include "lang/built/built.h"
 #include "lang/source_limits.h"
 #include "run/plan.h"
 
 static variant *variant_for(yoke_program *p, const source *input) {
-    unit *u = unit_preprocess(input);
+    bool is_source = p->settings.format == YOKE_FORMAT_OPENCL_C;
+    unit *u = is_source ? unit_preprocess(input) : unit_from_code(input, p->settings.format);
     for (variant *v = p->variants; u && v < p->variants + p->variant_count; v++)
         if (v->unit && digest_equal(v->unit->text_digest, u->text_digest)) {
             unit_release(u);
@@ -15,21 +17,26 @@ static variant *variant_for(yoke_program *p, const source *input) {
         }
     variant *v = &p->variants[p->variant_count++];
     v->unit = u;
-    if (!u || unit_analyse(u, p->settings.math != YOKE_MATH_STRICT)) failure_keep(&v->failure);
+    if (!u || (is_source && unit_analyse(u, p->settings.math != YOKE_MATH_STRICT))) failure_keep(&v->failure);
+    /* NVIDIA's driver tells no signatures for these. */
+    if (u && u->launches_kernels) unit_read_outline(u, input);
     return v;
 }
 
-static yoke_status adopt_signatures(unit *u, const device *d, module *m) {
+static yoke_status adopt_signatures(const yoke_program *p, unit *u, uint32_t index) {
     jmp_buf escape;
     u->arena.escape = &escape;
     if (setjmp(escape)) return YOKE_ERROR_MEMORY;
     kernel_list found;
-    TRY(d->backend->list_kernels(m, &u->arena, &found));
+    if (u->kernels.count) return YOKE_OK;
+    TRY(p->context->devices[index].backend->list_kernels(p->builds[index].module, &u->arena, &found));
     for (size_t i = 0; i < found.count; i++) {
         for (uint32_t j = 0; j < found.items[i].param_count; j++)
             describe_named_type((yoke_param_info *)found.items[i].params[j]);
         ARENA_PUSH(&u->arena, u->kernels, (unit_kernel){.info = found.items[i]});
     }
+    if (p->settings.format == YOKE_FORMAT_PTX || p->settings.format == YOKE_FORMAT_CUDA_C)
+        read_cuda_text(u, p->settings.format);
     return YOKE_OK;
 }
 
@@ -45,23 +52,63 @@ static void add_drivers_view(variant *v, const failure *drivers) {
     failure_keep(&v->failure);
 }
 
-/* Source that the front end cannot follow still runs, whole, where a driver accepts it. */
+static bool can_ask(const yoke_program *p, const variant *v, uint32_t index) {
+    const device *d = &p->context->devices[index];
+    return p->builds[index].variant == v && d->backend && !check_takes(p, v, &d->spec) &&
+           !(d->spec.needs_lowering && p->settings.format == YOKE_FORMAT_OPENCL_C);
+}
+
+static void fail_for_want_of_takers(const yoke_program *p, variant *v) {
+    yoke_format format = p->settings.format;
+    if (format == YOKE_FORMAT_OPENCL_C && !v->unit->launches_kernels) return; /* the front end's error stands */
+    if (format == YOKE_FORMAT_OPENCL_C)
+        fail(YOKE_ERROR_NO_DEVICE,
+             "'%s' uses enqueue_kernel, which none of the devices has. NVIDIA's and Intel's OpenCL drivers do.",
+             p->settings.name);
+    else
+        fail(YOKE_ERROR_NO_DEVICE, "'%s' is %s, which none of the devices takes. It needs %s.", p->settings.name,
+             format_name(format),
+             format == YOKE_FORMAT_SPIRV    ? "an OpenCL driver such as Intel's"
+             : format == YOKE_FORMAT_CUDA_C ? "an NVIDIA card with CUDA 12.4 and NVRTC"
+                                            : "an NVIDIA card with CUDA 12.4");
+    failure_clear(&v->failure);
+    failure_keep(&v->failure);
+}
+
+static void accept_unread(yoke_program *p, variant *v) {
+    yoke_format format = p->settings.format;
+    v->why_not_followed =
+        v->unit->launches_kernels ? "it launches kernels"
+        : format != YOKE_FORMAT_OPENCL_C
+            ? arena_format(&p->arena, "it is %s, which Yoke does not analyse", format_name(format))
+            : arena_format(&p->arena, "only the driver can read this source (%s)", failure_text(&v->failure));
+    failure_clear(&v->failure);
+}
+
+/* What the front end cannot follow still runs, whole, where a driver accepts it. */
 static void ask_drivers(yoke_program *p, variant *v) {
-    if (v->failure.status != YOKE_ERROR_COMPILE || !v->unit || !v->unit->opencl_text) return;
-    const build *refused = NULL;
-    for (uint32_t i = 0; i < 2 * p->context->device_count; i++) {
-        const device *d = &p->context->devices[i];
-        if (p->builds[i].variant != v || !d->backend || d->spec.needs_lowering) continue;
-        if (program_build_on(p, i) || adopt_signatures(v->unit, d, p->builds[i].module)) {
-            v->unit->kernels.count = 0;
-            refused = &p->builds[i];
-            continue;
+    if (!v->unit || v->unit->followed || !v->unit->code || v->failure.status == YOKE_ERROR_MEMORY) return;
+    yoke_format format = p->settings.format;
+    failure refusal = {0};
+    for (uint32_t i = 0; i < 2 * p->context->device_count && !v->why_not_followed; i++) {
+        if (!can_ask(p, v, i)) continue;
+        if (format == YOKE_FORMAT_SPIRV || (!program_build_on(p, i) && !adopt_signatures(p, v->unit, i))) {
+            accept_unread(p, v);
+        } else {
+            if (!v->unit->outline) v->unit->kernels.count = 0;
+            failure_keep(&refusal);
         }
-        v->why_not_followed =
-            arena_format(&p->arena, "only the driver can read this source (%s)", failure_text(&v->failure));
-        return failure_clear(&v->failure);
     }
-    if (refused) add_drivers_view(v, &refused->failure);
+    if (!v->why_not_followed && !refusal.status) {
+        fail_for_want_of_takers(p, v);
+    } else if (!v->why_not_followed && (format != YOKE_FORMAT_OPENCL_C || v->unit->launches_kernels)) {
+        failure_raise(&refusal);
+        failure_clear(&v->failure);
+        failure_keep(&v->failure);
+    } else if (!v->why_not_followed) {
+        add_drivers_view(v, &refusal);
+    }
+    failure_clear(&refusal);
 }
 
 static yoke_status make_variants(yoke_program *p, source input) {
@@ -93,6 +140,11 @@ static yoke_status compile(yoke_program *p, source input, const yoke_compile_opt
     p->arena.escape = &escape;
     if (setjmp(escape)) return yoke_error_status();
     p->settings = read_settings(&p->arena, options);
+    if (options->format > YOKE_FORMAT_CUDA_C)
+        return fail(YOKE_ERROR_ARGUMENT, "%u is not a yoke_format", options->format);
+    p->settings.format =
+        options->format ? (yoke_format)options->format : guess_format(input.text, input.length, input.name);
+    p->settings.name = arena_format(&p->arena, "%s", input.name);
     return make_variants(p, input);
 }
 
@@ -123,8 +175,16 @@ static yoke_program *compile_source(yoke_context *c, source input, const yoke_co
 }
 
 yoke_program *yoke_compile(yoke_context *c, const char *text, const yoke_compile_options *options) {
-    if (c && text) return compile_source(c, (source){.text = text, .length = strlen(text)}, options);
-    if (c)
+    return yoke_compile_bytes(c, text, text ? strlen(text) : 0, options);
+}
+
+yoke_program *yoke_compile_bytes(yoke_context *c, const void *code, uint64_t bytes,
+                                 const yoke_compile_options *options) {
+    if (c && code && bytes <= MOST_SOURCE_BYTES)
+        return compile_source(c, (source){.text = code, .length = bytes}, options);
+    if (c && code)
+        fail(YOKE_ERROR_ARGUMENT, "the source is larger than the limit of %d bytes", MOST_SOURCE_BYTES);
+    else if (c)
         fail(YOKE_ERROR_ARGUMENT, "the source is NULL");
     else
         fail_null("context");

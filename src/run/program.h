@@ -42,6 +42,12 @@ yoke_program *program_from_source(yoke_context *c, source input, const yoke_comp
 void checked_program_release(struct checked_program *checked);
 void program_release(yoke_program *p);
 
+/* Fails, as a compile error, if the device cannot even be asked to build it. */
+yoke_status check_takes(const yoke_program *p, const variant *v, const device_spec *spec);
+
+/* The device's build, or its stand-in's once its own has been refused. */
+const build *build_in_use(const yoke_program *p, uint32_t device);
+
 /* Starts the device and builds there, if that has not been done. Blocks. */
 yoke_status program_build_on(yoke_program *p, uint32_t device);
 

@@ -68,6 +68,9 @@ static void choose_common_size(launch *l) {
 
 yoke_status check_range(launch *l) {
     TRY(read_dimensions(l));
+    if (l->options.shared_bytes > (l->program->settings.format >= YOKE_FORMAT_PTX ? UINT32_MAX : 0))
+        return fail(YOKE_ERROR_ARGUMENT,
+                    "only a kernel in PTX, CUBIN or CUDA C takes shared bytes, and fewer than 2^32");
     const uint64_t *given = l->options.local, *required = l->kernel->info.required_local;
     bool is_given = given[0] || given[1] || given[2];
     l->has_groups = is_given || l->kernel->info.observes_groups;
@@ -136,6 +139,7 @@ dispatch dispatch_for(const share *s, chunk c, const binding *bindings) {
                   l->kernel->info.param_count,
                   (uint32_t)l->shape.dimensions,
                   .may_pad = l->can_cut && !f->traits.has_barrier,
+                  .shared_bytes = l->options.shared_bytes,
                   .cores_taken = l->cores_taken};
     for (uint32_t i = 0; i < 3; i++) {
         d.first[i] = d.offset[i] = l->shape.offset[i];

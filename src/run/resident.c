@@ -19,7 +19,9 @@ move move_in(const share *s, size_t r, buffer *b, int64_t base, span part) {
                   host->host,
                   b,
                   base,
-                  host->locked_for == s->device,
+                  host->locked_for == s->device ||
+                      (host->locked_for && host->locked_for->backend == s->device->backend &&
+                       s->device->driver->shares_locked_memory),
                   host->size > 32 * MIB,
                   .is_read = s->launch->footprints->regions[r].reads.count};
 }

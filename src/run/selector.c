@@ -11,7 +11,7 @@ typedef struct selector_term {
     char text[256], name[256];
     bool removes, has_options;
     long index; /* or -1 */
-    double rate, link, mem, lose, threads;
+    double rate, link, mem, lose, threads, units;
 } selector_term;
 
 static bool is_named(const selector_term *t, const char *name) { return !strcasecmp(t->name, name); }
@@ -34,7 +34,8 @@ static yoke_status read_option(selector_term *t, char *option) {
     }
     *value++ = 0;
     bool is_sim = is_named(t, "sim");
-    double *field = same_text(option, "mem")                             ? &t->mem
+    double *field = !is_sim && same_text(option, "units")                ? &t->units
+                    : same_text(option, "mem")                           ? &t->mem
                     : is_sim && same_text(option, "rate")                ? &t->rate
                     : is_sim && same_text(option, "link")                ? &t->link
                     : is_sim && same_text(option, "lose")                ? &t->lose
@@ -44,8 +45,8 @@ static yoke_status read_option(selector_term *t, char *option) {
     if (!field)
         return fail(YOKE_ERROR_ARGUMENT, "the selector term '%s' has no option '%s'. It takes %s.", t->text, option,
                     is_sim               ? "rate, link, mem and lose"
-                    : is_named(t, "cpu") ? "threads and mem"
-                                         : "mem");
+                    : is_named(t, "cpu") ? "threads, units and mem"
+                                         : "units and mem");
     if (read_amount(value, field)) return YOKE_OK;
     return fail(YOKE_ERROR_ARGUMENT,
                 "in the selector term '%s', %s needs a number of at least 1, such as 3, 40M or 1.5G", t->text, option);
@@ -119,23 +120,60 @@ static yoke_status add_sim(const selector_term *t, const device_catalog *all, se
     return add(out, sim_device(real, (sim_options){t->rate, t->link, (uint64_t)t->lose}, (uint64_t)t->mem));
 }
 
+/* Parts take a device's units in the selector's order, and share its memory likewise. */
+static yoke_status add_part(const selector_term *t, device_spec part, selection *out) {
+    uint32_t all = part.info.units;
+    for (const device_spec *other = out->items; other < out->items + out->count; other++)
+        if (!other->real && other->native == part.native) part.first_unit += other->info.units;
+    if (!part.unit_step)
+        return fail(YOKE_ERROR_NO_DEVICE, "'%s': the driver cannot divide %s", t->text, part.info.name);
+    if (t->units > all - part.first_unit)
+        return fail(YOKE_ERROR_NO_DEVICE, "'%s': %s has %u units, and %u are left", t->text, part.info.name, all,
+                    all - part.first_unit);
+    part.info.units = (uint32_t)t->units;
+    if (part.info.units != t->units || part.info.units % part.unit_step)
+        return fail(YOKE_ERROR_ARGUMENT, "'%s': parts of %s are multiples of %u units", t->text, part.info.name,
+                    part.unit_step);
+    part.items_at_once = part.items_at_once / all * part.info.units;
+    if (!part.info.shares_host_memory) part.info.memory = part.info.memory / all * part.info.units;
+    part.is_part = true;
+    part.stand_in = NULL; /* which would be the whole device */
+    return add(out, part);
+}
+
+/* Under a term that names no back end, hardware counts once: as the first device that can build OpenCL C for it. */
+static bool is_offered_earlier(const selector_term *t, const device_spec *spec, const device_catalog *all) {
+    if (is_named(t, "cuda") || is_named(t, "opencl")) return false;
+    if (!(spec->formats >> YOKE_FORMAT_OPENCL_C & 1)) return spec->stand_in;
+    for (const device_spec *other = all->devices; other < spec; other++)
+        if (other->formats >> YOKE_FORMAT_OPENCL_C & 1 && same_text(other->hardware, spec->hardware) && fits(t, other))
+            return true;
+    return false;
+}
+
+static yoke_status add_match(const selector_term *t, const device_spec *spec, bool once_each, selection *out) {
+    size_t at = t->units ? out->count : 0;
+    while (at < out->count &&
+           (out->items[at].real || (out->items[at].native != spec->native &&
+                                    !(once_each && same_text(out->items[at].hardware, spec->hardware)))))
+        at++;
+    if (at == out->count) TRY(t->units ? add_part(t, *spec, out) : add(out, *spec));
+    if (t->threads && out->items[at].needs_lowering)
+        out->items[at].items_at_once = out->items[at].info.units = (uint32_t)MIN(t->threads, MOST_THREADS);
+    if (t->mem) {
+        out->items[at].info.memory = MIN(spec->info.memory, (uint64_t)t->mem);
+        out->items[at].is_capped = true;
+    }
+    return YOKE_OK;
+}
+
 static yoke_status add_matches(const selector_term *t, const device_catalog *all, selection *out) {
     bool once_each = is_named(t, "all") || is_named(t, "gpu") || is_named(t, "cpu"), found = false;
     long seen = 0;
     for (const device_spec *spec = all->devices; spec < all->devices + all->count; spec++) {
-        if (!matches(t, spec, &seen)) continue;
+        if (is_offered_earlier(t, spec, all) || !matches(t, spec, &seen)) continue;
         found = true;
-        size_t at = 0;
-        while (at < out->count && (out->items[at].real || (out->items[at].native != spec->native &&
-                                                           !(once_each && t->index < 0 &&
-                                                             same_text(out->items[at].hardware, spec->hardware)))))
-            at++;
-        if (at == out->count) TRY(add(out, *spec));
-        if (t->threads && out->items[at].needs_lowering)
-            out->items[at].items_at_once = out->items[at].info.units = (uint32_t)MIN(t->threads, MOST_THREADS);
-        if (!t->mem) continue;
-        out->items[at].info.memory = MIN(spec->info.memory, (uint64_t)t->mem);
-        out->items[at].is_capped = true;
+        TRY(add_match(t, spec, once_each, out));
     }
     return found || (is_kind(t) && t->index < 0) ? YOKE_OK : fail_no_match(t->text, all);
 }

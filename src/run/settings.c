@@ -55,8 +55,10 @@ settings read_settings(arena *a, const yoke_compile_options *options) {
         fail(YOKE_ERROR_ARGUMENT, "%u is not a maths mode", options->math);
         arena_escape(a);
     }
-    for (const char *const *define = options->defines; define && *define; define++) ARENA_PUSH(a, s.defines, *define);
-    for (const char *const *dir = options->include_dirs; dir && *dir; dir++) ARENA_PUSH(a, s.include_dirs, *dir);
+    for (const char *const *define = options->defines; define && *define; define++)
+        ARENA_PUSH(a, s.defines, arena_format(a, "%s", *define));
+    for (const char *const *dir = options->include_dirs; dir && *dir; dir++)
+        ARENA_PUSH(a, s.include_dirs, arena_format(a, "%s", *dir));
     writer for_driver = {.arena = a};
     write_text(&for_driver, "");
     const char *cursor = options->opencl_options ? options->opencl_options : "";

@@ -7,6 +7,8 @@
 
 typedef struct settings {
     yoke_math math;
+    yoke_format format;
+    const char *name;
     LIST(const char *) defines, include_dirs; /* each ends with NULL */
     const char *driver_options;
 } settings;

@@ -7,9 +7,14 @@
 
 _Thread_local bool in_callback;
 
-static yoke_status check_local_memory(const share *s, const kernel_limits *limits) {
+static yoke_status check_kernel_limits(const share *s, const kernel_limits *limits) {
     const launch *l = s->launch;
-    uint64_t bytes = limits->local_bytes_used;
+    uint64_t bytes = limits->local_bytes_used + l->options.shared_bytes,
+             group = l->shape.local[0] * l->shape.local[1] * l->shape.local[2];
+    /* OpenCL drivers take larger groups than they say. */
+    if (s->device->spec.needs_lowering && group > limits->group_items)
+        return fail(YOKE_ERROR_ARGUMENT, "its registers allow groups of %" PRIu64 " items, not %" PRIu64,
+                    limits->group_items, group);
     for (uint32_t i = 0; i < l->kernel->info.param_count; i++)
         bytes += l->bindings[i].kind == BIND_LOCAL ? l->bindings[i].bytes : 0;
     if (bytes <= s->device->spec.local_bytes) return YOKE_OK;
@@ -47,7 +52,9 @@ static yoke_status build_kernel(share *s, kernel_limits *limits) {
         failure_keep(&s->why_stand_in);
     }
     unlock(&l->monitor);
-    return has_ended ? fail(YOKE_ERROR_CANCELLED, "the launch has ended") : check_group(l, &s->device->spec);
+    if (has_ended) return fail(YOKE_ERROR_CANCELLED, "the launch has ended");
+    TRY(check_reach(l, s->device));
+    return check_group(l, &s->device->spec);
 }
 
 static yoke_status prepare(share *s) {
@@ -55,8 +62,9 @@ static yoke_status prepare(share *s) {
     plan_device *known = &l->plan->devices[s->index];
     kernel_limits limits;
     TRY(build_kernel(s, &limits));
-    TRY(check_local_memory(s, &limits));
+    TRY(check_kernel_limits(s, &limits));
     choose_local_size(s, &limits);
+    if (l->has_device_arrays) TRY(s->device->backend->await_caller(s->device->driver));
     yoke_status status = place_regions(s);
     known->refused = status;
     if (!status && s->most_workers > 1 && l->footprints->units / s->appetite.most > 8) device_stock(s->device);

@@ -17,6 +17,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Container, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -151,7 +152,7 @@ def run_child(options: argparse.Namespace) -> None:
 
 def read_log(log: Path) -> dict[tuple[str, str], tuple[str, str]]:
     """The last verdict on each test."""
-    rows = map(json.loads, log.read_text().splitlines() if log.exists() else [])
+    rows = map(json.loads, log.read_text().split("\n")[:-1] if log.exists() else [])
     return {(path, name): (outcome, detail) for path, name, outcome, detail in rows}
 
 
@@ -172,6 +173,7 @@ def main() -> None:
     parser.add_argument("--chunks", type=int, default=3)
     parser.add_argument("--reference", default="", help="part of the name of the device for plain OpenCL")
     parser.add_argument("--alone", action="store_true", help="judge by the expected values, without plain OpenCL")
+    parser.add_argument("--jobs", type=int, default=1, help="processes at once")
     parser.add_argument("--match", default="", help="only files whose path holds this regular expression")
     parser.add_argument("--log", type=Path, help="keeps verdicts; a later run goes on from them")
     parser.add_argument("--child", nargs="+", type=Path, help=argparse.SUPPRESS)
@@ -181,7 +183,8 @@ def main() -> None:
     paths = [str(path) for path in find_program_tests(fetch("piglit")) if re.search(options.match, str(path))]
     with tempfile.TemporaryDirectory() as scratch:
         options.log = options.log or Path(scratch) / "log"
-        run_all(options, paths)
+        with ThreadPoolExecutor(options.jobs) as pool:
+            list(pool.map(lambda job: run_all(options, paths[job :: options.jobs]), range(options.jobs)))
         verdicts = read_log(options.log)
     tally, ways = Tally(), Counter()
     for (path, name), (outcome, detail) in verdicts.items():

@@ -69,6 +69,8 @@ void cpu_discover(arena *a, spec_list *found, writer *notes) {
                         .group_extent = {NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS},
                         .items_at_once = os_cores(),
                         .launch_seconds = 5e-6,
+                        .formats = 1U << YOKE_FORMAT_OPENCL_C,
+                        .unit_step = 1,
                         .needs_lowering = true};
     ARENA_PUSH(a, *found, spec);
 }

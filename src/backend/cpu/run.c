@@ -34,9 +34,7 @@ static void bind(const job *j, char *scratch) {
     uint64_t *args = (uint64_t *)(scratch + j->args_at), local_at = j->local_bytes;
     for (uint32_t i = 0; i <= d->arg_count; i++) {
         const binding *b = i < d->arg_count ? &d->args[i] : &d->print;
-        args[i] = b->kind == BIND_LOCAL ? (uintptr_t)scratch + local_at
-                  : b->buffer           ? (uintptr_t)b->buffer + (uint64_t)b->offset
-                                        : (uintptr_t)b->data;
+        args[i] = b->kind == BIND_LOCAL ? (uintptr_t)scratch + local_at : address_of_binding(b);
         if (b->kind == BIND_LOCAL) local_at += round_up(b->bytes, WIDEST_ALIGNMENT);
     }
 }

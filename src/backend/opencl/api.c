@@ -10,22 +10,13 @@ bool opencl_load(writer *notes) {
         write_format(notes, "The OpenCL loader is missing (%s). Install ocl-icd-libopencl1.\n", os_library_error());
         return false;
     }
-    static const struct {
-        const char *name;
-        void *slot;
-    } functions[] = {
 #define X(name) {"cl" #name, &cl.name},
-        OPENCL_FUNCTIONS(X)
+    static const library_symbol needed[] = {OPENCL_FUNCTIONS(X)}, newer[] = {NEWER_OPENCL_FUNCTIONS(X)};
 #undef X
-    };
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        void *address = os_library_symbol(library, functions[i].name);
-        memcpy(functions[i].slot, &address, sizeof address);
-        if (address) continue;
-        write_format(notes, "libOpenCL.so.1 lacks %s. Yoke needs OpenCL 1.2.\n", functions[i].name);
-        return false;
-    }
-    return true;
+    const char *missing = os_library_bind(library, needed, COUNT_OF(needed));
+    if (missing) write_format(notes, "libOpenCL.so.1 lacks %s. Yoke needs OpenCL 1.2.\n", missing);
+    os_library_bind(library, newer, COUNT_OF(newer));
+    return !missing;
 }
 
 static const char *code_name(cl_int code) {

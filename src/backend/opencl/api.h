@@ -1,7 +1,8 @@
 /* OpenCL's functions, loaded at run time, and what this back end's files share. */
 #pragma once
 
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 210
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
@@ -17,11 +18,15 @@
     X(GetKernelWorkGroupInfo) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueWriteBuffer) \
     X(EnqueueReadBufferRect) X(EnqueueWriteBufferRect) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) X(EnqueueMapBuffer) \
     X(EnqueueUnmapMemObject) X(GetEventInfo) X(ReleaseEvent) X(Flush) X(Finish) X(CreateImage) X(EnqueueReadImage) \
-    X(CreateSampler) X(ReleaseSampler)
+    X(CreateSampler) X(ReleaseSampler) X(CreateSubDevices) X(ReleaseDevice)
+
+/* NULL with a loader for OpenCL 1.2. */
+#define NEWER_OPENCL_FUNCTIONS(X) X(CreateCommandQueueWithProperties) X(CreateProgramWithIL)
 
 extern struct opencl_api {
 #define X(name) __typeof__(cl##name) *(name);
     OPENCL_FUNCTIONS(X)
+    NEWER_OPENCL_FUNCTIONS(X)
 #undef X
 } cl;
 // clang-format on
@@ -31,16 +36,16 @@ bool opencl_load(writer *notes);
 /* YOKE_OK for CL_SUCCESS; else records what failed. */
 yoke_status checked(cl_int code, const char *doing);
 
-/* One for each device in the process, shared by all who start it. */
+/* One for each device in the process, shared by all who start it. Each part of a device has its own. */
 typedef struct opencl_driver {
     driver base;
     cl_device_id id;
     const char *identity; /* for the cache */
-    bool is_cpu, rounds_correctly;
+    bool is_cpu, rounds_correctly, is_part;
     monitor starting, building;
     unsigned users;
     cl_context context;
-    cl_command_queue housekeeping;
+    cl_command_queue housekeeping, on_device;
     module *modules;
 } opencl_driver;
 

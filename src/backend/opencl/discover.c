@@ -30,7 +30,27 @@ static const char *hardware_of(arena *a, cl_device_id id, const char *extensions
     uint64_t uuid[2];
     if (device_number(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) return "cpu";
     if (!strstr(extensions, "cl_khr_device_uuid") || cl.GetDeviceInfo(id, UUID, sizeof uuid, uuid, NULL)) return own_id;
-    return arena_format(a, "%016" PRIx64 "%016" PRIx64, uuid[0], uuid[1]);
+    return uuid_text(a, uuid);
+}
+
+/* Only NVIDIA's cards have a second back end to be matched with. */
+static const char *bus_of(arena *a, cl_device_id id, const char *extensions) {
+    enum { BUS = 0x4008, SLOT, DOMAIN };
+    if (!strstr(extensions, "cl_nv_device_attribute_query")) return NULL;
+    return bus_text(a, (int)device_number(id, DOMAIN), (int)device_number(id, BUS), (int)device_number(id, SLOT) >> 3);
+}
+
+static void describe_abilities(arena *a, cl_device_id id, const char *extensions, device_spec *spec) {
+    cl_device_partition_property ways[8] = {0};
+    cl.GetDeviceInfo(id, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways, NULL);
+    for (size_t i = 0; i < COUNT_OF(ways); i++) spec->unit_step |= ways[i] == CL_DEVICE_PARTITION_BY_COUNTS;
+    spec->formats = 1U << YOKE_FORMAT_OPENCL_C;
+    if (cl.CreateProgramWithIL && strstr(device_text(a, id, CL_DEVICE_IL_VERSION), "SPIR-V"))
+        spec->formats |= 1U << YOKE_FORMAT_SPIRV;
+    spec->bus = bus_of(a, id, extensions);
+    /* NVIDIA's driver can, though it says that it cannot. */
+    spec->launches_kernels =
+        cl.CreateCommandQueueWithProperties && (spec->bus || device_number(id, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE));
 }
 
 /* Only extensions that the front end understands are announced, so that code which asks takes its portable path. */
@@ -88,6 +108,7 @@ static device_spec describe(arena *a, cl_device_id id, const char *platform, siz
     spec.items_at_once = (uint64_t)MAX(spec.info.units, 1) * (is_cpu ? 1 : 2048);
     spec.hardware = hardware_of(a, id, extensions, spec.info.id);
     spec.macros = macros_of(a, extensions, spec.has_images);
+    describe_abilities(a, id, extensions, &spec);
 
     opencl_driver *d = spec.native = ARENA_NEW(a, opencl_driver, 1);
     d->id = id;

@@ -74,7 +74,13 @@ static yoke_status run_probe(opencl_driver *d, cl_kernel kernel, uint64_t *block
 static yoke_status probe(opencl_driver *d) {
     module *m;
     opencl_kernel *kernel;
-    TRY(opencl_build(&d->base, &(build_input){.text = probe_text, .is_patched = true, .options = ""}, &m));
+    TRY(opencl_build(&d->base,
+                     &(build_input){.format = YOKE_FORMAT_OPENCL_C,
+                                    .text = probe_text,
+                                    .size = sizeof probe_text - 1,
+                                    .is_patched = true,
+                                    .options = ""},
+                     &m));
     uint64_t *block = mem_aligned(sizeof *block);
     yoke_status status = block ? find_kernel(m, "probe", &kernel) : YOKE_ERROR_MEMORY;
     if (!status) status = run_probe(d, kernel->handle, block);
@@ -84,9 +90,10 @@ static yoke_status probe(opencl_driver *d) {
 }
 
 static void disconnect(opencl_driver *d) {
+    if (d->on_device) cl.ReleaseCommandQueue(d->on_device);
     if (d->housekeeping) cl.ReleaseCommandQueue(d->housekeeping);
     if (d->context) cl.ReleaseContext(d->context);
-    d->housekeeping = NULL;
+    d->housekeeping = d->on_device = NULL;
     d->context = NULL;
 }
 
@@ -100,13 +107,42 @@ static yoke_status connect_to(opencl_driver *d) {
     return status;
 }
 
+/* Sub-devices of separate calls may overlap, so each part also asks for the units before its own. */
+static yoke_status make_part(const device_spec *spec, opencl_driver **out) {
+    const opencl_driver *whole = spec->native;
+    bool is_first = !spec->first_unit;
+    cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS,
+                                             is_first ? spec->info.units : spec->first_unit,
+                                             is_first ? 0 : spec->info.units, 0, 0};
+    cl_device_id parts[2];
+    TRY(checked(cl.CreateSubDevices(whole->id, counts, 2 - is_first, parts, NULL), "making a part of the device"));
+    if (!is_first) cl.ReleaseDevice(parts[0]);
+    if (!(*out = NEW(opencl_driver, 1))) {
+        cl.ReleaseDevice(parts[!is_first]);
+        return YOKE_ERROR_MEMORY;
+    }
+    **out = (opencl_driver){
+        .id = parts[!is_first], whole->identity, whole->is_cpu, whole->rounds_correctly, .is_part = true};
+    return YOKE_OK;
+}
+
+static void release_if_part(opencl_driver *d) {
+    if (!d->is_part) return;
+    cl.ReleaseDevice(d->id);
+    mem_free(d);
+}
+
 static yoke_status start(const device_spec *spec, driver **out) {
     opencl_driver *d = spec->native;
+    if (spec->is_part) TRY(make_part(spec, &d));
     lock(&d->starting);
     yoke_status status = d->users ? YOKE_OK : connect_to(d);
     d->users += !status;
     unlock(&d->starting);
-    if (!status) *out = &d->base;
+    if (status)
+        release_if_part(d);
+    else
+        *out = &d->base;
     return status;
 }
 
@@ -115,12 +151,18 @@ static void stop(driver *base) {
     lock(&d->starting);
     if (!--d->users) disconnect(d);
     unlock(&d->starting);
+    release_if_part(d);
+}
+
+static void give_handles(driver *d, yoke_handles *out) {
+    *out = (yoke_handles){out->size, YOKE_API_OPENCL, (uintptr_t)own(d)->id, own(d)->context, own(d)->housekeeping};
 }
 
 const backend opencl_backend = {
     .name = "opencl",
     .start = start,
     .stop = stop,
+    .give_handles = give_handles,
     .build = opencl_build,
     .release_module = opencl_release_module,
     .list_kernels = opencl_list_kernels,

@@ -41,10 +41,13 @@ static void save_to_cache(module *m) {
 }
 
 /* A binary need not keep parameters' names, so text whose signatures only the driver knows is not cached. */
-static yoke_status compile(module *m, const char *text, const char *options) {
+static yoke_status compile(module *m, const build_input *input, const char *options) {
     if (m->is_patched && load_from_cache(m, options)) return YOKE_OK;
     cl_int code;
-    m->program = cl.CreateProgramWithSource(m->driver->context, 1, &text, NULL, &code);
+    m->program = input->format == YOKE_FORMAT_SPIRV
+                     ? cl.CreateProgramWithIL(m->driver->context, input->text, input->size, &code)
+                     : cl.CreateProgramWithSource(m->driver->context, 1, (const char *[]){input->text}, NULL, &code);
+    if (code == CL_INVALID_VALUE) return fail(YOKE_ERROR_COMPILE, "the driver does not take this code");
     TRY(checked(code, "loading the program"));
     code = cl.BuildProgram(m->program, 1, &m->driver->id, options, NULL, NULL);
     if (code) return fail_build(m, code);
@@ -65,13 +68,26 @@ static void destroy(module *m) {
     mem_free(m);
 }
 
+/* What get_default_queue() gives, and as large as it can be: a launch that finds it full is lost. */
+static yoke_status make_device_queue(opencl_driver *d) {
+    cl_uint bytes = 0;
+    cl_int code;
+    cl.GetDeviceInfo(d->id, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, sizeof bytes, &bytes, NULL);
+    cl_queue_properties wanted[] = {
+        CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT,
+        bytes ? CL_QUEUE_SIZE : 0, MIN(bytes, 64 * MIB), 0};
+    d->on_device = cl.CreateCommandQueueWithProperties(d->context, d->id, wanted, &code);
+    return checked(code, "making the device's own queue");
+}
+
 static yoke_status add_module(opencl_driver *d, const build_input *input, digest key, const char *options) {
+    if (input->launches_kernels && !d->on_device) TRY(make_device_queue(d));
     module *m = NEW(module, 1);
     if (!m) return YOKE_ERROR_MEMORY;
     *m =
         (module){.next = d->modules, .driver = d, .key = key, .is_patched = input->is_patched, .prints = input->prints};
     os_signals_guard();
-    yoke_status status = compile(m, input->text, options);
+    yoke_status status = compile(m, input, options);
     os_signals_restore();
     if (status)
         destroy(m);
@@ -86,10 +102,13 @@ yoke_status opencl_build(driver *base, const build_input *input, module **out) {
     const char *math = input->math == YOKE_MATH_FAST ? "-cl-fast-relaxed-math"
                        : d->rounds_correctly         ? "-cl-fp32-correctly-rounded-divide-sqrt"
                                                      : "";
-    char *options = mem_format("-w %s %s %s %s", strstr(input->options, "-cl-std=") ? "" : "-cl-std=CL1.2", math,
-                               input->is_patched ? "" : "-cl-kernel-arg-info", input->options);
+    const char *standard = strstr(input->options, "-cl-std=") || input->format == YOKE_FORMAT_SPIRV ? ""
+                           : input->launches_kernels                                                ? "-cl-std=CL2.0"
+                                                                                                    : "-cl-std=CL1.2";
+    char *options =
+        mem_format("-w %s %s %s %s", standard, math, input->is_patched ? "" : "-cl-kernel-arg-info", input->options);
     if (!options) return YOKE_ERROR_MEMORY;
-    digest key = digest_text(digest_text(digest_text((digest){0}, d->identity), options), input->text);
+    digest key = digest_add(digest_text(digest_text((digest){0}, d->identity), options), input->text, input->size);
     lock(&d->building);
     module *m = d->modules;
     while (m && !digest_equal(m->key, key)) m = m->next;

@@ -48,15 +48,13 @@ cl_event *next_event(queue *q) {
 
 yoke_status opencl_flush(queue *q) { return q->is_busy ? checked(cl.Flush(q->handle), "submitting work") : YOKE_OK; }
 
-/* GPU drivers spin in clFinish. This spins only as long as a short command takes, then sleeps for a fraction of the
- * time waited so far. */
+/* GPU drivers spin in clFinish. */
 static cl_int poll_last(queue *q) {
     cl_int code = cl.Flush(q->handle), state = CL_QUEUED;
     for (double start = os_now(); !code;) {
         code = cl.GetEventInfo(q->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
         if (state <= CL_COMPLETE) return code ? code : state;
-        double waited = os_now() - start;
-        if (waited > 150e-6) os_sleep(MIN(waited / 32, 300e-6));
+        os_pause_polling(start);
     }
     return code;
 }

@@ -281,6 +281,7 @@ device_spec sim_device(const device_spec *real, sim_options options, uint64_t me
     spec.real = real;
     spec.sim = options;
     spec.hardware = NULL;
+    spec.unit_step = 0;
     spec.info.vendor = "Yoke";
     spec.info.kind = YOKE_SIM;
     spec.info.shares_host_memory = false;

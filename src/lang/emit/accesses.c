@@ -5,10 +5,6 @@
 /* Records of up to this many words are moved as whole vectors, and rearranged. */
 enum { MOST_SPACING = 4 };
 
-static const char *stored_type(const node *n, const node *value) {
-    return n->access.width == 1 ? "u8" : n->access.width == 2 ? "u16" : type_name(value->type, false, false);
-}
-
 static const char *scaled(printer *p, const char *value, int64_t scale) {
     return scale == 1 ? value : TEXT(p, "%s * %" PRIu64 "ul", value, (uint64_t)scale);
 }
@@ -186,11 +182,11 @@ const char *argument_read(printer *p, const node *load, const char *args) {
 
 /* Some lane is always running, so one access for them all is one that the kernel makes. */
 static void print_single_access(printer *p, const node *n, const node *value) {
-    const char *place = n->access.space == SPACE_PRIVATE && !p->is_cuda
+    const char *place = n->access.space == SPACE_PRIVATE
                             ? TEXT(p, "f->words[%s]", scalar_of(p, n->args[0]))
                             : TEXT(p, "AT(%s%s, %s)", n->access.is_volatile ? "volatile " : "", stored_type(n, value),
                                    scalar_of(p, n->args[0]));
-    if (!p->is_cuda && argument_read(p, n, "")) place = TEXT(p, "in->v%u", n->id);
+    if (argument_read(p, n, "")) place = TEXT(p, "in->v%u", n->id);
     if (n->code == N_LOAD) return define(p, n, 0, place);
     if (is_uniform(p, value)) return print_line(p, "%s = %s;", place, scalar_of(p, value));
     for (int part = 0; part < p->parts; part++)

@@ -131,7 +131,8 @@ emitted emit_c(arena *a, const unit *u, const ir_function *kernel, yoke_math mat
     p.parts = parts_for(&p);
     find_saved(&p);
     print_gang(&p);
-    result.text = arena_format(a, "%s%s%s%s%s", is_long(&k) ? "#define IS_LONG\n" : "", c_prelude,
-                               p.in_lanes ? lanes_prelude : "\n#define LANES 1\n", p.out.text, c_entry);
+    result.prelude = arena_format(a, "%s%s%s", is_long(&k) ? "#define IS_LONG\n" : "", c_prelude,
+                                  p.in_lanes ? lanes_prelude : "\n#define LANES 1\n");
+    result.text = arena_format(a, "%s%s", p.out.text, c_entry);
     return result;
 }

@@ -125,10 +125,16 @@ static void print_barrier(printer *p, const node *n) {
 
 static void print_list(printer *p, const node *first) {
     for (const node *n = first; n; n = n->next) {
+        p->at = n->at;
         switch (n->code) {
         case N_LOAD:
         case N_STORE:
-        case N_ATOMIC: n = print_access(p, n); break;
+        case N_ATOMIC:
+            if (p->is_cuda)
+                print_cuda_access(p, n);
+            else
+                n = print_access(p, n);
+            break;
         case N_FENCE: print_line(p, "fence();"); break;
         case N_BARRIER: print_barrier(p, n); break;
         case N_BLOCK: print_block(p, n); break;

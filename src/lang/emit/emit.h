@@ -4,10 +4,14 @@
 #include "lang/unit.h"
 
 typedef struct emitted {
-    const char *text;
-    const char *why_scalar; /* NULL if work-items run in vector lanes */
-    uint64_t local_bytes;   /* of the kernel's own variables */
+    const char *prelude, *text; /* to be joined */
+    const char *why_scalar;     /* NULL if work-items run in vector lanes */
+    uint64_t local_bytes;       /* of the kernel's own variables */
 } emitted;
 
 /* C for gcc or clang on any 64-bit processor. It exports `yoke_native`, a native_kernel of base/native.h. */
 emitted emit_c(arena *a, const unit *u, const ir_function *kernel, yoke_math math);
+
+/* CUDA for NVRTC or nvcc. Its parameters are the kernel's own, with a byte offset in dynamic shared memory for each
+ * `local` pointer; printf's buffer; and a grid_range of base/grid.h. Several kernels may follow one prelude. */
+emitted emit_cuda(arena *a, const unit *u, const ir_function *kernel, yoke_math math);

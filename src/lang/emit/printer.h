@@ -25,6 +25,7 @@ typedef struct printer {
     writer out, frame;
     const node *waiting; /* the innermost construct at whose end lanes may be waiting */
     uint32_t barriers;
+    place at; /* in the source, of what is being printed */
 } printer;
 
 /* A 64-bit address as a sum. A term with an extension is a 32-bit value. */
@@ -62,6 +63,7 @@ void find_saved(printer *p);
 /* text.c */
 void print_line(printer *p, const char *format, ...) PRINTF_LIKE(2);
 const char *type_name(flat_type t, bool is_vector, bool is_signed);
+const char *stored_type(const node *access, const node *value);
 const char *scalar_of(printer *p, const node *n);
 const char *first_lane_of(printer *p, const node *n, int part); /* of a value that does not vary */
 const char *vector_of(printer *p, const node *n, int reg);
@@ -78,6 +80,9 @@ void print_operation(printer *p, const node *n);
 const char *argument_read(printer *p, const node *load,
                           const char *args);         /* NULL unless it reads a by-value argument */
 const node *print_access(printer *p, const node *n); /* returns the last node that it has dealt with */
+
+/* cuda.c */
+void print_cuda_access(printer *p, const node *n);
 
 /* control.c */
 void print_block(printer *p, const node *block);

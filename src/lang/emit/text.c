@@ -2,12 +2,14 @@
 #include "lang/emit/printer.h"
 
 #include "base/os.h"
+#include "lang/patch.h"
 
 enum { MOST_INDENTS = 16 };
 
 void print_line(printer *p, const char *format, ...) {
     va_list args;
     va_start(args, format);
+    if (p->is_cuda) write_line_directive(&p->out, p->at); /* for errors and profilers */
     write_format(&p->out, "%*s", 4 * MIN(p->depth, MOST_INDENTS), "");
     write_list(&p->out, format, args);
     write_text(&p->out, "\n");
@@ -21,6 +23,10 @@ const char *type_name(flat_type t, bool is_vector, bool is_signed) {
                                            [F_F32] = {"vf32", "vf32"},
                                            [F_F64] = {"vf64", "vf64"}};
     return names[t][is_signed] + !is_vector;
+}
+
+const char *stored_type(const node *access, const node *value) {
+    return access->access.width == 1 ? "u8" : access->access.width == 2 ? "u16" : type_name(value->type, false, false);
 }
 
 static const char *constant_of(printer *p, const node *n) {

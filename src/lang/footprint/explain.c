@@ -46,7 +46,7 @@ static void explain_params(writer *out, const unit_kernel *kernel, const argumen
     static const char *const spaces[] = {[YOKE_PARAM_GLOBAL] = "global ",
                                          [YOKE_PARAM_CONSTANT] = "constant ",
                                          [YOKE_PARAM_LOCAL] = "local ",
-                                         [YOKE_PARAM_SAMPLER] = NULL};
+                                         [YOKE_PARAM_ANY] = NULL};
     for (uint32_t i = 0; i < kernel->info.param_count; i++) {
         const yoke_param_info *param = kernel->info.params[i];
         const char *space = spaces[param->kind];

@@ -1,0 +1,139 @@
+#!/usr/bin/env python3
+"""Times the CUDA back end on a card with CuPy and NVIDIA's OpenCL, and checks every result (docs/benchmarks.md)."""
+
+from __future__ import annotations
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib import import_module
+
+import numpy as np
+from library import Argument, Context, DeviceArray, Program
+from plain import PlainDevice, PlainProgram
+from with_cupy import bind_cupy
+from workloads import GROUP_WORKLOADS, WORKLOADS, Job
+
+from run import first_and_later, once, split_of_last_launch, yoke_times
+
+cupy = import_module("cupy")
+CARD = "cuda:0"
+
+
+def full_size(name: str) -> Job:
+    make, items = {**WORKLOADS, **GROUP_WORKLOADS}[name]
+    return make(items)
+
+
+def median_seconds(run: Callable[[], object], before: Callable[[], object] = lambda: None) -> float:
+    times: list[float] = []
+    while len(times) < 3 or (len(times) < 21 and sum(times) < 0.3):
+        before()
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def on_cuda(job: Job, context: Context) -> float:
+    job.clear()
+    held = {i: cupy.asarray(a) for i, a in enumerate(job.args) if isinstance(a, np.ndarray)}
+    start = held[job.output].copy()
+    args: list[Argument] = [
+        DeviceArray(held[i].data.ptr, held[i].nbytes) if i in held else a for i, a in enumerate(job.args)
+    ]
+
+    def reset() -> None:
+        held[job.output][:] = start
+        cupy.cuda.Device().synchronize()
+
+    with Program(context, job.source) as program:
+        program.build()
+        seconds = median_seconds(program.bind(job.name, job.over, args, chunks=1), reset)
+    held[job.output].get(out=job.result)
+    job.check("CUDA")
+    return seconds
+
+
+def on_opencl(job: Job, device: PlainDevice) -> float:
+    job.clear()
+    with PlainProgram(device, job.source) as program:
+        run = program.bind(job.name, job.over, job.args, (), ())
+        program.upload()
+        seconds = median_seconds(run, program.upload if job.start is not None else lambda: None)
+        program.download()
+    job.check("OpenCL")
+    return seconds
+
+
+def compare_kernels() -> None:
+    """Launch and wait with the arrays already on the card: Yoke through CUDA, and plain OpenCL."""
+    with Context(CARD) as context:
+        device = PlainDevice(context.devices[0].name.decode())
+        for name in [*WORKLOADS, *GROUP_WORKLOADS]:
+            job = full_size(name)
+            ours, theirs = on_cuda(job, context), on_opencl(job, device)
+            print(
+                f"{name:14} CUDA {ours * 1e3:8.3f} ms, OpenCL {theirs * 1e3:8.3f} ms: {ours / theirs:.3f} of its time",
+                flush=True,
+            )
+
+
+def link_seconds(bytes_up: int) -> float:
+    """Uploads outweigh downloads here, and the link carries both at once."""
+    host = np.frombuffer(cupy.cuda.alloc_pinned_memory(1 << 29), np.uint8, 1 << 29)
+    held = cupy.empty(host.size, np.uint8)
+    return median_seconds(lambda: (held.set(host), cupy.cuda.Device().synchronize())) * bytes_up / host.size
+
+
+def compare_transfers() -> None:
+    """From host memory to host memory, on the card alone."""
+    for name in ("axpy", "black_scholes"):
+        job = full_size(name)
+        theirs, link = first_and_later(job, "CuPy", bind_cupy(job))[1], link_seconds(2 * job.result.nbytes)
+        first, later = yoke_times(job, CARD)
+        locked = yoke_times(job, CARD, locked=True)[1]
+        print(
+            f"{name:14} CuPy {theirs * 1e3:.1f} ms; Yoke {first * 1e3:.1f} first,",
+            f"{later * 1e3:.1f} later: {theirs / later:.2f}x",
+        )
+        print(
+            f"{name:14} link {link * 1e3:.1f} ms; page-locked {locked * 1e3:.1f}: {link / locked:.2f} of its rate",
+            flush=True,
+        )
+
+
+def compare_parts() -> None:
+    """A first launch on parts of 32 and 100 units, against the sum of their rates alone."""
+    parts = [f"{CARD}:units=32", f"{CARD}:units=100"]
+    for job in (WORKLOADS["nbody"][0](1 << 19), WORKLOADS["mandelbrot"][0](1 << 28)):
+        rates, firsts = [1 / yoke_times(job, part)[1] for part in parts], []
+        for _ in range(3):
+            with ExitStack() as stack:
+                program = stack.enter_context(Program(stack.enter_context(Context(",".join(parts))), job.source))
+                program.build()
+                job.clear()
+                firsts.append(once(job, program.bind(job.name, job.over, job.args)))
+                job.check("two parts")
+        alone, together = " and ".join(f"{1e3 / rate:.1f}" for rate in rates), statistics.median(firsts)
+        print(
+            f"{job.name:14} alone {alone} ms; together {together * 1e3:.1f}: {1 / together / sum(rates):.3f}",
+            split_of_last_launch(),
+        )
+
+
+PARTS = {"kernels": compare_kernels, "transfers": compare_transfers, "parts": compare_parts}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    for part in parser.parse_args().parts:
+        print(f"\n== {part}: {PARTS[part].__doc__}", flush=True)
+        PARTS[part]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+#include "backend/cuda/api.h"
+
+#include "base/os.h"
+
+struct cuda_api cu;
+struct nvrtc_api nvrtc;
+
+#define CUDA_SYMBOL(name, suffix, ...) {"cu" #name #suffix, &cu.name},
+#define NVRTC_SYMBOL(name, suffix, ...) {"nvrtc" #name, &nvrtc.name},
+
+bool cuda_load(writer *notes) {
+    static const library_symbol needed[] = {CUDA_FUNCTIONS(CUDA_SYMBOL)},
+                                recent[] = {RECENT_CUDA_FUNCTIONS(CUDA_SYMBOL)};
+    void *library = os_library_open("libcuda.so.1");
+    if (!library) return false;
+    const char *missing = os_library_bind(library, needed, COUNT_OF(needed));
+    if (missing) {
+        write_format(notes, "libcuda.so.1 lacks %s. Yoke needs a driver for CUDA 12 or later.\n", missing);
+        return false;
+    }
+    cu.is_recent = !os_library_bind(library, recent, COUNT_OF(recent));
+    int code = cu.Init(0);
+    if (!code) code = cu.DriverGetVersion(&cu.version);
+    if (cuda_checked(code, "starting")) write_format(notes, "%s.\n", yoke_error());
+    return !code;
+}
+
+/* A driver loads the CUBINs of its own major version and of older ones. */
+bool nvrtc_load(arena *a, int newest_major) {
+    static const library_symbol needed[] = {NVRTC_FUNCTIONS(NVRTC_SYMBOL)};
+    const char *home = os_variable("CUDA_HOME") ? os_variable("CUDA_HOME") : "/usr/local/cuda";
+    for (int major = MIN(newest_major, 13), minor; major >= 12; major--) {
+        void *library = os_library_open(arena_format(a, "libnvrtc.so.%d", major));
+        if (!library) library = os_library_open(arena_format(a, "%s/lib64/libnvrtc.so.%d", home, major));
+        if (!library || os_library_bind(library, needed, COUNT_OF(needed)) || nvrtc.Version(&major, &minor)) continue;
+        const char *path = os_library_path(library);
+        nvrtc.version = 1000 * major + 10 * minor;
+        nvrtc.folder = arena_text(a, path, strrchr(path, '/') ? (size_t)(strrchr(path, '/') - path) : 0);
+        /* NVRTC looks for this by name alone, and finds it if it is loaded. */
+        os_library_open(arena_format(a, "%s/libnvrtc-builtins.so.%d.%d", nvrtc.folder, major, minor));
+        return true;
+    }
+    return false;
+}
+
+yoke_status cuda_checked(int code, const char *doing) {
+    if (!code) return YOKE_OK;
+    const char *name = NULL;
+    if (cu.GetErrorName(code, &name) || !name) name = "an error";
+    return fail(code == CUDA_OUT_OF_MEMORY ? YOKE_ERROR_MEMORY : YOKE_ERROR_DEVICE, "CUDA gave %s (%d) while %s", name,
+                code, doing);
+}

@@ -1,0 +1,87 @@
+/* The part of CUDA's driver API that Yoke calls, declared here so that building needs no toolkit. Handles are void
+ * pointers, a device address is a char pointer, and each function returns a code that is 0 for success. */
+#pragma once
+
+#include "backend/cuda/cuda.h"
+
+typedef struct cuda_rows {
+    struct cuda_rows_end {
+        size_t x, y;
+        int memory_type;
+        void *host;
+        char *device;
+        void *array;
+        size_t pitch;
+    } from, to;
+    size_t length, rows;
+} cuda_rows;
+
+typedef struct cuda_resource {
+    char own[96];
+    unsigned units;
+    char spare[44];
+} cuda_resource;
+
+enum { CUDA_OUT_OF_MEMORY = 2, CUDA_NO_DEVICE = 100, CUDA_NOT_READY = 600 };
+enum { CUDA_HOST_MEMORY = 1, CUDA_DEVICE_MEMORY };
+
+// clang-format off
+/* X(name, its symbol's suffix, parameters...) */
+#define CUDA_FUNCTIONS(X) \
+    X(Init, , unsigned) X(DriverGetVersion, , int *) X(GetErrorName, , int, const char **) X(DeviceGetCount, , int *) \
+    X(DeviceGet, , int *, int) X(DeviceGetName, , char *, int, int) X(DeviceGetUuid, _v2, void *, int) \
+    X(DeviceGetAttribute, , int *, int, int) X(DeviceTotalMem, _v2, size_t *, int) \
+    X(DevicePrimaryCtxRetain, , void **, int) X(DevicePrimaryCtxRelease, _v2, int) X(CtxPushCurrent, _v2, void *) \
+    X(CtxPopCurrent, _v2, void **) X(MemAlloc, _v2, char **, size_t) X(MemFree, _v2, char *) \
+    X(MemHostAlloc, , char **, size_t, unsigned) X(MemFreeHost, , char *) \
+    X(PointerGetAttributes, , unsigned, const int *, void **, const char *) X(StreamCreate, , void **, unsigned) \
+    X(StreamDestroy, _v2, void *) X(StreamQuery, , void *) X(StreamSynchronize, , void *) \
+    X(MemcpyHtoDAsync, _v2, char *, const char *, size_t, void *) X(MemcpyDtoHAsync, _v2, char *, const char *, size_t, void *) \
+    X(MemcpyDtoDAsync, _v2, char *, const char *, size_t, void *) X(Memcpy2DAsync, _v2, const cuda_rows *, void *) \
+    X(MemsetD8Async, , char *, unsigned char, size_t, void *) X(MemsetD16Async, , char *, unsigned short, size_t, void *) \
+    X(MemsetD32Async, , char *, unsigned, size_t, void *) X(MemsetD2D32Async, , char *, size_t, unsigned, size_t, size_t, void *) \
+    X(ModuleLoadDataEx, , void **, const void *, unsigned, const int *, void **) X(ModuleUnload, , void *) \
+    X(ModuleGetFunction, , void **, void *, const char *) X(FuncGetAttribute, , int *, int, void *) \
+    X(FuncSetAttribute, , void *, int, int) X(LinkCreate, _v2, unsigned, const int *, void **, void **) \
+    X(LinkAddData, _v2, void *, int, const void *, size_t, const char *, unsigned, const int *, void **) \
+    X(LinkAddFile, _v2, void *, int, const char *, unsigned, const int *, void **) \
+    X(LinkComplete, , void *, void **, size_t *) X(LinkDestroy, , void *) \
+    X(LaunchKernel, , void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **)
+
+/* For parts of a card and for code that is already built. They came with CUDA 12.4 and 12.5. */
+#define RECENT_CUDA_FUNCTIONS(X) \
+    X(DeviceGetDevResource, , int, cuda_resource *, int) X(DevResourceGenerateDesc, , void **, cuda_resource *, unsigned) \
+    X(DevSmResourceSplitByCount, , cuda_resource *, unsigned *, const cuda_resource *, cuda_resource *, unsigned, unsigned) \
+    X(GreenCtxCreate, , void **, void *, int, unsigned) X(GreenCtxDestroy, , void *) X(CtxFromGreenCtx, , void **, void *) \
+    X(GreenCtxStreamCreate, , void **, void *, unsigned, int) X(ModuleGetFunctionCount, , unsigned *, void *) \
+    X(ModuleEnumerateFunctions, , void **, unsigned, void *) X(FuncLoad, , void *) X(FuncGetName, , const char **, void *) \
+    X(FuncGetParamInfo, , void *, size_t, size_t *, size_t *)
+
+#define NVRTC_FUNCTIONS(X) \
+    X(Version, , int *, int *) X(CreateProgram, , void **, const char *, const char *, int, const char **, const char **) \
+    X(CompileProgram, , void *, int, const char *const *) X(GetProgramLogSize, , void *, size_t *) \
+    X(GetProgramLog, , void *, char *) X(GetCUBINSize, , void *, size_t *) X(GetCUBIN, , void *, char *) \
+    X(DestroyProgram, , void **)
+
+#define DECLARE(name, suffix, ...) int (*(name))(__VA_ARGS__);
+extern struct cuda_api {
+    CUDA_FUNCTIONS(DECLARE)
+    RECENT_CUDA_FUNCTIONS(DECLARE)
+    bool is_recent;
+    int version; /* 13000 for 13.0 */
+} cu;
+
+extern struct nvrtc_api {
+    NVRTC_FUNCTIONS(DECLARE)
+    int version;        /* likewise; 0 if it is missing */
+    const char *folder; /* that it was found in */
+} nvrtc;
+#undef DECLARE
+// clang-format on
+
+/* False without a note where there is no NVIDIA driver at all. */
+bool cuda_load(writer *notes);
+bool nvrtc_load(arena *a, int newest_major);
+
+/* YOKE_OK for 0; else records what failed. */
+yoke_status cuda_checked(int code, const char *doing);

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "backend/backend.h"
+
+/* Loads NVIDIA's driver and NVRTC, if they are there. Appends the cards, and a line for each thing that is amiss. */
+void cuda_discover(arena *a, spec_list *found, writer *notes);

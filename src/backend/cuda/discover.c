@@ -1,0 +1,72 @@
+/* Finds the cards. */
+#include "backend/cuda/card.h"
+
+enum {
+    GROUP_ITEMS = 1,
+    UNITS = 16,
+    BUS = 33,
+    SLOT = 34,
+    ITEMS_EACH = 39,
+    DOMAIN = 50,
+    MAJOR = 75,
+    MINOR = 76,
+    SHARED = 97
+};
+
+static int attribute(const card *c, int which) {
+    int value = 0;
+    return cu.DeviceGetAttribute(&value, which, c->device) ? 0 : value;
+}
+
+static yoke_status describe(arena *a, int ordinal, device_spec *spec) {
+    card *c = ARENA_NEW(a, card, 1);
+    char *name = arena_alloc(a, 256);
+    uint64_t uuid[2] = {0};
+    size_t memory = 0;
+    int code = cu.DeviceGet(&c->device, ordinal);
+    if (!code) code = cu.DeviceGetName(name, 255, c->device);
+    if (!code) code = cu.DeviceGetUuid(uuid, c->device);
+    if (!code) code = cu.DeviceTotalMem(&memory, c->device);
+    TRY(cuda_checked(code, "describing a card"));
+    *c = (card){ordinal, c->device, 10 * attribute(c, MAJOR) + attribute(c, MINOR), attribute(c, SHARED)};
+    uint64_t units = (uint64_t)attribute(c, UNITS), group = (uint64_t)attribute(c, GROUP_ITEMS);
+    const char *driver = arena_format(a, "CUDA %d.%d", cu.version / 1000, cu.version % 1000 / 10);
+    if (nvrtc.version)
+        driver = arena_format(a, "%s with NVRTC %d.%d", driver, nvrtc.version / 1000, nvrtc.version % 1000 / 10);
+    *spec = (device_spec){.info = {arena_format(a, "cuda:%d", ordinal), name, "NVIDIA Corporation", driver, memory,
+                                   YOKE_GPU, (uint32_t)units, .fp64 = true},
+                          .backend = &cuda_backend,
+                          .native = c,
+                          .hardware = uuid_text(a, uuid),
+                          .bus = bus_text(a, attribute(c, DOMAIN), attribute(c, BUS), attribute(c, SLOT)),
+                          .macros = LOWERING_MACROS,
+                          .largest_buffer = memory,
+                          .local_bytes = (uint64_t)c->shared_bytes,
+                          .group_items = group,
+                          .group_extent = {group, group, 64},
+                          .items_at_once = units * (uint64_t)attribute(c, ITEMS_EACH),
+                          .launch_seconds = 20e-6,
+                          .needs_lowering = true,
+                          .unit_step = cu.is_recent && c->architecture >= 60 ? 2 : 0};
+    if (cu.is_recent)
+        spec->formats =
+            1U << YOKE_FORMAT_PTX | 1U << YOKE_FORMAT_CUBIN | (nvrtc.version ? 1U << YOKE_FORMAT_CUDA_C : 0);
+    if (nvrtc.version) spec->formats |= 1U << YOKE_FORMAT_OPENCL_C;
+    return YOKE_OK;
+}
+
+void cuda_discover(arena *a, spec_list *found, writer *notes) {
+    int count = 0;
+    if (!cuda_load(notes) || cu.DeviceGetCount(&count) || !count) return;
+    if (!nvrtc_load(a, cu.version / 1000))
+        write_format(
+            notes, "NVRTC is missing, so OpenCL C cannot run through CUDA. Install libnvrtc.so.%d, or set CUDA_HOME.\n",
+            CLAMP(cu.version / 1000, 12, 13));
+    for (int i = 0; i < count; i++) {
+        device_spec spec;
+        if (describe(a, i, &spec))
+            write_format(notes, "%s.\n", yoke_error());
+        else
+            ARENA_PUSH(a, *found, spec);
+    }
+}

@@ -1,0 +1,91 @@
+/* Streams and copies. */
+#include "backend/cuda/card.h"
+
+#include "base/os.h"
+
+static cuda_queue *used(queue *q) {
+    ((cuda_queue *)q)->is_busy = true;
+    return (cuda_queue *)q;
+}
+
+yoke_status cuda_open_queue(driver *d, queue **out) {
+    cuda_queue *q = NEW(cuda_queue, 1);
+    if (!q) return YOKE_ERROR_MEMORY;
+    q->driver = (cuda_driver *)d;
+    int code = create_stream(q->driver, &q->stream);
+    if (code)
+        mem_free(q);
+    else
+        *out = (queue *)q;
+    return cuda_checked(code, "making a stream");
+}
+
+void cuda_close_queue(queue *base) {
+    cuda_queue *q = (cuda_queue *)base;
+    IN_CONTEXT(q->driver, cu.StreamDestroy(q->stream));
+    mem_free(q);
+}
+
+static int copy(const transfer *t, bool up, void *stream) {
+    char *device = (char *)t->buffer + t->offset;
+    size_t length = (size_t)t->length;
+    if (t->rows > 1 && MAX(t->pitch, t->host_pitch) <= INT32_MAX && MIN(t->pitch, t->host_pitch) >= t->length) {
+        struct cuda_rows_end ends[] = {
+            {.memory_type = CUDA_HOST_MEMORY, .host = t->host, .pitch = (size_t)t->host_pitch},
+            {.memory_type = CUDA_DEVICE_MEMORY, .device = device, .pitch = (size_t)t->pitch}};
+        return cu.Memcpy2DAsync(&(cuda_rows){ends[!up], ends[up], length, (size_t)t->rows}, stream);
+    }
+    int code = 0;
+    for (int64_t row = 0; row < t->rows && !code; row++, device += t->pitch) {
+        char *host = t->host + row * t->host_pitch;
+        code = up ? cu.MemcpyHtoDAsync(device, host, length, stream) : cu.MemcpyDtoHAsync(host, device, length, stream);
+    }
+    return code;
+}
+
+yoke_status cuda_upload(queue *q, const transfer *t) {
+    return cuda_checked(IN_CONTEXT(used(q)->driver, copy(t, true, used(q)->stream)), "uploading");
+}
+
+yoke_status cuda_download(queue *q, const transfer *t) {
+    return cuda_checked(IN_CONTEXT(used(q)->driver, copy(t, false, used(q)->stream)), "downloading");
+}
+
+static int fill(char *at, size_t count, const void *pattern, size_t pattern_bytes, void *stream) {
+    unsigned words[2] = {0};
+    memcpy(words, pattern, pattern_bytes);
+    if (pattern_bytes == 1) return cu.MemsetD8Async(at, (unsigned char)*words, count, stream);
+    if (pattern_bytes == 2) return cu.MemsetD16Async(at, (unsigned short)*words, count, stream);
+    int code = cu.MemsetD32Async(at, *words, count * pattern_bytes / 4, stream);
+    return code || pattern_bytes == 4 || words[0] == words[1]
+               ? code
+               : cu.MemsetD2D32Async(at + 4, 8, words[1], 1, count, stream);
+}
+
+yoke_status cuda_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes) {
+    return cuda_checked(IN_CONTEXT(used(q)->driver, fill((char *)b + offset, (size_t)bytes / pattern_bytes, pattern,
+                                                         pattern_bytes, used(q)->stream)),
+                        "filling a buffer");
+}
+
+yoke_status cuda_duplicate(queue *q, buffer *from, buffer *to, int64_t bytes) {
+    return cuda_checked(
+        IN_CONTEXT(used(q)->driver, cu.MemcpyDtoDAsync((char *)to, (char *)from, (size_t)bytes, used(q)->stream)),
+        "copying a buffer");
+}
+
+yoke_status cuda_flush(queue *q) { return (void)q, YOKE_OK; }
+
+/* Whether the driver spins in its own wait is a setting of the primary context, which is the host program's. */
+static int poll_stream(void *stream) {
+    int code;
+    for (double start = os_now(); (code = cu.StreamQuery(stream)) == CUDA_NOT_READY;) os_pause_polling(start);
+    return code;
+}
+
+yoke_status cuda_finish(queue *base) {
+    cuda_queue *q = (cuda_queue *)base;
+    if (!q->is_busy) return YOKE_OK;
+    q->is_busy = false;
+    return cuda_checked(IN_CONTEXT(q->driver, poll_stream(q->stream)), "waiting for the device");
+}

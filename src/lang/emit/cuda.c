@@ -1,0 +1,128 @@
+/* A kernel as CUDA: a thread is a work-item, and a block is a group. */
+#include "lang/emit/emit.h"
+#include "lang/emit/printer.h"
+
+#include "base/grid.h"
+
+extern const char cuda_prelude[];
+
+enum { MOST_PRIVATE_BYTES = 256 << 10, MOST_ARGUMENT_BYTES = 3 << 10 };
+
+/* The object that an address counts from, as a pointer, if that is plain to see. */
+static const char *root_of(printer *p, const node *at) {
+    if (at->code == N_ADDRESS)
+        return at->storage->space == SPACE_LOCAL ? TEXT(p, "(local_memory + %" PRId64 ")", at->storage->offset)
+                                                 : TEXT(p, "(u8 *)memory%u", at->storage->index);
+    if (at->code != N_ARGUMENT) return NULL;
+    const type *signature = p->kernel->source->source->type;
+    const type *t = at->bits < signature->params.count ? signature->params.items[at->bits]->type : NULL;
+    return TEXT(p,
+                t && !is_pointer(t)                    ? "(u8 *)p%d.start"
+                : t && t->pointee.space == SPACE_LOCAL ? "(local_memory + p%d)"
+                                                       : "(u8 *)p%d",
+                (int)at->bits);
+}
+
+/* The compiler keeps arrays in registers, and tells accesses apart, only while their pointers stay pointers. */
+static const char *pointer_for(printer *p, const node *at, address_space space) {
+    const node *root = at;
+    const char *offsets = "";
+    for (int depth = 0; root->code == N_ADD && depth < 16; root = root->args[0], depth++)
+        offsets = TEXT(p, " + %s%s", scalar_of(p, root->args[1]), offsets);
+    if (root_of(p, root)) return TEXT(p, "%s%s", root_of(p, root), offsets);
+    if (at->code == N_ADD && is_constant(at->args[1]))
+        return TEXT(p, "in_%s(%s) + %s", space_name(space), scalar_of(p, at->args[0]), scalar_of(p, at->args[1]));
+    return TEXT(p, "in_%s(%s)", space_name(space), scalar_of(p, at));
+}
+
+void print_cuda_access(printer *p, const node *n) {
+    const char *at = pointer_for(p, n->args[0], n->access.space);
+    if (n->code == N_ATOMIC)
+        return define(p, n, 0,
+                      TEXT(p, "atomic_%s_%s(%s, %s%s%s)", n->name, type_name(n->type, false, false), at,
+                           scalar_of(p, n->args[1]), n->args[2] ? ", " : "",
+                           n->args[2] ? scalar_of(p, n->args[2]) : ""));
+    const char *stored = stored_type(n, n->code == N_LOAD ? n : n->args[1]);
+    const char *place =
+        TEXT(p, "AT(%s%s, %d, %s)", n->access.is_volatile ? "volatile " : "", stored, MIN(n->access.alignment, 16), at);
+    bool is_aligned = n->access.alignment >= n->access.width;
+    if (n->code == N_LOAD)
+        define(p, n, 0, is_aligned ? place : TEXT(p, "load_unaligned<%s>(%s)", stored, at));
+    else if (is_aligned)
+        print_line(p, "%s = %s;", place, scalar_of(p, n->args[1]));
+    else
+        print_line(p, "store_unaligned<%s>(%s, %s);", stored, at, scalar_of(p, n->args[1]));
+}
+
+static const char *input_text(printer *p, const node *n) {
+    if (n->code != N_INDEX) return TEXT(p, "(u64)%s", root_of(p, n));
+    int d = (int)n->bits;
+    switch (n->index) {
+    case B_GLOBAL_ID: return TEXT(p, "r.first[%d] + %c", d, 'x' + d);
+    case B_GROUP_ID: return TEXT(p, "r.first_group[%d] + blockIdx.%c", d, 'x' + d);
+    case B_LOCAL_ID: return TEXT(p, "threadIdx.%c", 'x' + d);
+    case B_LOCAL_SIZE: return TEXT(p, "blockDim.%c", 'x' + d);
+    case B_WORK_DIM: return "r.dimensions";
+    default:
+        return TEXT(p, "r.%s[%d]",
+                    n->index == B_GLOBAL_SIZE  ? "global"
+                    : n->index == B_NUM_GROUPS ? "groups"
+                                               : "offset",
+                    d);
+    }
+}
+
+static const char *param_list(printer *p) {
+    const function *f = p->kernel->source->source;
+    writer list = {.arena = p->arena};
+    int64_t bytes = 0;
+    for (size_t i = 0; i < f->type->params.count; i++) {
+        const type *t = f->type->params.items[i]->type;
+        int unit = (int)MIN(t->alignment, 8);
+        bytes += t->size;
+        if (!t->size || bytes > MOST_ARGUMENT_BYTES)
+            error_at(p->arena, f->token->at, "on CUDA, arguments have 1 to %d bytes", MOST_ARGUMENT_BYTES);
+        if (is_pointer(t))
+            write_format(&list, "%sp%zu, ", t->pointee.space == SPACE_LOCAL ? "u32 " : "u8 *", i);
+        else
+            write_format(&list, "by_value<u%d, %d, %d> p%zu, ", 8 * unit, (int)t->size / unit,
+                         (int)MIN(t->alignment, 16), i);
+    }
+    write_format(&list, "u8 *p%zu, grid_range r", f->type->params.count);
+    return list.text;
+}
+
+static void print_start(printer *p) {
+    const flat_kernel *k = p->kernel;
+    const function *f = k->source->source;
+    const uint64_t *local = f->required_local;
+    print_line(p, "extern \"C\" __global__ void %s" GRID_KERNEL_PREFIX "%s(%s) {",
+               *local ? TEXT(p, "__launch_bounds__(%" PRIu64 ") ", local[0] * local[1] * local[2]) : "", f->name->text,
+               param_list(p));
+    p->depth = 1;
+    for (int d = 'x'; d <= 'z'; d++) print_line(p, "u32 %c = blockIdx.%c * blockDim.%c + threadIdx.%c;", d, d, d, d);
+    if (!k->source->traits.observes_groups)
+        print_line(p, "if ((x >= r.count[0]) | (y >= r.count[1]) | (z >= r.count[2])) return;");
+    for (size_t i = 0; i < k->storages.count; i++) {
+        const variable *v = k->storages.items[i]->variable;
+        if (k->storages.items[i]->space == SPACE_PRIVATE)
+            print_line(p, "alignas(%d) u8 memory%zu[%" PRId64 "];", (int)MAX(v->type->alignment, v->quals.alignment), i,
+                       MAX(v->type->size, 1));
+    }
+    for (uint32_t i = 0; i < k->body->id; i++) define(p, k->nodes.items[i], 0, input_text(p, k->nodes.items[i]));
+}
+
+emitted emit_cuda(arena *a, const unit *u, const ir_function *kernel, yoke_math math) {
+    flat_kernel k = flatten_kernel(a, u, kernel, (flat_options){.math = math});
+    place start = kernel->source->token->at;
+    if (k.private_bytes > MOST_PRIVATE_BYTES)
+        error_at(a, start, "on CUDA, its private variables are past the limit of %d bytes", MOST_PRIVATE_BYTES);
+    printer p = {a, &k, ARENA_NEW(a, facts, k.nodes.count), .is_cuda = true, .parts = 1, .out = {.arena = a}};
+    write_format(&p.out, "\nnamespace for_%s {\n", kernel->source->name->text);
+    print_constants(&p, "static __device__");
+    p.at = start;
+    print_start(&p);
+    print_block(&p, k.body);
+    write_text(&p.out, "}\n}\n");
+    return (emitted){cuda_prelude, p.out.text, .local_bytes = (uint64_t)k.local_bytes};
+}

@@ -1,0 +1,10 @@
+add_library(mock_cuda SHARED mock_driver.c mock_rest.c)
+set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+target_compile_definitions(mock_cuda PRIVATE _GNU_SOURCE)
+target_include_directories(mock_cuda PRIVATE ../../src ../../include)
+
+foreach(script mocked card opencl)
+  add_test(NAME backend_${script} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py)
+  set_tests_properties(backend_${script} PROPERTIES ENVIRONMENT
+    "YOKE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_SOURCE_DIR}/tests/corpus;YOKE_CACHE=off")
+endforeach()

@@ -1,0 +1,70 @@
+/* A libcuda.so.1 with two cards of one name that run nothing. It appends each launch to $MOCK_LOG, fails the call that
+ * $MOCK_FAIL names as "function=code", and refuses work outside a context. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "backend/cuda/api.h"
+
+static _Thread_local int depth;
+
+static int outcome(const char *function) {
+    const char *wanted = getenv("MOCK_FAIL");
+    return wanted && starts_with(wanted, function) && wanted[strlen(function)] == '='
+               ? (int)strtol(strchr(wanted, '=') + 1, NULL, 10)
+               : 0;
+}
+
+#define OUTCOME outcome(__func__)
+#define IN_CONTEXT (depth == 1 ? OUTCOME : 201)
+#define GIVE(out, value) (OUTCOME ? OUTCOME : (*(out) = (value), 0))
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(readability-non-const-parameter, misc-unused-parameters)
+int cuInit(unsigned flags) { return OUTCOME; }
+int cuDriverGetVersion(int *out) { return GIVE(out, getenv("MOCK_OLD") ? 11080 : 13000); }
+int cuGetErrorName(int code, const char **out) { return GIVE(out, "MOCK_ERROR"); }
+int cuGetExportTable(const void **out, const void *id) { return 500; } /* NVRTC asks */
+int cuDeviceGetCount(int *out) { return GIVE(out, 2); }
+int cuDeviceGet(int *out, int ordinal) { return GIVE(out, ordinal); }
+int cuDeviceGetName(char *out, int size, int device) { return snprintf(out, (size_t)size, "Mock card") < 0; }
+int cuDeviceGetUuid_v2(void *out, int device) { return !memset(out, device, 16); }
+int cuDeviceTotalMem_v2(size_t *out, int device) { return GIVE(out, 1UL << 30); }
+
+int cuDeviceGetAttribute(int *out, int which, int device) {
+    static const int values[100] = {[1] = 1024, [16] = 12, [39] = 2048, [75] = 9, [97] = 65536};
+    return GIVE(out, values[which]);
+}
+
+int cuDevicePrimaryCtxRetain(void **out, int device) { return GIVE(out, "context"); }
+int cuCtxPushCurrent_v2(void *context) { return depth++ < 0; }
+int cuCtxPopCurrent_v2(void **out) { return depth-- < 1; }
+int cuMemAlloc_v2(char **out, size_t bytes) { return IN_CONTEXT ? IN_CONTEXT : !(*out = malloc(bytes)); }
+int cuMemHostAlloc(char **out, size_t bytes, unsigned flags) {
+    return IN_CONTEXT ? IN_CONTEXT : !(*out = malloc(bytes));
+}
+int cuMemFree_v2(char *memory) { return free(memory), IN_CONTEXT; }
+int cuMemFreeHost(char *memory) { return free(memory), IN_CONTEXT; }
+int cuMemcpyHtoDAsync_v2(char *to, const char *from, size_t bytes, void *stream) {
+    return memcpy(to, from, bytes), IN_CONTEXT;
+}
+int cuMemcpyDtoHAsync_v2(char *to, const char *from, size_t bytes, void *stream) {
+    return memcpy(to, from, bytes), IN_CONTEXT;
+}
+int cuMemsetD8Async(char *to, unsigned char byte, size_t bytes, void *stream) {
+    return memset(to, byte, bytes), IN_CONTEXT;
+}
+int cuStreamQuery(void *stream) { return IN_CONTEXT; }
+int cuFuncGetAttribute(int *out, int which, void *function) { return GIVE(out, which ? 0 : 1024); }
+
+int cuModuleLoadDataEx(void **out, const char *code, unsigned count, const int *options, void **values) {
+    return starts_with(code, "\177ELF") ? GIVE(out, "module") : 222; /* as for PTX that is too new */
+}
+
+int cuLaunchKernel(void *function, unsigned x, unsigned y, unsigned z, unsigned across, unsigned down, unsigned deep,
+                   unsigned shared, void *stream, void **args, void **extra) {
+    FILE *log = getenv("MOCK_LOG") ? fopen(getenv("MOCK_LOG"), "a") : NULL;
+    if (log) fprintf(log, "%u %u %u\n", x, y, z);
+    if (log) fclose(log);
+    return y > 65535 || z > 65535 ? 1 : IN_CONTEXT;
+}
+// NOLINTEND(readability-non-const-parameter, misc-unused-parameters)

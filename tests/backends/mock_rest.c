@@ -1,0 +1,7 @@
+/* The functions that mock_driver.c leaves out do nothing. */
+#include "backend/cuda/api.h"
+
+#define DO_NOTHING(name, suffix, ...)                                                                                  \
+    __attribute__((weak)) int cu##name##suffix(void) { return 0; }
+CUDA_FUNCTIONS(DO_NOTHING)
+RECENT_CUDA_FUNCTIONS(DO_NOTHING)

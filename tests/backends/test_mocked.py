@@ -1,0 +1,114 @@
+"""The CUDA back end without a card: a mock driver, and the real NVRTC."""
+
+import shutil
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+from command import WithCommand, need
+from library import BUILD
+from sources import own_cases
+
+SIX = ["k.cl", "saxpy", "--global", "6", "a=2", "x=range:0:6", "y=zeros:6"]
+
+
+class Mocked(WithCommand):
+    def setUp(self):
+        super().setUp()
+        self.env["LD_LIBRARY_PATH"] = f"{BUILD.resolve()}/tests/backends:{self.env.get('LD_LIBRARY_PATH', '')}"
+
+
+class Loading(Mocked):
+    def test_two_cards_of_one_name_are_two(self):
+        listing = self.yoke("devices", "--devices", "mock,cuda")
+        self.assertEqual(
+            [line.split()[0] for line in listing.splitlines() if "Mock card" in line], ["cuda:0", "cuda:1"]
+        )
+
+    def test_a_driver_that_does_not_start_is_explained(self):
+        self.assertIn("CUDA gave MOCK_ERROR (803) while starting", self.yoke("devices", MOCK_FAIL="cuInit=803"))
+
+    def test_an_nvrtc_newer_than_the_driver_is_not_used(self):
+        message = self.yoke("run", *SIX, "--devices", "cuda", status=1, MOCK_OLD="1")
+        self.assertIn("does not take OpenCL C without NVRTC", message)
+        self.assertIn("NVRTC is missing", self.yoke("devices", MOCK_OLD="1"))
+
+    def test_parts_must_fit_their_card(self):
+        self.assertIn("part of 8 units", self.yoke("devices", "--devices", "cuda:0:units=4,cuda:0:units=8"))
+        for selector, status, part in [
+            ("cuda:0:units=8,cuda:0:units=6", 1, "has 12 units, and 4 are left"),
+            ("cuda:1,cuda:1:units=2", 1, "0 are left"),
+            ("cuda:0:units=3", 2, "multiples of 2"),
+            ("sim:units=2", 2, "has no option"),
+        ]:
+            self.assertIn(part, self.yoke("devices", "--devices", selector, status=status))
+
+    def test_code_that_is_cut_short_never_reaches_the_driver(self):
+        self.write("k.cubin", Path(sys.executable).read_bytes()[:200])
+        self.write("k.ptx", ".version 8.0".encode("utf-16"))
+        self.assertIn("'k.cubin' is not CUBIN", self.yoke("check", "k.cubin", status=1))
+        self.assertIn("UTF-16", self.yoke("check", "k.ptx", status=1))
+        self.write("k.ptx", ".version 99.0")
+        self.assertIn("MOCK_ERROR (222)", self.yoke("check", "k.ptx", status=1))
+        self.assertIn("It needs an NVIDIA card", self.yoke("check", "k.ptx", "--devices", "cpu", status=1))
+
+
+class WithNvrtc(Mocked):
+    def setUp(self):
+        super().setUp()
+        need("with NVRTC" in self.yoke("devices", "--devices", "cuda"), "nvrtc")
+
+    def test_the_cpu_takes_over_from_a_card_that_fails(self):
+        for failure in (
+            "cuDevicePrimaryCtxRetain=2",
+            "cuModuleLoadDataEx=209",
+            "cuMemAlloc_v2=2",
+            "cuLaunchKernel=701",
+        ):
+            y, report = self.launch(*SIX, "--devices", "cuda:0,cpu", "--chunks", "2", MOCK_FAIL=failure)
+            self.assertEqual(y.tolist(), [0, 2, 4, 6, 8, 10])
+            self.assertIn(f"({failure.split('=')[1]})", report["devices"][0]["why_idle"])
+
+    def test_a_kernel_that_faults_is_not_run_again(self):
+        self.assertIn("(700)", self.yoke("run", *SIX, "--devices", "cuda:0", status=1, MOCK_FAIL="cuStreamQuery=700"))
+
+    def test_a_tall_launch_is_several_grids(self):
+        self.write("k.cl", "kernel void k(global int *y) { y[get_group_id(1)] = 1; }")
+        tall = ["--global", "1,70000", "--local", "1,1", "--chunks", "1"]
+        self.yoke("run", "k.cl", "k", *tall, "y=zeros:70000", "--devices", "cuda:0", MOCK_LOG="log")
+        self.assertEqual((self.folder / "log").read_text(), "1 65535 1\n1 4465 1\n")
+
+    def test_cuda_c_errors_name_the_users_line(self):
+        self.write("my k.cu", "\ufeff__global__ void k() {\r\n  oops();\r\n}\r\n")
+        self.assertIn("my k.cu(2)", self.yoke("check", "my k.cu", status=1))
+
+    def test_every_case_compiles(self):
+        kernels = (Path(__file__).parent.parent.parent / "bench" / "kernels").glob("*.cl")
+        cases = [(path.name, path.read_text(), []) for path in kernels]
+        cases += [
+            (case.name, case.text, case.options) for name in ("accepted.txt", "results.txt") for case in own_cases(name)
+        ]
+        compiled = 0
+        for name, text, options in cases:
+            self.write("k.cl", text)
+            command = [BUILD.resolve() / "yoke", "check", "k.cl", *options, "--emit", "cuda", "--devices", "cuda"]
+            printed = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True)
+            if printed.returncode:
+                self.assertRegex(printed.stderr, b"OpenCL driver|drivers differ|only the driver|HALF_", name)
+                continue
+            with self.subTest(name):
+                self.write("k.cu", printed.stdout)
+                self.yoke("check", "k.cu", "--devices", "cuda:0")
+                compiled += 1
+        self.assertGreater(compiled, 0.8 * len(cases))
+
+    def test_nvcc_takes_what_is_printed(self):
+        need(shutil.which("nvcc"), "nvcc")
+        self.write("k.cu", self.yoke("check", "k.cl", "--emit", "cuda"))
+        self.assertIn('#line 1 "k.cl"', (self.folder / "k.cu").read_text())
+        subprocess.run(["nvcc", "-c", "k.cu"], cwd=self.folder, check=True)
+
+
+if __name__ == "__main__":
+    unittest.main()

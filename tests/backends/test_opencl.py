@@ -1,0 +1,93 @@
+"""SPIR-V, enqueue_kernel and sub-devices, on whichever OpenCL driver has them."""
+
+import shutil
+import subprocess
+import unittest
+
+import numpy as np
+from command import SAXPY, WithCommand, need
+from library import BUILD
+
+MORE = """
+typedef struct { int a; float b; } pair;
+__attribute__((reqd_work_group_size(2, 1, 1)))
+kernel void mixed(global int4 *y, local short *held, pair one, int2 two, constant uchar *table) {
+    held[get_local_id(0)] = table[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    y[get_global_id(0)] = (int4)(held[1 - get_local_id(0)], one.a, two);
+}
+"""
+NESTED = """
+kernel void parent(global int *y) {
+    int i = get_global_id(0);
+    enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(2),
+                   ^{ y[2 * i + get_global_id(0)] = i + 1; });
+}
+"""
+
+
+class Spirv(WithCommand):
+    def setUp(self):
+        super().setUp()
+        need(shutil.which("llvm-spirv-14"), "llvm-spirv")
+        self.write("k.cl", SAXPY + MORE)
+        clang = (
+            "clang-14 -c -target spir64 -O0 -emit-llvm -fno-discard-value-names -Xclang -finclude-default-header k.cl"
+        )
+        for command in (clang, "llvm-spirv-14 k.bc -o k.spv"):
+            subprocess.run(command.split(), cwd=self.folder, check=True)
+
+    def test_it_runs_whole_with_its_own_signature(self):
+        need("Intel(R) OpenCL" in self.yoke("devices", "--devices", "opencl,cpu"), "spirv")
+        y, report = self.launch(
+            "k.spv", "saxpy", "--global", "3", "a=2", "x=range:0:3", "y=range:1:3", "--devices", "cpu,sim"
+        )
+        self.assertEqual(y.tolist(), [1, 4, 7])
+        self.assertIn("SPIR-V", report["why_whole"])
+        self.write("one.bin", np.int32([9, 0]).tobytes())
+        args = ["y=zeros:2", "held=local:2", "one=one.bin", "two=3,4", "table=range:7:2"]
+        self.assertEqual(self.launch("k.spv", "mixed", "--global", "2", *args)[0].tolist(), [8, 9, 3, 4, 7, 9, 3, 4])
+
+    def test_without_a_device_for_it_the_message_says_so(self):
+        self.assertIn(
+            "is SPIR-V, which none of the devices takes", self.yoke("check", "k.spv", "--devices", "portable", status=1)
+        )
+
+    def test_a_cut_file_is_refused(self):
+        whole = (self.folder / "k.spv").read_bytes()
+        for size in (0, 7, 20, 41, 64):
+            self.write("cut.spv", whole[:size])
+            self.assertIn("'cut.spv' is not SPIR-V", self.yoke("check", "cut.spv", status=1))
+
+
+class Nested(WithCommand):
+    def setUp(self):
+        super().setUp()
+        self.write("k.cl", NESTED)
+
+    def test_the_queue_is_made_for_the_user(self):
+        listing = self.yoke("devices", "--devices", "opencl,cpu")
+        need("Intel(R) OpenCL" in listing or "NVIDIA" in listing, "enqueue_kernel")
+        y, report = self.launch("k.cl", "parent", "--global", "3", "y=zeros:6")
+        self.assertEqual((y.tolist(), report["why_whole"]), ([1, 1, 2, 2, 3, 3], "it launches kernels"))
+        printed = subprocess.check_output([BUILD.resolve() / "examples" / "subdivision"], text=True, timeout=120)
+        self.assertIn("agrees with", printed)
+
+    def test_without_a_device_for_it_the_message_says_so(self):
+        self.assertIn(
+            "enqueue_kernel, which none of the devices has",
+            self.yoke("check", "k.cl", "--devices", "portable", status=1),
+        )
+
+
+class SubDevices(WithCommand):
+    def test_two_parts_share_a_launch(self):
+        need(", 1 units" not in self.yoke("devices", "--devices", "portable"), "second core")
+        parts = ["--devices", "portable:units=1,portable:units=1", "--chunks", "8"]
+        y, report = self.launch("k.cl", "saxpy", "--global", "80000", "a=2", "x=range:0:80000", "y=zeros:80000", *parts)
+        np.testing.assert_array_equal(y, 2 * np.arange(80000))
+        self.assertEqual([device["items"] for device in report["devices"]], [40000, 40000])
+
+
+if __name__ == "__main__":
+    unittest.main()
