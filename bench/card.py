@@ -14,7 +14,7 @@ import numpy as np
 from library import Argument, Context, DeviceArray, Program
 from plain import PlainDevice, PlainProgram
 from with_cupy import bind_cupy
-from workloads import GROUP_WORKLOADS, WORKLOADS, Job
+from workloads import GROUP_WORKLOADS, WORKLOADS, Job, mandelbrot, nbody
 
 from run import first_and_later, once, split_of_last_launch, yoke_times
 
@@ -95,10 +95,8 @@ def compare_transfers() -> None:
         theirs, link = first_and_later(job, "CuPy", bind_cupy(job))[1], link_seconds(2 * job.result.nbytes)
         first, later = yoke_times(job, CARD)
         locked = yoke_times(job, CARD, locked=True)[1]
-        print(
-            f"{name:14} CuPy {theirs * 1e3:.1f} ms; Yoke {first * 1e3:.1f} first,",
-            f"{later * 1e3:.1f} later: {theirs / later:.2f}x",
-        )
+        ours = f"Yoke {first * 1e3:.1f} first, {later * 1e3:.1f} later"
+        print(f"{name:14} CuPy {theirs * 1e3:.1f} ms; {ours}: {theirs / later:.2f}x")
         print(
             f"{name:14} link {link * 1e3:.1f} ms; page-locked {locked * 1e3:.1f}: {link / locked:.2f} of its rate",
             flush=True,
@@ -108,7 +106,7 @@ def compare_transfers() -> None:
 def compare_parts() -> None:
     """A first launch on parts of 32 and 100 units, against the sum of their rates alone."""
     parts = [f"{CARD}:units=32", f"{CARD}:units=100"]
-    for job in (WORKLOADS["nbody"][0](1 << 19), WORKLOADS["mandelbrot"][0](1 << 28)):
+    for job in (nbody(1 << 20), mandelbrot(1 << 26, 50000)):
         rates, firsts = [1 / yoke_times(job, part)[1] for part in parts], []
         for _ in range(3):
             with ExitStack() as stack:

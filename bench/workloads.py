@@ -102,8 +102,8 @@ def blur(n: int) -> Job:
     return Job("blur", Range([side, side]), args, (0,), 1, expected)
 
 
-def mandelbrot(n: int) -> Job:
-    side, most = math.isqrt(n), 1000
+def mandelbrot(n: int, most: int = 1000) -> Job:
+    side = math.isqrt(n)
 
     def expected(i: Array) -> Any:
         point = 3.0 * (i % side) / side - 2.1 + 1j * (2.4 * (i // side) / side - 1.2)

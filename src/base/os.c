@@ -26,9 +26,10 @@ void os_sleep(double seconds) {
     while (nanosleep(&left, &left) && errno == EINTR) continue;
 }
 
-void os_pause_polling(double since) {
+void os_pause_polling(double since, double expected) {
     double waited = os_now() - since;
-    if (waited > 150e-6) os_sleep(MIN(waited / 32, 300e-6));
+    bool is_due = waited > 0.96 * expected - 150e-6 && waited < 1.04 * expected;
+    if (waited > 150e-6 && !is_due) os_sleep(MIN(waited / 32, 300e-6));
 }
 
 const char *os_variable(const char *name) {

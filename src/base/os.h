@@ -6,8 +6,9 @@
 double os_now(void); /* seconds, monotonic */
 void os_sleep(double seconds);
 
-/* Between two polls: spins as long as a short command takes, then sleeps for a fraction of the time waited so far. */
-void os_pause_polling(double since);
+/* Between two polls. Spins as long as a short command takes, and around the time that the wait is expected to last;
+ * else sleeps for a fraction of the time waited so far. */
+void os_pause_polling(double since, double expected);
 
 /* Cores that the process may use, by its affinity and its cgroup's quota. */
 unsigned os_cores(void);

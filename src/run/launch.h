@@ -159,6 +159,7 @@ bool strays(const share *s, size_t region, chunk c);
 /* resident.c */
 yoke_status share_take_block(share *s, int64_t bytes, block *out);
 void share_give_block(share *s, block *b);
+bool is_locked_for(const share *s, size_t region);
 move move_in(const share *s, size_t region, buffer *b, int64_t base, span part);
 yoke_status load_residents(share *s);
 yoke_status return_residents(share *s, bool *spoiled);

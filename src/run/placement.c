@@ -123,6 +123,15 @@ static int64_t size_windows(share *s, uint64_t units) {
     return total;
 }
 
+/* What needs no slot goes in larger pieces, because the link idles between two copies. */
+static int64_t bytes_at_once(const share *s) {
+    for (size_t r = 0; r < s->launch->region_count; r++) {
+        const region_footprint *f = footprint_of(s, r);
+        if (is_staged(s, r) && (!is_locked_for(s, r) || (f->reads.count && f->writes.count))) return SLOT_BYTES;
+    }
+    return 8 * SLOT_BYTES;
+}
+
 /* As many units as fill a slot; fewer in a small launch, so that several threads can share it; more if halos dominate.
  */
 static uint64_t units_to_stage(const share *s) {
@@ -131,7 +140,7 @@ static uint64_t units_to_stage(const share *s) {
     if (total <= 2 * SMALLEST_USEFUL_BYTES || few == units) return units;
     double some = (double)staged_bytes(s, few),
            each = MAX(((double)staged_bytes(s, 2 * few) - some) / (double)few, 1e-3);
-    double fixed = MAX(some - each * (double)few, 0), fitting = ((double)SLOT_BYTES - fixed) / each;
+    double fixed = MAX(some - each * (double)few, 0), fitting = ((double)bytes_at_once(s) - fixed) / each;
     double wanted = (double)MAX(total / (2L * s->device->most_stagers), SMALLEST_USEFUL_BYTES) / each;
     double size = MAX(MIN(MAX(wanted, (double)s->appetite.enough), fitting), 4 * fixed / each);
     return (uint64_t)CLAMP(size, 1, (double)units);

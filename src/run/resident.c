@@ -13,15 +13,19 @@ void share_give_block(share *s, block *b) {
     block_give(s->device, b);
 }
 
+bool is_locked_for(const share *s, size_t r) {
+    const device *owner = s->launch->regions[r].locked_for;
+    return owner == s->device ||
+           (owner && owner->backend == s->device->backend && s->device->driver->shares_locked_memory);
+}
+
 move move_in(const share *s, size_t r, buffer *b, int64_t base, span part) {
     const region *host = &s->launch->regions[r];
     return (move){part,
                   host->host,
                   b,
                   base,
-                  host->locked_for == s->device ||
-                      (host->locked_for && host->locked_for->backend == s->device->backend &&
-                       s->device->driver->shares_locked_memory),
+                  is_locked_for(s, r),
                   host->size > 32 * MIB,
                   .is_read = s->launch->footprints->regions[r].reads.count};
 }

@@ -6,7 +6,16 @@
 /* All together must win by this much: one device alone is steadier, and leaves the others free. */
 #define TEAM_HANDICAP 1.03
 
-enum { RETRY_EVERY = 32 };
+enum { RETRY_EVERY = 32, RARE_RETRY_EVERY = 256, BURST = 3 };
+
+/* Often at first, and then rarely. A device that has idled is slow for a launch or two, so short ones come in bursts.
+ */
+static bool is_rare_retry(const history *h, double best_seconds) {
+    uint64_t round = h->launches / RETRY_EVERY;
+    if (best_seconds >= SHORT_LAUNCH) return h->launches % RARE_RETRY_EVERY == 0;
+    bool is_due = round % (RARE_RETRY_EVERY / RETRY_EVERY) == 0 || (round & (round - 1)) == 0;
+    return round && is_due && h->launches % RETRY_EVERY < BURST * h->device_count;
+}
 
 static double cost_of(const history *h, size_t lineup) {
     return h->lineups[lineup].typical * (lineup == h->device_count ? TEAM_HANDICAP : 1);
@@ -14,8 +23,7 @@ static double cost_of(const history *h, size_t lineup) {
 
 static bool may_win(const history *h, size_t lineup, double best_seconds, double items, bool has_team) {
     const trials *t = &h->lineups[lineup];
-    bool is_rare_retry = h->launches % (8UL * RETRY_EVERY) == 0;
-    if (t->count > 1) return t->typical * items < (is_rare_retry ? 4 : 1.5) * best_seconds;
+    if (t->count > 1) return t->typical * items < (is_rare_retry(h, best_seconds) ? 4 : 1.5) * best_seconds;
     if (t->count) return t->typical * items < 3 * best_seconds + 10 * SHORT_LAUNCH; /* a first trial runs cold */
     if (lineup == h->device_count) return true;
     if (!t->rate) return best_seconds < (has_team ? SHORT_LAUNCH : 10 * SHORT_LAUNCH);
@@ -34,9 +42,10 @@ size_t history_choose(history *h, const bool *usable, size_t favourite, double i
     h->best = best;
     double best_seconds = h->lineups[best].typical * items;
     uint32_t wanted = best_seconds < 10 * SHORT_LAUNCH ? TRIALS_KEPT : 2;
-    bool retries = ++h->launches % RETRY_EVERY == 0;
+    bool retries = ++h->launches % RETRY_EVERY == 0 || is_rare_retry(h, best_seconds);
+    size_t first = team + h->launches / RETRY_EVERY + h->launches % RETRY_EVERY / BURST;
     for (size_t turn = 0; turn <= team; turn++) {
-        size_t i = (team + turn + h->launches / RETRY_EVERY) % (team + 1);
+        size_t i = (retries ? first + turn : team + turn + h->launches / RETRY_EVERY) % (team + 1);
         bool is_due = h->lineups[i].count < wanted || (retries && i != best);
         if (usable[i] && is_due && may_win(h, i, best_seconds, items, usable[team])) return i;
     }

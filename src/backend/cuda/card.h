@@ -22,6 +22,7 @@ typedef struct cuda_queue {
     cuda_driver *driver;
     void *stream;
     bool is_busy;
+    double waited; /* in the latest finish() */
 } cuda_queue;
 
 /* Makes a call in the driver's context, and leaves the thread's current one as it was. */

@@ -77,9 +77,11 @@ yoke_status cuda_duplicate(queue *q, buffer *from, buffer *to, int64_t bytes) {
 yoke_status cuda_flush(queue *q) { return (void)q, YOKE_OK; }
 
 /* Whether the driver spins in its own wait is a setting of the primary context, which is the host program's. */
-static int poll_stream(void *stream) {
+static int poll_stream(cuda_queue *q) {
     int code;
-    for (double start = os_now(); (code = cu.StreamQuery(stream)) == CUDA_NOT_READY;) os_pause_polling(start);
+    double start = os_now();
+    while ((code = cu.StreamQuery(q->stream)) == CUDA_NOT_READY) os_pause_polling(start, q->waited);
+    q->waited = os_now() - start;
     return code;
 }
 
@@ -87,5 +89,5 @@ yoke_status cuda_finish(queue *base) {
     cuda_queue *q = (cuda_queue *)base;
     if (!q->is_busy) return YOKE_OK;
     q->is_busy = false;
-    return cuda_checked(IN_CONTEXT(q->driver, poll_stream(q->stream)), "waiting for the device");
+    return cuda_checked(IN_CONTEXT(q->driver, poll_stream(q)), "waiting for the device");
 }

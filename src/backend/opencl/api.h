@@ -70,6 +70,7 @@ struct queue {
     cl_command_queue handle;
     cl_event last;
     bool is_busy, may_compile;
+    double waited; /* in the latest finish() */
     cl_mem anchor; /* in place, a host address is passed as a distance from this buffer */
     char *anchor_address;
 };

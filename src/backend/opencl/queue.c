@@ -53,8 +53,11 @@ static cl_int poll_last(queue *q) {
     cl_int code = cl.Flush(q->handle), state = CL_QUEUED;
     for (double start = os_now(); !code;) {
         code = cl.GetEventInfo(q->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-        if (state <= CL_COMPLETE) return code ? code : state;
-        os_pause_polling(start);
+        if (state <= CL_COMPLETE) {
+            q->waited = os_now() - start;
+            return code ? code : state;
+        }
+        os_pause_polling(start, q->waited);
     }
     return code;
 }
