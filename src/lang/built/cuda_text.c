@@ -45,6 +45,7 @@ static void refine(arena *a, yoke_param_info *param, words w, bool is_ptx) {
     yoke_param_info typed = {param->name, is_ptx ? ptx_type(w) : c_type(a, (words){w.first, MIN(star, name)}),
                              .kind = points ? YOKE_PARAM_GLOBAL : YOKE_PARAM_VALUE, .lanes = 1};
     if (points && (!typed.type_name || is_ptx || has((words){star + 1, w.end}, "*"))) typed.type_name = "void";
+    if (!points && (!is_ptx || has(w, "["))) param->kind = YOKE_PARAM_VALUE; /* a struct of 8 bytes is no pointer */
     if (!typed.type_name) return;
     typed.is_const = points && has((words){w.first, star}, "const");
     describe_named_type(&typed);
