@@ -68,3 +68,11 @@ INLINE vf32 log_vf32(vf32 x) {
 }
 
 NATIVES(vf32)
+
+/* These two of glibc's are just past OpenCL's bounds, each with one instruction set. */
+#define IN_DOUBLES(name, x) HALVES(vf64_to_vf32, name##_vf64(vf32_to_vf64(x, h)))
+#if LANES == 16
+#define log10_vf32(x) IN_DOUBLES(log10, x)
+#elif LANES == 4
+#define log1p_vf32(x) IN_DOUBLES(log1p, x)
+#endif
