@@ -81,26 +81,32 @@ def compare_kernels() -> None:
             )
 
 
-def link_seconds(bytes_up: int) -> float:
-    """Uploads outweigh downloads here, and the link carries both at once."""
-    host = np.frombuffer(cupy.cuda.alloc_pinned_memory(1 << 29), np.uint8, 1 << 29)
-    held = cupy.empty(host.size, np.uint8)
-    return median_seconds(lambda: (held.set(host), cupy.cuda.Device().synchronize())) * bytes_up / host.size
+def link_seconds(bytes_up: int, down_share: float) -> float:
+    """Bare copies of page-locked memory: those bytes up, and at the same time that share of them down."""
+    size = 1 << 29
+    host = [np.frombuffer(cupy.cuda.alloc_pinned_memory(size), np.uint8, size) for _ in range(2)]
+    held, streams = cupy.empty((2, size), np.uint8), [cupy.cuda.Stream(non_blocking=True) for _ in range(2)]
+
+    def copy() -> None:
+        held[0].data.copy_from_host_async(host[0].ctypes.data, size, streams[0])
+        held[1].data.copy_to_host_async(host[1].ctypes.data, int(size * down_share), streams[1])
+        cupy.cuda.Device().synchronize()
+
+    return median_seconds(copy) * bytes_up / size
 
 
 def compare_transfers() -> None:
     """From host memory to host memory, on the card alone."""
     for name in ("axpy", "black_scholes"):
         job = full_size(name)
-        theirs, link = first_and_later(job, "CuPy", bind_cupy(job))[1], link_seconds(2 * job.result.nbytes)
+        theirs = first_and_later(job, "CuPy", bind_cupy(job))[1]
         first, later = yoke_times(job, CARD)
         locked = yoke_times(job, CARD, locked=True)[1]
         ours = f"Yoke {first * 1e3:.1f} first, {later * 1e3:.1f} later"
         print(f"{name:14} CuPy {theirs * 1e3:.1f} ms; {ours}: {theirs / later:.2f}x")
-        print(
-            f"{name:14} link {link * 1e3:.1f} ms; page-locked {locked * 1e3:.1f}: {link / locked:.2f} of its rate",
-            flush=True,
-        )
+        for way, share in (("one way", 0), ("both ways", 0.5)):
+            link = link_seconds(2 * job.result.nbytes, share)
+            print(f"{name:14} page-locked {locked * 1e3:.1f} ms; link, {way}, {link * 1e3:.1f}: {link / locked:.2f}")
 
 
 def compare_parts() -> None:

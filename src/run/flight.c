@@ -82,6 +82,10 @@ static transfer print_transfer(const flight *f, int64_t offset, void *host, int6
     return (transfer){.buffer = f->print_block.buffer, .offset = offset, .host = host, .length = bytes, .rows = 1};
 }
 
+/* Parts of a card share its copy engines, which work in order. A download that waited there for its kernel would hold
+ * up the other parts' downloads. */
+static bool downloads_late(const flight *f) { return f->share->device->spec.is_part; }
+
 static yoke_status enqueue_chunk(flight *f, chunk c) {
     const backend *b = f->share->device->backend;
     queue *q = f->channel->queue;
@@ -93,7 +97,7 @@ static yoke_status enqueue_chunk(flight *f, chunk c) {
     }
     TRY(b->run(q, &d));
     f->has_run = true;
-    TRY(enqueue_moves(f, &f->outputs, b->download));
+    if (!downloads_late(f)) TRY(enqueue_moves(f, &f->outputs, b->download));
     return b->flush(q);
 }
 
@@ -138,6 +142,13 @@ static yoke_status fetch(flight *f, transfer t) {
     return b->finish(f->channel->queue);
 }
 
+static yoke_status fetch_outputs(flight *f) {
+    device *d = f->share->device;
+    yoke_status status = enqueue_moves(f, &f->outputs, d->backend->download);
+    if (status) abandon(d, f->channel);
+    return status ? status : d->backend->finish(f->channel->queue);
+}
+
 static yoke_status fetch_prints(flight *f) {
     f->printed.count = 0;
     TRY(fetch(f, print_transfer(f, 0, &f->print_head, sizeof f->print_head)));
@@ -157,6 +168,7 @@ yoke_status flight_land(flight *f, bool *spoiled) {
     /* A driver does not say whether the kernel or the device is to blame, and a faulty kernel must not run again. */
     yoke_status status = s->device->backend->finish(f->channel->queue);
     *spoiled |= status != YOKE_OK;
+    if (!status && downloads_late(f)) status = fetch_outputs(f);
     double landed = os_now();
     f->waited_seconds = landed - start;
     if (!status && f->print_block.buffer) status = fetch_prints(f);

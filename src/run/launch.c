@@ -128,12 +128,15 @@ static void start_leader(share *s) {
     launch_fail(l);
 }
 
+/* A device that could not even build the kernel says least about what is wrong with this launch. */
+static int weight_of_failure(const share *s) { return s->is_lost ? 2 : s->failure.status != YOKE_ERROR_COMPILE; }
+
 static void fail_for_want_of_devices(launch *l) {
     const share *first = NULL;
     uint32_t failed = 0;
     for (const share *s = l->shares; s < l->shares + l->device_count; s++) {
         if (!s->failure.status) continue;
-        if (!first || (s->is_lost && !first->is_lost)) first = s;
+        if (!first || weight_of_failure(s) > weight_of_failure(first)) first = s;
         failed++;
     }
     if (!first)
