@@ -93,6 +93,21 @@ static void no_chunk_outlasts_a_watchdog(void **unused) {
     assert_true(alone.longest < 0.1);
 }
 
+static void many_stagers_do_not_hoard_long_chunks(void **unused) {
+    (void)unused;
+    const double rates[] = {1e5, 1e9};
+    for (size_t i = 0; i < COUNT(rates); i++) {
+        pace paces[2] = {0};
+        schedule s = schedule_start(100000000, paces, 2);
+        s.is_shared = true;
+        for (size_t device = 0; device < 2; device++)
+            schedule_join(&s, device, (appetite){1, 1000, 1000, 1000, 0, rates[i]});
+        size_t taken = 0;
+        while (taken < 16 && chunk_units(schedule_take(&s, 0, 0))) taken++;
+        assert_int_equal(taken, i ? 16 : 2);
+    }
+}
+
 static size_t settle_on(history *h, const double seconds[3]) {
     size_t counts[3] = {0};
     for (int launch = 0; launch < 200; launch++) {
@@ -120,6 +135,7 @@ int main(void) {
         cmocka_unit_test(late_and_stalling_devices_cost_only_their_own_time),
         cmocka_unit_test(a_very_slow_device_holds_nothing_up),
         cmocka_unit_test(no_chunk_outlasts_a_watchdog),
+        cmocka_unit_test(many_stagers_do_not_hoard_long_chunks),
         cmocka_unit_test(history_settles_on_the_fastest_and_follows_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

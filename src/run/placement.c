@@ -214,6 +214,8 @@ static void set_appetite(share *s) {
     /* A GPU runs many groups on each unit, and with a quarter of them each runs faster. A whole launch keeps them all
      * together, in case they wait for each other. */
     bool can_shrink = spec->items_at_once > spec->info.units && !f->why_whole;
+    /* A part runs one chunk at a time, so a chunk should give each of its units as many groups as the others. */
+    if (can_shrink && spec->is_part) a->step = round_up(divide_up(spec->info.units * group, unit_items), a->step);
     a->least = can_shrink ? round_up(divide_up(a->enough, 4), a->step) : a->enough;
     a->overhead = spec->launch_seconds;
 }

@@ -6,6 +6,10 @@
 /* A rate reflects about this much of the latest work. */
 #define MEMORY_SECONDS 0.01
 
+/* Staging needs several chunks in flight, but never for longer than this. More would be work that others cannot take.
+ */
+#define LONGEST_BACKLOG 0.01
+
 enum { GROWTH = 4, STALL = 8 };
 
 schedule schedule_start(uint64_t units, pace *devices, size_t device_count) {
@@ -96,7 +100,8 @@ static double shared_size(const schedule *s, const pace *p, double now) {
     if (others_rate &&
         (own_backlog + step) / rate + p->appetite.overhead > (left + others_backlog) / others_rate + others_overhead)
         return 0;
-    if (share < step && p->outstanding) return 0;
+    if ((share < step && p->outstanding) || (p->outstanding_chunks > 1 && own_backlog > rate * LONGEST_BACKLOG))
+        return 0;
 
     /* Cheap items may be followed by dear ones, so no chunk is a large part of all that the device will do. */
     double efficient = MAX((double)p->appetite.enough, 8 * rate * p->appetite.overhead);
@@ -145,6 +150,7 @@ chunk schedule_take(schedule *s, size_t device, double now) {
     }
     if (!p->outstanding) p->last_event = now;
     p->outstanding += chunk_units(taken);
+    p->outstanding_chunks += chunk_units(taken) > 0;
     return taken;
 }
 
@@ -155,6 +161,7 @@ void schedule_done(schedule *s, size_t device, chunk c, double now) {
     p->busy_seconds += seconds;
     p->last_event = now;
     p->outstanding -= chunk_units(c);
+    p->outstanding_chunks -= p->outstanding_chunks > 0;
     p->largest_done = MAX(p->largest_done, chunk_units(c));
 
     /* One slow chunk may be a stall. Until the next says otherwise, the rate stands, but chunks shrink. */
@@ -183,6 +190,6 @@ bool schedule_leave(schedule *s, size_t device) {
     bool kept = schedule_return(s, cut(&p->own, UINT64_MAX));
     while (p->next_deal < s->deals) kept &= schedule_return(s, next_dealt(s, p));
     p->is_present = false;
-    p->outstanding = 0;
+    p->outstanding = p->outstanding_chunks = 0;
     return kept;
 }

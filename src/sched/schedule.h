@@ -24,7 +24,7 @@ typedef struct appetite {
 typedef struct pace {
     appetite appetite; /* its `rate` follows the measurements */
     bool is_present, was_slow;
-    uint64_t outstanding, largest_done, samples;
+    uint64_t outstanding, outstanding_chunks, largest_done, samples;
     double recent_units, recent_seconds;
     double last_event; /* since when it has worked on what is outstanding */
     double busy_seconds;
