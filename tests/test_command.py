@@ -265,6 +265,13 @@ class DevicesAndCheck(InFolder):
         ):
             self.assertIn(part, listing)
 
+    def test_an_unlisted_nvidia_driver_is_pointed_out(self):
+        subprocess.run(
+            ["gcc", "-shared", "-xc", "/dev/null", "-o", "libnvidia-opencl.so.1"], cwd=self.folder, check=True
+        )
+        listing = self.call("yoke", "devices", LD_LIBRARY_PATH=str(self.folder), **self.vendors(False))
+        self.assertIn("echo libnvidia-opencl.so.1 >", listing)
+
     def test_hardware_that_is_offered_twice_counts_once(self):
         env = {**self.vendors(True), "POCL_DEVICES": "pthread pthread"}
         for selector, count in (("all", 1), ("opencl", 2)):

@@ -1,8 +1,10 @@
 """SPIR-V, enqueue_kernel and sub-devices, on whichever OpenCL driver has them."""
 
+import os
 import shutil
 import subprocess
 import unittest
+from pathlib import Path
 
 import numpy as np
 from command import SAXPY, WithCommand, need
@@ -26,7 +28,19 @@ kernel void parent(global int *y) {
 """
 
 
-class Spirv(WithCommand):
+class WithIntel(WithCommand):
+    """$YOKE_TEST_INTEL may name a conda prefix with intel-opencl-rt, which then joins the system's drivers."""
+
+    def setUp(self):
+        super().setUp()
+        if prefix := os.environ.get("YOKE_TEST_INTEL"):
+            for icd in [*Path("/etc/OpenCL/vendors").glob("*.icd"), *Path(prefix, "etc/OpenCL/vendors").glob("*.icd")]:
+                shutil.copy(icd, self.folder)
+            # It needs a newer C++ library than PoCL would have loaded.
+            self.env |= {"OCL_ICD_VENDORS": str(self.folder), "LD_PRELOAD": f"{prefix}/lib/libstdc++.so.6"}
+
+
+class Spirv(WithIntel):
     def setUp(self):
         super().setUp()
         need(shutil.which("llvm-spirv-14"), "llvm-spirv")
@@ -60,7 +74,7 @@ class Spirv(WithCommand):
             self.assertIn("'cut.spv' is not SPIR-V", self.yoke("check", "cut.spv", status=1))
 
 
-class Nested(WithCommand):
+class Nested(WithIntel):
     def setUp(self):
         super().setUp()
         self.write("k.cl", NESTED)
@@ -70,7 +84,9 @@ class Nested(WithCommand):
         need("Intel(R) OpenCL" in listing or "NVIDIA" in listing, "enqueue_kernel")
         y, report = self.launch("k.cl", "parent", "--global", "3", "y=zeros:6")
         self.assertEqual((y.tolist(), report["why_whole"]), ([1, 1, 2, 2, 3, 3], "it launches kernels"))
-        printed = subprocess.check_output([BUILD.resolve() / "examples" / "subdivision"], text=True, timeout=120)
+        printed = subprocess.check_output(
+            [BUILD.resolve() / "examples" / "subdivision"], env=self.env, text=True, timeout=120
+        )
         self.assertIn("agrees with", printed)
 
     def test_without_a_device_for_it_the_message_says_so(self):

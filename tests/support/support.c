@@ -89,7 +89,8 @@ static int hand_out_program(void **state) {
 int run_on_every_lineup(const char *source, const struct CMUnitTest *tests, size_t count) {
     static const char *const selectors[] = {"sim,sim,sim", "cpu", "cpu,sim", "gpu", "gpu,cpu"};
     yoke_context *gpus = yoke_open("gpu");
-    bool has_gpu = gpus || getenv("YOKE_TEST_REQUIRE");
+    const char *required = getenv("YOKE_TEST_REQUIRE");
+    bool has_gpu = gpus || (required && (strstr(required, "gpu") || strstr(required, "cuda")));
     int failed = 0;
     for (size_t i = 0; i < COUNT(selectors); i++) {
         if (!has_gpu && strstr(selectors[i], "gpu")) {
