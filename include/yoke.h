@@ -25,6 +25,7 @@ extern "C" {
 typedef struct yoke_context yoke_context;
 typedef struct yoke_program yoke_program;
 typedef struct yoke_event yoke_event;
+typedef struct yoke_array yoke_array;
 
 /* ---- Errors ---- */
 
@@ -70,8 +71,8 @@ YOKE_API yoke_context *yoke_open(const char *selector);
 /* Opens a list of the caller's own, in its order. Keeps no pointer into it. */
 YOKE_API yoke_context *yoke_open_devices(const yoke_device_info *const *devices, uint32_t count);
 
-/* Cancels the context's launches, waits for them to stop, and releases its programs and page-locked memory. Events
- * stay valid until they are released. NULL is fine. */
+/* Cancels the context's launches, waits for them to stop, and releases its programs, arrays and page-locked memory.
+ * Events stay valid until they are released. NULL is fine. */
 YOKE_API void yoke_close(yoke_context *context);
 
 YOKE_API uint32_t yoke_device_count(const yoke_context *context);
@@ -221,7 +222,8 @@ typedef enum yoke_arg_kind {
     YOKE_ARG_LOCAL,
     YOKE_ARG_IMAGE,
     YOKE_ARG_SAMPLER,
-    YOKE_ARG_DEVICE /* an array in CUDA memory that the caller owns */
+    YOKE_ARG_DEVICE, /* an array in CUDA memory that the caller owns */
+    YOKE_ARG_KEPT
 } yoke_arg_kind;
 
 /* Make these with the functions and macros below. */
@@ -286,6 +288,40 @@ typedef enum yoke_sampling {
 } yoke_sampling;
 
 YOKE_API yoke_arg yoke_sampler(uint32_t sampling);
+
+/* ---- Kept arrays ---- */
+
+/* An array that stays on the devices between launches. It starts as zeros. Launches of its context take it as
+ * yoke_kept(array). The calls that touch its elements block, and first wait for the launches that must come before. */
+YOKE_API yoke_array *yoke_array_create(yoke_context *context, uint64_t count, yoke_type type, uint64_t element_size);
+
+/* The same around the caller's memory. Until it is released, use that memory only through the array. */
+YOKE_API yoke_array *yoke_array_adopt(yoke_context *context, void *data, uint64_t count, yoke_type type,
+                                      uint64_t element_size);
+
+/* Some of the same elements, as an array of their own. Either may be released first. */
+YOKE_API yoke_array *yoke_array_slice(yoke_array *array, uint64_t first, uint64_t count);
+
+/* Launches in flight finish first. Adopted memory is brought up to date, which blocks and can fail. NULL is fine. */
+YOKE_API yoke_status yoke_array_release(yoke_array *array);
+
+YOKE_API yoke_arg yoke_kept(yoke_array *array);
+YOKE_API uint64_t yoke_array_count(const yoke_array *array);
+
+YOKE_API yoke_status yoke_array_read(yoke_array *array, uint64_t first, uint64_t count, void *out);
+YOKE_API yoke_status yoke_array_write(yoke_array *array, uint64_t first, uint64_t count, const void *data);
+YOKE_API yoke_status yoke_array_fill(yoke_array *array, uint64_t first, uint64_t count, const void *element);
+YOKE_API yoke_status yoke_array_copy(yoke_array *to, uint64_t to_first, yoke_array *from, uint64_t from_first,
+                                     uint64_t count);
+
+/* New elements are zeros. Not for an array with slices or adopted memory, nor while another thread uses it. */
+YOKE_API yoke_status yoke_array_resize(yoke_array *array, uint64_t count);
+
+typedef enum yoke_access { YOKE_READ = 1, YOKE_WRITE = 2 } yoke_access;
+
+/* The elements in host memory, with no copy, until the next launch or resize that touches them. With YOKE_WRITE alone
+ * they start undefined, so write them all. */
+YOKE_API void *yoke_array_view(yoke_array *array, uint64_t first, uint64_t count, uint32_t access);
 
 /* ---- Declarations ---- */
 
@@ -353,7 +389,8 @@ typedef struct yoke_launch {
 /* Runs a launch and waits for it. Keeps no pointer to the description. */
 YOKE_API yoke_status yoke_run(yoke_program *program, const yoke_launch *launch);
 
-/* Checks and starts a launch. Leave its arrays alone until it has ended. Release the event when done with it. */
+/* Checks and starts a launch. It runs after the earlier ones whose ranges conflict with its own, and fails if one whose
+ * results it touches does. Leave its arrays alone until it has ended. Release the event when done with it. */
 YOKE_API yoke_event *yoke_start(yoke_program *program, const yoke_launch *launch);
 YOKE_API yoke_status yoke_wait(yoke_event *event);
 YOKE_API int yoke_done(yoke_event *event);

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/status.h"
 
@@ -38,4 +39,18 @@ bool mem_reserve(void *items, size_t *capacity, size_t needed, size_t size) {
     memcpy(items, &memory, sizeof memory);
     *capacity = grown;
     return true;
+}
+
+void *mem_pages(size_t bytes) {
+    void *memory = mmap(NULL, MAX(bytes, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory != MAP_FAILED) return memory;
+    fail_memory();
+    return NULL;
+}
+
+void mem_free_pages(void *memory, size_t bytes) { munmap(memory, MAX(bytes, 1)); }
+
+void fill_with(char *to, size_t bytes, const void *pattern, size_t pattern_bytes) {
+    if (bytes) memmove(to, pattern, pattern_bytes);
+    for (size_t done = pattern_bytes; done < bytes; done *= 2) memcpy(to + done, to, MIN(done, bytes - done));
 }

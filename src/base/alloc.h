@@ -8,6 +8,13 @@ void *mem_aligned(size_t bytes); /* to a page; not zeroed */
 char *mem_format(const char *format, ...) PRINTF_LIKE(1);
 void mem_free(void *memory);
 
+/* Zeroed pages, which take no memory until they are touched. */
+void *mem_pages(size_t bytes);
+void mem_free_pages(void *memory, size_t bytes);
+
+/* Repeats a pattern, of which `bytes` is a multiple. */
+void fill_with(char *to, size_t bytes, const void *pattern, size_t pattern_bytes);
+
 /* Makes room for `needed` items. `items` is the address of the array's pointer. */
 bool mem_reserve(void *items, size_t *capacity, size_t needed, size_t size);
 

@@ -79,6 +79,13 @@ void device_unreserve(device *d, int64_t bytes) {
     unlock(&d->monitor);
 }
 
+int64_t device_unreserved(device *d) {
+    lock(&d->monitor);
+    int64_t bytes = device_capacity(d) - d->reserved;
+    unlock(&d->monitor);
+    return bytes;
+}
+
 int64_t block_size(const device *d, int64_t bytes) {
     uint64_t step = WIDEST_ALIGNMENT;
     while (step * 8 < (uint64_t)bytes && (int64_t)step * 512 < device_capacity(d)) step *= 2;

@@ -41,6 +41,8 @@ typedef struct device {
     channel *idle_channels;
     LIST(block) idle_blocks; /* oldest first */
     int64_t idle_bytes, allocated, reserved;
+    _Atomic int64_t mirrored; /* bytes of kept arrays */
+    atomic_uint launches;     /* that have it in their line-up */
 } device;
 
 /* Blocks while the device starts. A failure is remembered. */
@@ -63,6 +65,7 @@ int64_t device_capacity(const device *d);
  * Waits for others to give theirs back. `bytes` is at most the capacity. */
 void device_reserve(device *d, int64_t bytes);
 void device_unreserve(device *d, int64_t bytes);
+int64_t device_unreserved(device *d);
 
 /* Sizes are rounded up, so that blocks can be reused. */
 int64_t block_size(const device *d, int64_t bytes);

@@ -35,7 +35,8 @@ enum { LARGEST_VALUE = 1 << 16 };
 static bool is_whole_type(uint32_t type) { return type >= YOKE_I8 && type <= YOKE_U64; }
 static bool is_number_arg(const yoke_arg *arg) { return arg->kind >= YOKE_ARG_INT && arg->kind <= YOKE_ARG_REAL; }
 static bool is_array_arg(const yoke_arg *arg) {
-    return arg->kind == YOKE_ARG_HOST || arg->kind == YOKE_ARG_HOST_CONST || arg->kind == YOKE_ARG_DEVICE;
+    return arg->kind == YOKE_ARG_HOST || arg->kind == YOKE_ARG_HOST_CONST || arg->kind == YOKE_ARG_DEVICE ||
+           arg->kind == YOKE_ARG_KEPT;
 }
 static const char *type_name(uint32_t type) { return scalar_type((type_kind)(T_CHAR + type - YOKE_I8))->name; }
 
@@ -158,8 +159,13 @@ static yoke_status bind_array(launch *l, uint32_t i) {
         return REFUSE(l, param, "takes an array of %s, but is given %s", param->type_name, kind_name(arg));
     if (__builtin_mul_overflow(arg->count, arg->element_size, &bytes) || bytes > LARGEST_ARRAY)
         return REFUSE(l, param, "is given %" PRIu64 " elements, more than any memory holds", arg->count);
+    const yoke_array *own = arg->kind == YOKE_ARG_KEPT ? arg->as.data : NULL;
+    if (arg->kind == YOKE_ARG_KEPT && !own) return fail_null("kept array");
+    if (own && (own->kept->context != l->program->context || own->count != arg->count))
+        return REFUSE(l, param, "is given a kept array that %s",
+                      own->count == arg->count ? "belongs to another context" : "has been resized since yoke_kept()");
     if (!arg->as.data && bytes) return REFUSE(l, param, "is given a NULL array of %" PRIu64 " elements", arg->count);
-    l->bindings[i] = (binding){BIND_MEMORY, arg->as.data, .bytes = bytes};
+    l->bindings[i] = (binding){BIND_MEMORY, own ? address_of_array(own) : arg->as.data, .bytes = bytes};
     l->views[i].bytes = (int64_t)bytes;
     l->views[i].read_only = arg->kind == YOKE_ARG_HOST_CONST;
     l->has_device_arrays |= arg->kind == YOKE_ARG_DEVICE && arg->as.data;
@@ -237,7 +243,25 @@ static void add_region(launch *l, uint32_t first) {
     for (uint32_t i = first; i < l->kernel->info.param_count; i++)
         if (l->views[i].region == index) l->views[i].offset = (int64_t)((uintptr_t)l->bindings[i].data - start);
     int64_t size = (int64_t)(end - start);
-    l->regions[index] = (region){host, size, first, locked_for(l->program->context, host, size), is_on_device};
+    l->regions[index] =
+        (region){host, size, first, locked_for(l->program->context, host, size), .is_on_device = is_on_device};
+}
+
+static kept *kept_at(const launch *l, uint32_t i) {
+    return l->options.args[i].kind == YOKE_ARG_KEPT ? ((const yoke_array *)l->options.args[i].as.data)->kept : NULL;
+}
+
+static yoke_status attach_kept(launch *l) {
+    for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {
+        region *r = l->views[i].region < 0 ? NULL : &l->regions[l->views[i].region];
+        if (r && kept_at(l, i) != kept_at(l, (uint32_t)r->param))
+            return REFUSE(l, l->kernel->info.params[i], "overlaps '%s', but only one of them is that kept array",
+                          l->kernel->info.params[r->param]->name);
+        if (!r || r->param != i || !(r->kept = kept_at(l, i))) continue;
+        r->kept->references++;
+        l->has_kept = true;
+    }
+    return YOKE_OK;
 }
 
 yoke_status bind_arguments(launch *l) {
@@ -258,7 +282,7 @@ yoke_status bind_arguments(launch *l) {
     }
     for (uint32_t i = 0; i < kernel->param_count; i++)
         if (is_placed(l, i) && l->views[i].region < 0) add_region(l, i);
-    return YOKE_OK;
+    return attach_kept(l);
 }
 
 yoke_status check_reach(const launch *l, const device *d) {

@@ -98,6 +98,7 @@ void context_release(yoke_context *c) {
 void yoke_close(yoke_context *c) {
     if (!c || os_forked()) return;
     stop_launches(c);
+    while (c->arrays) yoke_array_release(c->arrays);
     while (c->programs) yoke_program_release(c->programs);
     context_release(c);
 }

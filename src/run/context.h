@@ -17,6 +17,9 @@ struct yoke_context {
     monitor monitor;
     yoke_program *programs;
     LIST(locked_memory) locked;
+    yoke_array *arrays;
+    monitor evicting;
+    struct kept *kept;
 };
 
 void context_release(yoke_context *c);

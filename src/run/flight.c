@@ -15,7 +15,7 @@ static yoke_status open_window(flight *f, size_t r, chunk c) {
     share *s = f->share;
     const placement *p = &s->placements[r];
     window *w = &f->windows[r];
-    w->buffer = p->block.buffer;
+    w->buffer = p->kind == PLACE_MIRROR ? p->mirror : p->block.buffer;
     w->base = p->base;
     if (p->kind == PLACE_IN_PLACE ? !strays(s, r, c) : p->kind != PLACE_WINDOW) return YOKE_OK;
     byte_range reach = reach_of(&s->launch->footprints->regions[r], c.first, c.end);
@@ -40,7 +40,8 @@ static yoke_status sort_moves(flight *f, chunk c, bool up, cargo *out) {
     span_list spans;
     out->direct.count = out->staged.count = out->streamed.count = 0;
     for (size_t r = 0; r < s->launch->region_count; r++) {
-        if (!f->windows[r].buffer || s->placements[r].kind == PLACE_RESIDENT) continue;
+        if (!f->windows[r].buffer || s->placements[r].kind == PLACE_RESIDENT || s->placements[r].kind == PLACE_MIRROR)
+            continue;
         (up ? spans_to_upload : spans_to_download)(&s->launch->footprints->regions[r], c.first, c.end, &spans);
         *(up ? &s->bytes_up : &s->bytes_down) += bytes_in(&spans);
         for (size_t i = 0; i < spans.count; i++) {
@@ -108,6 +109,10 @@ static yoke_status submit(flight *f, chunk c) {
     if (s->launch->variant->unit->print_sites.count && !f->print_block.buffer)
         TRY(share_take_block(s, PRINT_BUFFER_BYTES, &f->print_block));
     bind_windows(f);
+    if (s->launch->has_kept) {
+        TRY(fetch_kept(s, c));
+        TRY(claim_kept(s, c));
+    }
     TRY(sort_moves(f, c, true, &f->inputs));
     TRY(sort_moves(f, c, false, &f->outputs));
     if (f->inputs.streamed.count) {
@@ -180,7 +185,9 @@ yoke_status flight_land(flight *f, bool *spoiled) {
     for (size_t i = 0; i < results->staged.count; packed += move_bytes(&results->staged.items[i++]))
         commit(&results->staged.items[i], packed);
     f->host_seconds += os_now() - landed;
-    return YOKE_OK;
+    status = s->launch->has_kept ? claim_kept(s, f->chunk) : YOKE_OK;
+    *spoiled |= status != YOKE_OK;
+    return status;
 }
 
 static void release_cargo(cargo *c) {

@@ -4,9 +4,6 @@
 #include "base/os.h"
 #include "run/selector.h"
 
-static monitor flying;
-static launch *in_flight;
-
 void launch_release(launch *l) {
     if (--l->references) return;
     for (share *s = l->shares; s < l->shares + l->device_count; s++) {
@@ -15,6 +12,8 @@ void launch_release(launch *l) {
         mem_free(s->uncommitted.items);
         mem_free(s->unprinted.items);
     }
+    for (size_t r = 0; r < l->region_count; r++) kept_release(l->regions[r].kept);
+    mem_free(l->followers.items);
     failure_clear(&l->failure);
     schedule_release(&l->schedule);
     plan_release(l->plan);
@@ -76,7 +75,10 @@ static yoke_status plan_launch(launch *l, const bool *chosen) {
     TRY(find_plan(l));
     l->footprints = l->plan->footprints;
     l->schedule = schedule_start(l->footprints->units, l->schedule.devices, l->device_count);
-    choose_lineup(l, chosen);
+    for (share *s = l->shares; s < l->shares + l->device_count; s++) {
+        s->is_chosen = chosen[s->index];
+        s->weight = l->options.shares ? l->options.shares[s->index] : 0;
+    }
     return YOKE_OK;
 }
 
@@ -150,20 +152,25 @@ static void fail_for_want_of_devices(launch *l) {
     launch_fail(l);
 }
 
+static void unblock(launch *follower, const launch *earlier);
+
 static void end(launch *l) {
     l->seconds = l->started_at ? os_now() - l->started_at : 0;
     if (l->items_committed == l->items && l->failure.status == YOKE_ERROR_CANCELLED) failure_clear(&l->failure);
     if (l->items && !l->failure.status) learn_from(l);
+    if (l->has_claimed && l->failure.status && (l->failure.status != YOKE_ERROR_CANCELLED || l->footprints->why_whole))
+        spoil_kept(l);
+    for (share *s = l->shares; s < l->shares + l->device_count; s++)
+        l->program->context->devices[s->index].launches -= s->is_in_lineup;
     l->has_ended = true;
     announce(&l->monitor);
-    lock(&flying);
-    if ((*l->link = l->next)) l->next->link = l->link;
-    unlock(&flying);
+    order_leave(l);
+    for (size_t i = 0; i < l->followers.count; i++) unblock(l->followers.items[i], l);
 }
 
 /* A device that is still starting holds nothing up once the work is done: it finds the launch ended, and leaves. */
 void launch_settle(launch *l) {
-    if (l->working || l->has_ended) return;
+    if (l->working || l->has_ended || (l->is_waiting && !l->is_stopping)) return;
     if (!l->is_stopping && l->items_committed < l->items && !l->preparing) {
         share *next = strongest_share(l);
         l->is_cold = true;
@@ -180,29 +187,55 @@ static void quiesce(void) {
     pool_drain(10);
 }
 
-/* Starts a leader for each share of the line-up, except one for the caller to lead if it means to wait anyway. */
+/* Starts a leader for each share of the line-up, except one for the caller to lead if it means to wait anyway. The
+ * caller holds the monitor. */
 static share *begin(launch *l, bool caller_helps) {
-    os_on_exit(quiesce);
-    share *kept = NULL;
+    share *own = NULL;
     uint32_t count = 0;
-    for (share *s = l->shares; s < l->shares + l->device_count; s++) count += s->state == SHARE_PREPARING;
-    lock(&l->monitor);
-    lock(&flying);
-    if ((l->next = in_flight)) l->next->link = &l->next;
-    *(l->link = &in_flight) = l;
-    unlock(&flying);
+    l->is_waiting = false;
+    if (l->items && !l->is_stopping && l->has_kept && check_kept(l)) launch_fail(l);
+    if (l->items && !l->is_stopping) choose_lineup(l);
+    for (share *s = l->shares; s < l->shares + l->device_count; s++) {
+        count += s->is_in_lineup = s->state == SHARE_PREPARING;
+        s->device->launches += s->is_in_lineup;
+    }
+    l->is_alone = count == 1;
     for (share *s = l->shares; caller_helps && s < l->shares + l->device_count; s++)
-        if (s->state == SHARE_PREPARING && (count == 1 || l->plan->devices[s->index].is_warm) &&
-            (!kept || s->device->spec.info.shares_host_memory))
-            kept = s;
+        if (s->is_in_lineup && (count == 1 || l->plan->devices[s->index].is_warm) &&
+            (!own || s->device->spec.info.shares_host_memory))
+            own = s;
     for (share *s = l->shares; s < l->shares + l->device_count; s++)
-        if (s->state == SHARE_PREPARING) (s == kept ? count_in : start_leader)(s);
+        if (s->is_in_lineup) (s == own ? count_in : start_leader)(s);
     launch_settle(l);
-    unlock(&l->monitor);
-    return kept;
+    return own;
 }
 
-static void await_end(launch *l) {
+/* Monitors are taken from earlier launches to later ones. */
+static void unblock(launch *l, const launch *earlier) {
+    lock(&l->monitor);
+    if (!l->has_ended && earlier->failure.status && uses_results_of(l, earlier)) {
+        const char *cause = earlier->has_inherited ? "" : "a launch that it follows failed: ";
+        fail(earlier->failure.status, "%s%s", cause, failure_text(&earlier->failure));
+        launch_fail(l);
+        l->has_inherited = true;
+    }
+    if (!--l->blockers && !l->has_ended) begin(l, false);
+    unlock(&l->monitor);
+    launch_release(l);
+}
+
+static share *submit(launch *l, bool caller_helps) {
+    os_on_exit(quiesce);
+    l->is_waiting = true;
+    bool is_ordered = order_enter(l);
+    lock(&l->monitor);
+    if (!is_ordered) launch_fail(l);
+    share *own = !--l->blockers && !l->has_ended ? begin(l, caller_helps) : NULL;
+    unlock(&l->monitor);
+    return own;
+}
+
+void await_end(launch *l) {
     lock(&l->monitor);
     while (!l->has_ended) await_change(&l->monitor);
     unlock(&l->monitor);
@@ -221,7 +254,7 @@ yoke_status yoke_run(yoke_program *p, const yoke_launch *options) {
     clear_report();
     TRY(check_launch(p, options, &l));
     bool verifies = l->options.verify && l->items;
-    share *own = verifies ? NULL : begin(l, true);
+    share *own = verifies ? NULL : submit(l, true);
     if (own) lead_share(own);
     yoke_status status = verifies ? verify_launch(l) : yoke_wait(l);
     launch_release(l);
@@ -236,7 +269,7 @@ launch *yoke_start(yoke_program *p, const yoke_launch *options) {
         launch_release(l);
         return NULL;
     }
-    begin(l, false);
+    submit(l, false);
     return l;
 }
 
@@ -261,23 +294,4 @@ void yoke_cancel(launch *l) {
 
 void yoke_event_release(launch *l) {
     if (l && !os_forked()) launch_release(l);
-}
-
-/* A launch in flight always has a thread that holds a reference to it, so taking another here is safe. */
-static launch *find_in_flight(const yoke_context *c, bool even_if_stopping) {
-    lock(&flying);
-    launch *l = in_flight;
-    while (l && ((c && l->program->context != c) || (l->is_stopping && !even_if_stopping))) l = l->next;
-    if (l) l->references++;
-    unlock(&flying);
-    return l;
-}
-
-void stop_launches(const yoke_context *c) {
-    for (launch *l; (l = find_in_flight(c, false)); launch_release(l)) yoke_cancel(l);
-    if (in_callback) return; /* one of them is waiting for this very thread */
-    for (launch *l; (l = find_in_flight(c, true)); launch_release(l)) {
-        yoke_cancel(l);
-        await_end(l);
-    }
 }

@@ -3,10 +3,15 @@
 
 #include "lang/print.h"
 #include "memory/move.h"
+#include "run/array.h"
 #include "run/plan.h"
 #include "sched/schedule.h"
 
 typedef struct yoke_event launch;
+
+typedef struct address_range {
+    uintptr_t start, end;
+} address_range;
 
 /* Arrays whose bytes overlap. */
 typedef struct region {
@@ -15,10 +20,13 @@ typedef struct region {
     size_t param; /* the first that lies in it */
     const device *locked_for;
     bool is_on_device; /* `host` is an address on a card */
+    kept *kept;
+    address_range touched, written;
 } region;
 
 typedef enum placement_kind {
     PLACE_IN_PLACE, /* the kernel gets the caller's own memory */
+    PLACE_MIRROR,   /* the device's own copy of a kept array */
     PLACE_WINDOW,   /* a buffer for each chunk in flight */
     PLACE_COMMON,   /* one buffer, which each chunk moves its own ranges into and out of */
     PLACE_RESIDENT  /* uploaded when the device joins, and brought back when it leaves */
@@ -29,6 +37,7 @@ typedef struct placement {
     placement_kind kind;
     int64_t base, bytes; /* the buffer's start in the region, and its size; a window has only a size */
     block block, baseline;
+    buffer *mirror;
 } placement;
 
 typedef enum share_state { SHARE_IDLE, SHARE_PREPARING, SHARE_WORKING, SHARE_OUT } share_state;
@@ -42,7 +51,7 @@ typedef struct share {
     double weight; /* with fixed shares */
     const char *why_idle;
     failure failure;
-    bool is_lost, was_cold;
+    bool is_lost, was_cold, is_chosen, is_in_lineup;
 
     /* Fixed while it works: */
     module *module;
@@ -61,12 +70,14 @@ typedef struct share {
     printed_text unprinted;
     double staging_seconds;
     uint64_t items, chunks;
-    _Atomic int64_t bytes_up, bytes_down, bytes_held, peak_bytes;
+    _Atomic int64_t bytes_up, bytes_down, bytes_held, peak_bytes, fetching_nanoseconds;
 } share;
 
 struct yoke_event {
     atomic_uint references;
-    launch *next, **link; /* among those in flight */
+    launch *next, **link;     /* among those in flight */
+    LIST(launch *) followers; /* that wait for it; order.c guards these while it is in flight */
+    atomic_uint blockers;
 
     /* Fixed once it has started: */
     yoke_program *program;
@@ -77,7 +88,8 @@ struct yoke_event {
     launch_shape shape;
     uint64_t items;
     bool can_cut; /* into chunks, even if they must all run on one device */
-    bool has_images, has_device_arrays, has_range_callback;
+    bool has_images, has_device_arrays, has_kept, has_range_callback;
+    bool is_alone;   /* on one device */
     bool has_groups; /* else each device picks its own local size */
     binding *bindings;
     argument_view *views;
@@ -99,7 +111,8 @@ struct yoke_event {
     uint64_t items_run, items_committed, dropped_prints;
     double started_at, seconds;
     bool is_cold; /* its time says little about later launches */
-    atomic_bool is_stopping;
+    atomic_bool is_stopping, has_claimed;
+    bool is_waiting, has_inherited; /* for earlier launches; the failure of one */
     bool has_ended;
     failure failure;
 
@@ -128,8 +141,8 @@ uint64_t items_in(const launch *l, chunk c);
 /* lineup.c */
 yoke_status chosen_devices(const yoke_program *p, const yoke_launch *options, bool *chosen);
 variant *variant_among(const yoke_program *p, const bool *chosen);
-void choose_lineup(launch *l, const bool *chosen); /* marks its shares SHARE_PREPARING */
-share *strongest_share(launch *l);                 /* that is not out */
+void choose_lineup(launch *l);     /* marks its shares SHARE_PREPARING */
+share *strongest_share(launch *l); /* that is not out */
 void learn_from(launch *l);
 
 /* launch.c; the caller holds the monitor */
@@ -137,6 +150,13 @@ void launch_fail(launch *l);
 void launch_settle(launch *l);
 
 void launch_release(launch *l);
+void await_end(launch *l);
+
+/* order.c */
+bool order_enter(launch *l); /* counts its blockers, and one more; false without memory to list them all */
+void order_leave(launch *l);
+bool uses_results_of(const launch *later, const launch *earlier);
+void await_launches(uintptr_t start, uintptr_t end, bool readers_too); /* that write those bytes */
 
 /* Cancels the context's launches, or everyone's, and waits for them. */
 void stop_launches(const yoke_context *c);
@@ -164,6 +184,15 @@ move move_in(const share *s, size_t region, buffer *b, int64_t base, span part);
 yoke_status load_residents(share *s);
 yoke_status return_residents(share *s, bool *spoiled);
 void release_residents(share *s);
+
+/* mirrors.c */
+bool can_mirror(const share *s, size_t region);
+yoke_status check_kept(const launch *l);
+void pin_mirrors(share *s, int change);
+yoke_status open_mirrors(share *s);
+yoke_status fetch_kept(share *s, chunk c);
+yoke_status claim_kept(share *s, chunk c);
+void spoil_kept(const launch *l);
 
 /* report.c */
 void publish_report(const launch *l);

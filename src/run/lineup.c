@@ -5,6 +5,9 @@
 /* Threads that may wait for one device to start. Later launches go ahead without it. */
 enum { MOST_WAITING = 4 };
 
+/* Launches on kept arrays that are open to all devices, for the sake of one that has no rate yet. */
+enum { KEPT_TRIALS = 3 };
+
 variant *variant_among(const yoke_program *p, const bool *chosen) {
     variant *best = NULL, *any = NULL;
     for (uint32_t i = 0; i < p->context->device_count; i++) {
@@ -46,10 +49,9 @@ static yoke_status check_device(const launch *l, const share *s) {
     return check_group(l, &s->device->spec);
 }
 
-static void rule_out(launch *l, share *s, bool is_chosen) {
+static void rule_out(launch *l, share *s) {
     const variant *v = l->program->builds[s->index].variant;
-    if (l->options.shares) s->weight = l->options.shares[s->index];
-    if (!is_chosen)
+    if (!s->is_chosen)
         s->why_idle = "the launch did not ask for it";
     else if (v->failure.status)
         s->why_idle = failure_text(&v->failure);
@@ -87,6 +89,19 @@ share *strongest_share(launch *l) {
     return best->state == SHARE_OUT ? NULL : best;
 }
 
+/* A launch for one device goes where it would end first, behind the launches that are there. An untried device counts
+ * as equal to the chosen one. */
+static size_t least_busy(const launch *l, const history *h, const bool *usable) {
+    size_t best = l->lineup;
+    double usual = h->lineups[best].typical, least = 1 + l->shares[best].device->launches;
+    for (uint32_t i = 0; l->shares[l->lineup].device->launches && i < l->device_count; i++) {
+        double slowness = usual && h->lineups[i].count ? h->lineups[i].typical / usual : 1;
+        double turns = slowness * (1 + l->shares[i].device->launches);
+        if (usable[i] && turns < least) best = i, least = turns;
+    }
+    return best;
+}
+
 /* Earlier rates are trusted only for the same scalars, or when a wrong guess costs little: a scalar may set the work.
  */
 static void consult_history(launch *l, const bool *usable) {
@@ -94,6 +109,7 @@ static void consult_history(launch *l, const bool *usable) {
     lock(&l->memory->monitor);
     history *h = history_for(l->memory, l->items, l->device_count);
     if (h) l->lineup = history_choose(h, usable, l->lineup, (double)l->items);
+    if (h && l->lineup < l->device_count) l->lineup = least_busy(l, h, usable);
     for (uint32_t i = 0; h && i < l->device_count; i++) {
         double rate = h->lineups[i].rate;
         if (digest_equal(values, l->memory->latest_values) || (double)l->items < rate * 1e-3)
@@ -125,11 +141,69 @@ static void pick_by_history(launch *l, share *favourite) {
     }
 }
 
-void choose_lineup(launch *l, const bool *chosen) {
-    for (uint32_t i = 0; i < l->device_count; i++) rule_out(l, &l->shares[i], chosen[i]);
+static kept *leading_array(const launch *l, double *bytes) {
+    const region *best = NULL;
+    for (const region *r = l->regions; r < l->regions + l->region_count; r++) {
+        if (!r->kept) continue;
+        *bytes += (double)(r->touched.end - r->touched.start);
+        if (!best || r->written.end - r->written.start > best->written.end - best->written.start) best = r;
+    }
+    return best ? best->kept : NULL;
+}
+
+/* False while there are devices whose rates are still worth finding out. */
+static bool kept_rates(launch *l, double *rates) {
+    bool is_known = true, any = false;
+    lock(&l->memory->monitor);
+    history *h = history_for(l->memory, l->items, l->device_count);
+    for (uint32_t i = 0; i < l->device_count; i++) {
+        bool is_able = preference(l, &l->shares[i]) > 0;
+        rates[i] = h && is_able ? h->lineups[i].kept_rate : 0;
+        is_known &= rates[i] || !is_able;
+        any |= rates[i] > 0;
+    }
+    is_known = any && (is_known || h->kept_trials >= KEPT_TRIALS);
+    if (h && !is_known) h->kept_trials++;
+    unlock(&l->memory->monitor);
+    return is_known;
+}
+
+/* Trying line-ups in turn would move whole arrays. After a first launch on all devices, each keeps its share. */
+static void pick_near_data(launch *l, share *favourite) {
+    double rates[MOST_DEVICES], weights[MOST_DEVICES], bytes = 0;
+    kept *leader = leading_array(l, &bytes);
+    bool splits = !l->footprints->why_whole && l->footprints->units > 1, is_known = splits && kept_rates(l, rates);
+    l->is_cold = true;
+    lock(&leader->store.monitor);
+    if (is_known) choose_homes(&leader->homes, rates, l->device_count, (double)l->items, bytes, weights);
+    for (share *s = l->shares; !splits && s < l->shares + l->device_count; s++)
+        if (preference(l, s) > 0 && leader->homes.weights[s->index] > leader->homes.weights[favourite->index])
+            favourite = s;
+    unlock(&leader->store.monitor);
+    for (const region *r = l->regions; is_known && r < l->regions + l->region_count; r++) {
+        if (!r->kept || r->kept == leader) continue; /* the others follow, so that arrays which swap roles agree */
+        lock(&r->kept->store.monitor);
+        memcpy(r->kept->homes.weights, weights, l->device_count * sizeof *weights);
+        r->kept->homes.is_set = true;
+        unlock(&r->kept->store.monitor);
+    }
+    if (is_known) schedule_fix_shares(&l->schedule, weights);
+    l->schedule.is_shared = splits && !is_known;
+    for (share *s = l->shares; s < l->shares + l->device_count; s++) {
+        if (is_known) s->appetite.rate = rates[s->index] * (double)l->footprints->units / (double)l->items;
+        if (s == favourite && !is_known) s->state = SHARE_PREPARING;
+        if (is_known ? weights[s->index] > 0 : splits && preference(l, s) > 0)
+            s->state = SHARE_PREPARING;
+        else if (s->state == SHARE_IDLE)
+            s->why_idle = "moving the kept arrays to it would not pay";
+    }
+}
+
+void choose_lineup(launch *l) {
+    for (uint32_t i = 0; i < l->device_count; i++) rule_out(l, &l->shares[i]);
     share *favourite = strongest_share(l);
     if (!favourite) return;
-    if (!l->options.chunks && !l->options.shares) return pick_by_history(l, favourite);
+    if (!l->options.chunks && !l->options.shares) return (l->has_kept ? pick_near_data : pick_by_history)(l, favourite);
     l->is_cold = true;
     if (l->footprints->why_whole)
         favourite->state = SHARE_PREPARING;
@@ -145,7 +219,9 @@ void learn_from(launch *l) {
     for (share *s = l->shares; h && s < l->shares + l->device_count; s++) {
         double busy = l->schedule.devices[s->index].busy_seconds;
         if (!s->items || s->failure.status) continue;
-        h->lineups[s->index].rate = (double)s->items / busy;
+        double *rate = l->has_kept ? &h->lineups[s->index].kept_rate : &h->lineups[s->index].rate;
+        busy = MAX(busy - 1e-9 * (double)s->fetching_nanoseconds, busy / 100);
+        *rate = (double)s->items / busy;
         computes |= s->device->driver->works_in_place;
         stages |= !s->device->driver->works_in_place && s->staging_seconds > l->seconds / 10;
         l->plan->devices[s->index].stagers = s->peak_workers;

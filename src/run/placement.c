@@ -70,6 +70,7 @@ static bool is_aligned(const share *s, size_t r) {
 static placement_kind choose_kind(const share *s, size_t r, bool is_tight) {
     const region_footprint *f = footprint_of(s, r);
     if (s->launch->regions[r].is_on_device) return PLACE_IN_PLACE;
+    if (!is_tight && can_mirror(s, r)) return PLACE_MIRROR;
     bool has_windows =
         f->class == CLASS_WINDOW || (is_tight && f->class == CLASS_SHARED && !f->is_constant && s->launch->can_cut);
     if (s->device->driver->works_in_place && is_aligned(s, r) && (has_windows || lies_inside(f->reach, f->size)))
@@ -98,9 +99,10 @@ static int64_t choose_kinds(share *s, bool is_tight) {
         placement *p = &s->placements[r];
         bool updates = f->reads.count && f->writes.count;
         /* If this device's chunks may all be redone, none may have changed what it reads. */
-        if (s->defers && updates && p->kind != PLACE_IN_PLACE && !is_tight) p->kind = PLACE_RESIDENT;
+        if (s->defers && updates && p->kind > PLACE_MIRROR && !is_tight) p->kind = PLACE_RESIDENT;
         s->commits_early |= updates && p->kind != PLACE_RESIDENT;
         s->moves_windows |= p->kind == PLACE_WINDOW || p->kind == PLACE_COMMON;
+        if (p->kind == PLACE_MIRROR) total += block_size(s->device, s->launch->regions[r].kept->store.bytes);
         if (p->kind != PLACE_COMMON && p->kind != PLACE_RESIDENT) continue;
         p->base = window_base(s, r, f->reach);
         p->bytes = MAX(f->reach.end - p->base, 1);

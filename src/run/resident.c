@@ -92,6 +92,8 @@ static yoke_status load(share *s, queue *q, move_list *uploads) {
 }
 
 yoke_status load_residents(share *s) {
+    pin_mirrors(s, 1);
+    TRY(open_mirrors(s));
     bool any = false;
     for (size_t r = 0; r < s->launch->region_count; r++)
         any |= s->placements[r].kind == PLACE_COMMON || s->placements[r].kind == PLACE_RESIDENT;
@@ -124,10 +126,13 @@ yoke_status return_residents(share *s, bool *spoiled) {
     }
     yoke_status status = listed ? stream_down(s->device, moves.items, moves.count, spoiled) : YOKE_ERROR_MEMORY;
     mem_free(moves.items);
+    for (size_t i = 0; i < s->uncommitted.count && !status; i++)
+        *spoiled |= (status = claim_kept(s, s->uncommitted.items[i])) != YOKE_OK;
     return status;
 }
 
 void release_residents(share *s) {
+    pin_mirrors(s, -1);
     for (placement *p = s->placements; p < s->placements + s->launch->region_count; p++) {
         share_give_block(s, &p->block);
         share_give_block(s, &p->baseline);

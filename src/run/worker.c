@@ -89,7 +89,7 @@ static void give_back(share *s, chunk *c) {
 
 static bool writes_in_place(const share *s) {
     for (size_t r = 0; r < s->launch->region_count; r++)
-        if (s->placements[r].kind == PLACE_IN_PLACE && s->launch->footprints->regions[r].writes.count) return true;
+        if (s->placements[r].kind <= PLACE_MIRROR && s->launch->footprints->regions[r].writes.count) return true;
     return false;
 }
 

@@ -10,14 +10,15 @@ typedef struct trials {
     double seconds_per_item[TRIALS_KEPT];
     uint32_t count;
     double typical;
-    double rate; /* items a second, of a device's chunks when it last worked */
+    double rate;      /* items a second, of a device's chunks when it last worked */
+    double kept_rate; /* the same on kept arrays, without the time to fetch them */
 } trials;
 
 /* A line-up is a device's index, for that device alone, or `device_count` for all of them together. */
 typedef struct history {
     size_t device_count, best;
     uint64_t launches;
-    uint32_t surprises;
+    uint32_t surprises, kept_trials;
     bool fights_for_host; /* one device computed on the cores that staged for another */
     trials lineups[];
 } history;

@@ -76,9 +76,7 @@ static yoke_status download(queue *q, const transfer *t) { return (void)q, copy(
 
 static yoke_status fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes) {
     (void)q;
-    char *at = (char *)b + offset;
-    size_t total = (size_t)bytes, done = MIN(pattern_bytes, total);
-    for (memcpy(at, pattern, done); done < total; done *= 2) memcpy(at + done, at, MIN(done, total - done));
+    fill_with((char *)b + offset, (size_t)bytes, pattern, pattern_bytes);
     return YOKE_OK;
 }
 

@@ -121,12 +121,7 @@ yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, cons
                                             0, NULL, next_event(q)),
                        "filling a buffer");
     TRY(opencl_finish(q));
-    char *start = b->host + offset;
-    memcpy(start, pattern, pattern_bytes);
-    for (int64_t done = (int64_t)pattern_bytes, step; done < bytes; done += step) {
-        step = MIN(MIN(done, bytes - done), 16 * KIB);
-        memcpy(start + done, start, (size_t)step);
-    }
+    fill_with(b->host + offset, (size_t)bytes, pattern, pattern_bytes);
     return YOKE_OK;
 }
 

@@ -1,0 +1,168 @@
+#include "memory/store.h"
+
+#include "base/os.h"
+
+static holder_set bit_of(unsigned holder) { return (holder_set)1 << holder; }
+
+typedef struct row_walk {
+    const span_list *spans;
+    int64_t base, row, start, end;
+    size_t index;
+} row_walk;
+
+static bool next_row(row_walk *w) {
+    if (w->index < w->spans->count && w->row == w->spans->items[w->index].rows) w->index++, w->row = 0;
+    if (w->index == w->spans->count) return false;
+    const span *part = &w->spans->items[w->index];
+    w->start = w->base + part->start + w->row++ * part->pitch;
+    w->end = w->start + part->length;
+    return true;
+}
+
+#define EACH_ROW(w, base_, spans_) for (row_walk w = {.spans = (spans_), .base = (base_)}; next_row(&(w));)
+
+static yoke_status change(store *s, int64_t base, const span_list *spans, holder_set kept, holder_set added) {
+    EACH_ROW(w, base, spans) {
+        if (!change_holders(&s->map, w.start, w.end, kept, added)) return YOKE_ERROR_MEMORY;
+    }
+    return YOKE_OK;
+}
+
+/* Evenly spaced runs of one length become one move. */
+static bool add_move(const store *s, unsigned device, int64_t start, int64_t end, move_list *moves) {
+    span *last = moves->count ? &moves->items[moves->count - 1].span : NULL;
+    if (last && last->length == end - start && start >= last->start + last->length &&
+        (last->rows == 1 || start == last->start + last->rows * last->pitch)) {
+        last->pitch = (start - last->start) / last->rows;
+        last->rows++;
+        return true;
+    }
+    return LIST_PUSH(
+        *moves,
+        (move){{start, end - start, 0, 1}, s->host, s->mirrors[device].block.buffer, .is_cold = s->bytes > 32 * MIB});
+}
+
+/* Moves, between a device and the host, the runs of the spans that have all of `present` and none of `absent`. */
+static yoke_status carry(store *s, unsigned device, bool up, holder_set absent, int64_t base, const span_list *spans,
+                         int64_t *bytes) {
+    holder_set present = up ? ON_HOST : bit_of(device);
+    move_list moves = {0};
+    bool is_listed = true, spoiled = false;
+    EACH_ROW(w, base, spans) {
+        for (int64_t end = w.end; w.start < w.end && is_listed; w.start = end, end = w.end) {
+            holder_set holders = holders_at(&s->map, w.start, &end);
+            if (holders & present && !(holders & absent)) is_listed = add_move(s, device, w.start, end, &moves);
+        }
+    }
+    yoke_status status = !is_listed     ? YOKE_ERROR_MEMORY
+                         : !moves.count ? YOKE_OK
+                         : up           ? stream_up(&s->devices[device], moves.items, moves.count)
+                                        : stream_down(&s->devices[device], moves.items, moves.count, &spoiled);
+    for (const move *m = moves.items; m < moves.items + moves.count && !status; m++) {
+        span_list done = {1, {m->span}};
+        status = change(s, 0, &done, ~(holder_set)0, up ? bit_of(device) : ON_HOST);
+        *bytes += move_bytes(m);
+    }
+    mem_free(moves.items);
+    return status;
+}
+
+/* The others who hold what the holder lacks. Sets *is_lost if some of it has none. */
+static holder_set sources_for(const store *s, unsigned holder, int64_t base, const span_list *spans, bool *is_lost) {
+    holder_set sources = 0;
+    EACH_ROW(w, base, spans) {
+        for (int64_t end = w.end; w.start < w.end; w.start = end, end = w.end) {
+            holder_set holders = holders_at(&s->map, w.start, &end);
+            *is_lost |= !holders;
+            if (!(holders & bit_of(holder))) sources |= holders;
+        }
+    }
+    return sources;
+}
+
+yoke_status store_fetch(store *s, unsigned holder, int64_t base, const span_list *spans, traffic *moved) {
+    bool is_lost = false;
+    lock(&s->monitor);
+    holder_set sources = sources_for(s, holder, base, spans, &is_lost);
+    yoke_status status =
+        is_lost ? fail(YOKE_ERROR_DEVICE, "an earlier failure has spoiled part of a kept array") : YOKE_OK;
+    for (holder_set left = sources & ~ON_HOST; left && !status; left &= left - 1)
+        status = carry(s, (unsigned)__builtin_ctzll(left), false, ON_HOST | bit_of(holder), base, spans, &moved->down);
+    if (!status && sources && holder != THE_HOST)
+        status = carry(s, holder, true, bit_of(holder), base, spans, &moved->up);
+    unlock(&s->monitor);
+    return status;
+}
+
+yoke_status store_claim(store *s, unsigned holder, int64_t base, const span_list *spans) {
+    lock(&s->monitor);
+    yoke_status status = change(s, base, spans, 0, bit_of(holder));
+    unlock(&s->monitor);
+    return status;
+}
+
+void store_lose(store *s, int64_t base, const span_list *spans) {
+    lock(&s->monitor);
+    if (change(s, base, spans, 0, 0) && s->map.count)
+        s->map = (holder_map){memset(s->map.items, 0, sizeof(held_run)), 1, s->map.capacity};
+    unlock(&s->monitor);
+}
+
+bool store_has(store *s, int64_t base, const span_list *spans) {
+    bool is_lost = false;
+    lock(&s->monitor);
+    sources_for(s, THE_HOST, base, spans, &is_lost);
+    unlock(&s->monitor);
+    return !is_lost;
+}
+
+void store_pin(store *s, unsigned device, int change_by) {
+    lock(&s->monitor);
+    s->mirrors[device].pins += (unsigned)change_by;
+    s->mirrors[device].used_at = os_now();
+    unlock(&s->monitor);
+}
+
+static yoke_status make_mirror(const store *s, device *d, block *out) {
+    TRY(block_take(d, s->bytes, out));
+    d->mirrored += out->bytes;
+    if (!d->backend->discard) return YOKE_OK;
+    channel *c;
+    TRY(channel_take(d, &c));
+    yoke_status status = d->backend->discard(c->queue, out->buffer, s->bytes), finished = d->backend->finish(c->queue);
+    channel_give(d, c);
+    return status ? status : finished;
+}
+
+yoke_status store_open(store *s, unsigned device, buffer **out) {
+    block *own = &s->mirrors[device].block;
+    lock(&s->monitor);
+    yoke_status status = own->buffer ? YOKE_OK : make_mirror(s, &s->devices[device], own);
+    *out = own->buffer;
+    unlock(&s->monitor);
+    return status;
+}
+
+int64_t store_idle_bytes(store *s, unsigned device, double *used_at) {
+    lock(&s->monitor);
+    int64_t bytes = s->mirrors[device].pins ? 0 : s->mirrors[device].block.bytes;
+    *used_at = s->mirrors[device].used_at;
+    unlock(&s->monitor);
+    return bytes;
+}
+
+yoke_status store_evict(store *s, unsigned device, bool saves) {
+    mirror *m = &s->mirrors[device];
+    span_list all;
+    one_span(&all, 0, s->bytes);
+    lock(&s->monitor);
+    bool goes = m->block.buffer && !m->pins;
+    yoke_status status = goes && saves ? carry(s, device, false, ~bit_of(device), 0, &all, &(int64_t){0}) : YOKE_OK;
+    if (goes && !status) {
+        for (size_t i = 0; i < s->map.count; i++) s->map.items[i].holders &= ~bit_of(device);
+        s->devices[device].mirrored -= m->block.bytes;
+        block_give(&s->devices[device], &m->block);
+    }
+    unlock(&s->monitor);
+    return status;
+}

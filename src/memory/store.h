@@ -1,0 +1,55 @@
+/* The bytes of a kept array: on the host, and in a mirror on each device that has worked on it. A mirror is as large as
+ * the array, but holds only the ranges that its device has needed or written. Each function takes the store's monitor.
+ */
+#pragma once
+
+#include "memory/holders.h"
+#include "memory/move.h"
+
+typedef struct mirror {
+    block block;
+    unsigned pins;
+    double used_at;
+} mirror;
+
+typedef struct store {
+    char *host;
+    int64_t bytes;
+    device *devices; /* the context's; the first MOST_HOLDERS may have mirrors */
+    uint32_t device_count;
+    monitor monitor;
+    holder_map map;
+    mirror *mirrors;
+} store;
+
+typedef struct traffic {
+    int64_t up, down;
+} traffic;
+
+/* A holder is a device's index, or this. */
+enum { THE_HOST = MOST_HOLDERS };
+
+/* Brings the holder what it lacks of the spans, which count from `base`. Blocks. */
+yoke_status store_fetch(store *s, unsigned holder, int64_t base, const span_list *spans, traffic *moved);
+
+/* Makes it the only holder of the spans. */
+yoke_status store_claim(store *s, unsigned holder, int64_t base, const span_list *spans);
+
+/* After a failure, nobody holds them. Whether somebody holds them all. */
+void store_lose(store *s, int64_t base, const span_list *spans);
+bool store_has(store *s, int64_t base, const span_list *spans);
+
+/* A pinned mirror is not evicted. Its buffer is made by the first store_open(). */
+void store_pin(store *s, unsigned device, int change);
+yoke_status store_open(store *s, unsigned device, buffer **out);
+
+/* The size of a mirror that could be evicted, and when it was last used; else 0. */
+int64_t store_idle_bytes(store *s, unsigned device, double *used_at);
+
+/* Frees a mirror unless it is pinned. With `saves`, what only it holds goes to the host first. */
+yoke_status store_evict(store *s, unsigned device, bool saves);
+
+static inline void one_span(span_list *out, int64_t start, int64_t length) {
+    out->count = length > 0;
+    out->items[0] = (span){start, length, 0, 1};
+}

@@ -1,0 +1,97 @@
+/* The launches in flight. One that touches what an earlier one writes, or writes what it reads, waits for it. Kept
+ * arrays count by the address of their host copy, so all kinds of memory are ranges of one address space. */
+#include "run/launch.h"
+
+/* Starting one more waits. This bounds their memory, and the comparisons that each costs. */
+enum { MOST_IN_FLIGHT = 1024 };
+
+static monitor flying;
+static launch *in_flight; /* latest first */
+static unsigned count;
+
+static bool meet(address_range a, address_range b) { return a.start < b.end && b.start < a.end; }
+
+static address_range within(const region *r, byte_range part) {
+    int64_t start = MAX(part.start, 0), end = MIN(part.end, r->size);
+    return start < end ? (address_range){(uintptr_t)(r->host + start), (uintptr_t)(r->host + end)}
+                       : (address_range){0, 0};
+}
+
+static void note_touches(launch *l) {
+    for (size_t r = 0; l->footprints && r < l->region_count; r++) {
+        region_footprint writes = l->footprints->regions[r];
+        l->regions[r].touched = within(&l->regions[r], writes.reach);
+        writes.reads.count = 0;
+        bool commits_gaps = writes.class == CLASS_MERGED || writes.class == CLASS_REDUCED;
+        l->regions[r].written =
+            commits_gaps ? l->regions[r].touched : within(&l->regions[r], reach_of(&writes, 0, l->footprints->units));
+    }
+}
+
+static bool meets(const launch *l, address_range range, bool only_writes) {
+    for (const region *r = l->regions; r < l->regions + l->region_count; r++)
+        if (meet(only_writes ? r->written : r->touched, range)) return true;
+    return false;
+}
+
+bool uses_results_of(const launch *later, const launch *earlier) {
+    for (const region *r = later->regions; r < later->regions + later->region_count; r++)
+        if (meets(earlier, r->touched, true)) return true;
+    return false;
+}
+
+bool order_enter(launch *l) {
+    note_touches(l);
+    lock(&flying);
+    while (count >= MOST_IN_FLIGHT && !in_callback) await_change(&flying);
+    l->blockers = 1; /* the caller's own, until it has done */
+    bool is_listed = true;
+    for (launch *earlier = in_flight; earlier && is_listed; earlier = earlier->next) {
+        if (!uses_results_of(l, earlier) && !uses_results_of(earlier, l)) continue;
+        is_listed = LIST_PUSH(earlier->followers, l);
+        l->references += is_listed;
+        l->blockers += is_listed;
+    }
+    if ((l->next = in_flight)) l->next->link = &l->next;
+    *(l->link = &in_flight) = l;
+    count++;
+    unlock(&flying);
+    return is_listed;
+}
+
+void order_leave(launch *l) {
+    lock(&flying);
+    if ((*l->link = l->next)) l->next->link = l->link;
+    if (count-- >= MOST_IN_FLIGHT) announce(&flying);
+    unlock(&flying);
+}
+
+/* A launch in flight always has a thread or an earlier launch that holds a reference to it, so taking another is safe.
+ */
+static launch *find_in_flight(bool (*fits)(const launch *, const void *), const void *wanted) {
+    lock(&flying);
+    launch *l = in_flight;
+    while (l && !fits(l, wanted)) l = l->next;
+    if (l) l->references++;
+    unlock(&flying);
+    return l;
+}
+
+static bool writes_in(const launch *l, const void *range) { return meets(l, *(const address_range *)range, true); }
+static bool touches(const launch *l, const void *range) { return meets(l, *(const address_range *)range, false); }
+static bool belongs_to(const launch *l, const void *c) { return !c || l->program->context == c; }
+static bool goes_on_in(const launch *l, const void *c) { return belongs_to(l, c) && !l->is_stopping; }
+
+void await_launches(uintptr_t start, uintptr_t end, bool readers_too) {
+    address_range range = {start, end};
+    for (launch *l; (l = find_in_flight(readers_too ? touches : writes_in, &range)); launch_release(l)) await_end(l);
+}
+
+void stop_launches(const yoke_context *c) {
+    for (launch *l; (l = find_in_flight(goes_on_in, c)); launch_release(l)) yoke_cancel(l);
+    if (in_callback) return; /* one of them is waiting for this very thread */
+    for (launch *l; (l = find_in_flight(belongs_to, c)); launch_release(l)) {
+        yoke_cancel(l);
+        await_end(l);
+    }
+}

@@ -1,0 +1,45 @@
+#include "sched/homes.h"
+
+#include <math.h>
+
+/* Guesses at waking a second device and trading halos with it, at a link's rate, and at the launches still to come. */
+#define TEAM_SECONDS 50e-6
+#define LINK_RATE 10e9
+#define HORIZON 100
+
+enum { STRIKES = 3 };
+
+static double seconds_with(const double *weights, const double *rates, size_t count, double items) {
+    double longest = 0;
+    size_t working = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!weights[i]) continue;
+        longest = MAX(longest, rates[i] ? weights[i] * items / rates[i] : INFINITY);
+        working++;
+    }
+    return longest + (working > 1 ? TEAM_SECONDS : 0);
+}
+
+static void best_weights(const double *rates, size_t count, double items, double *out) {
+    size_t fastest = 0;
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        total += rates[i];
+        if (rates[i] > rates[fastest]) fastest = i;
+    }
+    bool is_team = 1.03 * (items / total + TEAM_SECONDS) < items / rates[fastest];
+    for (size_t i = 0; i < count; i++) out[i] = is_team ? rates[i] / total : i == fastest;
+}
+
+void choose_homes(homes *h, const double *rates, size_t count, double items, double bytes, double *out) {
+    best_weights(rates, count, items, out);
+    double now = h->is_set ? seconds_with(h->weights, rates, count, items) : INFINITY, moved = 0;
+    double gain = now - seconds_with(out, rates, count, items);
+    for (size_t i = 0; i < count; i++) moved += fabs(out[i] - h->weights[i]) * bytes;
+    h->strikes = gain > 0.08 * now && gain * HORIZON > moved / LINK_RATE ? h->strikes + 1 : 0;
+    if (isinf(now) || h->strikes == STRIKES) {
+        memcpy(h->weights, out, count * sizeof *out);
+        *h = (homes){0, true, h->weights};
+    }
+    memcpy(out, h->weights, count * sizeof *out);
+}

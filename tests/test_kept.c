@@ -1,0 +1,200 @@
+/* Kept arrays, and the order of launches. */
+#include "support/support.h"
+
+#include <stdatomic.h>
+
+static const char source[] = SOURCE(
+    kernel void smooth(global const uint *in, global uint *out, int n) {
+        int i = get_global_id(0);
+        out[i] = in[max(i - 1, 0)] + 2 * in[i] + in[min(i + 1, n - 1)];
+    } kernel void step(global const uint *in, global uint *out, int n) {
+        out[get_global_id(0)] = 3 * out[get_global_id(0)] + 1;
+    } kernel void every_third(global const uint *in, global uint *out, int n) {
+        if (get_global_id(0) % 3 == 0) out[get_global_id(0)] = in[n - 1 - get_global_id(0)];
+    } kernel void tally(global const uint *in, global uint *out, int n) {
+        atomic_add(&out[in[get_global_id(0)] % n], 5);
+    } kernel void scatter(global const uint *in, global uint *out, int n) { out[in[get_global_id(0)] % n] = 7; });
+
+enum { SMOOTH, STEP, EVERY_THIRD, TALLY, SCATTER, KERNELS };
+static const char *const names[] = {"smooth", "step", "every_third", "tally", "scatter"};
+
+static void run_serially(int kernel, const uint32_t *in, uint32_t *out, int n) {
+    for (int i = 0; i < n; i++) {
+        if (kernel == SMOOTH) out[i] = in[i ? i - 1 : 0] + 2 * in[i] + in[i + 1 < n ? i + 1 : i];
+        if (kernel == STEP) out[i] = 3 * out[i] + 1;
+        if (kernel == EVERY_THIRD && i % 3 == 0) out[i] = in[n - 1 - i];
+        if (kernel == TALLY) out[in[i] % (uint32_t)n] += 5;
+        if (kernel == SCATTER) out[in[i] % (uint32_t)n] = 7;
+    }
+}
+
+enum { ARRAYS = 5, LENGTH = 3000 };
+
+typedef struct world {
+    unsigned short seed[3];
+    yoke_program *program;
+    yoke_array *arrays[ARRAYS];
+    uint32_t model[ARRAYS][LENGTH], adopted[LENGTH];
+} world;
+
+static int below(world *w, int limit) { return (int)(nrand48(w->seed) % limit); }
+
+static void launch_at_random(world *w, int from, int to, int n) {
+    int kernel = below(w, KERNELS), from_first = below(w, LENGTH - n + 1), to_first = below(w, LENGTH - n + 1);
+    const char *const lineups[] = {NULL, NULL, "sim", "sim:0", "sim:1", "sim:2", "cpu"};
+    yoke_array *in = yoke_array_slice(w->arrays[from], (uint64_t)from_first, (uint64_t)n);
+    yoke_array *out = yoke_array_slice(w->arrays[to], (uint64_t)to_first, (uint64_t)n);
+    yoke_event *event =
+        yoke_start(w->program, YOKE_LAUNCH(.kernel = names[kernel], .global = {(uint64_t)n},
+                                           YOKE_ARGS(yoke_kept(in), yoke_kept(out), n), .chunks = (uint32_t)below(w, 6),
+                                           .devices = lineups[below(w, COUNT(lineups))]));
+    if (!event) fail_msg("%s", yoke_error());
+    if (!below(w, 4)) assert_ok(yoke_wait(event));
+    yoke_event_release(event);
+    assert_ok(yoke_array_release(in) || yoke_array_release(out));
+    run_serially(kernel, w->model[from] + from_first, w->model[to] + to_first, n);
+}
+
+static void act_at_random(world *w) {
+    int from = below(w, ARRAYS), to = (from + 1 + below(w, ARRAYS - 1)) % ARRAYS,
+        n = below(w, 3) ? 1 + below(w, LENGTH) : LENGTH;
+    size_t count = (size_t)n, first = (size_t)below(w, LENGTH - n + 1), other = (size_t)below(w, LENGTH - n + 1);
+    uint32_t values[LENGTH], *model = w->model[to] + first;
+    switch (below(w, 12)) {
+    case 0:
+        for (int i = 0; i < n; i++) model[i] = (uint32_t)nrand48(w->seed);
+        assert_ok(yoke_array_write(w->arrays[to], first, count, model));
+        break;
+    case 1:
+        for (int i = 0; i < n; i++) model[i] = (uint32_t)n;
+        assert_ok(yoke_array_fill(w->arrays[to], first, count, model));
+        break;
+    case 2:
+        memmove(model, w->model[to] + other, count * sizeof *model);
+        assert_ok(yoke_array_copy(w->arrays[to], first, w->arrays[to], other, count));
+        break;
+    case 3:
+    case 4:
+        assert_ok(yoke_array_read(w->arrays[to], first, count, values));
+        assert_memory_equal(values, model, count * sizeof *model);
+        break;
+    default: launch_at_random(w, from, to, n);
+    }
+}
+
+/* One device holds everything, one must evict, and one cannot hold two arrays. $SEEDS asks for a longer run. */
+static void random_work_matches_a_serial_model(void **unused) {
+    (void)unused;
+    static world w;
+    for (long seed = 1; seed <= (getenv("SEEDS") ? strtol(getenv("SEEDS"), NULL, 10) : 5); seed++) {
+        print_message("seed %ld\n", seed);
+        yoke_context *c = open_or_fail("sim,sim:mem=50K,sim:mem=45K,sim:mem=20K,cpu");
+        w = (world){.seed = {(unsigned short)seed}, .program = compile_or_fail(c, source, NULL)};
+        assert_ok(yoke_program_build(w.program));
+        for (int i = 0; i < ARRAYS; i++)
+            w.arrays[i] =
+                i ? yoke_array_create(c, LENGTH, YOKE_U32, 4) : yoke_array_adopt(c, w.adopted, LENGTH, YOKE_U32, 4);
+        for (int i = 0; i < 1000; i++) act_at_random(&w);
+        for (int i = 0; i < ARRAYS; i++)
+            assert_memory_equal(yoke_array_view(w.arrays[i], 0, LENGTH, YOKE_READ), w.model[i], sizeof w.adopted);
+        assert_ok(YOKE_RUN(w.program, "step", LENGTH, yoke_kept(w.arrays[1]), yoke_kept(w.arrays[0]), 0));
+        run_serially(STEP, NULL, w.model[0], LENGTH);
+        yoke_close(c);
+        assert_memory_equal(w.adopted, w.model[0], sizeof w.adopted);
+    }
+}
+
+static void only_halos_move_once_the_data_has_settled(void **unused) {
+    (void)unused;
+    enum { N = 90000 };
+    yoke_context *c = open_or_fail("sim,sim,sim");
+    yoke_program *p = compile_or_fail(c, source, NULL);
+    yoke_array *pair[] = {yoke_array_create(c, N, YOKE_U32, 4), yoke_array_create(c, N, YOKE_U32, 4)};
+    for (int step = 0; step < 4; step++) {
+        assert_ok(
+            yoke_run(p, YOKE_LAUNCH(.kernel = "smooth", .global = {N}, .shares = (double[]){1, 2, 3}, .share_count = 3,
+                                    YOKE_ARGS(yoke_kept(pair[step % 2]), yoke_kept(pair[1 - step % 2]), N))));
+        assert_int_equal(bytes_up(), step ? 4 * 4 : 4 * (N + 4));
+        assert_int_equal(bytes_down(), step ? 4 * 4 : 0);
+    }
+    yoke_close(c);
+}
+
+static void a_failure_reaches_what_depends_on_it(void **unused) {
+    (void)unused;
+    yoke_context *c = open_or_fail("sim:lose=1,sim");
+    yoke_program *p = compile_or_fail(c, source, NULL);
+    yoke_array *a = yoke_array_create(c, 8, YOKE_U32, 4), *b = yoke_array_create(c, 8, YOKE_U32, 4);
+    uint32_t x[8] = {0}, one = 1;
+    yoke_event *lost = yoke_start(
+        p, YOKE_LAUNCH(.kernel = "step", .global = {8}, .devices = "sim:0", YOKE_ARGS(yoke_kept(b), yoke_kept(a), 8)));
+    const yoke_launch *uses =
+        YOKE_LAUNCH(.kernel = "smooth", .global = {8}, .devices = "sim:1", YOKE_ARGS(yoke_kept(a), yoke_host(x, 8), 8));
+    assert_int_equal(yoke_run(p, uses), YOKE_ERROR_DEVICE);
+    assert_refused(yoke_wait(lost), YOKE_ERROR_DEVICE, "lost");
+    assert_refused(yoke_run(p, uses), YOKE_ERROR_DEVICE, "spoiled the kept array 'in'");
+    assert_refused(yoke_array_read(a, 0, 1, x), YOKE_ERROR_DEVICE, "spoiled");
+    assert_ok(yoke_array_read(b, 0, 8, x) || yoke_array_fill(a, 0, 8, &one) || yoke_run(p, uses));
+    assert_int_equal(x[7], 4);
+    yoke_event_release(lost);
+    yoke_close(c);
+}
+
+static void hold(void *gate, uint64_t done, uint64_t items) {
+    (void)done, (void)items;
+    for (*(atomic_int *)gate = 1; *(atomic_int *)gate == 1;) continue;
+}
+
+static void independent_launches_pass_a_held_one_on_another_device(void **unused) {
+    (void)unused;
+    yoke_context *c = open_or_fail("sim,sim");
+    yoke_program *p = compile_or_fail(c, source, NULL);
+    uint32_t x[3] = {5, 5, 5};
+    atomic_int gate = 0;
+    yoke_event *held = yoke_start(p, YOKE_LAUNCH(.kernel = "step", .global = {1}, .progress = hold, .user = &gate,
+                                                 YOKE_ARGS(yoke_host(x, 1), yoke_host(x, 1), 1)));
+    while (!gate) continue;
+    yoke_event *after = yoke_start(
+        p, YOKE_LAUNCH(.kernel = "smooth", .global = {1}, YOKE_ARGS(yoke_host(x, 1), yoke_host(x + 1, 1), 1)));
+    yoke_status status = YOKE_RUN(p, "step", 1, yoke_host(x + 2, 1), yoke_host(x + 2, 1), 1);
+    bool has_waited = !yoke_done(after);
+    gate = 2;
+    assert_ok(status);
+    assert_int_equal(yoke_last_report()->devices[1]->items, 1);
+    assert_ok(yoke_wait(after));
+    assert_true(has_waited);
+    assert_memory_equal(x, ((uint32_t[]){16, 64, 16}), sizeof x);
+    yoke_event_release(held);
+    yoke_event_release(after);
+    yoke_close(c);
+}
+
+static void arrays_resize_and_wrong_calls_are_refused(void **unused) {
+    (void)unused;
+    yoke_context *c = open_or_fail("sim"), *other = open_or_fail("sim");
+    yoke_program *p = compile_or_fail(c, source, NULL);
+    yoke_array *a = yoke_array_create(c, 2, YOKE_U32, 4), *slice = yoke_array_slice(a, 1, 1);
+    uint32_t x[3] = {9, 9, 9};
+    assert_ok(YOKE_RUN(p, "step", 2, yoke_kept(a), yoke_kept(a), 2));
+    assert_refused(yoke_array_resize(a, 3), YOKE_ERROR_ARGUMENT, "slice");
+    assert_ok(yoke_array_release(slice) || yoke_array_resize(a, 3) || yoke_array_read(a, 0, 3, x));
+    assert_memory_equal(x, ((uint32_t[]){1, 1, 0}), sizeof x);
+    assert_refused(yoke_array_write(a, 2, UINT64_MAX, x), YOKE_ERROR_ARGUMENT, "do not lie in an array of 3");
+    assert_refused(YOKE_RUN(p, "step", 1, yoke_kept(a), yoke_kept(yoke_array_create(other, 1, YOKE_U32, 4)), 1),
+                   YOKE_ERROR_ARGUMENT, "another context");
+    assert_refused(YOKE_RUN(p, "step", 1, yoke_kept(a), yoke_kept(yoke_array_create(c, 1, YOKE_F32, 4)), 1),
+                   YOKE_ERROR_ARGUMENT, "array of float");
+    assert_refused(YOKE_RUN(p, "step", 1, yoke_host(x, 3), yoke_kept(yoke_array_adopt(c, x, 3, YOKE_U32, 4)), 1),
+                   YOKE_ERROR_ARGUMENT, "overlaps");
+    yoke_close(c);
+    yoke_close(other);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_work_matches_a_serial_model),
+                                       cmocka_unit_test(only_halos_move_once_the_data_has_settled),
+                                       cmocka_unit_test(a_failure_reaches_what_depends_on_it),
+                                       cmocka_unit_test(independent_launches_pass_a_held_one_on_another_device),
+                                       cmocka_unit_test(arrays_resize_and_wrong_calls_are_refused)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
