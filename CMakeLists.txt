@@ -73,6 +73,8 @@ endif()
 
 if(YOKE_EXAMPLES)
   add_subdirectory(examples)
+  add_executable(bench_flow bench/flow.c)
+  target_link_libraries(bench_flow PRIVATE yoke yoke_warnings)
 endif()
 
 if(YOKE_TESTS)

@@ -1,7 +1,8 @@
 find_package(PNG REQUIRED)
 
-foreach(example hello saxpy primes mandelbrot subdivision)
+foreach(example hello saxpy primes mandelbrot subdivision heat nbody frames pool)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE yoke yoke_warnings)
 endforeach()
+target_link_libraries(nbody PRIVATE m)
 target_link_libraries(mandelbrot PRIVATE PNG::PNG)

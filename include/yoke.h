@@ -223,7 +223,9 @@ typedef enum yoke_arg_kind {
     YOKE_ARG_IMAGE,
     YOKE_ARG_SAMPLER,
     YOKE_ARG_DEVICE, /* an array in CUDA memory that the caller owns */
-    YOKE_ARG_KEPT
+    YOKE_ARG_KEPT,
+    YOKE_ARG_STAGE_INPUT,
+    YOKE_ARG_STAGE_OUTPUT
 } yoke_arg_kind;
 
 /* Make these with the functions and macros below. */
@@ -395,6 +397,10 @@ YOKE_API yoke_event *yoke_start(yoke_program *program, const yoke_launch *launch
 YOKE_API yoke_status yoke_wait(yoke_event *event);
 YOKE_API int yoke_done(yoke_event *event);
 
+/* Called once the launch has ended, on a thread of Yoke's, where yoke_error() and yoke_last_report() describe it. */
+typedef void (*yoke_ended_fn)(void *user, yoke_status status);
+YOKE_API yoke_status yoke_on_end(yoke_event *event, yoke_ended_fn callback, void *user);
+
 /* No further chunk starts. Arrays then hold the results of some work-items and not of others. Does not block. */
 YOKE_API void yoke_cancel(yoke_event *event);
 
@@ -428,6 +434,7 @@ typedef struct yoke_report {
     const yoke_param_report *const *params;   /* the arrays */
     uint32_t device_count, param_count;
     uint32_t split_dimension;
+    double waited_seconds; /* before that: for earlier launches, and for devices to start and compile */
 } yoke_report;
 
 /* The launch that this thread last ran or waited for, or NULL. Valid until its next one. */
@@ -436,6 +443,8 @@ YOKE_API const yoke_report *yoke_last_report(void);
 #ifdef __cplusplus
 }
 #endif
+
+#include "yoke_flow.h"
 
 /* yoke_host(pointer, count), YOKE_ARGS(...), YOKE_LAUNCH(...) and YOKE_RUN(program, kernel, items, ...) */
 #include "yoke_sugar.h"

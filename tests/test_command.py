@@ -344,6 +344,15 @@ class Examples(InFolder):
     def test_primes(self):
         self.assertIn("78498 primes below 1000000", self.call("examples/primes", "1000000", YOKE_DEVICES="all,sim"))
 
+    def test_work_of_many_steps(self):
+        for example, verdict in [
+            ("heat", "the same as on one"),
+            ("nbody", "are a ring"),
+            ("frames", "40 of 40"),
+            ("pool", "500 of 500"),
+        ]:
+            self.assertIn(verdict, self.call(f"examples/{example}", YOKE_DEVICES="all,sim,sim"))
+
     def test_mandelbrot(self):
         self.assertIn("sim 1 (orange)", self.call("examples/mandelbrot", "m.png", YOKE_DEVICES="sim,sim"))
         picture = (self.folder / "m.png").read_bytes()

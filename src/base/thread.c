@@ -15,8 +15,12 @@ void spin_take(spin_lock *s) {
 /* About what it costs to fall asleep and be woken. */
 #define SPIN_SECONDS 100e-6
 
-void await_flag(monitor *m, const atomic_bool *flag) {
+void spin_for_flag(const atomic_bool *flag) {
     for (double start = *flag ? 0 : os_now(); !*flag && os_cores() > 1 && os_now() - start < SPIN_SECONDS;) continue;
+}
+
+void await_flag(monitor *m, const atomic_bool *flag) {
+    spin_for_flag(flag);
     if (*flag) return;
     lock(m);
     while (!*flag) await_change(m);

@@ -24,6 +24,7 @@ static inline void spin_give(spin_lock *s) { atomic_store_explicit(s, false, mem
 
 /* For waits that often end within microseconds: it spins that long before it sleeps. */
 void await_flag(monitor *m, const atomic_bool *flag);
+void spin_for_flag(const atomic_bool *flag); /* only the spin */
 void raise_flag(monitor *m, atomic_bool *flag);
 
 typedef void (*task_fn)(void *user);

@@ -42,6 +42,8 @@ static const char *type_name(uint32_t type) { return scalar_type((type_kind)(T_C
 
 static const char *kind_name(const yoke_arg *arg) {
     if (is_number_arg(arg)) return "a number";
+    if (arg->kind == YOKE_ARG_STAGE_INPUT || arg->kind == YOKE_ARG_STAGE_OUTPUT)
+        return "a stage's frame, where there is none";
     if (is_array_arg(arg)) return "an array";
     if (arg->kind == YOKE_ARG_IMAGE || arg->kind == YOKE_ARG_SAMPLER)
         return arg->kind == YOKE_ARG_IMAGE ? "an image" : "a sampler";

@@ -67,6 +67,10 @@ static yoke_status check_count(const yoke_kernel_info *kernel, const yoke_launch
 }
 
 static yoke_status plan_launch(launch *l, const bool *chosen) {
+    for (share *s = l->shares; s < l->shares + l->device_count; s++) {
+        s->is_chosen = chosen[s->index];
+        s->weight = l->options.shares ? l->options.shares[s->index] : 0;
+    }
     TRY(bind_arguments(l));
     TRY(check_range(l));
     TRY(read_declarations(l));
@@ -75,10 +79,6 @@ static yoke_status plan_launch(launch *l, const bool *chosen) {
     TRY(find_plan(l));
     l->footprints = l->plan->footprints;
     l->schedule = schedule_start(l->footprints->units, l->schedule.devices, l->device_count);
-    for (share *s = l->shares; s < l->shares + l->device_count; s++) {
-        s->is_chosen = chosen[s->index];
-        s->weight = l->options.shares ? l->options.shares[s->index] : 0;
-    }
     return YOKE_OK;
 }
 
@@ -227,6 +227,7 @@ static void unblock(launch *l, const launch *earlier) {
 static share *submit(launch *l, bool caller_helps) {
     os_on_exit(quiesce);
     l->is_waiting = true;
+    l->submitted_at = os_now();
     bool is_ordered = order_enter(l);
     lock(&l->monitor);
     if (!is_ordered) launch_fail(l);
@@ -235,63 +236,37 @@ static share *submit(launch *l, bool caller_helps) {
     return own;
 }
 
-void await_end(launch *l) {
-    lock(&l->monitor);
-    while (!l->has_ended) await_change(&l->monitor);
-    unlock(&l->monitor);
+yoke_status launch_run(launch *l) {
+    share *own = submit(l, true);
+    if (own) lead_share(own);
+    return yoke_wait(l);
 }
 
-yoke_status yoke_wait(launch *l) {
-    if (!l) return fail_null("event");
-    TRY(os_enter());
-    await_end(l);
-    publish_report(l);
-    return failure_raise(&l->failure);
+void launch_start(launch *l) { submit(l, false); }
+
+bool launch_may_use(const launch *l, uint32_t device) {
+    return l->shares[device].is_chosen && l->program->builds[device].variant == l->variant;
 }
 
 yoke_status yoke_run(yoke_program *p, const yoke_launch *options) {
     launch *l = NULL;
     clear_report();
     TRY(check_launch(p, options, &l));
-    bool verifies = l->options.verify && l->items;
-    share *own = verifies ? NULL : submit(l, true);
-    if (own) lead_share(own);
-    yoke_status status = verifies ? verify_launch(l) : yoke_wait(l);
+    yoke_status status = l->options.verify && l->items ? verify_launch(l) : launch_run(l);
     launch_release(l);
     return status;
 }
 
+yoke_status launch_check_plain(yoke_program *p, const yoke_launch *options, launch **out) {
+    launch *l = NULL;
+    TRY(check_launch(p, options, &l));
+    if (!l->options.verify) return *out = l, YOKE_OK;
+    launch_release(l);
+    return fail(YOKE_ERROR_ARGUMENT, "a launch that verifies must be run with yoke_run");
+}
+
 launch *yoke_start(yoke_program *p, const yoke_launch *options) {
     launch *l = NULL;
-    if (check_launch(p, options, &l)) return NULL;
-    if (l->options.verify) {
-        fail(YOKE_ERROR_ARGUMENT, "a launch that verifies must be run with yoke_run");
-        launch_release(l);
-        return NULL;
-    }
-    submit(l, false);
+    if (!launch_check_plain(p, options, &l)) launch_start(l);
     return l;
-}
-
-int yoke_done(launch *l) {
-    if (!l || os_forked()) return true;
-    lock(&l->monitor);
-    bool has_ended = l->has_ended;
-    unlock(&l->monitor);
-    return has_ended;
-}
-
-void yoke_cancel(launch *l) {
-    if (!l || os_forked()) return;
-    lock(&l->monitor);
-    if (!l->has_ended && !l->failure.status)
-        l->failure = (failure){YOKE_ERROR_CANCELLED, mem_format("the launch was cancelled")};
-    l->is_stopping = true;
-    announce(&l->monitor);
-    launch_settle(l);
-    unlock(&l->monitor);
-}
-
-void yoke_event_release(launch *l) {
-    if (l && !os_forked()) launch_release(l);
 }

@@ -102,6 +102,7 @@ struct yoke_event {
     const footprints *footprints;
     uint32_t device_count;
     share *shares;
+    share *first_choice; /* if set, it runs there alone, unless that device drops out */
 
     monitor monitor;
     schedule schedule;
@@ -109,7 +110,7 @@ struct yoke_event {
     unsigned preparing, working; /* shares */
     atomic_uint cores_taken;     /* by staging */
     uint64_t items_run, items_committed, dropped_prints;
-    double started_at, seconds;
+    double submitted_at, started_at, seconds;
     bool is_cold; /* its time says little about later launches */
     atomic_bool is_stopping, has_claimed;
     bool is_waiting, has_inherited; /* for earlier launches; the failure of one */
@@ -149,7 +150,15 @@ void learn_from(launch *l);
 void launch_fail(launch *l);
 void launch_settle(launch *l);
 
+/* For those who check a launch and run it later. It must not be one that verifies. */
+yoke_status launch_check_plain(yoke_program *p, const yoke_launch *options, launch **out);
+bool launch_may_use(const launch *l, uint32_t device);
+void launch_start(launch *l);
+yoke_status launch_run(launch *l); /* helps, and waits */
+
 void launch_release(launch *l);
+
+/* event.c */
 void await_end(launch *l);
 
 /* order.c */

@@ -119,6 +119,15 @@ static void consult_history(launch *l, const bool *usable) {
     unlock(&l->memory->monitor);
 }
 
+/* Only for a launch that is short even if its scalars ask for far more work. */
+static void recall_rate(launch *l, share *s) {
+    lock(&l->memory->monitor);
+    const history *h = history_for(l->memory, l->items, l->device_count);
+    double rate = !h ? 0 : l->has_kept ? h->lineups[s->index].kept_rate : h->lineups[s->index].rate;
+    unlock(&l->memory->monitor);
+    if ((double)l->items < rate * 10e-3) s->appetite.rate = rate * (double)l->footprints->units / (double)l->items;
+}
+
 static void pick_by_history(launch *l, share *favourite) {
     bool usable[MOST_DEVICES + 1], splits = !l->footprints->why_whole && l->footprints->units > 1, any_ready = false;
     uint32_t able = 0;
@@ -203,6 +212,12 @@ void choose_lineup(launch *l) {
     for (uint32_t i = 0; i < l->device_count; i++) rule_out(l, &l->shares[i]);
     share *favourite = strongest_share(l);
     if (!favourite) return;
+    if (l->first_choice) {
+        l->lineup = (l->first_choice->state == SHARE_OUT ? favourite : l->first_choice)->index;
+        l->shares[l->lineup].state = SHARE_PREPARING;
+        l->is_cold = true; /* it shares the device with others */
+        return recall_rate(l, &l->shares[l->lineup]);
+    }
     if (!l->options.chunks && !l->options.shares) return (l->has_kept ? pick_near_data : pick_by_history)(l, favourite);
     l->is_cold = true;
     if (l->footprints->why_whole)

@@ -3,7 +3,7 @@
 #include "run/launch.h"
 
 /* Starting one more waits. This bounds their memory, and the comparisons that each costs. */
-enum { MOST_IN_FLIGHT = 1024 };
+enum { MOST_IN_FLIGHT = 256 };
 
 static monitor flying;
 static launch *in_flight; /* latest first */

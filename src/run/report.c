@@ -54,6 +54,7 @@ static const yoke_report *put_report(copier *c, const launch *l) {
     const yoke_device_report **devices = put(c, NULL, l->device_count * sizeof(void *));
     const yoke_param_report **params = put(c, NULL, l->kernel->info.param_count * sizeof(void *));
     yoke_report r = {.seconds = l->seconds,
+                     .waited_seconds = l->started_at ? l->started_at - l->submitted_at : 0,
                      .devices = devices,
                      .params = params,
                      .device_count = l->device_count,
