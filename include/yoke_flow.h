@@ -66,7 +66,7 @@ YOKE_API yoke_arg yoke_stage_output(void);
 YOKE_API yoke_pipeline *yoke_pipeline_create(yoke_context *context, const yoke_frame *input, const yoke_stage *stages,
                                              uint32_t stage_count);
 
-/* Copies a frame in. Blocks while the pipeline is full; it holds three frames before each stage and after the last. */
+/* Copies a frame in. Blocks while the pipeline is full; it holds four frames before each stage and after the last. */
 YOKE_API yoke_status yoke_pipeline_push(yoke_pipeline *pipeline, const void *frame);
 
 /* Copies the oldest result out. Blocks until there is one. After a failure, the finished ones can still be popped. */

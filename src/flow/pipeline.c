@@ -4,7 +4,8 @@
 #include "flow/steps.h"
 #include "run/selector.h"
 
-enum { SLOTS = 3, LANES = 2 };
+/* A frame keeps its slot while one stage writes it and the next reads it, and each has two frames under way. */
+enum { LANES = 2, SLOTS = 2 * LANES };
 
 typedef struct ring {
     yoke_array *slots[SLOTS]; /* NULL after a last stage with no output */

@@ -108,6 +108,7 @@ struct yoke_event {
     schedule schedule;
     size_t lineup;
     unsigned preparing, working; /* shares */
+    unsigned copying[2];         /* shares that load their residents, and that return them */
     atomic_uint cores_taken;     /* by staging */
     uint64_t items_run, items_committed, dropped_prints;
     double submitted_at, started_at, seconds;

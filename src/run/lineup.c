@@ -104,28 +104,31 @@ static size_t least_busy(const launch *l, const history *h, const bool *usable) 
 
 /* Earlier rates are trusted only for the same scalars, or when a wrong guess costs little: a scalar may set the work.
  */
+static void trust_rate(share *s, double rate, digest values) {
+    const launch *l = s->launch;
+    if (digest_equal(values, l->memory->latest_values) || (double)l->items < rate * 1e-3)
+        s->appetite.rate = rate * (double)l->footprints->units / (double)l->items;
+}
+
 static void consult_history(launch *l, const bool *usable) {
     digest values = digest_add((digest){0}, l->values, l->value_bytes);
     lock(&l->memory->monitor);
     history *h = history_for(l->memory, l->items, l->device_count);
     if (h) l->lineup = history_choose(h, usable, l->lineup, (double)l->items);
     if (h && l->lineup < l->device_count) l->lineup = least_busy(l, h, usable);
-    for (uint32_t i = 0; h && i < l->device_count; i++) {
-        double rate = h->lineups[i].rate;
-        if (digest_equal(values, l->memory->latest_values) || (double)l->items < rate * 1e-3)
-            l->shares[i].appetite.rate = rate * (double)l->footprints->units / (double)l->items;
-    }
+    for (uint32_t i = 0; h && i < l->device_count; i++) trust_rate(&l->shares[i], h->lineups[i].rate, values);
     l->memory->latest_values = values;
     unlock(&l->memory->monitor);
 }
 
-/* Only for a launch that is short even if its scalars ask for far more work. */
 static void recall_rate(launch *l, share *s) {
+    digest values = digest_add((digest){0}, l->values, l->value_bytes);
     lock(&l->memory->monitor);
     const history *h = history_for(l->memory, l->items, l->device_count);
     double rate = !h ? 0 : l->has_kept ? h->lineups[s->index].kept_rate : h->lineups[s->index].rate;
+    trust_rate(s, rate, values);
+    l->memory->latest_values = values;
     unlock(&l->memory->monitor);
-    if ((double)l->items < rate * 10e-3) s->appetite.rate = rate * (double)l->footprints->units / (double)l->items;
 }
 
 static void pick_by_history(launch *l, share *favourite) {

@@ -139,6 +139,22 @@ static void set_aside(share *s, share_state state) {
     if (!schedule_leave(&l->schedule, s->index)) launch_fail(l);
 }
 
+/* One device may be merging into the bytes that a late one loads, so the two take turns. */
+static yoke_status copy_residents(share *s, bool *spoiled) {
+    launch *l = s->launch;
+    bool returns = spoiled;
+    if (l->is_alone || !s->defers) return returns ? return_residents(s, spoiled) : load_residents(s);
+    lock(&l->monitor);
+    while (l->copying[!returns]) await_change(&l->monitor);
+    l->copying[returns]++;
+    unlock(&l->monitor);
+    yoke_status status = returns ? return_residents(s, spoiled) : load_residents(s);
+    lock(&l->monitor);
+    if (!--l->copying[returns]) announce(&l->monitor);
+    unlock(&l->monitor);
+    return status;
+}
+
 /* Brings back what the device has kept, or gives its chunks to others. */
 static void settle_uncommitted(share *s) {
     launch *l = s->launch;
@@ -146,7 +162,7 @@ static void settle_uncommitted(share *s) {
     for (size_t i = 0; i < s->uncommitted.count; i++) items += items_in(l, s->uncommitted.items[i]);
     /* A whole launch that was stopped has gaps where its uploads were skipped, so nothing of it comes back. */
     bool spoiled = s->commits_early, is_stopped = l->footprints->why_whole && items < l->items && !s->failure.status;
-    bool commits = !s->failure.status && !is_stopped && !return_residents(s, &spoiled);
+    bool commits = !s->failure.status && !is_stopped && !copy_residents(s, &spoiled);
     if (commits)
         tell_caller(s, s->uncommitted.items, s->uncommitted.count, &s->unprinted, 0);
     else if (s->failure.status && spoiled)
@@ -215,7 +231,7 @@ void lead_share(void *user) {
     if (join(s, prepared, os_now() - start)) {
         device_reserve(s->device, s->reserved);
         start = os_now();
-        if (load_residents(s)) share_fail(s, false);
+        if (copy_residents(s, NULL)) share_fail(s, false);
         start_work(s, os_now() - start);
     }
     launch_release(l);
