@@ -86,7 +86,8 @@ static void act_at_random(world *w) {
 static void random_work_matches_a_serial_model(void **unused) {
     (void)unused;
     static world w;
-    for (long seed = 1; seed <= (getenv("SEEDS") ? strtol(getenv("SEEDS"), NULL, 10) : 5); seed++) {
+    const char *seeds = getenv("SEEDS");
+    for (long seed = 1; seed <= (seeds ? strtol(seeds, NULL, 10) : 5); seed++) {
         print_message("seed %ld\n", seed);
         yoke_context *c = open_or_fail("sim,sim:mem=50K,sim:mem=45K,sim:mem=20K,cpu");
         w = (world){.seed = {(unsigned short)seed}, .program = compile_or_fail(c, source, NULL)};

@@ -79,11 +79,17 @@ void device_unreserve(device *d, int64_t bytes) {
     unlock(&d->monitor);
 }
 
-int64_t device_unreserved(device *d) {
+void device_count_unpinned(device *d, int64_t bytes) {
     lock(&d->monitor);
-    int64_t bytes = device_capacity(d) - d->reserved;
+    d->unpinned += bytes;
     unlock(&d->monitor);
-    return bytes;
+}
+
+bool device_is_overfull(device *d) {
+    lock(&d->monitor);
+    bool is = d->unpinned && d->reserved + d->unpinned > device_capacity(d);
+    unlock(&d->monitor);
+    return is;
 }
 
 int64_t block_size(const device *d, int64_t bytes) {

@@ -41,8 +41,8 @@ typedef struct device {
     channel *idle_channels;
     LIST(block) idle_blocks; /* oldest first */
     int64_t idle_bytes, allocated, reserved;
-    _Atomic int64_t mirrored; /* bytes of kept arrays */
-    atomic_uint launches;     /* that have it in their line-up */
+    int64_t unpinned;     /* bytes of mirrors that no reservation covers */
+    atomic_uint launches; /* that have it in their line-up */
 } device;
 
 /* Blocks while the device starts. A failure is remembered. */
@@ -65,7 +65,10 @@ int64_t device_capacity(const device *d);
  * Waits for others to give theirs back. `bytes` is at most the capacity. */
 void device_reserve(device *d, int64_t bytes);
 void device_unreserve(device *d, int64_t bytes);
-int64_t device_unreserved(device *d);
+
+/* A launch pins its mirrors after it reserves, and unpins them before it gives that back. */
+void device_count_unpinned(device *d, int64_t bytes);
+bool device_is_overfull(device *d); /* until some are evicted */
 
 /* Sizes are rounded up, so that blocks can be reused. */
 int64_t block_size(const device *d, int64_t bytes);

@@ -118,14 +118,16 @@ bool store_has(store *s, int64_t base, const span_list *spans) {
 
 void store_pin(store *s, unsigned device, int change_by) {
     lock(&s->monitor);
-    s->mirrors[device].pins += (unsigned)change_by;
-    s->mirrors[device].used_at = os_now();
+    mirror *m = &s->mirrors[device];
+    if (!m->pins || !(m->pins + (unsigned)change_by))
+        device_count_unpinned(&s->devices[device], -change_by * m->block.bytes);
+    m->pins += (unsigned)change_by;
+    m->used_at = os_now();
     unlock(&s->monitor);
 }
 
 static yoke_status make_mirror(const store *s, device *d, block *out) {
     TRY(block_take(d, s->bytes, out));
-    d->mirrored += out->bytes;
     if (!d->backend->discard) return YOKE_OK;
     channel *c;
     TRY(channel_take(d, &c));
@@ -143,12 +145,12 @@ yoke_status store_open(store *s, unsigned device, buffer **out) {
     return status;
 }
 
-int64_t store_idle_bytes(store *s, unsigned device, double *used_at) {
+bool store_can_evict(store *s, unsigned device, double *used_at) {
     lock(&s->monitor);
-    int64_t bytes = s->mirrors[device].pins ? 0 : s->mirrors[device].block.bytes;
+    bool can = s->mirrors[device].block.buffer && !s->mirrors[device].pins;
     *used_at = s->mirrors[device].used_at;
     unlock(&s->monitor);
-    return bytes;
+    return can;
 }
 
 yoke_status store_evict(store *s, unsigned device, bool saves) {
@@ -160,8 +162,9 @@ yoke_status store_evict(store *s, unsigned device, bool saves) {
     yoke_status status = goes && saves ? carry(s, device, false, ~bit_of(device), 0, &all, &(int64_t){0}) : YOKE_OK;
     if (goes && !status) {
         for (size_t i = 0; i < s->map.count; i++) s->map.items[i].holders &= ~bit_of(device);
-        s->devices[device].mirrored -= m->block.bytes;
+        int64_t bytes = m->block.bytes;
         block_give(&s->devices[device], &m->block);
+        device_count_unpinned(&s->devices[device], -bytes);
     }
     unlock(&s->monitor);
     return status;

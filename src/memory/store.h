@@ -39,12 +39,11 @@ yoke_status store_claim(store *s, unsigned holder, int64_t base, const span_list
 void store_lose(store *s, int64_t base, const span_list *spans);
 bool store_has(store *s, int64_t base, const span_list *spans);
 
-/* A pinned mirror is not evicted. Its buffer is made by the first store_open(). */
+/* `change` is 1 or -1. A pinned mirror is not evicted. Its buffer is made by the first store_open(). */
 void store_pin(store *s, unsigned device, int change);
 yoke_status store_open(store *s, unsigned device, buffer **out);
 
-/* The size of a mirror that could be evicted, and when it was last used; else 0. */
-int64_t store_idle_bytes(store *s, unsigned device, double *used_at);
+bool store_can_evict(store *s, unsigned device, double *used_at);
 
 /* Frees a mirror unless it is pinned. With `saves`, what only it holds goes to the host first. */
 yoke_status store_evict(store *s, unsigned device, bool saves);

@@ -47,23 +47,17 @@ void kept_release(kept *k) {
 }
 
 yoke_status make_room(yoke_context *c, uint32_t index) {
-    device *d = &c->devices[index];
-    if (!d->mirrored || d->mirrored <= device_unreserved(d)) return YOKE_OK;
     yoke_status status = YOKE_OK;
-    lock(&c->evicting);
-    while (!status) {
+    while (!status && device_is_overfull(&c->devices[index])) {
         kept *oldest = NULL;
-        int64_t idle = 0;
         double earliest = 0, used_at;
-        for (kept *k = c->kept; k; k = k->next) {
-            int64_t bytes = store_idle_bytes(&k->store, index, &used_at);
-            idle += bytes;
-            if (bytes && (!oldest || used_at < earliest)) oldest = k, earliest = used_at;
-        }
-        if (!oldest || idle <= device_unreserved(d)) break;
-        status = store_evict(&oldest->store, index, true);
+        lock(&c->evicting);
+        for (kept *k = c->kept; k; k = k->next)
+            if (store_can_evict(&k->store, index, &used_at) && (!oldest || used_at < earliest))
+                oldest = k, earliest = used_at;
+        if (oldest) status = store_evict(&oldest->store, index, true);
+        unlock(&c->evicting);
     }
-    unlock(&c->evicting);
     return status;
 }
 

@@ -174,7 +174,7 @@ static bool kept_rates(launch *l, double *rates) {
         is_known &= rates[i] || !is_able;
         any |= rates[i] > 0;
     }
-    is_known = any && (is_known || h->kept_trials >= KEPT_TRIALS);
+    is_known = h && any && (is_known || h->kept_trials >= KEPT_TRIALS);
     if (h && !is_known) h->kept_trials++;
     unlock(&l->memory->monitor);
     return is_known;
