@@ -127,6 +127,12 @@ void pool_fan_out(task_fn task, void *user, unsigned threads) {
     unlock(&f.monitor);
 }
 
+void await_work(monitor *m) {
+    running--;
+    await_change(m);
+    running++;
+}
+
 void pool_drain(double most_seconds) {
     if (on_pool_thread) return; /* exit() from a callback: that task will never end */
     for (double deadline = os_now() + most_seconds; running && os_now() < deadline;) os_sleep(1e-3);

@@ -35,6 +35,9 @@ yoke_status pool_run(task_fn task, void *user);
 /* Runs `task` on this thread and on up to threads - 1 others, and waits for them all. */
 void pool_fan_out(task_fn task, void *user, unsigned threads);
 
+/* For a task that waits for work which may never come. Meanwhile it does not count as running. */
+void await_work(monitor *m);
+
 /* Waits until no task runs, for a limited time. */
 void pool_drain(double most_seconds);
 

@@ -107,7 +107,7 @@ static void serve(void *user) {
     lock(&p->monitor);
     while (!is_over(p)) {
         if (!can_start(s, s->taken)) {
-            await_change(&p->monitor);
+            await_work(&p->monitor);
             continue;
         }
         p->busy++;

@@ -44,9 +44,9 @@ static void tell_all(yoke_pool *p) {
     if (p->waiting) announce(&p->monitor);
 }
 
-static void wait_for_news(yoke_pool *p) {
+static void wait_for_news(yoke_pool *p, bool is_worker) {
     p->waiting++;
-    await_change(&p->monitor);
+    (is_worker ? await_work : await_change)(&p->monitor);
     p->waiting--;
 }
 
@@ -127,7 +127,7 @@ static void work(void *user) {
         if ((t = take(p, d->index)))
             run_task(p, t, d->index);
         else if (!p->is_closing)
-            wait_for_news(p);
+            wait_for_news(p, true);
     }
     p->workers--;
     announce(&p->monitor);
@@ -172,7 +172,7 @@ static yoke_status enqueue(yoke_pool *p, task given) {
     task *t = NEW(task, 1);
     lock(&p->monitor);
     if (t && p->queued >= p->capacity)
-        while (p->queued > p->capacity / 2) wait_for_news(p);
+        while (p->queued > p->capacity / 2) wait_for_news(p, false);
     bool is_kept = t && (!given.group || group_named(p, given.group) ||
                          LIST_PUSH(p->groups, (task_group){given.group, NO_DEVICE, false}));
     if (is_kept) {
@@ -229,7 +229,7 @@ yoke_status yoke_pool_wait(yoke_pool *p) {
     if (!p) return fail_null("pool");
     TRY(os_enter());
     lock(&p->monitor);
-    while (p->queued || p->running) wait_for_news(p);
+    while (p->queued || p->running) wait_for_news(p, false);
     p->groups.count = 0;
     yoke_status status = failure_raise(&p->failure);
     failure_clear(&p->failure);
