@@ -63,6 +63,15 @@ void prune(arena *a, flat_kernel *k);
 /* trips.c: counting the one that leaves; 0 if they are not known, or are more than `most` */
 unsigned count_trips(builder *b, const node *loop, unsigned most);
 
+/* forward.c. Empty the list on entering a loop, whose later stores come before its loads. */
+typedef struct recent_stores {
+    const node *items[16];
+    size_t count;
+} recent_stores;
+
+void note_effect(recent_stores *recent, const node *n);
+node *value_just_stored(const recent_stores *recent, const node *load, const node *at); /* or NULL */
+
 /* storage.c */
 node *place_storage(builder *b, flat_kernel *k, const storage *s, bool private_words);
 node *load_words(builder *b, const node *load, node *address);

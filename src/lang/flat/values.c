@@ -11,6 +11,7 @@ typedef struct rebuilder {
     flat_kernel *kernel;
     flat_options options;
     uint32_t position;
+    recent_stores stores;
 } rebuilder;
 
 /* Lists in each construct the slots that it assigns and that outlive it. */
@@ -69,6 +70,7 @@ static unsigned measure(const node *first, bool drops) {
 
 static node *rebuild_loop(rebuilder *r, node *n) {
     node_list first = values_in(r, n);
+    r->stores.count = 0;
     node *loop = n->copy = enter(r->b, N_LOOP, NULL);
     for (size_t i = 0; i < first.count; i++) {
         ARENA_PUSH(r->b->arena, loop->values, new_phi(r, loop, first.items[i]->type, i, first.items[i]));
@@ -189,9 +191,14 @@ static void rebuild_block(rebuilder *r, node *n) {
 }
 
 static node *rebuild_access(rebuilder *r, const node *n, node **args) {
-    if (n->access.space != SPACE_PRIVATE || !r->options.private_words || (n->code != N_LOAD && n->code != N_STORE))
-        return append(
+    node *known = value_just_stored(&r->stores, n, args[0]);
+    if (known) return known;
+    if (n->access.space != SPACE_PRIVATE || !r->options.private_words || (n->code != N_LOAD && n->code != N_STORE)) {
+        node *made = append(
             r->b, (node){n->code, n->type, .args = {args[0], args[1], args[2]}, .access = n->access, .name = n->name});
+        note_effect(&r->stores, made);
+        return made;
+    }
     if (n->code == N_LOAD) return load_words(r->b, n, args[0]);
     store_words(r->b, n->access, args[0], args[1]);
     return NULL;
@@ -232,7 +239,7 @@ static void rebuild(rebuilder *r, node *n) {
 }
 
 node *rebuild_as_values(builder *b, node *body, flat_kernel *k, flat_options options) {
-    rebuilder r = {b, k, options, 0};
+    rebuilder r = {b, k, options, .position = 0};
     list_assignments(&r, body);
     body->copy = enter(b, N_BLOCK, NULL);
     rebuild_body(&r, body);
