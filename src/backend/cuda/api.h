@@ -22,7 +22,7 @@ typedef struct cuda_resource {
     char spare[44];
 } cuda_resource;
 
-enum { CUDA_OUT_OF_MEMORY = 2, CUDA_NO_DEVICE = 100, CUDA_NOT_READY = 600 };
+enum { CUDA_OUT_OF_MEMORY = 2, CUDA_NOT_READY = 600 };
 enum { CUDA_HOST_MEMORY = 1, CUDA_DEVICE_MEMORY };
 
 // clang-format off

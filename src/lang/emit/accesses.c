@@ -92,12 +92,6 @@ static void print_spread_access(printer *p, const node *n, const node *value, in
         print_line(p, "%s;", text);
 }
 
-static const node *without_offset(const node *at, int64_t *offset) {
-    bool is_moved = at->code == N_ADD && is_constant(at->args[1]);
-    *offset = is_moved ? signed_value(at->args[1]) : 0;
-    return is_moved ? at->args[0] : at;
-}
-
 /* The next store, if it is of the next word and only pure operations come between. */
 static const node *next_field(const node *store) {
     const node *n = store->next;

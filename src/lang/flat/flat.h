@@ -138,3 +138,10 @@ static inline bool encloses(const node *construct, const node *n) {
 static inline int64_t signed_value(const node *constant) {
     return constant->type == F_U32 ? (int32_t)constant->bits : (int64_t)constant->bits;
 }
+
+/* An address as a base and a constant, which is 0 if it has none. */
+static inline const node *without_offset(const node *at, int64_t *offset) {
+    bool is_moved = at->code == N_ADD && is_constant(at->args[1]);
+    *offset = is_moved ? signed_value(at->args[1]) : 0;
+    return is_moved ? at->args[0] : at;
+}

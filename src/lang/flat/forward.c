@@ -3,15 +3,10 @@
 #include "lang/flat/builder.h"
 
 static bool lie_apart(const node *a, const node *b) {
-    const node *bases[] = {a->args[0], b->args[0]};
-    uint64_t offsets[] = {0, 0};
-    for (int i = 0; i < 2; i++) {
-        if (bases[i]->code != N_ADD || !is_constant(bases[i]->args[1])) continue;
-        offsets[i] = bases[i]->args[1]->bits;
-        bases[i] = bases[i]->args[0];
-    }
-    return bases[0] == bases[1] && offsets[1] - offsets[0] >= a->access.width &&
-           offsets[0] - offsets[1] >= b->access.width;
+    int64_t first, second;
+    if (without_offset(a->args[0], &first) != without_offset(b->args[0], &second)) return false;
+    uint64_t gap = (uint64_t)second - (uint64_t)first;
+    return gap >= a->access.width && -gap >= b->access.width;
 }
 
 void note_effect(recent_stores *recent, const node *n) {

@@ -10,9 +10,7 @@ typedef struct cell {
 } cell;
 
 static storage *pointed_into(const node *address, int64_t *offset) {
-    bool is_moved = address->code == N_ADD && is_constant(address->args[1]);
-    *offset = is_moved ? signed_value(address->args[1]) : 0;
-    if (is_moved) address = address->args[0];
+    address = without_offset(address, offset);
     return address->code == N_ADDRESS && !address->storage->stays ? address->storage : NULL;
 }
 
