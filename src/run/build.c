@@ -37,11 +37,15 @@ static yoke_status build_now(yoke_program *p, device *d, build *b) {
     return d->backend->build(d->driver, &input, &b->module);
 }
 
+/* Where to build after this outcome on a device: on its stand-in if it refused the code, else still there. */
+static uint32_t builder_after(const yoke_program *p, uint32_t index, yoke_status outcome) {
+    bool gives_way = outcome == YOKE_ERROR_COMPILE && p->context->devices[index].spec.stand_in;
+    return gives_way ? stand_in_for(p->context, index) : index;
+}
+
 const build *build_in_use(const yoke_program *p, uint32_t index) {
     const build *own = &p->builds[index];
-    bool gives_way =
-        own->has_failed && own->failure.status == YOKE_ERROR_COMPILE && p->context->devices[index].spec.stand_in;
-    return gives_way ? &p->builds[stand_in_for(p->context, index)] : own;
+    return &p->builds[builder_after(p, index, own->has_failed ? own->failure.status : YOKE_OK)];
 }
 
 yoke_status program_build_on(yoke_program *p, uint32_t index) {
@@ -62,15 +66,17 @@ yoke_status program_build_on(yoke_program *p, uint32_t index) {
 
 static yoke_status build_kernel_on(yoke_program *p, const char *kernel, uint32_t index, kernel_limits *limits) {
     TRY(program_build_on(p, index));
+    if (!kernel) return YOKE_OK;
     return p->context->devices[index].backend->query_limits(p->builds[index].module, kernel, limits);
 }
 
 yoke_status program_build_kernel(yoke_program *p, const char *kernel, uint32_t *index, kernel_limits *limits) {
     yoke_status status = build_kernel_on(p, kernel, *index, limits);
-    if (status != YOKE_ERROR_COMPILE || !p->context->devices[*index].spec.stand_in) return status;
+    uint32_t next = builder_after(p, *index, status);
+    if (next == *index) return status;
     failure why = {0};
     failure_keep(&why);
-    status = build_kernel_on(p, kernel, *index = stand_in_for(p->context, *index), limits);
+    status = build_kernel_on(p, kernel, *index = next, limits);
     if (!status) failure_raise(&why);
     failure_clear(&why);
     return status;
@@ -93,10 +99,8 @@ static void build_some(void *user) {
         const variant *v = p->builds[i].variant;
         kernel_limits limits;
         if (v->failure.status) continue;
-        if (all->kernels_too && kernel < v->unit->kernels.count
-                ? !program_build_kernel(p, v->unit->kernels.items[kernel].info.name, &i, &limits)
-                : !program_build_on(p, i) ||
-                      (build_in_use(p, i) != &p->builds[i] && !program_build_on(p, i = stand_in_for(p->context, i)))) {
+        bool is_single = all->kernels_too && kernel < v->unit->kernels.count;
+        if (!program_build_kernel(p, is_single ? v->unit->kernels.items[kernel].info.name : NULL, &i, &limits)) {
             device_stock(&p->context->devices[i]);
             all->built++;
             continue;

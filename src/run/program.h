@@ -52,7 +52,7 @@ const build *build_in_use(const yoke_program *p, uint32_t device);
 yoke_status program_build_on(yoke_program *p, uint32_t device);
 
 /* The same for one kernel, on the device or else on its stand-in. Sets *device to the one that has it. The reason for a
- * stand-in is the thread's latest failure. */
+ * stand-in is the thread's latest failure. With no kernel, it builds only the program. */
 yoke_status program_build_kernel(yoke_program *p, const char *kernel, uint32_t *device, kernel_limits *limits);
 
 /* Builds on every device. Without `kernels_too`, those that need the lowering compile nothing yet. */
