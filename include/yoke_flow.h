@@ -53,7 +53,7 @@ typedef struct yoke_stage {
     uint32_t launch_count;
     yoke_program *program;
     const yoke_launch *launches; /* an array; each starts with its size. It must outlive the pipeline */
-    const char *device;          /* a selector; NULL: Yoke chooses */
+    const char *device;          /* a selector, among whose devices Yoke chooses; NULL means all */
     yoke_stage_fn function;
     void *user;
     yoke_frame output; /* the last stage may have none */
@@ -69,7 +69,8 @@ YOKE_API yoke_pipeline *yoke_pipeline_create(yoke_context *context, const yoke_f
 /* Copies a frame in. Blocks while the pipeline is full; it holds four frames before each stage and after the last. */
 YOKE_API yoke_status yoke_pipeline_push(yoke_pipeline *pipeline, const void *frame);
 
-/* Copies the oldest result out. Blocks until there is one. After a failure, the finished ones can still be popped. */
+/* Copies the oldest result out. Blocks until there is one, even if none has been pushed yet. After a failure, the
+ * frames before the one that failed can still be popped. */
 YOKE_API yoke_status yoke_pipeline_pop(yoke_pipeline *pipeline, void *frame);
 
 /* Blocks until each frame has gone as far as it can. Stores how many are still to be popped, unless to_pop is NULL. */
@@ -83,7 +84,7 @@ YOKE_API void yoke_pipeline_release(yoke_pipeline *pipeline);
 typedef struct yoke_pool yoke_pool;
 
 /* Called on the thread that ran the task, where yoke_error() and yoke_last_report() describe it. Several may run at
- * once. It must not submit to its own pool or wait for it. */
+ * once. It cannot submit to its own pool or wait for it. `device` is where the task ran. */
 typedef void (*yoke_task_fn)(void *user, yoke_status status, uint32_t device);
 
 typedef struct yoke_task {
@@ -101,8 +102,8 @@ typedef struct yoke_task {
 YOKE_API yoke_pool *yoke_pool_create(yoke_context *context, const char *selector, uint32_t capacity);
 YOKE_API yoke_status yoke_pool_add_devices(yoke_pool *pool, const char *selector);
 
-/* Checks a launch and queues it, for the next free device among its own `devices`. Blocks while the queue is full.
- * `task` may be NULL. Tasks run in any order, so leave their arrays alone until they have ended. */
+/* Checks a launch and queues it, for the next free device that can run it, among its own `devices`. Blocks while the
+ * queue is full. `task` may be NULL. Tasks run in any order, so leave their arrays alone until they have ended. */
 YOKE_API yoke_status yoke_pool_submit(yoke_pool *pool, yoke_program *program, const yoke_launch *launch,
                                       const yoke_task *task);
 

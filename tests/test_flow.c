@@ -1,6 +1,8 @@
 /* Sequences, pipelines, pools and events' callbacks. */
 #include "support/support.h"
 
+#include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 static const char source[] = SOURCE(
@@ -87,6 +89,54 @@ static void a_pipeline_keeps_order_and_state_up_to_a_failure(void **unused) {
     assert_contains(yoke_error(), "stage 0: parameter 'out'");
 }
 
+static int pass_when_open(void *is_open, const void *in, void *out) {
+    while (!*(atomic_bool *)is_open) sched_yield();
+    *(uint64_t *)out = *(const uint64_t *)in;
+    return 0;
+}
+
+static void frames_before_a_failure_still_go_through(void **unused) {
+    (void)unused;
+    uint64_t limit = 3, to_pop, result;
+    atomic_bool is_open = false;
+    yoke_frame one = {1, 8, YOKE_U64, 0};
+    yoke_stage stages[] = {{sizeof(yoke_stage), .function = pass_below, .user = &limit, .output = one},
+                           {sizeof(yoke_stage), .function = pass_when_open, .user = &is_open, .output = one}};
+    yoke_pipeline *p = yoke_pipeline_create(context, &one, stages, 2);
+    for (uint64_t i = 0; !yoke_pipeline_push(p, &i);) i++;
+    assert_contains(yoke_error(), "stage 0 failed on frame 3");
+    is_open = true;
+    assert_refused(yoke_pipeline_flush(p, &to_pop), YOKE_ERROR_CANCELLED, "frame 3");
+    assert_int_equal(to_pop, 3);
+    for (uint64_t i = 0; i < 3; i++) {
+        assert_ok(yoke_pipeline_pop(p, &result));
+        assert_int_equal(result, i);
+    }
+    assert_refused(yoke_pipeline_pop(p, &result), YOKE_ERROR_CANCELLED, "frame 3");
+    yoke_pipeline_release(p);
+}
+
+static void a_stage_is_checked_against_its_devices(void **unused) {
+    (void)unused;
+    yoke_frame one = {1, 8, YOKE_U64, 0};
+    yoke_launch step = *YOKE_LAUNCH(.kernel = "add", .global = {1}, .devices = "sim:1",
+                                    YOKE_ARGS(yoke_stage_input(), yoke_stage_output(), 1));
+    yoke_stage stage = {sizeof stage, 1, program, &step, "cpu", .output = one};
+    assert_null(yoke_pipeline_create(context, &one, &stage, 1));
+    assert_contains(yoke_error(), "asks only for devices that the stage does not have");
+    assert_null(yoke_pipeline_create(context, &(yoke_frame){0}, &stage, 1));
+    assert_contains(yoke_error(), "the input frame");
+    stage.device = "sim";
+    yoke_pipeline *p = yoke_pipeline_create(context, &one, &stage, 1);
+    uint64_t frame = 4;
+    assert_ok(yoke_pipeline_push(p, &frame) || yoke_pipeline_pop(p, &frame));
+    assert_int_equal(frame, 5);
+    yoke_pipeline_release(p);
+    step.chunks = 2;
+    assert_null(yoke_pipeline_create(context, &one, &stage, 1));
+    assert_contains(yoke_error(), "takes no chunks or shares");
+}
+
 static void note_device(void *devices, yoke_status status, uint32_t device) {
     *(atomic_uint *)devices |= status ? 8 : 1U << device;
 }
@@ -119,14 +169,159 @@ static void tasks_go_to_the_devices_that_they_ask_for(void **unused) {
     uint64_t x = 0;
     atomic_uint used = 0;
     yoke_pool *pool = yoke_pool_create(context, "sim:0", 0);
-    assert_ok(append(pool, &x, 1, "cpu", NULL));
-    assert_int_equal(yoke_pool_wait(pool), YOKE_ERROR_NO_DEVICE);
+    for (uint32_t on_all = 0; on_all < 2; on_all++)
+        assert_refused(append(pool, &x, 1, "cpu", YOKE_TASK(.on_every_device = on_all)), YOKE_ERROR_NO_DEVICE,
+                       "asks only for devices that the pool does not have");
     assert_ok(yoke_pool_add_devices(pool, "cpu") ||
               append(pool, &x, 1, "cpu", YOKE_TASK(.done = note_device, .user = &used)) || yoke_pool_wait(pool));
     assert_int_equal(atomic_exchange(&used, 0), 4);
     assert_ok(append(pool, &x, 2, NULL, YOKE_TASK(.on_every_device = true, .done = note_device, .user = &used)) ||
               yoke_pool_release(pool));
     assert_true(used == 5 && x == 122);
+}
+
+static void note_inherited(void *count, yoke_status status, uint32_t device) {
+    (void)device;
+    *(atomic_int *)count += status && strstr(yoke_error(), "an earlier task of group 7 failed") && !yoke_last_report();
+}
+
+static void a_failure_reaches_the_rest_of_its_group_until_the_next_wait(void **unused) {
+    (void)unused;
+    uint64_t x = 0, other = 0;
+    atomic_int inherited = 0;
+    const yoke_task *in_group = YOKE_TASK(.group = 7, .done = note_inherited, .user = &inherited);
+    yoke_pool *pool = yoke_pool_create(context, NULL, 0);
+    assert_ok(append(pool, &x, 1, "sim:0", in_group) || append(pool, &x, 2, "cpu", in_group) ||
+              append(pool, &other, 9, NULL, YOKE_TASK(.group = 3)) || append(pool, &x, 3, NULL, in_group));
+    assert_refused(yoke_pool_wait(pool), YOKE_ERROR_NO_DEVICE, "group 7 runs on sim 0");
+    assert_true(x == 1 && other == 9 && inherited == 1);
+    assert_ok(append(pool, &x, 4, "cpu", in_group) || yoke_pool_release(pool));
+    assert_int_equal(x, 14);
+}
+
+typedef struct reentry {
+    yoke_pool *pool;
+    uint64_t x;
+    yoke_status statuses[4];
+} reentry;
+
+static void call_own_pool(void *user, yoke_status status, uint32_t device) {
+    (void)status, (void)device;
+    reentry *r = user;
+    r->statuses[0] = append(r->pool, &r->x, 2, NULL, NULL);
+    r->statuses[1] = yoke_pool_barrier(r->pool);
+    r->statuses[2] = yoke_pool_wait(r->pool);
+    r->statuses[3] = yoke_pool_release(r->pool);
+}
+
+static void a_callback_that_would_wait_for_its_own_pool_is_refused(void **unused) {
+    (void)unused;
+    reentry r = {.pool = yoke_pool_create(context, NULL, 1)};
+    assert_ok(append(r.pool, &r.x, 1, NULL, YOKE_TASK(.done = call_own_pool, .user = &r)) || yoke_pool_release(r.pool));
+    for (size_t i = 0; i < COUNT(r.statuses); i++) assert_int_equal(r.statuses[i], YOKE_ERROR_ARGUMENT);
+    assert_int_equal(r.x, 1);
+}
+
+static void count_if_it_ran_there(void *count, yoke_status status, uint32_t device) {
+    *(atomic_int *)count += !status && yoke_last_report()->devices[device]->items == 1;
+}
+
+static void others_take_over_the_tasks_and_stages_of_a_lost_device(void **unused) {
+    (void)unused;
+    uint64_t x[40] = {0};
+    atomic_int count = 0;
+    yoke_context *c = open_or_fail("sim:lose=1,sim:lose=1,sim");
+    yoke_program *own = compile_or_fail(c, source, NULL);
+    yoke_frame one = {1, 8, YOKE_U64, 0};
+    yoke_stage stage = {
+        sizeof stage,
+        1,
+        own,
+        YOKE_LAUNCH(.kernel = "add", .global = {1}, YOKE_ARGS(yoke_stage_input(), yoke_stage_output(), 1)),
+        "sim:1,sim:2",
+        .output = one};
+    yoke_pool *pool = yoke_pool_create(c, "sim:0,sim:2", 0);
+    for (size_t i = 0; i < COUNT(x); i++)
+        assert_ok(yoke_pool_submit(pool, own,
+                                   YOKE_LAUNCH(.kernel = "append", .global = {1}, YOKE_ARGS(yoke_host(&x[i], 1), 7)),
+                                   YOKE_TASK(.done = count_if_it_ran_there, .user = &count)));
+    assert_ok(yoke_pool_release(pool));
+    assert_int_equal(count, COUNT(x));
+    yoke_pipeline *p = yoke_pipeline_create(c, &one, &stage, 1);
+    for (size_t i = 0; i < COUNT(x); i++) {
+        assert_ok(yoke_pipeline_push(p, &x[i]) || yoke_pipeline_pop(p, &x[i]));
+        assert_int_equal(x[i], 8);
+    }
+    yoke_pipeline_release(p);
+    yoke_close(c);
+}
+
+static void a_pool_of_weaker_devices_with_other_macros_says_what_to_do(void **unused) {
+    (void)unused;
+    yoke_context *c = open_or_fail("cpu,portable");
+    yoke_program *own = compile_or_fail(c,
+                                        "kernel void k(global int *x) {\n#ifdef cl_khr_3d_image_writes\n*x = 1;\n"
+                                        "#else\n*x = 2;\n#endif\n}",
+                                        NULL);
+    int x[2] = {0}, refused = 0;
+    for (uint32_t i = 0; i < 2; i++) {
+        yoke_launch *task = YOKE_LAUNCH(.kernel = "k", .global = {1}, YOKE_ARGS(yoke_host(&x[i], 1)));
+        yoke_pool *pool = yoke_pool_create(c, yoke_device(c, i)->id, 0);
+        refused += yoke_pool_submit(pool, own, task, NULL) && strstr(yoke_error(), "Name them in the launch's");
+        task->devices = yoke_device(c, i)->id;
+        assert_ok(yoke_pool_submit(pool, own, task, NULL) || yoke_pool_release(pool));
+    }
+    yoke_close(c);
+    assert_true(refused == 1 && x[0] == 2 && x[1] == 1);
+}
+
+enum { EACH = 300 };
+
+typedef struct feeder {
+    pthread_t thread;
+    yoke_pool *pool;
+    yoke_pipeline *pipeline;
+    uint64_t name, x[EACH];
+    bool has_failed;
+} feeder;
+
+static void *feed(void *user) {
+    feeder *f = user;
+    for (uint64_t i = 0; i < EACH; i++) {
+        const yoke_task *how = YOKE_TASK(.group = (EACH - i) * 10 + f->name);
+        f->has_failed |= append(f->pool, &f->x[i], 1, NULL, how) || append(f->pool, &f->x[i], 2, NULL, how) ||
+                         (i % 50 == 0 && yoke_pool_barrier(f->pool)) ||
+                         yoke_pipeline_push(f->pipeline, &(uint64_t){f->name * EACH + i});
+    }
+    return NULL;
+}
+
+static void several_threads_feed_one_pool_and_one_pipeline(void **unused) {
+    (void)unused;
+    yoke_frame one = {1, 8, YOKE_U64, 0};
+    const yoke_launch *step =
+        YOKE_LAUNCH(.kernel = "add", .global = {1}, YOKE_ARGS(yoke_stage_input(), yoke_stage_output(), 0));
+    yoke_stage stages[] = {{sizeof(yoke_stage), 1, program, step, "sim", .output = one},
+                           {sizeof(yoke_stage), 1, program, step, "cpu", .output = one}};
+    yoke_pipeline *pipeline = yoke_pipeline_create(context, &one, stages, 2);
+    yoke_pool *pool = yoke_pool_create(context, "sim:0", 3);
+    feeder feeders[3];
+    uint64_t seen[COUNT(feeders)] = {0}, frame;
+    for (size_t i = 0; i < COUNT(feeders); i++) {
+        feeders[i] = (feeder){.pool = pool, .pipeline = pipeline, .name = i};
+        assert_int_equal(pthread_create(&feeders[i].thread, NULL, feed, &feeders[i]), 0);
+    }
+    for (size_t i = 0; i < COUNT(feeders) * EACH; i++) {
+        if (i == EACH) assert_ok(yoke_pool_add_devices(pool, NULL));
+        assert_ok(yoke_pipeline_pop(pipeline, &frame));
+        assert_in_range(frame, 0, COUNT(feeders) * EACH - 1);
+        assert_int_equal(frame % EACH, seen[frame / EACH]++);
+    }
+    for (size_t i = 0; i < COUNT(feeders); i++) pthread_join(feeders[i].thread, NULL);
+    yoke_pipeline_release(pipeline);
+    assert_ok(yoke_pool_release(pool));
+    for (const feeder *f = feeders; f < feeders + COUNT(feeders); f++)
+        for (size_t i = 0; i < EACH; i++) assert_true(!f->has_failed && f->x[i] == 12);
 }
 
 static void note_end(void *seen, yoke_status status) { *(atomic_int *)seen = status ? -1 : (int)devices_that_worked(); }
@@ -150,8 +345,15 @@ static void a_long_chain_of_launches_runs_in_order_and_calls_back(void **unused)
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_sequence_swaps_changes_and_stops),
                                        cmocka_unit_test(a_pipeline_keeps_order_and_state_up_to_a_failure),
+                                       cmocka_unit_test(frames_before_a_failure_still_go_through),
+                                       cmocka_unit_test(a_stage_is_checked_against_its_devices),
                                        cmocka_unit_test(groups_and_barriers_order_a_pools_tasks),
                                        cmocka_unit_test(tasks_go_to_the_devices_that_they_ask_for),
+                                       cmocka_unit_test(a_failure_reaches_the_rest_of_its_group_until_the_next_wait),
+                                       cmocka_unit_test(a_callback_that_would_wait_for_its_own_pool_is_refused),
+                                       cmocka_unit_test(others_take_over_the_tasks_and_stages_of_a_lost_device),
+                                       cmocka_unit_test(a_pool_of_weaker_devices_with_other_macros_says_what_to_do),
+                                       cmocka_unit_test(several_threads_feed_one_pool_and_one_pipeline),
                                        cmocka_unit_test(a_long_chain_of_launches_runs_in_order_and_calls_back)};
     return cmocka_run_group_tests(tests, open_devices, close_devices);
 }

@@ -2,6 +2,7 @@
  * starts its launches in the frames' order and then waits for them, so one frame moves while the other computes. */
 #include "base/os.h"
 #include "flow/steps.h"
+#include "flow/whole.h"
 #include "run/selector.h"
 
 /* A frame keeps its slot while one stage writes it and the next reads it, and each has two frames under way. */
@@ -16,6 +17,7 @@ typedef struct stage {
     yoke_pipeline *pipeline;
     yoke_stage given;
     ring *input, *output;
+    bool allowed[MOST_DEVICES];
     uint32_t device;
     uint64_t taken, started; /* frames */
 } stage;
@@ -26,6 +28,7 @@ struct yoke_pipeline {
     stage *stages;
     ring *rings;
     bool is_closing;
+    uint64_t failed_frame; /* the earliest, else UINT64_MAX. Those before it go on */
     failure failure;
 };
 
@@ -46,7 +49,7 @@ static frame frame_of(const stage *s, uint64_t number) {
     return (frame){s->input->slots[number % SLOTS], s->output->slots[number % SLOTS]};
 }
 static bool has_room(const ring *r, uint64_t number) { return !r->slots[0] || number < r->emptied + SLOTS; }
-static bool is_over(const yoke_pipeline *p) { return p->is_closing || p->failure.status; }
+static bool is_dropped(const yoke_pipeline *p, uint64_t number) { return p->is_closing || number >= p->failed_frame; }
 
 static yoke_status call_function(const stage *s, frame f) {
     const void *in = yoke_array_view(f.input, 0, f.input->count, YOKE_READ);
@@ -60,9 +63,7 @@ static yoke_status start_frame(const stage *s, frame f, launch **launches) {
     if (s->given.function) return call_function(s, f);
     for (uint32_t i = 0; i < s->given.launch_count; i++) {
         TRY(check_step(s->given.program, s->given.launches, i, for_frame, &f, &launches[i]));
-        launches[i]->first_choice = &launches[i]->shares[s->device];
-        for (uint32_t d = 0; s->given.device && d < launches[i]->device_count; d++)
-            launches[i]->shares[d].is_chosen &= d == s->device;
+        confine(launches[i], s->device, s->allowed);
         launch_start(launches[i]);
     }
     return YOKE_OK;
@@ -70,6 +71,9 @@ static yoke_status start_frame(const stage *s, frame f, launch **launches) {
 
 static void note_failure(const stage *s, uint64_t number) {
     yoke_pipeline *p = s->pipeline;
+    if (number >= p->failed_frame) return;
+    p->failed_frame = number;
+    failure_clear(&p->failure);
     fail(yoke_error_status(), "stage %d failed on frame %" PRIu64 ": %s", (int)(s - p->stages), number, yoke_error());
     failure_keep(&p->failure);
 }
@@ -93,19 +97,20 @@ static void pass_frame(stage *s, uint64_t number) {
     mem_free(launches);
     lock(&p->monitor);
     if (status) note_failure(s, number);
-    while (s->output->filled < number && !is_over(p)) await_change(&p->monitor);
-    if (!status && s->output->filled == number) s->input->emptied = s->output->filled = number + 1;
+    while (s->output->filled < number && !is_dropped(p, number)) await_change(&p->monitor);
+    if (!is_dropped(p, number)) s->input->emptied = s->output->filled = number + 1;
 }
 
 static bool can_start(const stage *s, uint64_t number) {
-    return s->started == number && number < s->input->filled && has_room(s->output, number);
+    return s->started == number && number < s->input->filled && has_room(s->output, number) &&
+           !is_dropped(s->pipeline, number);
 }
 
 static void serve(void *user) {
     stage *s = user;
     yoke_pipeline *p = s->pipeline;
     lock(&p->monitor);
-    while (!is_over(p)) {
+    while (!p->is_closing) {
         if (!can_start(s, s->taken)) {
             await_work(&p->monitor);
             continue;
@@ -127,20 +132,36 @@ static yoke_status make_ring(yoke_context *c, yoke_frame shape, ring *r) {
     return YOKE_OK;
 }
 
-/* The device with the fewest stages for its strength. */
-static yoke_status choose_device(yoke_context *c, stage *s) {
-    bool chosen[MOST_DEVICES];
-    TRY(select_within(s->given.device ? s->given.device : "all", c, chosen));
+/* Checks the stage's launches, and counts those that each device can run. */
+static yoke_status check_launches(const yoke_context *c, const stage *s, uint32_t *runnable) {
+    const yoke_stage *g = &s->given;
+    if (g->program && g->program->context != c)
+        return fail(YOKE_ERROR_ARGUMENT, "its program belongs to another context");
+    frame first = frame_of(s, 0);
+    for (uint32_t i = 0; i < g->launch_count; i++) {
+        launch *l;
+        TRY(check_step(g->program, g->launches, i, for_frame, &first, &l));
+        yoke_status status = check_whole(l, s->allowed, "stage");
+        for (uint32_t d = 0; !status && d < c->device_count; d++) runnable[d] += s->allowed[d] && can_run_on(l, d);
+        launch_release(l);
+        TRY(status);
+    }
+    return YOKE_OK;
+}
+
+/* Among the devices that can run the most of its launches, the one with the fewest stages for its strength. */
+static void choose_device(const yoke_context *c, stage *s, const uint32_t *runnable) {
+    uint32_t most = 0;
     double best = -1;
+    for (uint32_t i = 0; i < c->device_count; i++) most = MAX(most, runnable[i]);
     for (uint32_t i = 0; i < c->device_count; i++) {
         double stages = 1;
         for (const stage *other = s->pipeline->stages; other < s; other++)
             stages += !other->given.function && other->device == i;
-        if (!chosen[i] || nominal_strength(&c->devices[i]) / stages <= best) continue;
+        if (!s->allowed[i] || runnable[i] < most || nominal_strength(&c->devices[i]) / stages <= best) continue;
         best = nominal_strength(&c->devices[i]) / stages;
         s->device = i;
     }
-    return YOKE_OK;
 }
 
 static yoke_status add_stage(yoke_context *c, stage *s, bool is_last) {
@@ -150,18 +171,15 @@ static yoke_status add_stage(yoke_context *c, stage *s, bool is_last) {
     if (!g->output.count && !is_last) return fail(YOKE_ERROR_ARGUMENT, "only the last stage may have no output");
     if (g->output.count) TRY(make_ring(c, g->output, s->output));
     if (g->function) return YOKE_OK;
-    frame first = frame_of(s, 0);
-    for (uint32_t i = 0; i < g->launch_count; i++) {
-        launch *l;
-        TRY(check_step(g->program, g->launches, i, for_frame, &first, &l));
-        launch_release(l);
-    }
-    return g->program->context == c ? choose_device(c, s)
-                                    : fail(YOKE_ERROR_ARGUMENT, "its program belongs to another context");
+    uint32_t runnable[MOST_DEVICES] = {0};
+    TRY(select_within(g->device ? g->device : "all", c, s->allowed));
+    TRY(check_launches(c, s, runnable));
+    choose_device(c, s, runnable);
+    return YOKE_OK;
 }
 
 static yoke_status build_pipeline(yoke_pipeline *p, yoke_context *c, yoke_frame input, const yoke_stage *stages) {
-    TRY(make_ring(c, input, &p->rings[0]));
+    if (make_ring(c, input, &p->rings[0])) return fail(yoke_error_status(), "the input frame: %s", yoke_error());
     for (uint32_t i = 0; i < p->stage_count; i++) {
         stage *s = &p->stages[i];
         *s = (stage){p, .input = &p->rings[i], .output = &p->rings[i + 1]};
@@ -185,6 +203,7 @@ yoke_pipeline *yoke_pipeline_create(yoke_context *c, const yoke_frame *input, co
         os_enter() ? NULL : mem_zeroed(1, sizeof *p + count * sizeof(stage) + (count + 1UL) * sizeof(ring));
     if (!p) return NULL;
     p->stage_count = count;
+    p->failed_frame = UINT64_MAX;
     p->stages = (stage *)(p + 1);
     p->rings = (ring *)(p->stages + count);
     if (!build_pipeline(p, c, *input, stages)) return p;
@@ -198,7 +217,8 @@ static yoke_status transfer_frame(yoke_pipeline *p, const void *in, void *out) {
     uint64_t *counter = in ? &r->filled : &r->emptied;
     lock(in ? &p->pushing : &p->popping);
     lock(&p->monitor);
-    while (!p->failure.status && !(in ? has_room(r, *counter) : *counter < r->filled)) await_change(&p->monitor);
+    while (in ? !p->failure.status && !has_room(r, *counter) : *counter == r->filled && !is_dropped(p, *counter))
+        await_change(&p->monitor);
     yoke_status status = !in && *counter < r->filled ? YOKE_OK : failure_raise(&p->failure);
     yoke_array *slot = r->slots[*counter % SLOTS];
     unlock(&p->monitor);
@@ -235,8 +255,8 @@ yoke_status yoke_pipeline_flush(yoke_pipeline *p, uint64_t *to_pop) {
     TRY(os_enter());
     const ring *last = p->rings + p->stage_count;
     lock(&p->monitor);
-    while (!p->failure.status && is_moving(p)) await_change(&p->monitor);
-    if (to_pop) *to_pop = last->slots[0] ? p->rings->filled - last->emptied : 0;
+    while (is_moving(p)) await_change(&p->monitor);
+    if (to_pop) *to_pop = last->slots[0] ? MIN(p->rings->filled, p->failed_frame) - last->emptied : 0;
     yoke_status status = failure_raise(&p->failure);
     unlock(&p->monitor);
     return status;

@@ -1,6 +1,6 @@
 /* A bounded queue of checked launches. Each device has a few workers, which take the first task that suits it. */
 #include "base/os.h"
-#include "run/launch.h"
+#include "flow/whole.h"
 #include "run/selector.h"
 
 /* One task moves its data while another computes. A CPU has no link, and one task can use all its cores. */
@@ -13,18 +13,19 @@ typedef struct task {
     uint64_t group;
     yoke_task_fn done;
     void *user;
+    uint64_t turn; /* in its group */
 } task;
 
 typedef struct task_group {
     uint64_t name;
     uint32_t device;
-    bool is_running;
+    uint64_t submitted, ended; /* tasks */
+    failure failure;           /* the first, which the later tasks inherit */
 } task_group;
 
 typedef struct pool_device {
     yoke_pool *pool;
     uint32_t index;
-    bool is_active;
 } pool_device;
 
 struct yoke_pool {
@@ -34,10 +35,14 @@ struct yoke_pool {
     uint32_t capacity, queued, running, workers, waiting;
     atomic_bool has_news; /* since a worker last found nothing */
     bool is_closing;
-    LIST(task_group) groups; /* since the latest wait */
+    LIST(task_group) groups; /* since the latest wait, sorted by name */
     failure failure;
+    atomic_bool is_active[MOST_DEVICES]; /* submitting reads these without the monitor */
     pool_device devices[];
 };
+
+/* The pool whose worker this thread is. */
+static _Thread_local const yoke_pool *serving;
 
 static void tell_all(yoke_pool *p) {
     p->has_news = true;
@@ -50,68 +55,111 @@ static void wait_for_news(yoke_pool *p, bool is_worker) {
     p->waiting--;
 }
 
-static task_group *group_named(yoke_pool *p, uint64_t name) {
-    for (size_t i = p->groups.count; name && i-- > 0;)
-        if (p->groups.items[i].name == name) return &p->groups.items[i];
-    return NULL;
+static size_t place_of_group(const yoke_pool *p, uint64_t name) {
+    size_t low = 0;
+    for (size_t high = p->groups.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (p->groups.items[middle].name < name)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
-static bool is_working(const yoke_pool *p, const launch *l, uint32_t device) {
-    return p->devices[device].is_active && launch_may_use(l, device) && !p->context->devices[device].is_broken;
+/* Valid while the monitor is held. */
+static task_group *group_of(const yoke_pool *p, const task *t) {
+    return t->group ? &p->groups.items[place_of_group(p, t->group)] : NULL;
 }
 
-/* A task that has no device left goes to any, to fail there with the reason. */
-static bool suits(yoke_pool *p, const task *t, uint32_t device) {
-    const task_group *g = group_named(p, t->group);
-    if (g && (g->is_running || g->device != NO_DEVICE)) return !g->is_running && g->device == device;
-    if (t->device != NO_DEVICE) return t->device == device;
-    if (is_working(p, t->launch, device)) return true;
-    for (uint32_t other = 0; other < p->context->device_count; other++)
-        if (is_working(p, t->launch, other)) return false;
+static bool join_group(yoke_pool *p, task *t) {
+    size_t at = place_of_group(p, t->group), count = p->groups.count;
+    if (at == count || p->groups.items[at].name != t->group) {
+        if (!LIST_PUSH(p->groups, (task_group){0})) return false;
+        memmove(p->groups.items + at + 1, p->groups.items + at, (count - at) * sizeof(task_group));
+        p->groups.items[at] = (task_group){t->group, .device = NO_DEVICE};
+    }
+    t->turn = p->groups.items[at].submitted++;
     return true;
 }
 
-static bool follows_its_group(const yoke_pool *p, const task *t) {
-    for (const task *earlier = p->first; t->group && earlier != t; earlier = earlier->next)
-        if (earlier->group == t->group) return true;
-    return false;
+static void copy_active(const yoke_pool *p, bool *active) {
+    for (uint32_t i = 0; i < p->context->device_count; i++) active[i] = p->is_active[i];
+}
+
+static bool is_able(const yoke_pool *p, const task *t, uint32_t device) {
+    return p->is_active[device] && can_run_on(t->launch, device);
+}
+
+/* A task that has no device left goes to any that it asks for, to fail there with the reason. */
+static bool suits(const yoke_pool *p, const task *t, uint32_t device) {
+    const task_group *g = group_of(p, t);
+    if (g && g->ended != t->turn) return false;
+    uint32_t bound = g ? g->device : t->device;
+    if (bound != NO_DEVICE) return bound == device;
+    if (!launch_may_use(t->launch, device)) return false;
+    if (is_able(p, t, device)) return true;
+    for (uint32_t other = 0; other < p->context->device_count; other++)
+        if (is_able(p, t, other)) return false;
+    return true;
 }
 
 static task *take(yoke_pool *p, uint32_t device) {
     task **link = &p->first;
-    while (*link && (*link)->launch && (!suits(p, *link, device) || follows_its_group(p, *link))) link = &(*link)->next;
+    while (*link && (*link)->launch && !suits(p, *link, device)) link = &(*link)->next;
     task *t = *link;
     if (!t || (!t->launch && (t != p->first || p->running))) return NULL;
     if (!(*link = t->next)) p->end = link;
-    task_group *g = group_named(p, t->group);
-    if (g) *g = (task_group){t->group, device, true};
+    if (t->group) group_of(p, t)->device = device;
     p->running++;
     if (p->queued-- == p->capacity / 2 + 1 || !t->launch) tell_all(p);
     return t;
 }
 
-static void run_task(yoke_pool *p, task *t, uint32_t device) {
-    bool is_bound = t->group || t->device != NO_DEVICE;
-    for (uint32_t i = 0; t->launch && i < p->context->device_count; i++)
-        t->launch->shares[i].is_chosen &= is_bound ? i == device : p->devices[i].is_active;
+static yoke_status check_turn(const yoke_pool *p, const task *t) {
+    const task_group *g = group_of(p, t);
+    if (g && g->failure.status)
+        return fail(g->failure.status, "an earlier task of group %" PRIu64 " failed: %s", g->name,
+                    failure_text(&g->failure));
+    if (!g || launch_may_use(t->launch, g->device)) return YOKE_OK;
+    return fail(YOKE_ERROR_NO_DEVICE,
+                "group %" PRIu64 " runs on %s, which its launch of kernel '%s' may not use. "
+                "Give all of a group's launches the same `devices`.",
+                g->name, p->context->devices[g->device].spec.info.name, t->launch->kernel->info.name);
+}
+
+/* The caller holds the monitor, before and after. */
+static void run_launch(yoke_pool *p, const task *t, uint32_t device) {
+    bool active[MOST_DEVICES];
+    copy_active(p, active);
+    yoke_status status = check_turn(p, t);
+    confine(t->launch, device, t->group || t->device != NO_DEVICE ? NULL : active);
     unlock(&p->monitor);
-    if (t->launch) t->launch->first_choice = &t->launch->shares[device];
-    yoke_status status = t->launch ? launch_run(t->launch) : YOKE_OK;
+    clear_report();
+    if (!status) status = launch_run(t->launch);
     failure why = {0};
     if (status) failure_keep(&why);
-    if (t->done) t->done(t->user, status, device);
-    if (t->launch) launch_release(t->launch);
+    if (t->done) t->done(t->user, status, device_that_ran(t->launch));
+    launch_release(t->launch);
     lock(&p->monitor);
+    task_group *g = group_of(p, t);
     if (failure_raise(&why)) failure_keep(&p->failure);
+    if (status && g) failure_keep(&g->failure);
     failure_clear(&why);
-    if (t->group) group_named(p, t->group)->is_running = false;
-    if (!--p->running || t->group || status) tell_all(p);
+    if (g) g->ended++;
+    if (g || status) tell_all(p);
+}
+
+static void run_task(yoke_pool *p, task *t, uint32_t device) {
+    if (t->launch) run_launch(p, t, device);
+    if (!--p->running) tell_all(p);
     mem_free(t);
 }
 
 static void work(void *user) {
     const pool_device *d = user;
     yoke_pool *p = d->pool;
+    serving = p;
     lock(&p->monitor);
     while (!p->is_closing) {
         task *t = take(p, d->index);
@@ -129,6 +177,7 @@ static void work(void *user) {
         else if (!p->is_closing)
             wait_for_news(p, true);
     }
+    serving = NULL;
     p->workers--;
     announce(&p->monitor);
     unlock(&p->monitor);
@@ -142,12 +191,12 @@ yoke_status yoke_pool_add_devices(yoke_pool *p, const char *selector) {
     yoke_status status = YOKE_OK;
     lock(&p->monitor);
     for (uint32_t i = 0; i < p->context->device_count && !status; i++) {
-        if (!chosen[i] || p->devices[i].is_active) continue;
-        p->devices[i] = (pool_device){p, i, false};
+        if (!chosen[i] || p->is_active[i]) continue;
+        p->devices[i] = (pool_device){p, i};
         for (int k = p->context->devices[i].spec.info.shares_host_memory ? 1 : WORKERS_WITH_LINK; k-- && !status;) {
             status = pool_run(work, &p->devices[i]);
             p->workers += !status;
-            p->devices[i].is_active |= !status;
+            if (!status) p->is_active[i] = true;
         }
     }
     unlock(&p->monitor);
@@ -173,8 +222,7 @@ static yoke_status enqueue(yoke_pool *p, task given) {
     lock(&p->monitor);
     if (t && p->queued >= p->capacity)
         while (p->queued > p->capacity / 2) wait_for_news(p, false);
-    bool is_kept = t && (!given.group || group_named(p, given.group) ||
-                         LIST_PUSH(p->groups, (task_group){given.group, NO_DEVICE, false}));
+    bool is_kept = t && (!given.group || join_group(p, &given));
     if (is_kept) {
         *t = given;
         *p->end = t;
@@ -189,48 +237,48 @@ static yoke_status enqueue(yoke_pool *p, task given) {
     return YOKE_ERROR_MEMORY;
 }
 
-static bool is_active(yoke_pool *p, uint32_t device) {
-    lock(&p->monitor);
-    bool is = p->devices[device].is_active;
-    unlock(&p->monitor);
-    return is;
+/* A worker that waited for its own pool would wait for itself. */
+static yoke_status check_caller(const yoke_pool *p) {
+    if (!p) return fail_null("pool");
+    if (serving == p)
+        return fail(YOKE_ERROR_ARGUMENT, "a task's callback cannot submit to its own pool, wait for it or release it");
+    return os_enter();
 }
 
 yoke_status yoke_pool_submit(yoke_pool *p, yoke_program *program, const yoke_launch *description,
                              const yoke_task *given) {
     yoke_task how;
-    if (!p) return fail_null("pool");
+    TRY(check_caller(p));
     TRY(copy_options(&how, sizeof how, given, "yoke_task"));
     if (program && program->context != p->context)
         return fail(YOKE_ERROR_ARGUMENT, "the program belongs to another context than the pool");
     if (how.on_every_device && how.group)
         return fail(YOKE_ERROR_ARGUMENT, "a task for every device cannot be in a group");
+    bool active[MOST_DEVICES] = {0};
+    copy_active(p, active);
     for (uint32_t i = 0; i < (how.on_every_device ? p->context->device_count : 1); i++) {
         launch *l;
         TRY(launch_check_plain(program, description, &l));
-        bool is_cut = l->options.chunks || l->options.shares;
-        if (is_cut || (how.on_every_device && !(is_active(p, i) && launch_may_use(l, i))))
+        yoke_status status = check_whole(l, active, "pool");
+        if (status || (how.on_every_device && !(active[i] && launch_may_use(l, i))))
             launch_release(l);
         else
-            TRY(enqueue(p, (task){NULL, l, how.on_every_device ? i : NO_DEVICE, how.group, how.done, how.user}));
-        if (is_cut)
-            return fail(YOKE_ERROR_ARGUMENT, "a task runs whole on one device, so it takes no chunks or shares");
+            TRY(enqueue(p, (task){NULL, l, how.on_every_device ? i : NO_DEVICE, how.group, how.done, how.user, 0}));
+        TRY(status);
     }
     return YOKE_OK;
 }
 
 yoke_status yoke_pool_barrier(yoke_pool *p) {
-    if (!p) return fail_null("pool");
-    TRY(os_enter());
+    TRY(check_caller(p));
     return enqueue(p, (task){.device = NO_DEVICE});
 }
 
 yoke_status yoke_pool_wait(yoke_pool *p) {
-    if (!p) return fail_null("pool");
-    TRY(os_enter());
+    TRY(check_caller(p));
     lock(&p->monitor);
     while (p->queued || p->running) wait_for_news(p, false);
-    p->groups.count = 0;
+    while (p->groups.count) failure_clear(&p->groups.items[--p->groups.count].failure);
     yoke_status status = failure_raise(&p->failure);
     failure_clear(&p->failure);
     unlock(&p->monitor);
@@ -240,6 +288,7 @@ yoke_status yoke_pool_wait(yoke_pool *p) {
 yoke_status yoke_pool_release(yoke_pool *p) {
     if (!p || os_forked()) return YOKE_OK;
     yoke_status status = yoke_pool_wait(p);
+    if (serving == p) return status;
     lock(&p->monitor);
     p->is_closing = true;
     tell_all(p);

@@ -48,6 +48,13 @@ const build *build_in_use(const yoke_program *p, uint32_t index) {
     return &p->builds[builder_after(p, index, own->has_failed ? own->failure.status : YOKE_OK)];
 }
 
+bool program_may_build(const yoke_program *p, uint32_t index) {
+    const device_spec *own = &p->context->devices[index].spec;
+    const build *b = build_in_use(p, index);
+    if (b->is_ready || b->has_failed) return b->is_ready;
+    return !check_takes(p, b->variant, own) || (own->stand_in && !check_takes(p, b->variant, own->stand_in));
+}
+
 yoke_status program_build_on(yoke_program *p, uint32_t index) {
     build *b = &p->builds[index];
     if (b->is_ready) return YOKE_OK;
@@ -124,7 +131,7 @@ yoke_status program_build_all(yoke_program *p, bool kernels_too) {
 yoke_status yoke_program_build(yoke_program *p) { return program_build_all(p, true); }
 
 static yoke_status narrow_limits(yoke_program *p, const char *kernel, uint32_t index, yoke_group_limits *all) {
-    kernel_limits own;
+    kernel_limits own = {0};
     TRY(failure_raise(&p->builds[index].variant->failure));
     TRY(program_build_kernel(p, kernel, &index, &own));
     const device *d = &p->context->devices[index];

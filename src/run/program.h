@@ -48,6 +48,9 @@ yoke_status check_takes(const yoke_program *p, const variant *v, const device_sp
 /* The device's build, or its stand-in's once its own has been refused. */
 const build *build_in_use(const yoke_program *p, uint32_t device);
 
+/* False once it is known that neither the device nor its stand-in can build the program. */
+bool program_may_build(const yoke_program *p, uint32_t device);
+
 /* Starts the device and builds there, if that has not been done. Blocks. */
 yoke_status program_build_on(yoke_program *p, uint32_t device);
 
