@@ -3,6 +3,9 @@ set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_compile_definitions(mock_cuda PRIVATE _GNU_SOURCE)
 target_include_directories(mock_cuda PRIVATE ../../src ../../include)
 
+add_executable(whole_flows whole_flows.c)
+target_link_libraries(whole_flows PRIVATE test_support yoke)
+
 foreach(script mocked card opencl)
   add_test(NAME backend_${script} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py)
   set_tests_properties(backend_${script} PROPERTIES ENVIRONMENT

@@ -33,9 +33,9 @@ class WithCommand(unittest.TestCase):
     def write(self, name, content):
         (self.folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
-    def yoke(self, *args, status=0, **env):
+    def execute(self, program, *args, status=0, **env):
         done = subprocess.run(
-            [BUILD.resolve() / "yoke", *args],
+            [BUILD.resolve() / program, *args],
             cwd=self.folder,
             env=self.env | env,
             capture_output=True,
@@ -44,6 +44,15 @@ class WithCommand(unittest.TestCase):
         )
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stderr if status else done.stdout
+
+    def yoke(self, *args, **options):
+        return self.execute("yoke", *args, **options)
+
+    def check_flows(self, file, *selectors):
+        """Runs the file's kernel `advance` with kept arrays, and in a sequence, a pipeline and a pool."""
+        for selector in selectors:
+            with self.subTest(file=file, devices=selector):
+                self.execute("tests/backends/whole_flows", file, selector)
 
     def launch(self, *args, save="y", **env):
         """Returns the saved array and the report."""

@@ -27,10 +27,21 @@ __global__ void where(int *y) {
     for (long start = clock64(); clock64() - start < 100000;) continue;
     y[unit] = 1;
 }
+__global__ void advance(const int *in, int *out, int more) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = 2 * in[i] + more;
+}
 """
 NESTED = """
 __global__ void child(int *row, int value) { row[threadIdx.x] = value; }
 __global__ void parent(int *y) { child<<<1, 2>>>(y + 2 * threadIdx.x, threadIdx.x + 1); }
+"""
+NESTED_ADVANCE = """
+__global__ void each(const int *in, int *out, int more) { out[threadIdx.x] = 2 * in[threadIdx.x] + more; }
+__global__ void advance(const int *in, int *out, int more) {
+    int first = blockIdx.x * blockDim.x;
+    if (threadIdx.x == 0) each<<<1, blockDim.x>>>(in + first, out + first, more);
+}
 """
 
 
@@ -150,6 +161,16 @@ class Command(WithCommand):
         self.write("k.cu", NESTED)
         self.assertEqual(self.launch("k.cu", "parent", "--global", "3", "y=zeros:6")[0].tolist(), [1, 1, 2, 2, 3, 3])
         self.assertEqual(self.yoke("check", "k.cu").count("kernel "), 2)
+
+    def test_ptx_works_in_every_flow(self):
+        need(shutil.which("nvcc"), "nvcc")
+        self.write("k.cu", CUDA_C)
+        subprocess.run(["nvcc", "-arch=native", "-ptx", "k.cu"], cwd=self.folder, check=True)
+        self.check_flows("k.ptx", "cpu,cuda:0", "cuda:0:units=4,cuda:0:units=10")
+
+    def test_kernels_that_launch_kernels_work_in_every_flow(self):
+        self.write("k.cu", NESTED_ADVANCE)
+        self.check_flows("k.cu", "cpu,cuda:0")
 
 
 if __name__ == "__main__":

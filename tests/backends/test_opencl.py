@@ -18,12 +18,20 @@ kernel void mixed(global int4 *y, local short *held, pair one, int2 two, constan
     barrier(CLK_LOCAL_MEM_FENCE);
     y[get_global_id(0)] = (int4)(held[1 - get_local_id(0)], one.a, two);
 }
+kernel void advance(global const int *in, global int *out, int more) {
+    out[get_global_id(0)] = 2 * in[get_global_id(0)] + more;
+}
 """
 NESTED = """
 kernel void parent(global int *y) {
     int i = get_global_id(0);
     enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(2),
                    ^{ y[2 * i + get_global_id(0)] = i + 1; });
+}
+kernel void advance(global const int *in, global int *out, int more) {
+    if (get_global_id(0)) return;
+    enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(get_global_size(0)),
+                   ^{ out[get_global_id(0)] = 2 * in[get_global_id(0)] + more; });
 }
 """
 
@@ -62,6 +70,10 @@ class Spirv(WithIntel):
         args = ["y=zeros:2", "held=local:2", "one=one.bin", "two=3,4", "table=range:7:2"]
         self.assertEqual(self.launch("k.spv", "mixed", "--global", "2", *args)[0].tolist(), [8, 9, 3, 4, 7, 9, 3, 4])
 
+    def test_it_works_in_every_flow(self):
+        need("Intel(R) OpenCL" in self.yoke("devices", "--devices", "opencl,cpu"), "spirv")
+        self.check_flows("k.spv", "cpu,sim", "portable,Intel(R) OpenCL")
+
     def test_without_a_device_for_it_the_message_says_so(self):
         self.assertIn(
             "is SPIR-V, which none of the devices takes", self.yoke("check", "k.spv", "--devices", "portable", status=1)
@@ -88,6 +100,11 @@ class Nested(WithIntel):
             [BUILD.resolve() / "examples" / "subdivision"], env=self.env, text=True, timeout=120
         )
         self.assertIn("agrees with", printed)
+
+    def test_it_works_in_every_flow(self):
+        listing = self.yoke("devices", "--devices", "opencl,cpu")
+        need("Intel(R) OpenCL" in listing or "NVIDIA" in listing, "enqueue_kernel")
+        self.check_flows("k.cl", "gpu,cpu,sim", "opencl")
 
     def test_without_a_device_for_it_the_message_says_so(self):
         self.assertIn(
