@@ -37,7 +37,7 @@ struct yoke_pool {
     bool is_closing;
     LIST(task_group) groups; /* since the latest wait, sorted by name */
     failure failure;
-    atomic_bool is_active[MOST_DEVICES]; /* submitting reads these without the monitor */
+    atomic_bool is_active[MOST_DEVICES]; /* read without the monitor */
     pool_device devices[];
 };
 
@@ -98,9 +98,8 @@ static bool suits(const yoke_pool *p, const task *t, uint32_t device) {
     uint32_t bound = g ? g->device : t->device;
     if (bound != NO_DEVICE) return bound == device;
     if (!launch_may_use(t->launch, device)) return false;
-    if (is_able(p, t, device)) return true;
     for (uint32_t other = 0; other < p->context->device_count; other++)
-        if (is_able(p, t, other)) return false;
+        if (other != device && is_able(p, t, other)) return is_able(p, t, device);
     return true;
 }
 
@@ -130,13 +129,15 @@ static yoke_status check_turn(const yoke_pool *p, const task *t) {
 
 /* The caller holds the monitor, before and after. */
 static void run_launch(yoke_pool *p, const task *t, uint32_t device) {
+    yoke_status status = check_turn(p, t);
+    unlock(&p->monitor);
     bool active[MOST_DEVICES];
     copy_active(p, active);
-    yoke_status status = check_turn(p, t);
     confine(t->launch, device, t->group || t->device != NO_DEVICE ? NULL : active);
-    unlock(&p->monitor);
-    clear_report();
-    if (!status) status = launch_run(t->launch);
+    if (status)
+        clear_report();
+    else
+        status = launch_run(t->launch);
     failure why = {0};
     if (status) failure_keep(&why);
     if (t->done) t->done(t->user, status, device_that_ran(t->launch));
