@@ -73,8 +73,10 @@ endif()
 
 if(YOKE_EXAMPLES)
   add_subdirectory(examples)
-  add_executable(bench_flow bench/flow.c)
-  target_link_libraries(bench_flow PRIVATE yoke yoke_warnings)
+  foreach(name IN ITEMS flow kept)
+    add_executable(bench_${name} bench/${name}.c)
+    target_link_libraries(bench_${name} PRIVATE yoke yoke_warnings m)
+  endforeach()
 endif()
 
 if(YOKE_TESTS)

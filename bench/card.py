@@ -5,13 +5,14 @@ from __future__ import annotations
 
 import argparse
 import statistics
+import subprocess
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from importlib import import_module
 
 import numpy as np
-from library import Argument, Context, DeviceArray, Program
+from library import BUILD, Argument, Context, DeviceArray, Program
 from plain import PlainDevice, PlainProgram
 from with_cupy import bind_cupy
 from workloads import GROUP_WORKLOADS, WORKLOADS, Job, mandelbrot, nbody
@@ -128,7 +129,25 @@ def compare_parts() -> None:
         )
 
 
-PARTS = {"kernels": compare_kernels, "transfers": compare_transfers, "parts": compare_parts}
+def in_c(what: str, selector: str) -> str:
+    return subprocess.run([BUILD / "bench_kept", what, selector], check=True, text=True, stdout=subprocess.PIPE).stdout
+
+
+def compare_kept() -> None:
+    """Launch and wait on an array that stays on the card, and `heat` on parts of 32 and 100 units."""
+    kernel = cupy.RawKernel('extern "C" __global__ void count(float *x) { x[threadIdx.x] += 1; }', "count")
+    args, wait, batches = (cupy.zeros(256, np.float32),), cupy.cuda.Stream.null.synchronize, []
+    for _ in range(5):
+        start = time.perf_counter()
+        for _ in range(20000):
+            kernel((1,), (256,), args)
+            wait()
+        batches.append((time.perf_counter() - start) / 20000)
+    print(f"launch and wait: CuPy {min(batches) * 1e6:.2f} us, Yoke {float(in_c('launch', CARD)):.2f} us")
+    print(in_c("heat", f"{CARD}:units=32,{CARD}:units=100"), end="")
+
+
+PARTS = {"kernels": compare_kernels, "transfers": compare_transfers, "parts": compare_parts, "kept": compare_kept}
 
 
 def main() -> None:

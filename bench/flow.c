@@ -1,10 +1,7 @@
 /* Measures kept arrays, pipelines and pools on `sim` devices and the CPU. docs/benchmarks.md gives the method. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "measure.h"
+
 #include <sys/resource.h>
-#include <time.h>
-#include <yoke.h>
 
 static const char source[] = "kernel void empty(void) {}\n"
                              "kernel void count(global uchar *x) { x[get_global_id(0)]++; }\n"
@@ -14,18 +11,6 @@ static const char source[] = "kernel void empty(void) {}\n"
 
 static yoke_context *devices;
 static yoke_program *program;
-
-static void check(int failed) {
-    if (!failed) return;
-    fprintf(stderr, "%s\n", yoke_error_status() ? yoke_error() : "a result is wrong");
-    exit(EXIT_FAILURE);
-}
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static void use(const char *selector) {
     yoke_close(devices);

@@ -55,12 +55,31 @@ static void launch_at_random(world *w, int from, int to, int n) {
     run_serially(kernel, w->model[from] + from_first, w->model[to] + to_first, n);
 }
 
+static void repeat_at_random(world *w, int from, int to) {
+    int kernels[] = {below(w, KERNELS), below(w, 3)}, count = 1 + below(w, 2), rounds = below(w, 12), n = LENGTH;
+    yoke_array *pair[] = {w->arrays[from], w->arrays[to]};
+    const yoke_launch *both = YOKE_LAUNCH(.global = {LENGTH}, YOKE_ARGS(yoke_kept(pair[0]), yoke_kept(pair[1]), n));
+    yoke_launch steps[] = {*both, *both};
+    double shares[2][5] = {{1, below(w, 3), below(w, 3)}, {below(w, 3), 1, below(w, 3)}};
+    for (int i = 0; i < count; i++) {
+        steps[i].kernel = names[kernels[i]];
+        steps[i].shares = below(w, 4) ? shares[i] : NULL;
+        steps[i].share_count = steps[i].shares ? 5 : 0;
+    }
+    assert_ok(yoke_run_sequence(w->program,
+                                YOKE_SEQUENCE(.steps = steps, .step_count = (uint32_t)count, .rounds = (uint64_t)rounds,
+                                              .swaps = pair, .swap_count = 1),
+                                NULL));
+    for (int i = 0; i < rounds * count; i++)
+        run_serially(kernels[i % count], w->model[i / count % 2 ? to : from], w->model[i / count % 2 ? from : to], n);
+}
+
 static void act_at_random(world *w) {
     int from = below(w, ARRAYS), to = (from + 1 + below(w, ARRAYS - 1)) % ARRAYS,
         n = below(w, 3) ? 1 + below(w, LENGTH) : LENGTH;
     size_t count = (size_t)n, first = (size_t)below(w, LENGTH - n + 1), other = (size_t)below(w, LENGTH - n + 1);
     uint32_t values[LENGTH], *model = w->model[to] + first;
-    switch (below(w, 12)) {
+    switch (below(w, 14)) {
     case 0:
         for (int i = 0; i < n; i++) model[i] = (uint32_t)nrand48(w->seed);
         assert_ok(yoke_array_write(w->arrays[to], first, count, model));
@@ -78,6 +97,11 @@ static void act_at_random(world *w) {
         assert_ok(yoke_array_read(w->arrays[to], first, count, values));
         assert_memory_equal(values, model, count * sizeof *model);
         break;
+    case 5:
+        memcpy(model, w->model[from] + other, count * sizeof *model);
+        assert_ok(yoke_array_copy(w->arrays[to], first, w->arrays[from], other, count));
+        break;
+    case 6: repeat_at_random(w, from, to); break;
     default: launch_at_random(w, from, to, n);
     }
 }
@@ -116,8 +140,18 @@ static void only_halos_move_once_the_data_has_settled(void **unused) {
             yoke_run(p, YOKE_LAUNCH(.kernel = "smooth", .global = {N}, .shares = (double[]){1, 2, 3}, .share_count = 3,
                                     YOKE_ARGS(yoke_kept(pair[step % 2]), yoke_kept(pair[1 - step % 2]), N))));
         assert_int_equal(bytes_up(), step ? 4 * 4 : 4 * (N + 4));
-        assert_int_equal(bytes_down(), step ? 4 * 4 : 0);
+        assert_int_equal(bytes_down(), 0);
     }
+    const yoke_launch *again = YOKE_LAUNCH(.kernel = "smooth", .global = {N}, .shares = (double[]){1, 2, 3},
+                                           .share_count = 3, YOKE_ARGS(yoke_kept(pair[0]), yoke_kept(pair[1]), N));
+    assert_ok(yoke_run_sequence(
+        p, YOKE_SEQUENCE(.steps = again, .step_count = 1, .rounds = 10, .swaps = pair, .swap_count = 1), NULL));
+    assert_int_equal(bytes_up(), 4 * 4);
+    assert_int_equal(yoke_last_report()->devices[2]->items, N / 2);
+    assert_ok(yoke_array_fill(pair[1], 0, N, &(uint32_t){5}) || yoke_array_copy(pair[0], 0, pair[1], 0, N) ||
+              yoke_run(p, again));
+    assert_in_range(bytes_up(), 0, 8 * 4);
+    assert_int_equal(*(uint32_t *)yoke_array_view(pair[1], N / 2, 1, YOKE_READ), 20);
     yoke_close(c);
 }
 
@@ -138,6 +172,23 @@ static void a_failure_reaches_what_depends_on_it(void **unused) {
     assert_ok(yoke_array_read(b, 0, 8, x) || yoke_array_fill(a, 0, 8, &one) || yoke_run(p, uses));
     assert_int_equal(x[7], 4);
     yoke_event_release(lost);
+    yoke_close(c);
+}
+
+static void a_sequence_that_loses_a_device_spoils_its_results(void **unused) {
+    (void)unused;
+    yoke_context *c = open_or_fail("sim,sim:lose=7");
+    yoke_program *p = compile_or_fail(c, source, NULL);
+    yoke_array *pair[] = {yoke_array_create(c, 2, YOKE_U32, 4), yoke_array_create(c, 2, YOKE_U32, 4)};
+    const yoke_launch *step = YOKE_LAUNCH(.kernel = "smooth", .global = {2}, .shares = (double[]){1, 1},
+                                          .share_count = 2, YOKE_ARGS(yoke_kept(pair[0]), yoke_kept(pair[1]), 2));
+    uint64_t done;
+    assert_refused(
+        yoke_run_sequence(
+            p, YOKE_SEQUENCE(.steps = step, .step_count = 1, .rounds = 20, .swaps = pair, .swap_count = 1), &done),
+        YOKE_ERROR_DEVICE, "lost");
+    assert_in_range(done, 2, 6);
+    assert_refused(yoke_array_read(pair[1], 0, 2, &done), YOKE_ERROR_DEVICE, "spoiled");
     yoke_close(c);
 }
 
@@ -195,6 +246,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_work_matches_a_serial_model),
                                        cmocka_unit_test(only_halos_move_once_the_data_has_settled),
                                        cmocka_unit_test(a_failure_reaches_what_depends_on_it),
+                                       cmocka_unit_test(a_sequence_that_loses_a_device_spoils_its_results),
                                        cmocka_unit_test(independent_launches_pass_a_held_one_on_another_device),
                                        cmocka_unit_test(arrays_resize_and_wrong_calls_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,6 +61,7 @@ typedef struct driver {
     bool only_enqueues;        /* its copies and launches never wait for the device */
     bool blocks;               /* each command is done when its call returns */
     bool shares_locked_memory; /* with the back end's other devices */
+    const void *family;        /* those that have the same one are peers, and copy from each other; or NULL */
 } driver;
 
 typedef enum kernel_language { LANGUAGE_C, LANGUAGE_CUDA } kernel_language;
@@ -98,6 +99,21 @@ typedef struct transfer {
     char *host;
     int64_t host_pitch, length, rows;
 } transfer;
+
+/* For a buffer that is host memory, from `start`. */
+static inline yoke_status transfer_in_host(char *start, const transfer *t, bool up) {
+    for (int64_t row = 0; row < t->rows; row++) {
+        char *own = start + t->offset + row * t->pitch, *host = t->host + row * t->host_pitch;
+        memcpy(up ? own : host, up ? host : own, (size_t)t->length);
+    }
+    return YOKE_OK;
+}
+
+/* `rows` runs of `length` bytes between two buffers. */
+typedef struct buffer_copy {
+    buffer *from, *to; /* `from` may be a peer's */
+    int64_t from_offset, to_offset, pitch, length, rows;
+} buffer_copy;
 
 typedef enum binding_kind {
     BIND_VALUE,
@@ -167,7 +183,8 @@ struct backend {
     yoke_status (*upload)(queue *q, const transfer *t);
     yoke_status (*download)(queue *q, const transfer *t);
     yoke_status (*fill)(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes);
-    yoke_status (*duplicate)(queue *q, buffer *from, buffer *to, int64_t bytes);
+    yoke_status (*copy)(queue *q, const buffer_copy *c);
+    yoke_status (*follow)(queue *q, queue *peer); /* what comes next waits for the peer's work so far; only for peers */
     yoke_status (*discard)(queue *q, buffer *b, int64_t bytes); /* its contents are no longer needed; may be NULL */
     yoke_status (*run)(queue *q, const dispatch *d);
     yoke_status (*flush)(queue *q);

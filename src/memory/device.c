@@ -71,6 +71,14 @@ void device_reserve(device *d, int64_t bytes) {
     unlock(&d->monitor);
 }
 
+bool device_try_reserve(device *d, int64_t bytes) {
+    lock(&d->monitor);
+    bool fits = d->reserved + bytes <= device_capacity(d);
+    if (fits) d->reserved += bytes;
+    unlock(&d->monitor);
+    return fits;
+}
+
 void device_unreserve(device *d, int64_t bytes) {
     if (!bytes) return;
     lock(&d->monitor);
@@ -190,4 +198,13 @@ void channel_give(device *d, channel *c) {
     c->next = d->idle_channels;
     d->idle_channels = c;
     unlock(&d->monitor);
+}
+
+yoke_status channel_finish(device *d, channel *c, yoke_status status) {
+    if (status)
+        abandon(d, c);
+    else
+        status = d->backend->finish(c->queue);
+    channel_give(d, c);
+    return status;
 }

@@ -59,11 +59,17 @@ void device_stock(device *d);
 void device_begin_calls(device *d);
 void device_end_calls(device *d);
 
+/* Both have started. */
+static inline bool are_peers(const device *a, const device *b) {
+    return a->backend == b->backend && a->driver->family && a->driver->family == b->driver->family;
+}
+
 int64_t device_capacity(const device *d);
 
 /* A launch reserves all that it may need before it takes any, so that launches never wait for each other in a ring.
  * Waits for others to give theirs back. `bytes` is at most the capacity. */
 void device_reserve(device *d, int64_t bytes);
+bool device_try_reserve(device *d, int64_t bytes);
 void device_unreserve(device *d, int64_t bytes);
 
 /* A launch pins its mirrors after it reserves, and unpins them before it gives that back. */
@@ -81,3 +87,6 @@ yoke_status channel_need_slot(device *d, channel *c);
 /* After a failure: waits until the queue is quiet, and keeps that failure as the thread's latest. */
 void abandon(device *d, channel *c);
 void channel_give(device *d, channel *c); /* its queue is idle */
+
+/* Waits for what was enqueued with that status, and gives the channel back. */
+yoke_status channel_finish(device *d, channel *c, yoke_status status);

@@ -2,8 +2,6 @@
 
 #include "base/os.h"
 
-static holder_set bit_of(unsigned holder) { return (holder_set)1 << holder; }
-
 typedef struct row_walk {
     const span_list *spans;
     int64_t base, row, start, end;
@@ -42,25 +40,44 @@ static bool add_move(const store *s, unsigned device, int64_t start, int64_t end
         (move){{start, end - start, 0, 1}, s->host, s->mirrors[device].block.buffer, .is_cold = s->bytes > 32 * MIB});
 }
 
-/* Moves, between a device and the host, the runs of the spans that have all of `present` and none of `absent`. */
-static yoke_status carry(store *s, unsigned device, bool up, holder_set absent, int64_t base, const span_list *spans,
-                         int64_t *bytes) {
-    holder_set present = up ? ON_HOST : bit_of(device);
+typedef struct route {
+    unsigned from, to;
+    queue *queue; /* between peers: where to leave the copies; NULL waits for them */
+} route;
+
+static yoke_status copy_from_peer(store *s, route r, const move_list *moves) {
+    device *d = &s->devices[r.to];
+    channel *c = NULL;
+    if (!r.queue) TRY(channel_take(d, &c));
+    yoke_status status = YOKE_OK;
+    for (const move *m = moves->items; m < moves->items + moves->count && !status; m++)
+        status = d->backend->copy(c ? c->queue : r.queue,
+                                  &(buffer_copy){s->mirrors[r.from].block.buffer, m->buffer, m->span.start,
+                                                 m->span.start, m->span.pitch, m->span.length, m->span.rows});
+    return c ? channel_finish(d, c, status) : status;
+}
+
+static yoke_status send(store *s, route r, const move_list *moves) {
+    if (r.from == THE_HOST) return stream_up(&s->devices[r.to], moves->items, moves->count);
+    if (r.to == THE_HOST) return stream_down(&s->devices[r.from], moves->items, moves->count, &(bool){false});
+    return copy_from_peer(s, r, moves);
+}
+
+/* Moves the runs of the spans that the route's start holds, and none of `absent`. */
+static yoke_status carry(store *s, route r, holder_set absent, int64_t base, const span_list *spans, int64_t *bytes) {
     move_list moves = {0};
-    bool is_listed = true, spoiled = false;
+    bool is_listed = true;
     EACH_ROW(w, base, spans) {
         for (int64_t end = w.end; w.start < w.end && is_listed; w.start = end, end = w.end) {
             holder_set holders = holders_at(&s->map, w.start, &end);
-            if (holders & present && !(holders & absent)) is_listed = add_move(s, device, w.start, end, &moves);
+            if (holders & bit_of(r.from) && !(holders & absent))
+                is_listed = add_move(s, r.to == THE_HOST ? r.from : r.to, w.start, end, &moves);
         }
     }
-    yoke_status status = !is_listed     ? YOKE_ERROR_MEMORY
-                         : !moves.count ? YOKE_OK
-                         : up           ? stream_up(&s->devices[device], moves.items, moves.count)
-                                        : stream_down(&s->devices[device], moves.items, moves.count, &spoiled);
+    yoke_status status = !is_listed ? YOKE_ERROR_MEMORY : moves.count ? send(s, r, &moves) : YOKE_OK;
     for (const move *m = moves.items; m < moves.items + moves.count && !status; m++) {
         span_list done = {1, {m->span}};
-        status = change(s, 0, &done, ~(holder_set)0, up ? bit_of(device) : ON_HOST);
+        status = change(s, 0, &done, ~(holder_set)0, bit_of(r.to));
         *bytes += move_bytes(m);
     }
     mem_free(moves.items);
@@ -80,16 +97,28 @@ static holder_set sources_for(const store *s, unsigned holder, int64_t base, con
     return sources;
 }
 
-yoke_status store_fetch(store *s, unsigned holder, int64_t base, const span_list *spans, traffic *moved) {
+/* A peer sends its bytes directly, and any other device through the host. */
+static yoke_status fetch_from(store *s, route r, int64_t base, const span_list *spans, traffic *moved) {
+    holder_set absent = ON_HOST | bit_of(r.to);
+    if (r.to != THE_HOST && are_peers(&s->devices[r.from], &s->devices[r.to]))
+        return carry(s, r, absent, base, spans, &moved->up);
+    return carry(s, (route){r.from, THE_HOST, NULL}, absent, base, spans, &moved->down);
+}
+
+yoke_status store_fetch(store *s, unsigned holder, int64_t base, const span_list *spans, const ordered_queue *behind,
+                        traffic *moved) {
     bool is_lost = false;
     lock(&s->monitor);
     holder_set sources = sources_for(s, holder, base, spans, &is_lost);
     yoke_status status =
         is_lost ? fail(YOKE_ERROR_DEVICE, "an earlier failure has spoiled part of a kept array") : YOKE_OK;
-    for (holder_set left = sources & ~ON_HOST; left && !status; left &= left - 1)
-        status = carry(s, (unsigned)__builtin_ctzll(left), false, ON_HOST | bit_of(holder), base, spans, &moved->down);
+    for (holder_set left = sources & ~ON_HOST; left && !status; left &= left - 1) {
+        unsigned source = (unsigned)__builtin_ctzll(left);
+        queue *q = behind && behind->peers & bit_of(source) ? behind->queue : NULL;
+        status = fetch_from(s, (route){source, holder, q}, base, spans, moved);
+    }
     if (!status && sources && holder != THE_HOST)
-        status = carry(s, holder, true, bit_of(holder), base, spans, &moved->up);
+        status = carry(s, (route){THE_HOST, holder, NULL}, bit_of(holder), base, spans, &moved->up);
     unlock(&s->monitor);
     return status;
 }
@@ -101,9 +130,9 @@ yoke_status store_claim(store *s, unsigned holder, int64_t base, const span_list
     return status;
 }
 
-void store_lose(store *s, int64_t base, const span_list *spans) {
+void store_lose(store *s, holder_set trusted, int64_t base, const span_list *spans) {
     lock(&s->monitor);
-    if (change(s, base, spans, 0, 0) && s->map.count)
+    if (change(s, base, spans, trusted, 0) && s->map.count)
         s->map = (holder_map){memset(s->map.items, 0, sizeof(held_run)), 1, s->map.capacity};
     unlock(&s->monitor);
 }
@@ -131,9 +160,7 @@ static yoke_status make_mirror(const store *s, device *d, block *out) {
     if (!d->backend->discard) return YOKE_OK;
     channel *c;
     TRY(channel_take(d, &c));
-    yoke_status status = d->backend->discard(c->queue, out->buffer, s->bytes), finished = d->backend->finish(c->queue);
-    channel_give(d, c);
-    return status ? status : finished;
+    return channel_finish(d, c, d->backend->discard(c->queue, out->buffer, s->bytes));
 }
 
 yoke_status store_open(store *s, unsigned device, buffer **out) {
@@ -159,7 +186,8 @@ yoke_status store_evict(store *s, unsigned device, bool saves) {
     one_span(&all, 0, s->bytes);
     lock(&s->monitor);
     bool goes = m->block.buffer && !m->pins;
-    yoke_status status = goes && saves ? carry(s, device, false, ~bit_of(device), 0, &all, &(int64_t){0}) : YOKE_OK;
+    yoke_status status =
+        goes && saves ? carry(s, (route){device, THE_HOST, NULL}, ~bit_of(device), 0, &all, &(int64_t){0}) : YOKE_OK;
     if (goes && !status) {
         for (size_t i = 0; i < s->map.count; i++) s->map.items[i].holders &= ~bit_of(device);
         int64_t bytes = m->block.bytes;

@@ -29,14 +29,24 @@ typedef struct traffic {
 /* A holder is a device's index, or this. */
 enum { THE_HOST = MOST_HOLDERS };
 
-/* Brings the holder what it lacks of the spans, which count from `base`. Blocks. */
-yoke_status store_fetch(store *s, unsigned holder, int64_t base, const span_list *spans, traffic *moved);
+static inline holder_set bit_of(unsigned holder) { return (holder_set)1 << holder; }
+
+/* One of the holder's queues, which is behind all work on the mirrors of `peers`. They are pinned until it finishes. */
+typedef struct ordered_queue {
+    queue *queue;
+    holder_set peers;
+} ordered_queue;
+
+/* Brings the holder what it lacks of the spans, which count from `base`. Blocks, except for what it can leave in the
+ * queue, which may be NULL. */
+yoke_status store_fetch(store *s, unsigned holder, int64_t base, const span_list *spans, const ordered_queue *behind,
+                        traffic *moved);
 
 /* Makes it the only holder of the spans. */
 yoke_status store_claim(store *s, unsigned holder, int64_t base, const span_list *spans);
 
-/* After a failure, nobody holds them. Whether somebody holds them all. */
-void store_lose(store *s, int64_t base, const span_list *spans);
+/* After a failure, only the `trusted` go on holding them. Whether somebody holds them all. */
+void store_lose(store *s, holder_set trusted, int64_t base, const span_list *spans);
 bool store_has(store *s, int64_t base, const span_list *spans);
 
 /* `change` is 1 or -1. A pinned mirror is not evicted. Its buffer is made by the first store_open(). */
@@ -47,6 +57,10 @@ bool store_can_evict(store *s, unsigned device, double *used_at);
 
 /* Frees a mirror unless it is pinned. With `saves`, what only it holds goes to the host first. */
 yoke_status store_evict(store *s, unsigned device, bool saves);
+
+/* edit.c. Each range is changed where it lives. No launch may be using it. */
+yoke_status store_fill(store *s, int64_t start, int64_t count, const void *element, int64_t element_size);
+yoke_status store_copy(store *to, int64_t to_start, store *from, int64_t from_start, int64_t bytes);
 
 static inline void one_span(span_list *out, int64_t start, int64_t length) {
     out->count = length > 0;

@@ -114,16 +114,22 @@ yoke_arg yoke_kept(yoke_array *a) {
              : (yoke_arg){.kind = YOKE_ARG_KEPT};
 }
 
+/* Waits for the launches that must come first, and returns where the elements start in the store. */
+static int64_t await_part(const yoke_array *a, uint64_t first, uint64_t count, bool writes) {
+    uintptr_t start = (uintptr_t)address_of_array(a) + first * a->element_size;
+    await_launches(start, start + count * a->element_size, writes);
+    return (int64_t)((a->first + first) * a->element_size);
+}
+
 void *yoke_array_view(yoke_array *a, uint64_t first, uint64_t count, uint32_t access) {
     if (check_part(a, first, count)) return NULL;
     if (!access || access > (YOKE_READ | YOKE_WRITE))
         return fail(YOKE_ERROR_ARGUMENT, "a view needs YOKE_READ, YOKE_WRITE or both"), NULL;
     store *s = &a->kept->store;
     span_list part;
-    one_span(&part, (int64_t)((a->first + first) * a->element_size), (int64_t)(count * a->element_size));
+    one_span(&part, await_part(a, first, count, access & YOKE_WRITE), (int64_t)(count * a->element_size));
     char *start = s->host + part.items->start;
-    await_launches((uintptr_t)start, (uintptr_t)start + (uint64_t)part.items->length, access & YOKE_WRITE);
-    if (access & YOKE_READ && store_fetch(s, THE_HOST, 0, &part, &(traffic){0})) return NULL;
+    if (access & YOKE_READ && store_fetch(s, THE_HOST, 0, &part, NULL, &(traffic){0})) return NULL;
     return access & YOKE_WRITE && store_claim(s, THE_HOST, 0, &part) ? NULL : start;
 }
 
@@ -147,9 +153,9 @@ yoke_status yoke_array_write(yoke_array *a, uint64_t first, uint64_t count, cons
 
 yoke_status yoke_array_fill(yoke_array *a, uint64_t first, uint64_t count, const void *element) {
     TRY(check_data(a, element, count));
-    char *own = yoke_array_view(a, first, count, YOKE_WRITE);
-    if (own) fill_with(own, count * a->element_size, element, a->element_size);
-    return own ? YOKE_OK : yoke_error_status();
+    TRY(check_part(a, first, count));
+    return store_fill(&a->kept->store, await_part(a, first, count, true), (int64_t)count, element,
+                      (int64_t)a->element_size);
 }
 
 yoke_status yoke_array_copy(yoke_array *to, uint64_t to_first, yoke_array *from, uint64_t from_first, uint64_t count) {
@@ -158,8 +164,8 @@ yoke_status yoke_array_copy(yoke_array *to, uint64_t to_first, yoke_array *from,
     if (to->element_size != from->element_size)
         return fail(YOKE_ERROR_ARGUMENT, "elements of %" PRIu64 " bytes cannot be copied to elements of %" PRIu64,
                     from->element_size, to->element_size);
-    const void *source = yoke_array_view(from, from_first, count, YOKE_READ);
-    return source ? yoke_array_write(to, to_first, count, source) : yoke_error_status();
+    return store_copy(&to->kept->store, await_part(to, to_first, count, true), &from->kept->store,
+                      await_part(from, from_first, count, false), (int64_t)(count * to->element_size));
 }
 
 yoke_status yoke_array_resize(yoke_array *a, uint64_t count) {

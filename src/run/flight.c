@@ -109,10 +109,8 @@ static yoke_status submit(flight *f, chunk c) {
     if (s->launch->variant->unit->print_sites.count && !f->print_block.buffer)
         TRY(share_take_block(s, PRINT_BUFFER_BYTES, &f->print_block));
     bind_windows(f);
-    if (s->launch->has_kept) {
-        TRY(fetch_kept(s, c));
-        TRY(claim_kept(s, c));
-    }
+    if (s->launch->has_kept && !s->convoy) TRY(fetch_kept(s, c));
+    if (s->launch->has_kept) TRY(claim_kept(s, c));
     TRY(sort_moves(f, c, true, &f->inputs));
     TRY(sort_moves(f, c, false, &f->outputs));
     if (f->inputs.streamed.count) {

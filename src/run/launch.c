@@ -157,7 +157,7 @@ static void unblock(launch *follower, const launch *earlier);
 static void end(launch *l) {
     l->seconds = l->started_at ? os_now() - l->started_at : 0;
     if (l->items_committed == l->items && l->failure.status == YOKE_ERROR_CANCELLED) failure_clear(&l->failure);
-    if (l->items && !l->failure.status) learn_from(l);
+    if (l->items && !l->failure.status && !l->is_in_convoy) learn_from(l);
     if (l->has_claimed && l->failure.status && (l->failure.status != YOKE_ERROR_CANCELLED || l->footprints->why_whole))
         spoil_kept(l);
     for (share *s = l->shares; s < l->shares + l->device_count; s++)

@@ -54,6 +54,7 @@ typedef struct share {
     bool is_lost, was_cold, is_chosen, is_in_lineup;
 
     /* Fixed while it works: */
+    const ordered_queue *convoy; /* that it leaves its work in; else NULL */
     module *module;
     uint64_t local[3];
     placement *placements;
@@ -89,6 +90,7 @@ struct yoke_event {
     uint64_t items;
     bool can_cut; /* into chunks, even if they must all run on one device */
     bool has_images, has_device_arrays, has_kept, has_range_callback;
+    bool is_in_convoy;
     bool is_alone;   /* on one device */
     bool has_groups; /* else each device picks its own local size */
     binding *bindings;
@@ -143,9 +145,17 @@ uint64_t items_in(const launch *l, chunk c);
 /* lineup.c */
 yoke_status chosen_devices(const yoke_program *p, const yoke_launch *options, bool *chosen);
 variant *variant_among(const yoke_program *p, const bool *chosen);
-void choose_lineup(launch *l);     /* marks its shares SHARE_PREPARING */
-share *strongest_share(launch *l); /* that is not out */
+void choose_lineup(launch *l);                      /* marks its shares SHARE_PREPARING */
+share *strongest_share(launch *l);                  /* that is not out */
+double preference(const launch *l, const share *s); /* above 0 if the device can take part */
 void learn_from(launch *l);
+
+/* kept_lineup.c */
+void pick_near_data(launch *l, share *favourite);
+
+/* convoy.c: runs checked launches in order, again and again, and waits only once. Lowers *repeats to how often it did:
+ * to 0 if the launches do not suit. Either way they are used up. `seconds` is about how long one repeat takes. */
+yoke_status convoy_run(launch *const *launches, size_t count, double seconds, uint64_t *repeats);
 
 /* launch.c; the caller holds the monitor */
 void launch_fail(launch *l);
@@ -164,6 +174,7 @@ void await_end(launch *l);
 
 /* order.c */
 bool order_enter(launch *l); /* counts its blockers, and one more; false without memory to list them all */
+bool order_enter_together(launch *const *launches, size_t count); /* false, and none has, if any would have to wait */
 void order_leave(launch *l);
 bool uses_results_of(const launch *later, const launch *earlier);
 void await_launches(uintptr_t start, uintptr_t end, bool readers_too); /* that write those bytes */
@@ -173,6 +184,7 @@ void stop_launches(const yoke_context *c);
 
 /* share.c */
 void lead_share(void *s); /* a task: prepares the device, joins, works, and releases a reference to the launch */
+yoke_status share_prepare(share *s);
 void share_fail(share *s, bool is_fatal); /* for this thread's latest failure; fatal if work cannot be redone */
 void share_leave(share *s);
 void tell_caller(share *s, const chunk *committed, size_t count, printed_text *text, uint64_t items_run);

@@ -5,9 +5,6 @@
 /* Threads that may wait for one device to start. Later launches go ahead without it. */
 enum { MOST_WAITING = 4 };
 
-/* Launches on kept arrays that are open to all devices, for the sake of one that has no rate yet. */
-enum { KEPT_TRIALS = 3 };
-
 variant *variant_among(const yoke_program *p, const bool *chosen) {
     variant *best = NULL, *any = NULL;
     for (uint32_t i = 0; i < p->context->device_count; i++) {
@@ -76,7 +73,7 @@ static void fix_schedule(launch *l) {
         schedule_fix_shares(&l->schedule, weights);
 }
 
-static double preference(const launch *l, const share *s) {
+double preference(const launch *l, const share *s) {
     if (s->state == SHARE_OUT) return -1;
     if (l->plan->devices[s->index].refused) return 0;
     return s->weight ? s->weight : nominal_strength(s->device);
@@ -153,64 +150,6 @@ static void pick_by_history(launch *l, share *favourite) {
     }
 }
 
-static kept *leading_array(const launch *l, double *bytes) {
-    const region *best = NULL;
-    for (const region *r = l->regions; r < l->regions + l->region_count; r++) {
-        if (!r->kept) continue;
-        *bytes += (double)(r->touched.end - r->touched.start);
-        if (!best || r->written.end - r->written.start > best->written.end - best->written.start) best = r;
-    }
-    return best ? best->kept : NULL;
-}
-
-/* False while there are devices whose rates are still worth finding out. */
-static bool kept_rates(launch *l, double *rates) {
-    bool is_known = true, any = false;
-    lock(&l->memory->monitor);
-    history *h = history_for(l->memory, l->items, l->device_count);
-    for (uint32_t i = 0; i < l->device_count; i++) {
-        bool is_able = preference(l, &l->shares[i]) > 0;
-        rates[i] = h && is_able ? h->lineups[i].kept_rate : 0;
-        is_known &= rates[i] || !is_able;
-        any |= rates[i] > 0;
-    }
-    is_known = h && any && (is_known || h->kept_trials >= KEPT_TRIALS);
-    if (h && !is_known) h->kept_trials++;
-    unlock(&l->memory->monitor);
-    return is_known;
-}
-
-/* Trying line-ups in turn would move whole arrays. After a first launch on all devices, each keeps its share. */
-static void pick_near_data(launch *l, share *favourite) {
-    double rates[MOST_DEVICES], weights[MOST_DEVICES], bytes = 0;
-    kept *leader = leading_array(l, &bytes);
-    bool splits = !l->footprints->why_whole && l->footprints->units > 1, is_known = splits && kept_rates(l, rates);
-    l->is_cold = true;
-    lock(&leader->store.monitor);
-    if (is_known) choose_homes(&leader->homes, rates, l->device_count, (double)l->items, bytes, weights);
-    for (share *s = l->shares; !splits && s < l->shares + l->device_count; s++)
-        if (preference(l, s) > 0 && leader->homes.weights[s->index] > leader->homes.weights[favourite->index])
-            favourite = s;
-    unlock(&leader->store.monitor);
-    for (const region *r = l->regions; is_known && r < l->regions + l->region_count; r++) {
-        if (!r->kept || r->kept == leader) continue; /* the others follow, so that arrays which swap roles agree */
-        lock(&r->kept->store.monitor);
-        memcpy(r->kept->homes.weights, weights, l->device_count * sizeof *weights);
-        r->kept->homes.is_set = true;
-        unlock(&r->kept->store.monitor);
-    }
-    if (is_known) schedule_fix_shares(&l->schedule, weights);
-    l->schedule.is_shared = splits && !is_known;
-    for (share *s = l->shares; s < l->shares + l->device_count; s++) {
-        if (is_known) s->appetite.rate = rates[s->index] * (double)l->footprints->units / (double)l->items;
-        if (s == favourite && !is_known) s->state = SHARE_PREPARING;
-        if (is_known ? weights[s->index] > 0 : splits && preference(l, s) > 0)
-            s->state = SHARE_PREPARING;
-        else if (s->state == SHARE_IDLE)
-            s->why_idle = "moving the kept arrays to it would not pay";
-    }
-}
-
 void choose_lineup(launch *l) {
     for (uint32_t i = 0; i < l->device_count; i++) rule_out(l, &l->shares[i]);
     share *favourite = strongest_share(l);
@@ -239,7 +178,9 @@ void learn_from(launch *l) {
         if (!s->items || s->failure.status) continue;
         double *rate = l->has_kept ? &h->lineups[s->index].kept_rate : &h->lineups[s->index].rate;
         busy = MAX(busy - 1e-9 * (double)s->fetching_nanoseconds, busy / 100);
-        *rate = (double)s->items / busy;
+        double latest = (double)s->items / busy;
+        /* Shares of kept arrays should follow the devices, not the noise; but a first launch runs cold. */
+        *rate = l->has_kept && latest < 1.25 * *rate && latest > 0.8 * *rate ? (*rate + latest) / 2 : latest;
         computes |= s->device->driver->works_in_place;
         stages |= !s->device->driver->works_in_place && s->staging_seconds > l->seconds / 10;
         l->plan->devices[s->index].stagers = s->peak_workers;

@@ -50,7 +50,7 @@ static yoke_status fetch_for(share *s, size_t r, chunk c) {
     span_list spans;
     double start = os_now();
     spans_for(l, r, c, true, &spans);
-    yoke_status status = store_fetch(store_of(l, r), holder_for(s, r), base_of(l, r), &spans, &moved);
+    yoke_status status = store_fetch(store_of(l, r), holder_for(s, r), base_of(l, r), &spans, s->convoy, &moved);
     s->bytes_up += moved.up;
     s->bytes_down += moved.down;
     if (moved.up || moved.down) s->fetching_nanoseconds += (int64_t)(1e9 * (os_now() - start));
@@ -81,7 +81,7 @@ void spoil_kept(const launch *l) {
     for (size_t r = 0; l->has_claimed && r < l->region_count; r++) {
         if (!store_of(l, r) || !l->footprints->regions[r].writes.count) continue;
         spans_for(l, r, (chunk){0, l->footprints->units, false}, false, &spans);
-        store_lose(store_of(l, r), base_of(l, r), &spans);
+        store_lose(store_of(l, r), 0, base_of(l, r), &spans);
     }
 }
 

@@ -34,10 +34,24 @@ static bool meets(const launch *l, address_range range, bool only_writes) {
     return false;
 }
 
-bool uses_results_of(const launch *later, const launch *earlier) {
-    for (const region *r = later->regions; r < later->regions + later->region_count; r++)
-        if (meets(earlier, r->touched, true)) return true;
+static bool touches_same(const launch *l, const launch *other, bool only_its_writes) {
+    for (const region *r = l->regions; r < l->regions + l->region_count; r++)
+        if (meets(other, r->touched, only_its_writes)) return true;
     return false;
+}
+
+bool uses_results_of(const launch *later, const launch *earlier) { return touches_same(later, earlier, true); }
+
+/* A convoy lists copies as done that are only enqueued, so others must keep off what it reads too. */
+static bool must_follow(const launch *later, const launch *earlier) {
+    return touches_same(later, earlier, !earlier->is_in_convoy && !later->is_in_convoy) ||
+           uses_results_of(earlier, later);
+}
+
+static void link_in(launch *l) {
+    if ((l->next = in_flight)) l->next->link = &l->next;
+    *(l->link = &in_flight) = l;
+    count++;
 }
 
 bool order_enter(launch *l) {
@@ -47,16 +61,26 @@ bool order_enter(launch *l) {
     l->blockers = 1; /* the caller's own, until it has done */
     bool is_listed = true;
     for (launch *earlier = in_flight; earlier && is_listed; earlier = earlier->next) {
-        if (!uses_results_of(l, earlier) && !uses_results_of(earlier, l)) continue;
+        if (!must_follow(l, earlier)) continue;
         is_listed = LIST_PUSH(earlier->followers, l);
         l->references += is_listed;
         l->blockers += is_listed;
     }
-    if ((l->next = in_flight)) l->next->link = &l->next;
-    *(l->link = &in_flight) = l;
-    count++;
+    link_in(l);
     unlock(&flying);
     return is_listed;
+}
+
+bool order_enter_together(launch *const *launches, size_t how_many) {
+    for (size_t i = 0; i < how_many; i++) note_touches(launches[i]);
+    lock(&flying);
+    bool is_free = true;
+    for (size_t i = 0; i < how_many; i++)
+        for (launch *earlier = in_flight; earlier && is_free; earlier = earlier->next)
+            is_free = !must_follow(launches[i], earlier);
+    for (size_t i = 0; is_free && i < how_many; i++) link_in(launches[i]);
+    unlock(&flying);
+    return is_free;
 }
 
 void order_leave(launch *l) {
@@ -77,7 +101,9 @@ static launch *find_in_flight(bool (*fits)(const launch *, const void *), const 
     return l;
 }
 
-static bool writes_in(const launch *l, const void *range) { return meets(l, *(const address_range *)range, true); }
+static bool writes_in(const launch *l, const void *range) {
+    return meets(l, *(const address_range *)range, !l->is_in_convoy);
+}
 static bool touches(const launch *l, const void *range) { return meets(l, *(const address_range *)range, false); }
 static bool belongs_to(const launch *l, const void *c) { return !c || l->program->context == c; }
 static bool goes_on_in(const launch *l, const void *c) { return belongs_to(l, c) && !l->is_stopping; }

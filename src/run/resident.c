@@ -87,7 +87,8 @@ static yoke_status load(share *s, queue *q, move_list *uploads) {
     TRY(stream_up(s->device, uploads->items, uploads->count));
     /* The baseline is a copy of what the device holds: the caller's array may be changing under other devices. */
     for (const placement *p = s->placements; p < s->placements + s->launch->region_count; p++)
-        if (p->baseline.buffer) TRY(b->duplicate(q, p->block.buffer, p->baseline.buffer, p->bytes));
+        if (p->baseline.buffer)
+            TRY(b->copy(q, &(buffer_copy){p->block.buffer, p->baseline.buffer, .length = p->bytes, .rows = 1}));
     return b->finish(q);
 }
 

@@ -57,7 +57,7 @@ static yoke_status build_kernel(share *s, kernel_limits *limits) {
     return check_group(l, &s->device->spec);
 }
 
-static yoke_status prepare(share *s) {
+yoke_status share_prepare(share *s) {
     launch *l = s->launch;
     plan_device *known = &l->plan->devices[s->index];
     kernel_limits limits;
@@ -226,7 +226,7 @@ void lead_share(void *user) {
     share *s = user;
     launch *l = s->launch;
     double start = os_now();
-    yoke_status prepared = prepare(s);
+    yoke_status prepared = share_prepare(s);
     l->program->builds[s->index].waiting--;
     if (join(s, prepared, os_now() - start)) {
         device_reserve(s->device, s->reserved);

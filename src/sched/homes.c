@@ -31,15 +31,22 @@ static void best_weights(const double *rates, size_t count, double items, double
     for (size_t i = 0; i < count; i++) out[i] = is_team ? rates[i] / total : i == fastest;
 }
 
-void choose_homes(homes *h, const double *rates, size_t count, double items, double bytes, double *out) {
+/* The first shares come from a cold launch, so they move for little. Each move makes the next one harder. */
+bool homes_are_settled(const homes *h, const double *rates, size_t count, double items, double bytes, double *out) {
     best_weights(rates, count, items, out);
     double now = h->is_set ? seconds_with(h->weights, rates, count, items) : INFINITY, moved = 0;
     double gain = now - seconds_with(out, rates, count, items);
     for (size_t i = 0; i < count; i++) moved += fabs(out[i] - h->weights[i]) * bytes;
-    h->strikes = gain > 0.08 * now && gain * HORIZON > moved / LINK_RATE ? h->strikes + 1 : 0;
-    if (isinf(now) || h->strikes == STRIKES) {
+    if (isinf(now) || (gain > MIN(0.02 * h->moves, 0.08) * now && gain * HORIZON > moved / LINK_RATE)) return false;
+    memcpy(out, h->weights, count * sizeof *out);
+    return true;
+}
+
+void choose_homes(homes *h, const double *rates, size_t count, double items, double bytes, double *out) {
+    h->strikes = homes_are_settled(h, rates, count, items, bytes, out) ? 0 : h->strikes + 1;
+    if (h->strikes == STRIKES || !h->is_set || isinf(seconds_with(h->weights, rates, count, items))) {
         memcpy(h->weights, out, count * sizeof *out);
-        *h = (homes){0, true, h->weights};
+        *h = (homes){0, h->moves + 1, true, h->weights};
     }
     memcpy(out, h->weights, count * sizeof *out);
 }

@@ -5,6 +5,7 @@
 
 typedef struct homes {
     uint32_t strikes; /* launches in a row for which other shares looked better */
+    uint32_t moves;
     bool is_set;
     double *weights; /* one for each device; they add up to 1 */
 } homes;
@@ -12,3 +13,6 @@ typedef struct homes {
 /* `rates` are items a second, and 0 for a device that cannot take part; at least one is not. `bytes` is what the launch
  * touches of kept arrays. Returns the weights for this launch, in `out`. */
 void choose_homes(homes *h, const double *rates, size_t count, double items, double bytes, double *out);
+
+/* Whether choose_homes() would see nothing to gain. If so, it gives the same weights. */
+bool homes_are_settled(const homes *h, const double *rates, size_t count, double items, double bytes, double *out);

@@ -6,7 +6,9 @@
 static yoke_status start(const device_spec *spec, driver **out) {
     cpu_driver *d = NEW(cpu_driver, 1);
     if (!d) return YOKE_ERROR_MEMORY;
-    *d = (cpu_driver){{.works_in_place = true, .rebases = true, .blocks = true}, spec->native, spec->info.units};
+    *d = (cpu_driver){{.works_in_place = true, .rebases = true, .blocks = true, .family = &cpu_backend},
+                      spec->native,
+                      spec->info.units};
     *out = &d->base;
     return YOKE_OK;
 }
@@ -63,16 +65,10 @@ static yoke_status open_queue(driver *d, queue **out) {
 
 static void close_queue(queue *q) { (void)q; }
 
-static yoke_status copy(const transfer *t, bool up) {
-    for (int64_t row = 0; row < t->rows; row++) {
-        char *own = (char *)t->buffer + t->offset + row * t->pitch, *host = t->host + row * t->host_pitch;
-        memcpy(up ? own : host, up ? host : own, (size_t)t->length);
-    }
-    return YOKE_OK;
+static yoke_status upload(queue *q, const transfer *t) { return (void)q, transfer_in_host((char *)t->buffer, t, true); }
+static yoke_status download(queue *q, const transfer *t) {
+    return (void)q, transfer_in_host((char *)t->buffer, t, false);
 }
-
-static yoke_status upload(queue *q, const transfer *t) { return (void)q, copy(t, true); }
-static yoke_status download(queue *q, const transfer *t) { return (void)q, copy(t, false); }
 
 static yoke_status fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes) {
     (void)q;
@@ -80,11 +76,12 @@ static yoke_status fill(queue *q, buffer *b, int64_t offset, int64_t bytes, cons
     return YOKE_OK;
 }
 
-static yoke_status duplicate(queue *q, buffer *from, buffer *to, int64_t bytes) {
-    (void)q;
-    memcpy(to, from, (size_t)bytes);
-    return YOKE_OK;
+static yoke_status copy(queue *q, const buffer_copy *c) {
+    return upload(
+        q, &(transfer){c->to, c->to_offset, c->pitch, (char *)c->from + c->from_offset, c->pitch, c->length, c->rows});
 }
+
+static yoke_status follow(queue *q, queue *peer) { return (void)q, (void)peer, YOKE_OK; }
 
 static yoke_status run(queue *q, const dispatch *d) {
     lazy_kernel *k;
@@ -116,7 +113,8 @@ const backend cpu_backend = {
     .upload = upload,
     .download = download,
     .fill = fill,
-    .duplicate = duplicate,
+    .copy = copy,
+    .follow = follow,
     .run = run,
     .flush = nothing_left,
     .finish = nothing_left,

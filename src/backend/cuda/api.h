@@ -8,7 +8,7 @@ typedef struct cuda_rows {
     struct cuda_rows_end {
         size_t x, y;
         int memory_type;
-        void *host;
+        char *host;
         char *device;
         void *array;
         size_t pitch;
@@ -36,6 +36,8 @@ enum { CUDA_HOST_MEMORY = 1, CUDA_DEVICE_MEMORY };
     X(MemHostAlloc, , char **, size_t, unsigned) X(MemFreeHost, , char *) \
     X(PointerGetAttributes, , unsigned, const int *, void **, const char *) X(StreamCreate, , void **, unsigned) \
     X(StreamDestroy, _v2, void *) X(StreamQuery, , void *) X(StreamSynchronize, , void *) \
+    X(EventCreate, , void **, unsigned) X(EventDestroy, _v2, void *) X(EventRecord, , void *, void *) \
+    X(StreamWaitEvent, , void *, void *, unsigned) \
     X(MemcpyHtoDAsync, _v2, char *, const char *, size_t, void *) X(MemcpyDtoHAsync, _v2, char *, const char *, size_t, void *) \
     X(MemcpyDtoDAsync, _v2, char *, const char *, size_t, void *) X(Memcpy2DAsync, _v2, const cuda_rows *, void *) \
     X(MemsetD8Async, , char *, unsigned char, size_t, void *) X(MemsetD16Async, , char *, unsigned short, size_t, void *) \

@@ -20,7 +20,7 @@ typedef struct cuda_driver {
 
 typedef struct cuda_queue {
     cuda_driver *driver;
-    void *stream;
+    void *stream, *mark; /* an event for peers to wait for, once one has */
     bool is_busy;
     double waited; /* in the latest finish() */
 } cuda_queue;
@@ -47,7 +47,8 @@ void cuda_close_queue(queue *q);
 yoke_status cuda_upload(queue *q, const transfer *t);
 yoke_status cuda_download(queue *q, const transfer *t);
 yoke_status cuda_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes);
-yoke_status cuda_duplicate(queue *q, buffer *from, buffer *to, int64_t bytes);
+yoke_status cuda_copy(queue *q, const buffer_copy *c);
+yoke_status cuda_follow(queue *q, queue *peer);
 yoke_status cuda_flush(queue *q);
 yoke_status cuda_finish(queue *q);
 

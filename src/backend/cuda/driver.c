@@ -40,7 +40,8 @@ static void stop(driver *base) {
 static yoke_status start(const device_spec *spec, driver **out) {
     cuda_driver *d = NEW(cuda_driver, 1);
     if (!d) return YOKE_ERROR_MEMORY;
-    *d = (cuda_driver){{.rebases = true, .only_enqueues = true, .shares_locked_memory = true}, .card = spec->native};
+    *d = (cuda_driver){{.rebases = true, .only_enqueues = true, .shares_locked_memory = true, .family = &cuda_backend},
+                       .card = spec->native};
     yoke_status status = cuda_checked(cu.DevicePrimaryCtxRetain(&d->context, d->card->device), "starting the card");
     if (!status && spec->is_part) status = make_part(d, spec);
     if (!status) status = cuda_checked(create_stream(d, &d->stream), "making a stream");
@@ -112,7 +113,8 @@ const backend cuda_backend = {
     .upload = cuda_upload,
     .download = cuda_download,
     .fill = cuda_fill,
-    .duplicate = cuda_duplicate,
+    .copy = cuda_copy,
+    .follow = cuda_follow,
     .run = cuda_run,
     .flush = cuda_flush,
     .finish = cuda_finish,

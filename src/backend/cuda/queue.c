@@ -22,25 +22,33 @@ yoke_status cuda_open_queue(driver *d, queue **out) {
 
 void cuda_close_queue(queue *base) {
     cuda_queue *q = (cuda_queue *)base;
+    if (q->mark) IN_CONTEXT(q->driver, cu.EventDestroy(q->mark));
     IN_CONTEXT(q->driver, cu.StreamDestroy(q->stream));
     mem_free(q);
 }
 
-static int copy(const transfer *t, bool up, void *stream) {
-    char *device = (char *)t->buffer + t->offset;
-    size_t length = (size_t)t->length;
-    if (t->rows > 1 && MAX(t->pitch, t->host_pitch) <= INT32_MAX && MIN(t->pitch, t->host_pitch) >= t->length) {
-        struct cuda_rows_end ends[] = {
-            {.memory_type = CUDA_HOST_MEMORY, .host = t->host, .pitch = (size_t)t->host_pitch},
-            {.memory_type = CUDA_DEVICE_MEMORY, .device = device, .pitch = (size_t)t->pitch}};
-        return cu.Memcpy2DAsync(&(cuda_rows){ends[!up], ends[up], length, (size_t)t->rows}, stream);
-    }
+static int copy_rows(cuda_rows r, void *stream) {
+    if (r.rows > 1 && MAX(r.from.pitch, r.to.pitch) <= INT32_MAX && MIN(r.from.pitch, r.to.pitch) >= r.length)
+        return cu.Memcpy2DAsync(&r, stream);
     int code = 0;
-    for (int64_t row = 0; row < t->rows && !code; row++, device += t->pitch) {
-        char *host = t->host + row * t->host_pitch;
-        code = up ? cu.MemcpyHtoDAsync(device, host, length, stream) : cu.MemcpyDtoHAsync(host, device, length, stream);
+    for (size_t row = 0; row < r.rows && !code; row++) {
+        size_t from = row * r.from.pitch, to = row * r.to.pitch;
+        code = r.from.host ? cu.MemcpyHtoDAsync(r.to.device + to, r.from.host + from, r.length, stream)
+               : r.to.host ? cu.MemcpyDtoHAsync(r.to.host + to, r.from.device + from, r.length, stream)
+                           : cu.MemcpyDtoDAsync(r.to.device + to, r.from.device + from, r.length, stream);
     }
     return code;
+}
+
+static struct cuda_rows_end on_card(buffer *b, int64_t offset, int64_t pitch) {
+    return (struct cuda_rows_end){
+        .memory_type = CUDA_DEVICE_MEMORY, .device = (char *)b + offset, .pitch = (size_t)pitch};
+}
+
+static int copy(const transfer *t, bool up, void *stream) {
+    struct cuda_rows_end ends[] = {{.memory_type = CUDA_HOST_MEMORY, .host = t->host, .pitch = (size_t)t->host_pitch},
+                                   on_card(t->buffer, t->offset, t->pitch)};
+    return copy_rows((cuda_rows){ends[!up], ends[up], (size_t)t->length, (size_t)t->rows}, stream);
 }
 
 yoke_status cuda_upload(queue *q, const transfer *t) {
@@ -68,10 +76,23 @@ yoke_status cuda_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const 
                         "filling a buffer");
 }
 
-yoke_status cuda_duplicate(queue *q, buffer *from, buffer *to, int64_t bytes) {
-    return cuda_checked(
-        IN_CONTEXT(used(q)->driver, cu.MemcpyDtoDAsync((char *)to, (char *)from, (size_t)bytes, used(q)->stream)),
-        "copying a buffer");
+/* All cards share one address space, so the driver finds the way. */
+yoke_status cuda_copy(queue *q, const buffer_copy *c) {
+    cuda_rows rows = {on_card(c->from, c->from_offset, c->pitch), on_card(c->to, c->to_offset, c->pitch),
+                      (size_t)c->length, (size_t)c->rows};
+    return cuda_checked(IN_CONTEXT(used(q)->driver, copy_rows(rows, used(q)->stream)), "copying a buffer");
+}
+
+static int set_mark(cuda_queue *q) {
+    enum { WITHOUT_TIMING = 2 };
+    int code = q->mark ? 0 : cu.EventCreate(&q->mark, WITHOUT_TIMING);
+    return code ? code : cu.EventRecord(q->mark, q->stream);
+}
+
+yoke_status cuda_follow(queue *q, queue *peer) {
+    int code = IN_CONTEXT(used(peer)->driver, set_mark(used(peer)));
+    if (!code) code = IN_CONTEXT(used(q)->driver, cu.StreamWaitEvent(used(q)->stream, used(peer)->mark, 0));
+    return cuda_checked(code, "ordering two streams");
 }
 
 yoke_status cuda_flush(queue *q) { return (void)q, YOKE_OK; }

@@ -84,7 +84,7 @@ cl_event *next_event(queue *q);
 yoke_status opencl_upload(queue *q, const transfer *t);
 yoke_status opencl_download(queue *q, const transfer *t);
 yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes);
-yoke_status opencl_duplicate(queue *q, buffer *from, buffer *to, int64_t bytes);
+yoke_status opencl_copy(queue *q, const buffer_copy *c);
 yoke_status opencl_flush(queue *q);
 yoke_status opencl_finish(queue *q);
 

@@ -76,11 +76,7 @@ yoke_status opencl_finish(queue *q) {
 static yoke_status copy(queue *q, const transfer *t, bool up) {
     if (t->buffer->host) {
         TRY(opencl_finish(q));
-        for (int64_t row = 0; row < t->rows; row++) {
-            char *ours = t->buffer->host + t->offset + row * t->pitch, *theirs = t->host + row * t->host_pitch;
-            memcpy(up ? ours : theirs, up ? theirs : ours, (size_t)t->length);
-        }
-        return YOKE_OK;
+        return transfer_in_host(t->buffer->host, t, up);
     }
     cl_mem memory = t->buffer->memory;
     size_t offset = (size_t)t->offset, length = (size_t)t->length, pitch = (size_t)t->pitch,
@@ -125,9 +121,14 @@ yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, cons
     return YOKE_OK;
 }
 
-yoke_status opencl_duplicate(queue *q, buffer *from, buffer *to, int64_t bytes) {
-    if (from->host) return copy(q, &(transfer){.buffer = from, .host = to->host, .length = bytes, .rows = 1}, false);
-    return checked(
-        cl.EnqueueCopyBuffer(q->handle, from->memory, to->memory, 0, 0, (size_t)bytes, 0, NULL, next_event(q)),
-        "copying a buffer");
+yoke_status opencl_copy(queue *q, const buffer_copy *c) {
+    if (c->from->host)
+        return opencl_upload(q, &(transfer){c->to, c->to_offset, c->pitch, c->from->host + c->from_offset, c->pitch,
+                                            c->length, c->rows});
+    cl_int code = CL_SUCCESS;
+    for (int64_t row = 0; row < c->rows && !code; row++)
+        code =
+            cl.EnqueueCopyBuffer(q->handle, c->from->memory, c->to->memory, (size_t)(c->from_offset + row * c->pitch),
+                                 (size_t)(c->to_offset + row * c->pitch), (size_t)c->length, 0, NULL, next_event(q));
+    return checked(code, "copying a buffer");
 }

@@ -23,6 +23,7 @@ typedef struct sim_driver {
 } sim_driver;
 
 typedef struct sim_buffer {
+    const sim_driver *driver;
     buffer *real;
     int64_t bytes;
     _Atomic int64_t in_use; /* a guard follows this many bytes; negative before the first discard() */
@@ -55,7 +56,7 @@ static yoke_status start(const device_spec *spec, driver **out) {
         mem_free(d);
         return status;
     }
-    d->base.rebases = d->real->rebases;
+    d->base = (driver){.rebases = d->real->rebases, .family = d->real->family};
     *out = &d->base;
     return YOKE_OK;
 }
@@ -109,6 +110,7 @@ static yoke_status allocate(driver *base, uint64_t bytes, buffer **out) {
         mem_free(b);
         return status;
     }
+    b->driver = d;
     b->bytes = (int64_t)bytes;
     b->in_use = -1;
     *out = (buffer *)b;
@@ -159,7 +161,7 @@ static void book(sim_queue *q, int engine, double amount, double rate) {
     unlock(&d->monitor);
 }
 
-static yoke_status copy(queue *base, const transfer *t, int engine) {
+static yoke_status move_bytes(queue *base, const transfer *t, int engine) {
     sim_queue *q = own_queue(base);
     const backend *real = q->driver->backend;
     TRY(check_alive(q->driver));
@@ -172,8 +174,8 @@ static yoke_status copy(queue *base, const transfer *t, int engine) {
     return (engine == UP ? real->upload : real->download)(q->real, &inner);
 }
 
-static yoke_status upload(queue *q, const transfer *t) { return copy(q, t, UP); }
-static yoke_status download(queue *q, const transfer *t) { return copy(q, t, DOWN); }
+static yoke_status upload(queue *q, const transfer *t) { return move_bytes(q, t, UP); }
+static yoke_status download(queue *q, const transfer *t) { return move_bytes(q, t, DOWN); }
 
 static yoke_status fill(queue *base, buffer *b, int64_t offset, int64_t bytes, const void *pattern,
                         size_t pattern_bytes) {
@@ -182,10 +184,20 @@ static yoke_status fill(queue *base, buffer *b, int64_t offset, int64_t bytes, c
     return q->driver->backend->fill(q->real, own_buffer(b)->real, offset + GUARD_BYTES, bytes, pattern, pattern_bytes);
 }
 
-static yoke_status duplicate(queue *base, buffer *from, buffer *to, int64_t bytes) {
+static yoke_status copy(queue *base, const buffer_copy *c) {
     sim_queue *q = own_queue(base);
+    const sim_buffer *from = own_buffer(c->from), *to = own_buffer(c->to);
     TRY(check_alive(q->driver));
-    return q->driver->backend->duplicate(q->real, own_buffer(from)->real, own_buffer(to)->real, bytes + GUARD_BYTES);
+    TRY(check_alive(from->driver));
+    if (from->driver != q->driver) book(q, UP, (double)(c->length * c->rows), q->driver->options.link);
+    return q->driver->backend->copy(q->real, &(buffer_copy){from->real, to->real, c->from_offset + GUARD_BYTES,
+                                                            c->to_offset + GUARD_BYTES, c->pitch, c->length, c->rows});
+}
+
+static yoke_status follow(queue *base, queue *peer) {
+    sim_queue *q = own_queue(base);
+    q->done_at = MAX(q->done_at, own_queue(peer)->done_at);
+    return q->driver->backend->follow(q->real, own_queue(peer)->real);
 }
 
 static yoke_status discard(queue *q, buffer *b, int64_t bytes) {
@@ -267,7 +279,8 @@ static const backend sim_backend = {
     .upload = upload,
     .download = download,
     .fill = fill,
-    .duplicate = duplicate,
+    .copy = copy,
+    .follow = follow,
     .discard = discard,
     .run = run,
     .flush = flush,
