@@ -89,6 +89,8 @@ static void time_heat(void) {
         printf("together, as a %s: %.1f ms first, %.1f settled: %.3f of the summed rates; %.1f rows move in a step\n",
                as_loop ? "loop" : "sequence", all.first * 1e3, all.settled * 1e3, 1 / all.settled / rates,
                (double)all.bytes / (SIDE * sizeof(float)));
+        for (uint32_t i = 0; i < yoke_device_count(devices); i++)
+            printf("    %.3f on device %u\n", (double)yoke_last_report()->devices[i]->items / CELLS, i);
         yoke_array_release(all.plate);
     }
 }

@@ -31,6 +31,7 @@ typedef struct device_spec {
     uint32_t unit_step;     /* its parts are multiples of this many units; 0 if it has no parts */
     uint32_t first_unit;    /* of a part */
     bool is_part, has_images, launches_kernels;
+    bool has_no_watchdog;
     bool needs_lowering;                /* it takes OpenCL C only through Yoke's emitters */
     const struct device_spec *stand_in; /* the same hardware through OpenCL, for kernels that it cannot build */
     bool is_capped;                     /* the user has set how much of its memory to use */

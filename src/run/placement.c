@@ -213,12 +213,12 @@ static void set_appetite(share *s) {
     appetite *a = &s->appetite;
     a->step = l->can_cut ? divide_up(s->local[f->dimension], f->unit_items) : f->units;
     a->enough = round_up(divide_up(at_once, unit_items), a->step);
-    /* A GPU runs many groups on each unit, and with a quarter of them each runs faster. A whole launch keeps them all
-     * together, in case they wait for each other. */
+    /* A GPU runs many groups on each unit, and two chunks of half of them fill it. With a quarter each runs faster,
+     * which a watchdog may need. A whole launch keeps them all together, in case they wait for each other. */
     bool can_shrink = spec->items_at_once > spec->info.units && !f->why_whole;
-    /* A part runs one chunk at a time, so a chunk should give each of its units as many groups as the others. */
+    /* A part has few units, so a chunk should give each as many groups as the others. */
     if (can_shrink && spec->is_part) a->step = round_up(divide_up(spec->info.units * group, unit_items), a->step);
-    a->least = can_shrink ? round_up(divide_up(a->enough, 4), a->step) : a->enough;
+    a->least = can_shrink ? round_up(divide_up(a->enough, spec->has_no_watchdog ? 2 : 4), a->step) : a->enough;
     a->overhead = spec->launch_seconds;
 }
 

@@ -7,7 +7,7 @@
 #define LINK_RATE 10e9
 #define HORIZON 100
 
-enum { STRIKES = 3 };
+enum { STRIKES = 3, FREE_MOVES = 4, TRIAL_LAUNCHES = 8 };
 
 static double seconds_with(const double *weights, const double *rates, size_t count, double items) {
     double longest = 0;
@@ -31,13 +31,16 @@ static void best_weights(const double *rates, size_t count, double items, double
     for (size_t i = 0; i < count; i++) out[i] = is_team ? rates[i] / total : i == fastest;
 }
 
-/* The first shares come from a cold launch, so they move for little. Each move makes the next one harder. */
+/* The first shares come from launches that mostly fetched, so they move for little. Each move makes the next one
+ * harder. */
 bool homes_are_settled(const homes *h, const double *rates, size_t count, double items, double bytes, double *out) {
     best_weights(rates, count, items, out);
     double now = h->is_set ? seconds_with(h->weights, rates, count, items) : INFINITY, moved = 0;
     double gain = now - seconds_with(out, rates, count, items);
     for (size_t i = 0; i < count; i++) moved += fabs(out[i] - h->weights[i]) * bytes;
-    if (isinf(now) || (gain > MIN(0.02 * h->moves, 0.08) * now && gain * HORIZON > moved / LINK_RATE)) return false;
+    bool is_guess = h->moves <= FREE_MOVES && h->stays < TRIAL_LAUNCHES;
+    bool pays = is_guess || gain * (double)MAX(h->stays, HORIZON) > moved / LINK_RATE;
+    if (isinf(now) || (pays && gain > MIN(0.01 * h->moves, 0.08) * now)) return false;
     memcpy(out, h->weights, count * sizeof *out);
     return true;
 }
@@ -46,7 +49,8 @@ void choose_homes(homes *h, const double *rates, size_t count, double items, dou
     h->strikes = homes_are_settled(h, rates, count, items, bytes, out) ? 0 : h->strikes + 1;
     if (h->strikes == STRIKES || !h->is_set || isinf(seconds_with(h->weights, rates, count, items))) {
         memcpy(h->weights, out, count * sizeof *out);
-        *h = (homes){0, h->moves + 1, true, h->weights};
+        *h = (homes){0, h->moves + 1, 0, true, h->weights};
     }
+    h->stays++;
     memcpy(out, h->weights, count * sizeof *out);
 }

@@ -6,6 +6,7 @@
 typedef struct homes {
     uint32_t strikes; /* launches in a row for which other shares looked better */
     uint32_t moves;
+    uint64_t stays; /* launches since the last move */
     bool is_set;
     double *weights; /* one for each device; they add up to 1 */
 } homes;
