@@ -114,7 +114,8 @@ void choose_local_size(share *s, const kernel_limits *limits) {
                                                                                         : 1;
     if (is_cpu && spec->needs_lowering) left = MAX(left, limits->multiple);
     while (left > MAX(limits->group_items, 1)) left /= 2;
-    for (uint64_t d = 0; d < 3; d++) {
+    uint64_t padded = l->kernel->function ? MAX(l->kernel->function->traits.dimensions, 1) : 3;
+    for (uint64_t d = 0; d < MIN(padded, 3); d++) {
         bool more_follow = d + 1 < l->shape.dimensions && l->shape.global[d + 1] >= 8;
         uint64_t most = MIN(MIN(left, spec->group_extent[d]), more_follow && !is_cpu ? 32 : left),
                  global = l->shape.global[d];

@@ -101,8 +101,11 @@ static void print_start(printer *p) {
                param_list(p));
     p->depth = 1;
     for (int d = 'x'; d <= 'z'; d++) print_line(p, "u32 %c = blockIdx.%c * blockDim.%c + threadIdx.%c;", d, d, d, d);
+    /* Only dimensions that the kernel asks about are ever padded. */
+    uint32_t used = k->source->traits.dimensions;
     if (!k->source->traits.observes_groups)
-        print_line(p, "if ((x >= r.count[0]) | (y >= r.count[1]) | (z >= r.count[2])) return;");
+        print_line(p, "if ((x >= r.count[0])%s%s) return;", used > 1 ? " | (y >= r.count[1])" : "",
+                   used > 2 ? " | (z >= r.count[2])" : "");
     for (size_t i = 0; i < k->storages.count; i++) {
         const variable *v = k->storages.items[i]->variable;
         if (k->storages.items[i]->space == SPACE_PRIVATE)
