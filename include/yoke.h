@@ -392,7 +392,8 @@ typedef struct yoke_launch {
 YOKE_API yoke_status yoke_run(yoke_program *program, const yoke_launch *launch);
 
 /* Checks and starts a launch. It runs after the earlier ones whose ranges conflict with its own, and fails if one whose
- * results it touches does. Leave its arrays alone until it has ended. Release the event when done with it. */
+ * results it touches does, unless that failure has been waited for. Leave its arrays alone until it has ended. Release
+ * the event when done with it. */
 YOKE_API yoke_event *yoke_start(yoke_program *program, const yoke_launch *launch);
 YOKE_API yoke_status yoke_wait(yoke_event *event);
 YOKE_API int yoke_done(yoke_event *event);

@@ -123,7 +123,7 @@ static void a_stage_is_checked_against_its_devices(void **unused) {
                                     YOKE_ARGS(yoke_stage_input(), yoke_stage_output(), 1));
     yoke_stage stage = {sizeof stage, 1, program, &step, "cpu", .output = one};
     assert_null(yoke_pipeline_create(context, &one, &stage, 1));
-    assert_contains(yoke_error(), "asks only for devices that the stage does not have");
+    assert_contains(yoke_error(), "asks only for devices that its pool or stage does not have");
     assert_null(yoke_pipeline_create(context, &(yoke_frame){0}, &stage, 1));
     assert_contains(yoke_error(), "the input frame");
     stage.device = "sim";
@@ -171,7 +171,7 @@ static void tasks_go_to_the_devices_that_they_ask_for(void **unused) {
     yoke_pool *pool = yoke_pool_create(context, "sim:0", 0);
     for (uint32_t on_all = 0; on_all < 2; on_all++)
         assert_refused(append(pool, &x, 1, "cpu", YOKE_TASK(.on_every_device = on_all)), YOKE_ERROR_NO_DEVICE,
-                       "asks only for devices that the pool does not have");
+                       "asks only for devices that its pool or stage does not have");
     assert_ok(yoke_pool_add_devices(pool, "cpu") ||
               append(pool, &x, 1, "cpu", YOKE_TASK(.done = note_device, .user = &used)) || yoke_pool_wait(pool));
     assert_int_equal(atomic_exchange(&used, 0), 4);
@@ -256,23 +256,21 @@ static void others_take_over_the_tasks_and_stages_of_a_lost_device(void **unused
     yoke_close(c);
 }
 
-static void a_pool_of_weaker_devices_with_other_macros_says_what_to_do(void **unused) {
+static void a_pool_runs_the_program_that_its_own_devices_have(void **unused) {
     (void)unused;
     yoke_context *c = open_or_fail("cpu,portable");
     yoke_program *own = compile_or_fail(c,
                                         "kernel void k(global int *x) {\n#ifdef cl_khr_3d_image_writes\n*x = 1;\n"
                                         "#else\n*x = 2;\n#endif\n}",
                                         NULL);
-    int x[2] = {0}, refused = 0;
+    int x[2] = {0};
     for (uint32_t i = 0; i < 2; i++) {
         yoke_launch *task = YOKE_LAUNCH(.kernel = "k", .global = {1}, YOKE_ARGS(yoke_host(&x[i], 1)));
         yoke_pool *pool = yoke_pool_create(c, yoke_device(c, i)->id, 0);
-        refused += yoke_pool_submit(pool, own, task, NULL) && strstr(yoke_error(), "Name them in the launch's");
-        task->devices = yoke_device(c, i)->id;
         assert_ok(yoke_pool_submit(pool, own, task, NULL) || yoke_pool_release(pool));
     }
     yoke_close(c);
-    assert_true(refused == 1 && x[0] == 2 && x[1] == 1);
+    assert_true(x[0] == 2 && x[1] == 1);
 }
 
 enum { EACH = 300 };
@@ -352,7 +350,7 @@ int main(void) {
                                        cmocka_unit_test(a_failure_reaches_the_rest_of_its_group_until_the_next_wait),
                                        cmocka_unit_test(a_callback_that_would_wait_for_its_own_pool_is_refused),
                                        cmocka_unit_test(others_take_over_the_tasks_and_stages_of_a_lost_device),
-                                       cmocka_unit_test(a_pool_of_weaker_devices_with_other_macros_says_what_to_do),
+                                       cmocka_unit_test(a_pool_runs_the_program_that_its_own_devices_have),
                                        cmocka_unit_test(several_threads_feed_one_pool_and_one_pipeline),
                                        cmocka_unit_test(a_long_chain_of_launches_runs_in_order_and_calls_back)};
     return cmocka_run_group_tests(tests, open_devices, close_devices);

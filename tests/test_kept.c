@@ -41,7 +41,7 @@ static int below(world *w, int limit) { return (int)(nrand48(w->seed) % limit); 
 
 static void launch_at_random(world *w, int from, int to, int n) {
     int kernel = below(w, KERNELS), from_first = below(w, LENGTH - n + 1), to_first = below(w, LENGTH - n + 1);
-    const char *const lineups[] = {NULL, NULL, "sim", "sim:0", "sim:1", "sim:2", "cpu"};
+    const char *const lineups[] = {NULL, NULL, "all,-all:4", "all:0", "all:1", "all:2", "all:4"};
     yoke_array *in = yoke_array_slice(w->arrays[from], (uint64_t)from_first, (uint64_t)n);
     yoke_array *out = yoke_array_slice(w->arrays[to], (uint64_t)to_first, (uint64_t)n);
     yoke_event *event =
@@ -106,14 +106,15 @@ static void act_at_random(world *w) {
     }
 }
 
-/* One device holds everything, one must evict, and one cannot hold two arrays. $SEEDS asks for a longer run. */
+/* One device holds everything, one must evict, and one cannot hold two arrays. $SEEDS asks for a longer run, and
+ * $FIVE_DEVICES for real ones. */
 static void random_work_matches_a_serial_model(void **unused) {
     (void)unused;
     static world w;
-    const char *seeds = getenv("SEEDS");
+    const char *seeds = getenv("SEEDS"), *five = getenv("FIVE_DEVICES");
     for (long seed = 1; seed <= (seeds ? strtol(seeds, NULL, 10) : 5); seed++) {
         print_message("seed %ld\n", seed);
-        yoke_context *c = open_or_fail("sim,sim:mem=50K,sim:mem=45K,sim:mem=20K,cpu");
+        yoke_context *c = open_or_fail(five ? five : "sim,sim:mem=50K,sim:mem=45K,sim:mem=20K,cpu");
         w = (world){.seed = {(unsigned short)seed}, .program = compile_or_fail(c, source, NULL)};
         assert_ok(yoke_program_build(w.program));
         for (int i = 0; i < ARRAYS; i++)
@@ -192,6 +193,41 @@ static void a_sequence_that_loses_a_device_spoils_its_results(void **unused) {
     yoke_close(c);
 }
 
+static void a_failure_reaches_later_work_until_it_is_heard(void **unused) {
+    (void)unused;
+    yoke_context *c = open_or_fail("sim");
+    yoke_program *p = compile_or_fail(c, "kernel void set(global int *x, local int *l) { *l = 5; *x = *l; }", NULL);
+    yoke_array *a = yoke_array_create(c, 1, YOKE_I32, 4);
+    int value = 1;
+    yoke_event *failed =
+        yoke_start(p, YOKE_LAUNCH(.kernel = "set", .global = {1}, YOKE_ARGS(yoke_kept(a), yoke_local(1 << 28))));
+    while (!yoke_done(failed)) continue;
+    assert_refused(YOKE_RUN(p, "set", 1, yoke_kept(a), yoke_local(1)), YOKE_ERROR_ARGUMENT, "follows failed");
+    assert_refused(yoke_array_read(a, 0, 1, &value), YOKE_ERROR_ARGUMENT, "follows failed");
+    assert_refused(yoke_wait(failed), YOKE_ERROR_ARGUMENT, "local memory");
+    assert_ok(yoke_array_read(a, 0, 1, &value));
+    assert_int_equal(value, 0);
+    yoke_event_release(failed);
+    yoke_close(c);
+}
+
+static void images_are_ordered_like_arrays(void **unused) {
+    (void)unused;
+    yoke_context *c = open_or_fail("cpu");
+    yoke_program *paint =
+        compile_or_fail(c, "kernel void k(write_only image2d_t i) { write_imageui(i, (int2)(0), (uint4)(9)); }", NULL);
+    yoke_program *p = compile_or_fail(c, source, NULL);
+    uint32_t pixel[4] = {0};
+    assert_ok(yoke_program_build(p));
+    yoke_arg image =
+        yoke_arg_image(YOKE_IMAGE(.type = YOKE_U32, .channels = 4, .width = 1, .height = 1, .pixels = pixel));
+    yoke_event *painted = yoke_start(paint, YOKE_LAUNCH(.kernel = "k", .global = {1}, YOKE_ARGS(image)));
+    assert_ok(YOKE_RUN(p, "step", 1, yoke_host(pixel, 1), yoke_host(pixel, 1), 1) || yoke_wait(painted));
+    assert_int_equal(*pixel, 28);
+    yoke_event_release(painted);
+    yoke_close(c);
+}
+
 static void hold(void *gate, uint64_t done, uint64_t items) {
     (void)done, (void)items;
     for (*(atomic_int *)gate = 1; *(atomic_int *)gate == 1;) continue;
@@ -246,6 +282,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_work_matches_a_serial_model),
                                        cmocka_unit_test(only_halos_move_once_the_data_has_settled),
                                        cmocka_unit_test(a_failure_reaches_what_depends_on_it),
+                                       cmocka_unit_test(a_failure_reaches_later_work_until_it_is_heard),
+                                       cmocka_unit_test(images_are_ordered_like_arrays),
                                        cmocka_unit_test(a_sequence_that_loses_a_device_spoils_its_results),
                                        cmocka_unit_test(independent_launches_pass_a_held_one_on_another_device),
                                        cmocka_unit_test(arrays_resize_and_wrong_calls_are_refused)};

@@ -62,7 +62,7 @@ static yoke_status call_function(const stage *s, frame f) {
 static yoke_status start_frame(const stage *s, frame f, launch **launches) {
     if (s->given.function) return call_function(s, f);
     for (uint32_t i = 0; i < s->given.launch_count; i++) {
-        TRY(check_step(s->given.program, s->given.launches, i, for_frame, &f, &launches[i]));
+        TRY(check_step(s->given.program, s->given.launches, i, for_frame, &f, s->allowed, &launches[i]));
         confine(launches[i], s->device, s->allowed);
         launch_start(launches[i]);
     }
@@ -140,8 +140,8 @@ static yoke_status check_launches(const yoke_context *c, const stage *s, uint32_
     frame first = frame_of(s, 0);
     for (uint32_t i = 0; i < g->launch_count; i++) {
         launch *l;
-        TRY(check_step(g->program, g->launches, i, for_frame, &first, &l));
-        yoke_status status = check_whole(l, s->allowed, "stage");
+        TRY(check_step(g->program, g->launches, i, for_frame, &first, s->allowed, &l));
+        yoke_status status = check_whole(l, "stage");
         for (uint32_t d = 0; !status && d < c->device_count; d++) runnable[d] += s->allowed[d] && can_run_on(l, d);
         launch_release(l);
         TRY(status);

@@ -259,8 +259,8 @@ yoke_status yoke_pool_submit(yoke_pool *p, yoke_program *program, const yoke_lau
     copy_active(p, active);
     for (uint32_t i = 0; i < (how.on_every_device ? p->context->device_count : 1); i++) {
         launch *l;
-        TRY(launch_check_plain(program, description, &l));
-        yoke_status status = check_whole(l, active, "pool");
+        TRY(launch_check_plain(program, description, active, &l));
+        yoke_status status = check_whole(l, "pool");
         if (status || (how.on_every_device && !(active[i] && launch_may_use(l, i))))
             launch_release(l);
         else

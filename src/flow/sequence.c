@@ -28,7 +28,7 @@ static yoke_status check_rounds(runner *r, uint64_t rounds) {
     for (; r->checked < rounds * s->step_count; r->checked++) {
         bool is_odd = (r->round + r->checked / s->step_count) % 2;
         TRY(check_step(r->program, s->steps, (uint32_t)(r->checked % s->step_count), is_odd ? swapped : as_given, s,
-                       &r->steps[r->checked]));
+                       NULL, &r->steps[r->checked]));
     }
     return YOKE_OK;
 }

@@ -1,7 +1,7 @@
 #include "flow/steps.h"
 
 yoke_status check_step(yoke_program *p, const yoke_launch *list, uint32_t index, replace_fn replace, const void *user,
-                       launch **out) {
+                       const bool *allowed, launch **out) {
     yoke_launch step;
     TRY(copy_options(&step, sizeof step, (const char *)list + (size_t)index * list->size, "yoke_launch"));
     yoke_arg *args = NEW(yoke_arg, step.arg_count);
@@ -9,7 +9,7 @@ yoke_status check_step(yoke_program *p, const yoke_launch *list, uint32_t index,
     for (uint32_t i = 0; step.args && i < step.arg_count; i++) args[i] = replace(user, step.args[i]);
     step.size = sizeof step;
     step.args = args;
-    yoke_status status = launch_check_plain(p, &step, out);
+    yoke_status status = launch_check_plain(p, &step, allowed, out);
     mem_free(args);
     return status;
 }

@@ -1,21 +1,8 @@
 #include "flow/whole.h"
 
-yoke_status check_whole(const launch *l, const bool *allowed, const char *owner) {
-    if (l->options.chunks || l->options.shares)
-        return fail(YOKE_ERROR_ARGUMENT, "a %s's launch runs whole on one device, so it takes no chunks or shares",
-                    owner);
-    bool is_asked_for = false;
-    for (uint32_t i = 0; i < l->device_count; i++) {
-        if (allowed[i] && launch_may_use(l, i)) return YOKE_OK;
-        is_asked_for |= allowed[i] && l->shares[i].is_chosen;
-    }
-    if (is_asked_for)
-        return fail(YOKE_ERROR_NO_DEVICE,
-                    "the macros of the %s's devices make the source another program than the strongest devices have. "
-                    "Name them in the launch's `devices` too.",
-                    owner);
-    return fail(YOKE_ERROR_NO_DEVICE, "the launch of kernel '%s' asks only for devices that the %s does not have",
-                l->kernel->info.name, owner);
+yoke_status check_whole(const launch *l, const char *owner) {
+    if (!l->options.chunks && !l->options.shares) return YOKE_OK;
+    return fail(YOKE_ERROR_ARGUMENT, "a %s's launch runs whole on one device, so it takes no chunks or shares", owner);
 }
 
 static bool has_images(const device_spec *spec) { return spec && spec->has_images; }

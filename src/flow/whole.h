@@ -3,8 +3,8 @@
 
 #include "run/launch.h"
 
-/* Refuses a launch that asks to be cut, or that may use none of the allowed devices. `owner` is "pool" or "stage". */
-yoke_status check_whole(const launch *l, const bool *allowed, const char *owner);
+/* Refuses a launch that asks to be cut. `owner` is "pool" or "stage". */
+yoke_status check_whole(const launch *l, const char *owner);
 
 /* As far as is known without building there. */
 bool can_run_on(const launch *l, uint32_t device);

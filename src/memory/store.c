@@ -132,6 +132,7 @@ yoke_status store_claim(store *s, unsigned holder, int64_t base, const span_list
 
 void store_lose(store *s, holder_set trusted, int64_t base, const span_list *spans) {
     lock(&s->monitor);
+    s->is_spoiled = true;
     if (change(s, base, spans, trusted, 0) && s->map.count)
         s->map = (holder_map){memset(s->map.items, 0, sizeof(held_run)), 1, s->map.capacity};
     unlock(&s->monitor);

@@ -19,6 +19,7 @@ typedef struct store {
     uint32_t device_count;
     monitor monitor;
     holder_map map;
+    atomic_bool is_spoiled; /* or has ever been, in part */
     mirror *mirrors;
 } store;
 

@@ -121,6 +121,10 @@ static int64_t await_part(const yoke_array *a, uint64_t first, uint64_t count, b
     return (int64_t)((a->first + first) * a->element_size);
 }
 
+static yoke_status check_written(const store *s, int64_t start, int64_t bytes) {
+    return check_results((uintptr_t)(s->host + start), (uintptr_t)(s->host + start + bytes));
+}
+
 void *yoke_array_view(yoke_array *a, uint64_t first, uint64_t count, uint32_t access) {
     if (check_part(a, first, count)) return NULL;
     if (!access || access > (YOKE_READ | YOKE_WRITE))
@@ -129,6 +133,7 @@ void *yoke_array_view(yoke_array *a, uint64_t first, uint64_t count, uint32_t ac
     span_list part;
     one_span(&part, await_part(a, first, count, access & YOKE_WRITE), (int64_t)(count * a->element_size));
     char *start = s->host + part.items->start;
+    if (access & YOKE_READ && check_written(s, part.items->start, part.items->length)) return NULL;
     if (access & YOKE_READ && store_fetch(s, THE_HOST, 0, &part, NULL, &(traffic){0})) return NULL;
     return access & YOKE_WRITE && store_claim(s, THE_HOST, 0, &part) ? NULL : start;
 }
@@ -164,8 +169,9 @@ yoke_status yoke_array_copy(yoke_array *to, uint64_t to_first, yoke_array *from,
     if (to->element_size != from->element_size)
         return fail(YOKE_ERROR_ARGUMENT, "elements of %" PRIu64 " bytes cannot be copied to elements of %" PRIu64,
                     from->element_size, to->element_size);
-    return store_copy(&to->kept->store, await_part(to, to_first, count, true), &from->kept->store,
-                      await_part(from, from_first, count, false), (int64_t)(count * to->element_size));
+    int64_t start = await_part(from, from_first, count, false), bytes = (int64_t)(count * to->element_size);
+    TRY(check_written(&from->kept->store, start, bytes));
+    return store_copy(&to->kept->store, await_part(to, to_first, count, true), &from->kept->store, start, bytes);
 }
 
 yoke_status yoke_array_resize(yoke_array *a, uint64_t count) {

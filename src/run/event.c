@@ -13,6 +13,7 @@ yoke_status yoke_wait(launch *l) {
     if (!l) return fail_null("event");
     TRY(os_enter());
     await_end(l);
+    order_forget(l);
     publish_report(l);
     return failure_raise(&l->failure);
 }
@@ -64,5 +65,7 @@ void yoke_cancel(launch *l) {
 }
 
 void yoke_event_release(launch *l) {
-    if (l && !os_forked()) launch_release(l);
+    if (!l || os_forked()) return;
+    order_forget(l);
+    launch_release(l);
 }

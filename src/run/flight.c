@@ -183,7 +183,8 @@ yoke_status flight_land(flight *f, bool *spoiled) {
     for (size_t i = 0; i < results->staged.count; packed += move_bytes(&results->staged.items[i++]))
         commit(&results->staged.items[i], packed);
     f->host_seconds += os_now() - landed;
-    status = s->launch->has_kept ? claim_kept(s, f->chunk) : YOKE_OK;
+    bool is_only = chunk_units(f->chunk) == s->launch->footprints->units;
+    status = s->launch->has_kept && !is_only ? claim_kept(s, f->chunk) : YOKE_OK;
     *spoiled |= status != YOKE_OK;
     return status;
 }

@@ -82,7 +82,7 @@ static yoke_status plan_launch(launch *l, const bool *chosen) {
     return YOKE_OK;
 }
 
-static yoke_status check_launch(yoke_program *p, const yoke_launch *given, launch **out) {
+static yoke_status check_launch(yoke_program *p, const yoke_launch *given, const bool *allowed, launch **out) {
     yoke_launch options;
     bool chosen[MOST_DEVICES];
     if (!p) return fail_null("program");
@@ -90,7 +90,7 @@ static yoke_status check_launch(yoke_program *p, const yoke_launch *given, launc
     TRY(os_enter());
     TRY(copy_options(&options, sizeof options, given, "yoke_launch"));
     TRY(chosen_devices(p, &options, chosen));
-    variant *v = variant_among(p, chosen);
+    variant *v = variant_among(p, chosen, allowed);
     const unit_kernel *kernel = v ? find_kernel_in(v, options.kernel) : NULL;
     if (!kernel) return as_failure(yoke_error_status());
     TRY(check_count(&kernel->info, &options));
@@ -214,10 +214,8 @@ static share *begin(launch *l, bool caller_helps) {
 static void unblock(launch *l, const launch *earlier) {
     lock(&l->monitor);
     if (!l->has_ended && earlier->failure.status && uses_results_of(l, earlier)) {
-        const char *cause = earlier->has_inherited ? "" : "a launch that it follows failed: ";
-        fail(earlier->failure.status, "%s%s", cause, failure_text(&earlier->failure));
+        inherit_failure(l, earlier);
         launch_fail(l);
-        l->has_inherited = true;
     }
     if (!--l->blockers && !l->has_ended) begin(l, false);
     unlock(&l->monitor);
@@ -228,9 +226,9 @@ static share *submit(launch *l, bool caller_helps) {
     os_on_exit(quiesce);
     l->is_waiting = true;
     l->submitted_at = os_now();
-    bool is_ordered = order_enter(l);
+    yoke_status entered = order_enter(l);
     lock(&l->monitor);
-    if (!is_ordered) launch_fail(l);
+    if (entered) launch_fail(l);
     share *own = !--l->blockers && !l->has_ended ? begin(l, caller_helps) : NULL;
     unlock(&l->monitor);
     return own;
@@ -251,15 +249,15 @@ bool launch_may_use(const launch *l, uint32_t device) {
 yoke_status yoke_run(yoke_program *p, const yoke_launch *options) {
     launch *l = NULL;
     clear_report();
-    TRY(check_launch(p, options, &l));
+    TRY(check_launch(p, options, NULL, &l));
     yoke_status status = l->options.verify && l->items ? verify_launch(l) : launch_run(l);
     launch_release(l);
     return status;
 }
 
-yoke_status launch_check_plain(yoke_program *p, const yoke_launch *options, launch **out) {
+yoke_status launch_check_plain(yoke_program *p, const yoke_launch *options, const bool *allowed, launch **out) {
     launch *l = NULL;
-    TRY(check_launch(p, options, &l));
+    TRY(check_launch(p, options, allowed, &l));
     if (!l->options.verify) return *out = l, YOKE_OK;
     launch_release(l);
     return fail(YOKE_ERROR_ARGUMENT, "a launch that verifies must be run with yoke_run");
@@ -267,6 +265,8 @@ yoke_status launch_check_plain(yoke_program *p, const yoke_launch *options, laun
 
 launch *yoke_start(yoke_program *p, const yoke_launch *options) {
     launch *l = NULL;
-    if (!launch_check_plain(p, options, &l)) launch_start(l);
+    if (launch_check_plain(p, options, NULL, &l)) return NULL;
+    l->is_unheard = true;
+    launch_start(l);
     return l;
 }

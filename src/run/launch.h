@@ -78,7 +78,9 @@ struct yoke_event {
     atomic_uint references;
     launch *next, **link;     /* among those in flight */
     LIST(launch *) followers; /* that wait for it; order.c guards these while it is in flight */
+    bool has_left;
     atomic_uint blockers;
+    atomic_bool is_unheard; /* the caller has an event for it, and has not waited */
 
     /* Fixed once it has started: */
     yoke_program *program;
@@ -99,7 +101,7 @@ struct yoke_event {
     char *values;
     size_t value_bytes;
     region *regions;
-    size_t region_count;
+    size_t region_count, touch_count; /* images follow the regions, only to be ordered */
     plan *plan;
     const footprints *footprints;
     uint32_t device_count;
@@ -144,7 +146,7 @@ uint64_t items_in(const launch *l, chunk c);
 
 /* lineup.c */
 yoke_status chosen_devices(const yoke_program *p, const yoke_launch *options, bool *chosen);
-variant *variant_among(const yoke_program *p, const bool *chosen);
+variant *variant_among(const yoke_program *p, const bool *chosen, const bool *allowed);
 void choose_lineup(launch *l);                      /* marks its shares SHARE_PREPARING */
 share *strongest_share(launch *l);                  /* that is not out */
 double preference(const launch *l, const share *s); /* above 0 if the device can take part */
@@ -161,8 +163,9 @@ yoke_status convoy_run(launch *const *launches, size_t count, double seconds, ui
 void launch_fail(launch *l);
 void launch_settle(launch *l);
 
-/* For those who check a launch and run it later. It must not be one that verifies. */
-yoke_status launch_check_plain(yoke_program *p, const yoke_launch *options, launch **out);
+/* For those who check a launch and run it later. It must not be one that verifies. Where macros make several
+ * programs of the source, it is one that an `allowed` device has; NULL allows all. */
+yoke_status launch_check_plain(yoke_program *p, const yoke_launch *options, const bool *allowed, launch **out);
 bool launch_may_use(const launch *l, uint32_t device);
 void launch_start(launch *l);
 yoke_status launch_run(launch *l); /* helps, and waits */
@@ -173,11 +176,14 @@ void launch_release(launch *l);
 void await_end(launch *l);
 
 /* order.c */
-bool order_enter(launch *l); /* counts its blockers, and one more; false without memory to list them all */
+yoke_status order_enter(launch *l); /* counts its blockers, and one more. It enters even if it fails */
 bool order_enter_together(launch *const *launches, size_t count); /* false, and none has, if any would have to wait */
 void order_leave(launch *l);
+void order_forget(launch *l); /* its failure, if it has one, reaches no further launch */
+yoke_status inherit_failure(launch *later, const launch *earlier); /* `later` may be NULL */
 bool uses_results_of(const launch *later, const launch *earlier);
 void await_launches(uintptr_t start, uintptr_t end, bool readers_too); /* that write those bytes */
+yoke_status check_results(uintptr_t start, uintptr_t end);
 
 /* Cancels the context's launches, or everyone's, and waits for them. */
 void stop_launches(const yoke_context *c);

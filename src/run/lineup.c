@@ -5,14 +5,15 @@
 /* Threads that may wait for one device to start. Later launches go ahead without it. */
 enum { MOST_WAITING = 4 };
 
-variant *variant_among(const yoke_program *p, const bool *chosen) {
+variant *variant_among(const yoke_program *p, const bool *chosen, const bool *allowed) {
     variant *best = NULL, *any = NULL;
     for (uint32_t i = 0; i < p->context->device_count; i++) {
         variant *v = p->builds[i].variant;
-        if (!chosen[i]) continue;
+        if (!chosen[i] || (allowed && !allowed[i])) continue;
         any = v;
         if (!v->failure.status && (!best || v->strength > best->strength)) best = v;
     }
+    if (!any) fail(YOKE_ERROR_NO_DEVICE, "the launch asks only for devices that its pool or stage does not have");
     if (!best && any) failure_raise(&any->failure);
     return best;
 }

@@ -35,7 +35,7 @@ static void spans_for(const launch *l, size_t r, chunk c, bool needed, span_list
 yoke_status check_kept(const launch *l) {
     span_list spans;
     for (size_t r = 0; r < l->region_count; r++) {
-        if (!store_of(l, r)) continue;
+        if (!store_of(l, r) || !store_of(l, r)->is_spoiled) continue;
         spans_for(l, r, (chunk){0, l->footprints->units, false}, true, &spans);
         if (!store_has(store_of(l, r), base_of(l, r), &spans))
             return fail(YOKE_ERROR_DEVICE, "an earlier failure has spoiled the kept array '%s'. Write it again first.",

@@ -7,14 +7,14 @@ static _Thread_local const yoke_report *latest;
 const yoke_report *yoke_last_report(void) { return latest; }
 void clear_report(void) { latest = NULL; }
 
-/* Runs twice: without memory to measure, then with it to write. */
+/* Measures all, and writes what fits. */
 typedef struct copier {
     char *memory;
-    size_t used;
+    size_t used, capacity;
 } copier;
 
 static void *put(copier *c, const void *bytes, size_t size) {
-    char *at = c->memory ? c->memory + c->used : NULL;
+    char *at = c->used + size <= c->capacity ? c->memory + c->used : NULL;
     c->used += round_up(size, sizeof(void *));
     return at && bytes ? memcpy(at, bytes, size) : at;
 }
@@ -81,8 +81,11 @@ static const yoke_report *put_report(copier *c, const launch *l) {
 }
 
 void publish_report(const launch *l) {
-    copier c = {0};
-    put_report(&c, l);
-    c = (copier){thread_storage(c.used), 0};
-    latest = c.memory ? put_report(&c, l) : NULL;
+    enum { USUAL_BYTES = 4096 };
+    latest = NULL;
+    for (copier c = {.used = USUAL_BYTES}; !latest;) {
+        c = (copier){thread_storage(c.used), 0, c.used};
+        if (!c.memory) return;
+        latest = put_report(&c, l);
+    }
 }

@@ -1,13 +1,14 @@
 """What needs a real card: living beside other CUDA code, parts, and CUDA's own formats."""
 
 import ctypes as c
+import os
 import shutil
 import subprocess
 import unittest
 
 import numpy as np
 from command import SAXPY, WithCommand, need
-from library import Context, DeviceArray, Program, Range, YokeError, fields, last_report, lib
+from library import BUILD, Context, DeviceArray, Program, Range, YokeError, fields, last_report, lib
 
 CUDA_C = """
 struct pair { int a; float b; };
@@ -171,6 +172,11 @@ class Command(WithCommand):
     def test_kernels_that_launch_kernels_work_in_every_flow(self):
         self.write("k.cu", NESTED_ADVANCE)
         self.check_flows("k.cu", "cpu,cuda:0")
+
+    def test_kept_arrays_match_a_serial_model(self):
+        part = "cuda:0:units=16"
+        five = f"{part},{part}:mem=50K,{part}:mem=45K,{part}:mem=20K,cpu"
+        subprocess.run([BUILD / "tests/test_kept"], env={**os.environ, "FIVE_DEVICES": five}, check=True)
 
 
 if __name__ == "__main__":
