@@ -1,7 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(yoke VERSION 0.1.0 LANGUAGES C)
 
-option(YOKE_COMMAND "Build the yoke command" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_WERROR "Treat warnings as errors" OFF)
@@ -12,6 +11,7 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED)
@@ -22,6 +22,7 @@ target_compile_options(yoke_warnings INTERFACE -Wall -Wextra $<$<BOOL:${YOKE_WER
 
 # The command and the unit tests link these objects directly, because they use more than yoke.h.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/gen/[^/]*$")
 add_library(yoke_objects OBJECT ${library_sources})
 set_target_properties(yoke_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(yoke_objects PUBLIC include src)
@@ -48,7 +49,8 @@ add_library(yoke SHARED $<TARGET_OBJECTS:yoke_objects>)
 set_target_properties(yoke PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(yoke PRIVATE LINKER:-z,nodelete)
 target_link_libraries(yoke PRIVATE ${system_libraries})
-target_include_directories(yoke PUBLIC include)
+target_include_directories(yoke PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+add_library(yoke::yoke ALIAS yoke)
 
 # Linked into one object first, so that its internal names can be made local and never clash with a program's.
 add_custom_command(
@@ -60,16 +62,20 @@ add_custom_command(
 add_library(yoke_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/yoke.o)
 set_target_properties(yoke_static PROPERTIES OUTPUT_NAME yoke LINKER_LANGUAGE C)
 target_link_libraries(yoke_static INTERFACE ${system_libraries})
-target_include_directories(yoke_static INTERFACE include)
+target_include_directories(yoke_static INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+add_library(yoke::static ALIAS yoke_static)
 
-if(YOKE_COMMAND)
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-  file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
-  add_executable(yoke_command ${command_sources})
-  set_target_properties(yoke_command PROPERTIES OUTPUT_NAME yoke)
-  target_link_libraries(yoke_command PRIVATE yoke_objects PkgConfig::JANSSON)
-endif()
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c src/gen/*.c)
+add_executable(yoke_command ${command_sources})
+yoke_embed(yoke_command gen_maths src/gen/maths.cl)
+set_target_properties(yoke_command PROPERTIES OUTPUT_NAME yoke)
+target_link_libraries(yoke_command PRIVATE yoke_objects PkgConfig::JANSSON)
+add_executable(yoke::command ALIAS yoke_command)
+
+include(cmake/yoke_add_kernels.cmake)
+include(cmake/install.cmake)
 
 if(YOKE_EXAMPLES)
   add_subdirectory(examples)

@@ -12,6 +12,7 @@ static const struct option options[] = {
     {"report", required_argument, NULL, 'r'},  {"emit", required_argument, NULL, 'e'},
     {"define", required_argument, NULL, 'D'},  {"include", required_argument, NULL, 'I'},
     {"declare", required_argument, NULL, 'a'}, {"shared", required_argument, NULL, 'S'},
+    {"into", required_argument, NULL, 'i'},    {"flags", required_argument, NULL, 'f'},
     {"verify", no_argument, NULL, 'v'},        {0}};
 
 yoke_status read_count(const char *text, char terminator, const char *what, uint64_t *out) {
@@ -60,6 +61,8 @@ static yoke_status read_option(command *c, int letter, const char *value) {
     case 'I': return add(&c->include_dirs, value);
     case 'd': c->devices = value; return YOKE_OK;
     case 'r': c->report = value; return YOKE_OK;
+    case 'i': c->folder = value; return YOKE_OK;
+    case 'f': c->flags_file = value; return YOKE_OK;
     case 'e': c->emit = value; return YOKE_OK;
     case 'm':
         c->math = same_text(value, "strict") ? YOKE_MATH_STRICT
@@ -80,7 +83,8 @@ yoke_status read_command(int argc, char **argv, const char *allowed, command *c)
             return fail(YOKE_ERROR_ARGUMENT, "'yoke %s' has no option %s. See 'yoke --help'.", argv[0], argv[at]);
         TRY(read_option(c, letter, optarg));
     }
-    while (optind < argc) TRY(add(&c->words, argv[optind++]));
+    c->rest = (const char *const *)argv + optind;
+    while (optind < argc && !strchr(allowed, '-')) TRY(add(&c->words, argv[optind++]));
     TRY(add(&c->defines, NULL));
     return add(&c->include_dirs, NULL);
 }

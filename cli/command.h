@@ -10,7 +10,8 @@ typedef LIST(const char *) text_list;
 typedef struct command {
     text_list words; /* what is not an option */
     text_list defines, include_dirs, saves, declarations;
-    const char *devices, *emit, *report;
+    const char *devices, *emit, *report, *folder, *flags_file;
+    const char *const *rest; /* for a verb that takes a command after "--"; ends with NULL */
     yoke_math math;
     bool has_global, verifies;
     uint32_t dimensions;
@@ -25,6 +26,7 @@ yoke_program *compile_for(const command *c, yoke_context *context);
 
 yoke_status list_devices(const command *c);
 yoke_status check_file(const command *c);
+yoke_status generate_files(const command *c);
 yoke_status run_kernel(const command *c);
 
 /* report.c */

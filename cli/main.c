@@ -9,6 +9,7 @@ static const char usage[] =
     "  yoke devices [--devices SELECTOR]\n"
     "  yoke check FILE [-D NAME=VALUE] [-I DIR] [--math strict|fast] [--devices SELECTOR]\n"
     "  yoke check FILE [KERNEL] --emit opencl|c|cuda\n"
+    "  yoke gen FILE.c|FILE.cl [--into DIR] [--math strict|fast] [--flags FILE] [-- COMPILER FLAG...]\n"
     "  yoke run FILE KERNEL --global X[,Y[,Z]] [--local ...] [--offset ...] PARAM=VALUE...\n"
     "           [--save PARAM=OUT.npy]... [-D ...] [-I ...] [--math strict|fast] [--devices SELECTOR]\n"
     "           [--chunks N] [--repeat N] [--report OUT.json] [--declare PARAM=FACT,...]... [--verify]\n"
@@ -27,7 +28,10 @@ static const char usage[] =
 static const struct verb {
     const char *name, *options;
     yoke_status (*run)(const command *c);
-} verbs[] = {{"devices", "d", list_devices}, {"check", "DImde", check_file}, {"run", "DImdglosncravS", run_kernel}};
+} verbs[] = {{"devices", "d", list_devices},
+             {"check", "DImde", check_file},
+             {"gen", "DImif-", generate_files},
+             {"run", "DImdglosncravS", run_kernel}};
 
 static bool asks_for_help(int argc, char **argv) {
     for (int i = 1; i < argc; i++)
@@ -39,7 +43,7 @@ static yoke_status obey(int argc, char **argv) {
     const struct verb *verb = verbs;
     while (verb < verbs + COUNT_OF(verbs) && !same_text(verb->name, argv[0])) verb++;
     if (verb == verbs + COUNT_OF(verbs))
-        return fail(YOKE_ERROR_ARGUMENT, "'%s' is not a command. They are devices, check and run.", argv[0]);
+        return fail(YOKE_ERROR_ARGUMENT, "'%s' is not a command. They are devices, check, gen and run.", argv[0]);
     command c;
     yoke_status status = read_command(argc, argv, verb->options, &c);
     if (!status) status = verb->run(&c);

@@ -6,3 +6,9 @@ foreach(example hello saxpy primes mandelbrot subdivision heat nbody frames pool
 endforeach()
 target_link_libraries(nbody PRIVATE m)
 target_link_libraries(mandelbrot PRIVATE PNG::PNG)
+
+foreach(example single_source vector_add)
+  add_executable(${example})
+  yoke_add_kernels(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE yoke::yoke yoke_warnings)
+endforeach()

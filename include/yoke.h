@@ -225,7 +225,8 @@ typedef enum yoke_arg_kind {
     YOKE_ARG_DEVICE, /* an array in CUDA memory that the caller owns */
     YOKE_ARG_KEPT,
     YOKE_ARG_STAGE_INPUT,
-    YOKE_ARG_STAGE_OUTPUT
+    YOKE_ARG_STAGE_OUTPUT,
+    YOKE_ARG_LENGTH
 } yoke_arg_kind;
 
 /* Make these with the functions and macros below. */
@@ -257,6 +258,9 @@ YOKE_API yoke_arg yoke_arg_host_const(const void *data, uint64_t count, yoke_typ
 /* An array in a card's memory, from cudaMalloc or the like in the primary context. The launch runs on that card, in
  * place, after the work in the default stream. Work in other streams must have ended. */
 YOKE_API yoke_arg yoke_arg_device(void *data, uint64_t count, yoke_type type, uint64_t element_size);
+
+/* A number: how many of its parameter's elements the array has that is argument `index`, counted from 0. */
+YOKE_API yoke_arg yoke_arg_length(uint32_t index);
 
 /* Group-local memory for `count` elements of the parameter's type. */
 YOKE_API yoke_arg yoke_local(uint64_t count);

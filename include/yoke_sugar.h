@@ -35,12 +35,12 @@ static inline yoke_status yoke_run_list_(yoke_program *program, const char *kern
 #include <type_traits>
 
 template <class T> constexpr yoke_type yoke_type_of_() {
-    return std::is_floating_point<T>::value ? (sizeof(T) == 4 ? YOKE_F32 : YOKE_F64)
-           : !std::is_integral<T>::value    ? YOKE_STRUCT
-           : sizeof(T) == 1                 ? YOKE_I8
-           : sizeof(T) == 2                 ? YOKE_I16
-           : sizeof(T) == 4                 ? YOKE_I32
-                                            : YOKE_I64;
+    return std::is_floating_point<T>::value                         ? (sizeof(T) == 4 ? YOKE_F32 : YOKE_F64)
+           : !std::is_integral<T>::value && !std::is_enum<T>::value ? YOKE_STRUCT
+           : sizeof(T) == 1                                         ? YOKE_I8
+           : sizeof(T) == 2                                         ? YOKE_I16
+           : sizeof(T) == 4                                         ? YOKE_I32
+                                                                    : YOKE_I64;
 }
 template <class T> yoke_arg yoke_host(T *data, uint64_t count) {
     return yoke_arg_host(data, count, yoke_type_of_<T>(), sizeof(T));
@@ -64,7 +64,7 @@ template <class... T> yoke_status YOKE_RUN(yoke_program *program, const char *ke
 
 // clang-format off
 #define YOKE_TYPE_OF_(element) _Generic((element), \
-    char: YOKE_I8, signed char: YOKE_I8, unsigned char: YOKE_U8, short: YOKE_I16, unsigned short: YOKE_U16, \
+    _Bool: YOKE_U8, char: YOKE_I8, signed char: YOKE_I8, unsigned char: YOKE_U8, short: YOKE_I16, unsigned short: YOKE_U16, \
     int: YOKE_I32, unsigned: YOKE_U32, long: YOKE_I64, unsigned long: YOKE_U64, long long: YOKE_I64, \
     unsigned long long: YOKE_U64, float: YOKE_F32, double: YOKE_F64, default: YOKE_STRUCT)
 

@@ -18,3 +18,14 @@ char *emit_program(const yoke_program *program, const char *language, const char
 
 /* Stores a number as an integer type, float or double. False if it does not fit. */
 bool convert_number(const yoke_arg *number, uint32_t type, char *out);
+
+typedef struct generation {
+    const char *file, *folder;
+    const char *flags_file;      /* more of the compiler's flags, one to a line; or NULL */
+    const char *const *compiler; /* and its flags; each list ends with NULL */
+    const char *const *defines, *const *include_dirs;
+    yoke_math math;
+} generation;
+
+/* Writes NAME.yoke.h, .c, .o and .d into the folder. */
+yoke_status generate_code(const generation *request);

@@ -32,6 +32,7 @@ typedef struct device_spec {
     uint32_t first_unit;    /* of a part */
     bool is_part, has_images, launches_kernels;
     bool has_no_watchdog;
+    bool lacks_compiler;                /* it runs only kernels that were built ahead of time */
     bool needs_lowering;                /* it takes OpenCL C only through Yoke's emitters */
     const struct device_spec *stand_in; /* the same hardware through OpenCL, for kernels that it cannot build */
     bool is_capped;                     /* the user has set how much of its memory to use */
@@ -77,6 +78,8 @@ typedef struct build_input {
     yoke_math math;
     const char *options;                              /* further flags for an OpenCL driver */
     const char *const *defines, *const *include_dirs; /* for CUDA C; each ends with NULL */
+
+    const struct yoke_embedded *embedded; /* kernels that are built for the CPU already; or NULL */
 
     /* Prints one kernel, with a compile error if it is beyond the lowering. The caller frees the text. */
     yoke_status (*lower)(const struct build_input *input, const char *kernel, kernel_language language, char **text,

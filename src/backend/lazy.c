@@ -42,6 +42,7 @@ static lazy_kernel *entry_for(lazy_module *m, const char *name) {
 
 static yoke_status compile(const lazy_module *m, lazy_kernel *k) {
     char *text = NULL;
+    if (m->kind->adopt && m->kind->adopt(&m->input, k)) return YOKE_OK;
     TRY(m->input.lower(&m->input, k->name, m->kind->language, &text, &k->local_bytes));
     yoke_status status = m->kind->compile(m->driver, &m->input, text, k);
     mem_free(text);

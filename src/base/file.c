@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 
 #include "base/alloc.h"
 #include "base/hash.h"
+#include "base/os.h"
 
 static yoke_status fail_file(const char *verb, const char *path) {
     char reason[128];
@@ -113,15 +115,35 @@ void folder_each(const char *folder, const char *suffix, void (*visit)(void *use
     if (count >= 0) free(entries);
 }
 
-bool folder_make_private(const char *path) {
+char *folder_make_temporary(void) {
+    const char *parent = os_variable("TMPDIR") ? os_variable("TMPDIR") : "/tmp";
+    char *path = mem_format("%s/yoke-XXXXXX", parent);
+    if (!path || mkdtemp(path)) return path;
+    fail_file("make a folder for the compiler in", parent);
+    mem_free(path);
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *where) {
+    (void)status, (void)kind, (void)where;
+    return remove(path);
+}
+
+void folder_remove(const char *path) { nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS); }
+
+void folder_make(const char *path, unsigned mode) {
     char *partial = mem_format("%s/", path);
-    if (!partial) return false;
+    if (!partial) return;
     for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = 0;
-        mkdir(partial, 0700);
+        mkdir(partial, mode);
         *slash = '/';
     }
     mem_free(partial);
+}
+
+bool folder_make_private(const char *path) {
+    folder_make(path, 0700);
     struct stat status;
     return !stat(path, &status) && S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & 022);
 }

@@ -19,5 +19,12 @@ yoke_status file_replace(const char *path, const void *head, size_t head_size, c
 /* The names in a folder that end in `suffix`, in order. */
 void folder_each(const char *folder, const char *suffix, void (*visit)(void *user, const char *path), void *user);
 
-/* Creates the folder and its parents. True if it now exists and no other user can write to it. */
+/* The caller frees the path. NULL after a failure. */
+char *folder_make_temporary(void);
+void folder_remove(const char *path); /* with all that is in it */
+
+/* Creates the folder and its parents, where it can. */
+void folder_make(const char *path, unsigned mode);
+
+/* The same. True if it now exists and no other user can write to it. */
 bool folder_make_private(const char *path);

@@ -4,6 +4,10 @@
 
 enum { NATIVE_GROUP_ITEMS = 8192 }; /* at most */
 
+/* Programs carry kernels that were built ahead of time. Raise this with any change to these structs, to
+ * yoke_embedded_kernel or to printf's records. */
+enum { NATIVE_FORMAT = 1 };
+
 /* `count` items from id `first`, within the launch that the other fields describe. */
 typedef struct native_range {
     unsigned long first[3], count[3], local[3], global[3], offset[3], groups[3];

@@ -89,7 +89,7 @@ static yoke_status translate_into(const char *const *args, const char *input, co
     if (!code && file_exists(path))
         status = file_read(path, 1024 * MIB, output);
     else if (!code)
-        status = fail(YOKE_ERROR_COMPILE, "%s failed: %s", args[0],
+        status = fail(YOKE_ERROR_COMPILE, "%s failed:\n%s", args[0],
                       pread(log, said, sizeof said - 1, 0) > 0 ? said : "it gave no reason");
     if (text >= 0) close(text);
     if (log >= 0) close(log);
@@ -98,17 +98,15 @@ static yoke_status translate_into(const char *const *args, const char *input, co
 }
 
 yoke_status program_translate(const char *const *args, const char *input, blob *output) {
-    const char *parent = os_variable("TMPDIR") ? os_variable("TMPDIR") : "/tmp";
-    char *folder = mem_format("%s/yoke-XXXXXX", parent);
-    if (!folder) return YOKE_ERROR_MEMORY;
-    yoke_status status = mkdtemp(folder) ? YOKE_OK : fail_system("make a folder for the compiler in", parent, errno);
-    if (!status) {
-        char *path = mem_format("%s/output", folder);
-        status = path ? translate_into(args, input, path, output) : YOKE_ERROR_MEMORY;
-        if (path) unlink(path);
-        rmdir(folder);
-        mem_free(path);
-    }
+    char *folder = folder_make_temporary();
+    /* An OpenCL driver may still manage without. */
+    if (!folder)
+        return yoke_error_status() == YOKE_ERROR_FILE ? fail(YOKE_ERROR_COMPILE, "%s", yoke_error())
+                                                      : YOKE_ERROR_MEMORY;
+    char *path = mem_format("%s/output", folder);
+    yoke_status status = path ? translate_into(args, input, path, output) : YOKE_ERROR_MEMORY;
+    folder_remove(folder);
+    mem_free(path);
     mem_free(folder);
     return status;
 }

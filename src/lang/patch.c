@@ -20,6 +20,18 @@ static void write_rebase(patcher *p, writer *prologue, const function *f, size_t
     write_format(prologue, " = (__%s void *)%s;", space, p->moved_pointer(p, f, index, from));
 }
 
+/* Drivers refuse a struct with a bool as an argument, so it travels as bytes. */
+static void write_unpacking(patcher *p, writer *prologue, const variable *param, size_t index) {
+    const char *bytes = arena_format(p->arena, "yoke_bytes%td", param->token - p->unit->tokens.items);
+    write_format(&p->text, "typedef struct __attribute__((aligned(%" PRId64 "))) { uchar b[%" PRId64 "]; } %s;\n",
+                 param->type->alignment, param->type->size, bytes);
+    for (const token *t = param->first; t <= param->last; t++) {
+        if (t->kind != TOKEN_PRAGMA) write_format(prologue, " %s", t->word->text);
+        edit_at(p, t)->instead = t == param->token ? arena_format(p->arena, "%s yoke_given%zu", bytes, index) : "";
+    }
+    write_format(prologue, " = *(__typeof__(%s) *)&yoke_given%zu;", param->name->text, index);
+}
+
 /* Pragmas about floating point must come first in their block. One about a loop must stay with it. */
 static void insert_prologue(patcher *p, const token *brace, const char *prologue) {
     const token *t = brace;
@@ -32,6 +44,7 @@ static void patch_function(patcher *p, const function *f) {
     const type *signature = f->type;
     write_text(&prologue, f->is_kernel && !f->lowered->traits.has_barrier ? p->guard : "");
     for (size_t i = 0; f->is_kernel && i < signature->params.count; i++) {
+        if (holds_bool(signature->params.items[i]->type)) write_unpacking(p, &prologue, signature->params.items[i], i);
         if (!is_rebased(signature->params.items[i])) continue;
         if (p->has_shifts) write_format(&extra, ", long yoke_shift%zu", i);
         write_rebase(p, &prologue, f, i);
@@ -70,12 +83,11 @@ void write_line_directive(writer *w, place at) {
     write_text(w, "\"\n");
 }
 
-/* Keeps lines, and columns where the patches allow, so that a driver's messages point into the user's text. */
-static void write_tokens(writer *w, const token *t, const edit *edits) {
+void write_tokens(writer *w, const token *t, const token *end, const edit *edits) {
     place cursor = {.file = ""};
     size_t line_start = 0;
-    for (bool between_statements = true; t->kind != TOKEN_END; t++) {
-        edit e = *edits++;
+    for (bool between_statements = true; t < end; t++) {
+        edit e = edits ? *edits++ : (edit){0};
         bool near = t->at.file == cursor.file && t->at.line >= cursor.line && t->at.line < cursor.line + 8;
         if (t->kind == TOKEN_PRAGMA ||
             (!near && (between_statements || t->at.line > cursor.line || t->at.file != cursor.file))) {
@@ -110,6 +122,7 @@ patcher start_patching(const unit *u, arena *a, bool contracts) {
 }
 
 const char *finish_patching(patcher *p) {
-    write_tokens(&p->text, p->unit->tokens.items, p->edits);
+    const token_list *all = &p->unit->tokens;
+    write_tokens(&p->text, all->items, all->items + all->count - 1, p->edits);
     return p->text.text;
 }

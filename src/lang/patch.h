@@ -27,3 +27,6 @@ void pass_hidden_arguments(patcher *p);
 const char *finish_patching(patcher *p);
 
 void write_line_directive(writer *w, place at);
+
+/* Keeps lines, and columns where the edits allow, so that messages point into the user's text. `edits` may be NULL. */
+void write_tokens(writer *w, const token *first, const token *end, const edit *edits);

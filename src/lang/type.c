@@ -129,3 +129,9 @@ const char *type_text(arena *a, const type *t) {
     if (t->kind == T_ARRAY) return arena_format(a, "%s[%" PRId64 "]", type_text(a, t->element), MAX(t->count, 0));
     return t->name ? t->name : t->kind == T_FUNCTION ? "function" : t->is_union ? "union" : "struct";
 }
+
+bool holds_bool(const type *t) {
+    for (size_t i = 0; t->kind == T_STRUCT && i < t->members.count; i++)
+        if (holds_bool(t->members.items[i].type)) return true;
+    return t->kind == T_ARRAY ? holds_bool(t->element) : t->kind == T_BOOL;
+}

@@ -45,6 +45,13 @@ typedef struct member {
     int64_t offset;
 } member;
 
+/* Where a declarator spells a pointer. */
+typedef struct pointer_source {
+    const struct token *specifiers, *specifiers_end, *declarator;
+    const struct token *star; /* for a parameter that is declared as an array, its last token */
+    bool is_in_list;          /* other declarators may share the specifiers */
+} pointer_source;
+
 struct type {
     type_kind kind;
     bool is_union;
@@ -54,6 +61,7 @@ struct type {
     int64_t count;       /* lanes, or an array's length */
     const type *element; /* lane, array element, pointee or result */
     qualifiers pointee;
+    const pointer_source *source; /* or NULL */
     LIST(member) members;
     LIST(struct variable *) params;
 };
@@ -85,5 +93,6 @@ bool same_type(const type *a, const type *b);
 bool identical_type(const type *a, const type *b); /* also in const and volatile behind pointers */
 bool has_padding(const type *t);
 bool holds_pointer(const type *t);
+bool holds_bool(const type *t);
 const char *space_name(address_space space);
 const char *type_text(arena *a, const type *t);

@@ -11,6 +11,7 @@ yoke_arg yoke_arg_real(double value) { return (yoke_arg){.kind = YOKE_ARG_REAL, 
 yoke_arg yoke_local(uint64_t count) { return (yoke_arg){.kind = YOKE_ARG_LOCAL, .count = count}; }
 
 yoke_arg yoke_arg_image(const yoke_image *image) { return (yoke_arg){.kind = YOKE_ARG_IMAGE, .as.data = image}; }
+yoke_arg yoke_arg_length(uint32_t index) { return (yoke_arg){.kind = YOKE_ARG_LENGTH, .as.u = index}; }
 yoke_arg yoke_sampler(uint32_t sampling) { return (yoke_arg){.kind = YOKE_ARG_SAMPLER, .as.u = sampling}; }
 
 yoke_arg yoke_arg_value(const void *value, uint64_t bytes) {
@@ -41,7 +42,7 @@ static bool is_array_arg(const yoke_arg *arg) {
 static const char *type_name(uint32_t type) { return scalar_type((type_kind)(T_CHAR + type - YOKE_I8))->name; }
 
 static const char *kind_name(const yoke_arg *arg) {
-    if (is_number_arg(arg)) return "a number";
+    if (is_number_arg(arg) || arg->kind == YOKE_ARG_LENGTH) return "a number";
     if (arg->kind == YOKE_ARG_STAGE_INPUT || arg->kind == YOKE_ARG_STAGE_OUTPUT)
         return "a stage's frame, where there is none";
     if (is_array_arg(arg)) return "an array";
@@ -106,6 +107,15 @@ static yoke_status bind_number(launch *l, const yoke_param_info *param, const yo
                   is_negative ? -arg->as.u : arg->as.u);
 }
 
+static yoke_status bind_length(launch *l, const yoke_param_info *param, uint64_t index, char *room) {
+    if (index >= l->kernel->info.param_count || !is_array_arg(&l->options.args[index]))
+        return REFUSE(l, param, "is given the length of argument %" PRIu64 ", which is no array", index);
+    const yoke_arg *array = &l->options.args[index];
+    yoke_arg length =
+        yoke_arg_uint(array->count * array->element_size / MAX(l->kernel->info.params[index]->element_size, 1));
+    return bind_number(l, param, &length, room);
+}
+
 static yoke_status bind_value(launch *l, uint32_t i, char *room) {
     const yoke_param_info *param = l->kernel->info.params[i];
     const yoke_arg *arg = &l->options.args[i];
@@ -114,6 +124,7 @@ static yoke_status bind_value(launch *l, uint32_t i, char *room) {
     l->views[i].value = room;
     l->views[i].bytes = (int64_t)size;
     if (is_number_arg(arg)) return bind_number(l, param, arg, room);
+    if (arg->kind == YOKE_ARG_LENGTH) return bind_length(l, param, arg->as.u, room);
     if (arg->kind != YOKE_ARG_VALUE)
         return REFUSE(l, param, "takes one %s, but is given %s", param->type_name, kind_name(arg));
     if (!arg->as.data || size > LARGEST_VALUE)

@@ -32,6 +32,7 @@ static yoke_status build_now(yoke_program *p, device *d, build *b) {
                          .options = s->driver_options,
                          .defines = s->defines.items,
                          .include_dirs = s->include_dirs.items,
+                         .embedded = p->embedded,
                          .lower = lower_kernel,
                          .source = b->variant};
     return d->backend->build(d->driver, &input, &b->module);

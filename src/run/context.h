@@ -18,6 +18,7 @@ struct yoke_context {
     yoke_program *programs;
     LIST(locked_memory) locked;
     yoke_array *arrays;
+    monitor embedding; /* held while an embedded program compiles */
     monitor evicting;
     struct kept *kept;
 };

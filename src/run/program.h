@@ -30,7 +30,8 @@ struct yoke_program {
     yoke_program *next, **link; /* in the context's list */
     arena arena;
     settings settings;
-    bool is_checked; /* it is another program's copy for verifying, and in no list */
+    const struct yoke_embedded *_Atomic embedded; /* that it was made from, or NULL */
+    bool is_checked;                              /* it is another program's copy for verifying, and in no list */
     monitor checking;
     size_t variant_count;
     variant *variants, *main; /* signatures come from the strongest that compiles */

@@ -112,11 +112,16 @@ static yoke_status add(selection *out, device_spec spec) {
     return LIST_PUSH(*out, spec) ? YOKE_OK : YOKE_ERROR_MEMORY;
 }
 
+static bool builds_source(const device_spec *spec) {
+    return spec->formats >> YOKE_FORMAT_OPENCL_C & 1 && !spec->lacks_compiler;
+}
+static bool gives_way(const device_spec *spec) { return !builds_source(spec) && spec->stand_in; }
+
 static yoke_status add_sim(const selector_term *t, const device_catalog *all, selection *out) {
     if (!all->count) return fail(fail_no_match(t->text, all), "a sim device runs on a real one, and %s", yoke_error());
     const device_spec *real = all->devices;
     for (size_t i = all->count; i-- > 0;)
-        if (all->devices[i].info.kind == YOKE_CPU) real = &all->devices[i];
+        if (all->devices[i].info.kind == YOKE_CPU && !gives_way(&all->devices[i])) real = &all->devices[i];
     return add(out, sim_device(real, (sim_options){t->rate, t->link, (uint64_t)t->lose}, (uint64_t)t->mem));
 }
 
@@ -144,10 +149,9 @@ static yoke_status add_part(const selector_term *t, device_spec part, selection 
 /* Under a term that names no back end, hardware counts once: as the first device that can build OpenCL C for it. */
 static bool is_offered_earlier(const selector_term *t, const device_spec *spec, const device_catalog *all) {
     if (is_named(t, "cuda") || is_named(t, "opencl")) return false;
-    if (!(spec->formats >> YOKE_FORMAT_OPENCL_C & 1)) return spec->stand_in;
+    if (!builds_source(spec)) return gives_way(spec);
     for (const device_spec *other = all->devices; other < spec; other++)
-        if (other->formats >> YOKE_FORMAT_OPENCL_C & 1 && same_text(other->hardware, spec->hardware) && fits(t, other))
-            return true;
+        if (builds_source(other) && same_text(other->hardware, spec->hardware) && fits(t, other)) return true;
     return false;
 }
 

@@ -7,7 +7,7 @@ static yoke_status start(const device_spec *spec, driver **out) {
     cpu_driver *d = NEW(cpu_driver, 1);
     if (!d) return YOKE_ERROR_MEMORY;
     *d = (cpu_driver){{.works_in_place = true, .rebases = true, .blocks = true, .family = &cpu_backend},
-                      spec->native,
+                      spec->lacks_compiler ? NULL : spec->native,
                       spec->info.units};
     *out = &d->base;
     return YOKE_OK;
@@ -18,6 +18,8 @@ static void stop(driver *d) { mem_free(d); }
 static yoke_status compile(driver *d, const build_input *input, const char *text, lazy_kernel *base) {
     (void)input;
     cpu_kernel *k = (cpu_kernel *)base;
+    const char *notes = find_devices()->notes;
+    if (!((cpu_driver *)d)->compiler) return fail(YOKE_ERROR_NO_DEVICE, "%.*s", (int)strlen(notes) - 1, notes);
     return cpu_library_take(((cpu_driver *)d)->compiler, text, &k->library, &k->code);
 }
 
@@ -27,7 +29,7 @@ static void release_kernel(driver *d, lazy_kernel *k) {
 }
 
 static yoke_status build(driver *d, const build_input *input, module **out) {
-    static const lazy_kind kind = {LANGUAGE_C, sizeof(cpu_kernel), compile, release_kernel};
+    static const lazy_kind kind = {LANGUAGE_C, sizeof(cpu_kernel), compile, release_kernel, cpu_adopt};
     return lazy_build(&kind, d, input, out);
 }
 

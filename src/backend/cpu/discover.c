@@ -4,21 +4,7 @@
 #include "base/os.h"
 #include "base/process.h"
 
-static const char *const flags[] = {"-O2",
-                                    "-march=native",
-                                    "-shared",
-                                    "-fPIC",
-                                    "-pipe",
-                                    "-w",
-                                    "-fno-math-errno",
-                                    "-fno-trapping-math",
-                                    "-fno-strict-aliasing",
-                                    "-ffp-contract=off",
-                                    "-fno-stack-protector",
-                                    "-x",
-                                    "c",
-                                    "-",
-                                    "-lm"};
+static const char *const flags[] = {NATIVE_FLAGS, "-march=native", "-shared", "-x", "c", "-", "-lm"};
 
 static const char *find_compiler(arena *a) {
     const char *const usual[] = {"cc", "gcc", "clang", NULL}, *const given[] = {os_variable("YOKE_CC"), NULL};
@@ -46,31 +32,36 @@ static cpu_compiler *describe_compiler(arena *a, const char *path, const process
 
 void cpu_discover(arena *a, spec_list *found, writer *notes) {
     const char *compiler = find_compiler(a), *given = os_variable("YOKE_CC");
-    if (!compiler && given) return write_format(notes, "YOKE_CC names '%s', which is not a program.\n", given);
-    if (!compiler) return write_text(notes, "Yoke's own CPU device needs a C compiler. Install gcc or clang.\n");
+    if (!compiler && given) write_format(notes, "YOKE_CC names '%s', which is not a program.\n", given);
+    if (!compiler && !given)
+        write_text(
+            notes,
+            "Yoke's own CPU device needs a C compiler, except for kernels from `yoke gen`. Install gcc or clang.\n");
     processor *host = ARENA_NEW(a, processor, 1);
     os_describe_processor(host);
-    device_spec spec = {.info = {.id = "cpu:0",
-                                 .name = host->name,
-                                 .vendor = host->vendor,
-                                 .driver = arena_format(a, "Yoke %s with %s", YOKE_VERSION, compiler),
-                                 .memory = host->memory,
-                                 .kind = YOKE_CPU,
-                                 .units = os_cores(),
-                                 .fp64 = true,
-                                 .shares_host_memory = true},
-                        .backend = &cpu_backend,
-                        .native = describe_compiler(a, compiler, host),
-                        .hardware = "cpu",
-                        .macros = LOWERING_MACROS,
-                        .largest_buffer = host->memory,
-                        .local_bytes = 4 * MIB,
-                        .group_items = NATIVE_GROUP_ITEMS,
-                        .group_extent = {NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS},
-                        .items_at_once = os_cores(),
-                        .launch_seconds = 5e-6,
-                        .formats = 1U << YOKE_FORMAT_OPENCL_C,
-                        .unit_step = 1,
-                        .needs_lowering = true};
+    device_spec spec = {
+        .info = {.id = "cpu:0",
+                 .name = host->name,
+                 .vendor = host->vendor,
+                 .driver = arena_format(a, "Yoke %s with %s", YOKE_VERSION, compiler ? compiler : "no compiler"),
+                 .memory = host->memory,
+                 .kind = YOKE_CPU,
+                 .units = os_cores(),
+                 .fp64 = true,
+                 .shares_host_memory = true},
+        .backend = &cpu_backend,
+        .native = compiler ? (void *)describe_compiler(a, compiler, host) : host,
+        .lacks_compiler = !compiler,
+        .hardware = "cpu",
+        .macros = LOWERING_MACROS,
+        .largest_buffer = host->memory,
+        .local_bytes = 4 * MIB,
+        .group_items = NATIVE_GROUP_ITEMS,
+        .group_extent = {NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS},
+        .items_at_once = os_cores(),
+        .launch_seconds = 5e-6,
+        .formats = 1U << YOKE_FORMAT_OPENCL_C,
+        .unit_step = 1,
+        .needs_lowering = true};
     ARENA_PUSH(a, *found, spec);
 }

@@ -15,7 +15,7 @@ enum { SCRATCH_ON_STACK = 8 << 10 };
 typedef struct job {
     atomic_uint references, threads;
     unsigned most_threads;
-    const native_kernel *code;
+    const cpu_kernel *kernel;
     const dispatch *dispatch;
     native_range range;
     uint64_t steps, local_bytes, frames_at, args_at, scratch_bytes;
@@ -71,8 +71,11 @@ static void take_part(job *j, char *scratch) {
         size = MIN(size, j->steps - first);
         if (j->threads < j->most_threads) recruit(j, j->steps - first - size, each);
         if (!done) bind(j, scratch);
-        j->code->run(&j->range, (uint64_t *)(scratch + j->args_at), first, first + size, scratch,
-                     scratch + j->frames_at);
+        void *args = scratch + j->args_at, *frames = scratch + j->frames_at;
+        if (j->kernel->function)
+            run_items(j->kernel->function, &j->range, args, first, first + size, frames);
+        else
+            j->kernel->code->run(&j->range, args, first, first + size, scratch, frames);
         done += size;
         double now = os_now();
         each = MAX(now - start, 1e-9) / (double)size;
@@ -121,7 +124,7 @@ static void lay_out(job *j, const cpu_kernel *k, const dispatch *d) {
 yoke_status cpu_run(const cpu_driver *device, cpu_kernel *kernel, const dispatch *d) {
     job *j = NEW(job, 1);
     if (!j) return YOKE_ERROR_MEMORY;
-    *j = (job){1, 1, device->threads - MIN(d->cores_taken, device->threads - 1), kernel->code, d, .steps = 0};
+    *j = (job){1, 1, device->threads - MIN(d->cores_taken, device->threads - 1), kernel, d, .steps = 0};
     lay_out(j, kernel, d);
     double items_per_step = (double)(d->count[0] * d->count[1] * d->count[2]) / (double)MAX(j->steps, 1);
     j->seconds_per_step = kernel->seconds_per_item * items_per_step;

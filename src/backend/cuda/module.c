@@ -97,7 +97,7 @@ static yoke_status load_whole(cuda_module *m, const build_input *input) {
 }
 
 yoke_status cuda_build(driver *d, const build_input *input, module **out) {
-    static const lazy_kind kind = {LANGUAGE_CUDA, sizeof(cuda_kernel), compile_kernel, release_kernel};
+    static const lazy_kind kind = {LANGUAGE_CUDA, sizeof(cuda_kernel), compile_kernel, release_kernel, NULL};
     cuda_module *m = NEW(cuda_module, 1);
     if (!m) return YOKE_ERROR_MEMORY;
     m->driver = (cuda_driver *)d;

@@ -123,7 +123,9 @@ emitted emit_c(arena *a, const unit *u, const ir_function *kernel, yoke_math mat
     if (k.private_bytes > MOST_PRIVATE_BYTES)
         error_at(a, kernel->source->token->at, "its private variables are past the limit of %d bytes",
                  MOST_PRIVATE_BYTES);
-    emitted result = {.why_scalar = why_scalar(a, &k), .local_bytes = (uint64_t)k.local_bytes};
+    emitted result = {.why_scalar = why_scalar(a, &k),
+                      .local_bytes = (uint64_t)k.local_bytes,
+                      .private_bytes = (uint64_t)k.private_bytes};
     printer p = {
         a, &k, ARENA_NEW(a, facts, k.nodes.count), !result.why_scalar, .out = {.arena = a}, .frame = {.arena = a}};
     write_text(&p.frame, "");

@@ -4,9 +4,9 @@
 #include "lang/unit.h"
 
 typedef struct emitted {
-    const char *prelude, *text; /* to be joined */
-    const char *why_scalar;     /* NULL if work-items run in vector lanes */
-    uint64_t local_bytes;       /* of the kernel's own variables */
+    const char *prelude, *text;          /* to be joined */
+    const char *why_scalar;              /* NULL if work-items run in vector lanes */
+    uint64_t local_bytes, private_bytes; /* of the kernel's own variables */
 } emitted;
 
 /* C for gcc or clang on any 64-bit processor. It exports `yoke_native`, a native_kernel of base/native.h. */

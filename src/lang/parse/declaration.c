@@ -143,7 +143,9 @@ stmt *parse_declaration(parser *p) {
     }
     declarator specifiers = parse_specifiers(p);
     if (accept(p, ';')) return NULL;
+    specifiers.source.is_in_list = true;
     do {
+        specifiers.source.declarator = p->next;
         declarator d = parse_declarator(p, specifiers);
         if (!d.name) reject_next(p, "a name");
         if (d.is_typedef) {

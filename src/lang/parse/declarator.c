@@ -67,7 +67,7 @@ static const type *type_of_keywords(parser *p, unsigned seen) {
 }
 
 declarator parse_specifiers(parser *p) {
-    declarator d = {0};
+    declarator d = {.source.specifiers = p->next};
     unsigned seen = 0;
     nest(p);
     for (;;) {
@@ -100,16 +100,22 @@ declarator parse_specifiers(parser *p) {
     if (seen) d.type = type_of_keywords(p, seen);
     if (!d.type && is_identifier(p->next)) REJECT(p, p->next, "'%s' is not a type", p->next->word->text);
     if (!d.type) reject_next(p, "a type");
+    d.source.specifiers_end = d.source.declarator = p->next;
     return d;
+}
+
+static void make_pointer(parser *p, declarator *d, const type *to) {
+    type *t = (type *)pointer_type(p->arena, to, d->quals);
+    d->source.star = last_taken(p);
+    t->source = arena_copy(p->arena, &d->source, sizeof d->source);
+    d->type = t;
+    d->quals = (qualifiers){0};
 }
 
 static variable *parse_param(parser *p) {
     const token *first = p->next;
     declarator d = parse_declarator(p, parse_specifiers(p));
-    if (d.type->kind == T_ARRAY) {
-        d.type = pointer_type(p->arena, d.type->element, d.quals);
-        d.quals = (qualifiers){0};
-    }
+    if (d.type->kind == T_ARRAY) make_pointer(p, &d, d.type->element);
     if (d.type->kind == T_VOID || d.type->kind == T_FUNCTION)
         REJECT(p, first, "a parameter cannot be a %s", TEXT_OF(p, d.type));
     if (d.type->kind == T_IMAGE) d.quals.space = SPACE_PRIVATE;
@@ -164,8 +170,7 @@ declarator parse_declarator(parser *p, declarator d) {
         if (d.type->kind == T_FUNCTION) REJECT(p, p->next, "OpenCL C has no function pointers");
         if (++stars > MOST_NESTING) REJECT(p, p->next, "this nests deeper than the limit of %d", MOST_NESTING);
         advance(p);
-        d.type = pointer_type(p->arena, d.type, d.quals);
-        d.quals = (qualifiers){0};
+        make_pointer(p, &d, d.type);
         while (parse_qualifier(p, &d)) continue;
     }
     if (next_code(p) == '(' && p->next[1].word->code != ')' && !starts_type(p->next + 1)) {

@@ -12,6 +12,7 @@ expr *refer_to(parser *p, expr_kind kind, variable *v, const token *at) {
     e->kind = kind;
     e->variable = v;
     e->quals = v->quals;
+    if (p->has_one_space) e->quals.space = SPACE_PRIVATE;
     e->is_lvalue = true;
     /* A constant's value is evaluated through its name. */
     for (size_t i = 0; i < v->initials.count &&

@@ -90,11 +90,27 @@ static void declare_language(parser *p) {
         }
 }
 
-tree parse(word_table *words, token_list tokens) {
-    parser p = {.arena = words->arena, .words = words, .next = tokens.items, .tree.tokens = tokens};
-    pass_pragmas(&p);
+void resume_at(parser *p, const token *next) {
+    while (p->scope > 1) close_scope(p);
+    p->function = NULL;
+    p->in_switch = NULL;
+    p->rejected = NULL;
+    p->nesting = p->loops = 0;
+    p->labels.count = p->gotos.count = 0;
+    p->next = next;
+    pass_pragmas(p);
+}
+
+parser start_parser(word_table *words, token_list tokens) {
+    parser p = {.arena = words->arena, .words = words, .tree.tokens = tokens};
+    resume_at(&p, tokens.items);
     declare_language(&p);
     open_scope(&p);
+    return p;
+}
+
+tree parse(word_table *words, token_list tokens) {
+    parser p = start_parser(words, tokens);
     while (p.next->kind != TOKEN_END)
         if (!accept(&p, ';')) parse_declaration(&p);
     return p.tree;

@@ -21,9 +21,10 @@ typedef struct symbol {
 typedef struct parser {
     arena *arena;
     word_table *words;
-    const token *next;
+    const token *next, *rejected;
     tree tree;
     symbol *newest;
+    bool has_one_space; /* as in C: any pointer may point anywhere */
     unsigned scope, nesting;
     function *function;
     unsigned loops;
@@ -34,10 +35,12 @@ typedef struct parser {
     LIST(uint32_t) outer_packs;
 } parser;
 
-#define REJECT(p, token, ...) error_at((p)->arena, (token)->at, __VA_ARGS__)
+#define REJECT(p, token, ...) error_at((p)->arena, ((p)->rejected = (token))->at, __VA_ARGS__)
 #define TEXT_OF(p, t) type_text((p)->arena, t)
 
 /* parser.c: tokens and scopes */
+parser start_parser(word_table *words, token_list tokens);
+void resume_at(parser *p, const token *next); /* at file scope, perhaps after an error */
 static inline int next_code(const parser *p) { return p->next->word->code; }
 static inline bool is_identifier(const token *t) { return t->kind == TOKEN_NAME && !t->word->code; }
 const token *advance(parser *p);
@@ -71,6 +74,7 @@ typedef struct declarator {
     qualifiers quals;
     const token *name; /* NULL if abstract */
     bracket params;
+    pointer_source source;
     attributes attributes;
     bool is_typedef, is_extern, is_kernel;
 } declarator;

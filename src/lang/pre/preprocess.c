@@ -81,6 +81,7 @@ static void include(preprocessor *pp, slice line, place at, bool is_next) {
     if (pp->files.count > MOST_INCLUDE_DEPTH)
         error_at(pp->arena, at, "includes nest deeper than the limit of %d. Does '%s' include itself?",
                  MOST_INCLUDE_DEPTH, name);
+    if (pp->input->on_include) pp->input->on_include(pp->input->user, path);
     uint64_t identity = file_identity(path);
     for (size_t i = 0; i < pp->included_once.count; i++)
         if (pp->included_once.items[i] == identity) return;

@@ -6,9 +6,11 @@ typedef struct source {
     const char *name; /* for messages; quoted includes are looked up beside it */
     const char *text;
     size_t length;
-    const char *const *defines;      /* "NAME" or "NAME=VALUE"; ends with NULL */
-    const char *const *include_dirs; /* ends with NULL */
-    const char *device_macros;       /* NAME or NAME=VALUE, with spaces between */
+    const char *const *defines;                       /* "NAME" or "NAME=VALUE"; ends with NULL */
+    const char *const *include_dirs;                  /* ends with NULL */
+    const char *device_macros;                        /* NAME or NAME=VALUE, with spaces between */
+    void (*on_include)(void *user, const char *path); /* may be NULL */
+    void *user;
 } source;
 
 /* Only pragmas remain of the directives. The list ends with TOKEN_END. */

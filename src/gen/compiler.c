@@ -1,0 +1,77 @@
+/* The user's C compiler, and files. */
+#include "gen/gen.h"
+
+#include "base/os.h"
+#include "base/process.h"
+
+static const char *keep(generator *g, blob content, size_t *size) {
+    const char *text = arena_text(g->arena, content.bytes, content.size);
+    if (size) *size = content.size;
+    mem_free(content.bytes);
+    return text;
+}
+
+const char *read_whole(generator *g, const char *path, size_t *size) {
+    blob content;
+    if (file_read(path, MOST_SOURCE_BYTES, &content)) arena_escape(g->arena);
+    return keep(g, content, size);
+}
+
+void write_whole(generator *g, const char *path, const char *bytes, size_t size) {
+    if (file_replace(path, "", 0, bytes, size)) arena_escape(g->arena);
+}
+
+void add_input(generator *g, const char *path) {
+    for (size_t i = 0; i < g->inputs.count; i++)
+        if (same_text(g->inputs.items[i], path)) return;
+    if (file_exists(path)) ARENA_PUSH(g->arena, g->inputs, path);
+}
+
+/* CMake marks with SHELL: an option that is several words. */
+static void read_flags(generator *g, const char *text) {
+    for (const char *ends = "\r\n"; *(text += strspn(text, ends)); text += strcspn(text, ends)) {
+        if (starts_with(text, "SHELL:")) text += strlen("SHELL:"), ends = "\r\n ";
+        size_t length = strcspn(text, ends);
+        if (length) ARENA_PUSH(g->arena, g->compiler, arena_text(g->arena, text, length));
+        if (text[length] != ' ') ends = "\r\n";
+    }
+}
+
+void read_compiler(generator *g) {
+    const generation *r = g->request;
+    const char *name = *r->compiler ? *r->compiler : "cc";
+    char *path = program_find(name);
+    if (!path) {
+        fail(YOKE_ERROR_ARGUMENT, "'%s' is not a program. Name the C compiler after '--'.", name);
+        arena_escape(g->arena);
+    }
+    ARENA_PUSH(g->arena, g->compiler, keep(g, (blob){path, strlen(path)}, NULL));
+    for (const char *const *flag = r->compiler + (*r->compiler != NULL); *flag; flag++)
+        ARENA_PUSH(g->arena, g->compiler, *flag);
+    if (r->flags_file) read_flags(g, read_whole(g, r->flags_file, NULL));
+    for (const char *const *d = r->defines; *d; d++) ARENA_PUSH(g->arena, g->compiler, FORMAT(g, "-D%s", *d));
+    for (const char *const *d = r->include_dirs; *d; d++) ARENA_PUSH(g->arena, g->compiler, FORMAT(g, "-I%s", *d));
+}
+
+yoke_status call_compiler(generator *g, name_list start, const char *const *more, const char *input,
+                          const char **output, size_t *size) {
+    name_list all = {0};
+    blob made;
+    for (size_t i = 0; i < start.count; i++) ARENA_PUSH(g->arena, all, start.items[i]);
+    do ARENA_PUSH(g->arena, all, *more);
+    while (*more++);
+    TRY(program_translate(all.items, input, &made));
+    *output = keep(g, made, size);
+    return YOKE_OK;
+}
+
+void ask_about_target(generator *g) {
+    const char *macros;
+    if (call_compiler(g, g->compiler, (const char *[]){"-w", "-dM", "-E", "-x", "c", "-", NULL}, "", &macros, NULL))
+        arena_escape(g->arena);
+    g->has_unsigned_char = strstr(macros, " __CHAR_UNSIGNED__ ");
+    g->is_for_x86 = strstr(macros, " __x86_64__ ");
+    if (strstr(macros, " __LP64__ ")) return;
+    fail(YOKE_ERROR_ARGUMENT, "Yoke needs a 64-bit target, and %s builds for another", *g->compiler.items);
+    arena_escape(g->arena);
+}

@@ -1,0 +1,160 @@
+/* `yoke gen`: from a file of kernels to a header, a source and an object for the user's build. Only the command has
+ * this.
+ *
+ * A C file goes through the user's own preprocessor, so devices see the macros and types that the host sees. The
+ * declarations that its kernels reach are respelled, parsed, given address spaces and printed as OpenCL C. From there
+ * on it is like a .cl file. Every function here leaves through the arena when it fails. */
+#pragma once
+
+#include "lang/emit/emit.h"
+#include "lang/parse/parser.h"
+#include "lang/patch.h"
+#include "private.h"
+#include "yoke_embedded.h"
+
+typedef LIST(const char *) name_list;
+
+typedef enum section_kind {
+    SECTION_TYPES,
+    SECTION_CONSTANTS,
+    SECTION_FUNCTION,
+    SECTION_PROTOTYPE, /* this and the next never reach a device */
+    SECTION_VARIABLES
+} section_kind;
+
+typedef struct token_run {
+    size_t first, end;
+} token_run;
+
+/* One declaration at file scope. */
+typedef struct section {
+    section_kind kind;
+    const token *first, *end;
+    const token *name, *params_end, *body; /* of a function; else its first name */
+    bool is_kernel, is_wanted;
+    bool is_library; /* from maths.cl, and so OpenCL C already */
+
+    /* Once it is wanted: */
+    token_run respelled, prototype, hoisted;
+    LIST(const token *) lengths; /* the parameters whose lengths a kernel asks for */
+    function *function;
+    const char *error;
+    struct instance *only_instance; /* of a helper without pointers */
+    LIST(struct instance *) printed;
+} section;
+
+typedef struct declared_name {
+    const word *word;
+    bool is_tag;
+    section *section;
+} declared_name;
+
+typedef struct renaming {
+    const word *from;
+    word *to;
+} renaming;
+
+typedef struct generated_kernel {
+    const ir_function *function;
+    const section *section; /* NULL in a .cl file */
+    const char *name;       /* the user's */
+    size_t param_count;     /* likewise */
+    emitted code;           /* its `text` is NULL if only OpenCL drivers can build it */
+} generated_kernel;
+
+typedef struct generator {
+    arena *arena;
+    const generation *request;
+    const char *stem, *symbol, *scratch; /* the outputs' name, their prefix in C, and a temporary folder */
+    name_list compiler;                  /* with the user's flags */
+    name_list inputs;                    /* every file that was read */
+
+    /* Of a C file: */
+    word_table words;
+    token_list host, device;
+    LIST(section *) sections;
+    LIST(declared_name) names; /* sorted */
+    LIST(renaming) renamings;
+    bool has_unsigned_char, is_for_x86;
+
+    const char *opencl;
+    unit *unit;
+    LIST(generated_kernel) kernels;
+} generator;
+
+#define FORMAT(g, ...) arena_format((g)->arena, __VA_ARGS__)
+static inline bool spells(const token *t, const char *text) { return same_text(t->word->text, text); }
+
+static inline bool is_member_name(const section *s, const token *t) {
+    return t > s->first && (t[-1].word->code == '.' || t[-1].word->code == P_ARROW);
+}
+
+/* compiler.c */
+void read_compiler(generator *g);
+void ask_about_target(generator *g);
+yoke_status call_compiler(generator *g, name_list start, const char *const *more, const char *input,
+                          const char **output, size_t *size);
+const char *read_whole(generator *g, const char *path, size_t *size);
+void write_whole(generator *g, const char *path, const char *bytes, size_t size);
+void add_input(generator *g, const char *path);
+
+/* host_text.c */
+void preprocess_for_host(generator *g);
+bool is_in_system_header(const token *t);
+void mend_columns(generator *g);
+
+/* sections.c */
+section *scan_section(generator *g, const token *first, bool lists_names);
+void find_sections(generator *g, token_list tokens, bool is_library);
+section *section_named(const generator *g, const word *name, bool is_tag); /* a definition, if there is one */
+bool is_c_name(const token *t);
+const token *closing_bracket(const token *open);
+void want_kernels(generator *g);
+
+/* names.c */
+word *library_function(generator *g, const word *name);
+word *device_name(generator *g, const token *t);
+word *fresh_name(generator *g, const word *like); /* that the file does not use */
+const char *host_name(const generator *g, const char *name);
+
+/* respell.c */
+void respell(generator *g);
+
+/* reading.c */
+void parse_sections(generator *g);
+void attempt(generator *g, section *s, void (*step)(generator *, section *, void *), void *user); /* keeps its error */
+void check_section(generator *g, const section *s);
+void check_kernel(generator *g, const section *s);
+size_t length_param(const generator *g, const section *s, size_t length);
+
+/* spaces.c: one for each way that a function is called */
+typedef struct instance {
+    section *section;
+    bool is_launched;
+    LIST(struct call_site) calls;
+    LIST(struct spelled_pointer) pointers;
+    const char *name, *text; /* once it is printed; the text has no name */
+} instance;
+
+typedef struct call_site {
+    const token *name;
+    instance *callee;
+} call_site;
+
+typedef struct spelled_pointer {
+    const type *type;
+    struct location *target;
+} spelled_pointer;
+
+instance *infer_spaces(generator *g); /* it calls the kernels, and its pointers those of typedefs */
+address_space space_of(struct location *l);
+
+/* opencl.c */
+const char *print_opencl(generator *g, instance *root);
+
+/* header.c, source.c, objects.c */
+const char *print_header(generator *g);
+const char *print_source(generator *g);
+const char *build_objects(generator *g, size_t *size);
+const char *built_name(generator *g, const generated_kernel *k, int kind); /* NULL if there is none */
+const char *host_type_name(generator *g, const type *t);

@@ -1,0 +1,34 @@
+// C's library on a device. A function that the user calls as NAME or __builtin_NAME is libc_NAME here.
+#define BOTH(define, name, own) define(float, name##f, own) define(double, name, own)
+#define ONE(T, name, own) T libc_##name(T x) { return own(x); }
+#define TWO(T, name, own) T libc_##name(T x, T y) { return own(x, y); }
+#define THREE(T, name, own) T libc_##name(T x, T y, T z) { return own(x, y, z); }
+#define SCALED(T, name, own) T libc_##name(T x, int n) { return own(x, n); }
+#define TO_INT(T, name, own) int libc_##name(T x) { return own(x); }
+#define TO_LONG(T, name, own) long libc_##name(T x) { return (long)own(x); }
+#define UNARY(name) BOTH(ONE, name, name)
+#define BINARY(name) BOTH(TWO, name, name)
+
+UNARY(acos) UNARY(acosh) UNARY(asin) UNARY(asinh) UNARY(atan) UNARY(atanh) UNARY(cbrt) UNARY(ceil) UNARY(cos) UNARY(cosh)
+UNARY(erf) UNARY(erfc) UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(fabs) UNARY(floor) UNARY(lgamma) UNARY(log)
+UNARY(log10) UNARY(log1p) UNARY(log2) UNARY(logb) UNARY(rint) UNARY(round) UNARY(sin) UNARY(sinh) UNARY(sqrt) UNARY(tan)
+UNARY(tanh) UNARY(tgamma) UNARY(trunc) BOTH(ONE, nearbyint, rint)
+BINARY(atan2) BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot) BINARY(nextafter)
+BINARY(pow) BINARY(remainder) BOTH(THREE, fma, fma) BOTH(SCALED, ldexp, ldexp) BOTH(SCALED, scalbn, ldexp)
+BOTH(TO_INT, ilogb, ilogb) BOTH(TO_LONG, lrint, rint) BOTH(TO_LONG, llrint, rint) BOTH(TO_LONG, lround, round)
+BOTH(TO_LONG, llround, round)
+
+#define FREXP(T, name, own) T libc_##name(T x, int *out) { int n; x = own(x, &n); *out = n; return x; }
+#define MODF(T, name, own) T libc_##name(T x, T *out) { T whole; x = own(x, &whole); *out = whole; return x; }
+#define REMQUO(T, name, own) T libc_##name(T x, T y, int *out) { int n; x = own(x, y, &n); *out = n; return x; }
+#define SINCOS(T, name, own) void libc_##name(T x, T *s, T *c) { *s = sin(x); *c = cos(x); }
+BOTH(FREXP, frexp, frexp) BOTH(MODF, modf, modf) BOTH(REMQUO, remquo, remquo) BOTH(SINCOS, sincos, )
+
+#define WHOLE(T, U, prefix, suffix)                                                                                     \
+    T libc_##prefix##abs(T x) { return (T)abs(x); }                                                                     \
+    int libc_clz##suffix(U x) { return (int)clz(x); }                                                                   \
+    int libc_ctz##suffix(U x) { return (int)popcount(~x & (x - 1)); }                                                   \
+    int libc_popcount##suffix(U x) { return (int)popcount(x); }
+WHOLE(int, uint, , ) WHOLE(long, ulong, l, l) WHOLE(long, ulong, ll, ll)
+long libc_expect(long value, long likely) { return value; }
+void libc_unreachable(void) {}
