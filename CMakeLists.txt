@@ -79,10 +79,11 @@ include(cmake/install.cmake)
 
 if(YOKE_EXAMPLES)
   add_subdirectory(examples)
-  foreach(name IN ITEMS flow kept)
+  foreach(name IN ITEMS flow kept c_kernels)
     add_executable(bench_${name} bench/${name}.c)
     target_link_libraries(bench_${name} PRIVATE yoke yoke_warnings m)
   endforeach()
+  yoke_add_kernels(bench_c_kernels bench/c_kernels.c)
 endif()
 
 if(YOKE_TESTS)

@@ -106,9 +106,9 @@ template <class T> yoke_arg yoke_copy_(const T &value) { return yoke_arg_value(&
     yoke_aim_((yoke_launch[]){YOKE_RANGE_(range)}, kernel, (const yoke_arg[]){__VA_ARGS__},                            \
               sizeof((const yoke_arg[]){__VA_ARGS__}) / sizeof(yoke_arg))
 #define YOKE_MUST_(test, message)                                                                                      \
-    (void)sizeof(struct {                                                                                              \
-        int filler;                                                                                                    \
+    (void)__extension__({                                                                                              \
         _Static_assert(test, message);                                                                                 \
+        0;                                                                                                             \
     })
 #define YOKE_CODE_(x) YOKE_TYPE_OF_(x)
 #define YOKE_IS_(x, wanted) __builtin_types_compatible_p(__typeof__(x), wanted)

@@ -1,0 +1,119 @@
+"""What cannot run on a device, and wrong calls, fail the build with a place and a way out."""
+
+import unittest
+
+from scratch import BUILD, ROOT, InScratch
+
+START = "".join(f"#include <{name}.h>\n" for name in "assert math stdio stdint stdlib string yoke_kernel".split())
+INCLUDE = f"-I{ROOT}/include"
+
+
+def kernel(body, before="", params="int *x"):
+    return f"{START}{before}\nYOKE_KERNEL void k({params}) {{\n{body}\n}}\n"
+
+
+# An @ stands where the error must point.
+REFUSED = [
+    (kernel("    int   *p =   @malloc(4); *x = *p;"), "'malloc' cannot run on a device. Allocate on the host"),
+    (kernel("*x = f(3);", "int f(int n) { return n ? @f(n - 1) : 0; }"), "no recursion. Write a loop"),
+    (kernel("*x = f(3);", "int f(int); int g(int n) { return @f(n); } int f(int n) { return g(n); }"), "no recursion"),
+    (kernel("int (@*f)(int) = g; *x = f(1);", "int g(int n) { return n; }"), "no function pointers. Call the function"),
+    (kernel("op f = g; *x = f(1);", "typedef int (@*op)(int); int g(int n) { return n; }"), "no function pointers"),
+    (kernel('*x = (int)@strlen("abc");'), "'strlen' cannot run on a device. Devices have no string functions"),
+    (kernel("@memset(x, 0, 4);"), "write the loop"),
+    (kernel('@puts("a");'), "Use printf"),
+    (kernel("*x = @elsewhere();", "int elsewhere(void);"), "define it here"),
+    (kernel("*x = @count;", "int count;"), "'count' is a variable of the host. Pass it to the kernel"),
+    (kernel("*x = @step;", "extern const int step;"), "'step' is a variable of the host"),
+    (kernel("@static int calls; *x = calls++;"), "a static variable lives on the host"),
+    (
+        kernel("x->n = 0;", "struct list { int n; struct list *next; };", "struct list *@x"),
+        "struct list holds a pointer",
+    ),
+    (kernel("**x = 0;", params="int **@x"), "Pass one flat array"),
+    (
+        kernel("x->a = 0;", "struct s { int a @: 3; };", "struct s *x"),
+        "bit-fields out differently. Use a whole integer",
+    ),
+    (kernel("x->a = 0;", "typedef struct { @long double a; } s;", "s *x"), "no long double. Use double"),
+    (kernel("int t[@*x]; t[0] = 1;"), "no arrays of variable length"),
+    (kernel("int own = 0, *p = x; if (*x) @p = &own; *p = 1;"), "Use a pointer for each"),
+    (kernel("*@(int *)(uintptr_t)x = 0;"), "cannot tell which memory"),
+    (kernel("if (*x) { YOKE_LOCAL int @t[4]; t[0] = 0; }"), "outermost block"),
+    (kernel("*x = f(x);", "int f(int *p) { return @yoke_length(p); }"), "Pass the length on"),
+    (kernel("FILE *@f = 0;"), "holds a pointer"),
+    (START + "YOKE_KERNEL int @k(void) { return 0; }", "must return void"),
+    (START + "@static YOKE_KERNEL void k(void) {}", "cannot be static"),
+    ("@int main(void) { return 0; }", "mark one with YOKE_KERNEL"),
+]
+
+CALLED = kernel("", '#include "pair.h"', "float a, int n, const float *x, struct pair *y, struct pair p")
+CALLER = """#include "pair.h"
+#include "k.yoke.h"
+struct other { int a, b; };
+int f(yoke_context *d, float *x, double *wide, struct pair *y, const struct pair *fixed, struct other *o) {
+    (void)wide, (void)fixed, (void)o;
+    return k_run(d, 1, %s);
+}
+"""
+RIGHT = ["2", "3", "yoke_span(x, 1)", "yoke_span(y, 1)", "*y"]
+WRONG = [
+    (1, "2.5", "k: n takes an integer"),
+    (1, "x", "error"),
+    (0, "x", "error"),
+    (2, "yoke_span(wide, 1)", "k: x takes yoke_span() of float"),
+    (2, "x", "error"),
+    (3, "yoke_span(o, 1)", "k: y takes yoke_span() of struct pair"),
+    (3, "yoke_span(fixed, 1)", "not const"),
+    (4, "*o", "k: p takes one struct pair"),
+    (4, "*y, 1", "arguments"),
+]
+
+
+class Errors(InScratch):
+    def generate(self, compiler="cc", *flags, file="k.c", **options):
+        return self.call(BUILD / "yoke", "gen", file, "--", compiler, INCLUDE, *flags, **options)
+
+    def test_what_devices_cannot_run(self):
+        for compiler in ("gcc", "clang"):
+            for source, advice in REFUSED:
+                with self.subTest(compiler=compiler, source=source[len(START) :]):
+                    before = source[: source.index("@")].split("\n")
+                    self.write("k.c", source.replace("@", ""))
+                    said = self.generate(compiler, "-O2", fails=True)
+                    self.assertTrue(said.startswith(f"k.c:{len(before)}:{len(before[-1]) + 1}: error: "), said)
+                    self.assertIn(advice, said)
+                    self.assertEqual([path.name for path in self.folder.iterdir()], ["k.c"])
+
+    def test_a_struct_that_flags_lay_out_differently(self):
+        self.write("k.c", kernel("x->n = 1;", "struct s { enum { A } e; int n; };", "struct s *x"))
+        self.generate()
+        self.call("cc", INCLUDE, "-c", "k.yoke.c")
+        said = self.call("cc", INCLUDE, "-fshort-enums", "-c", "k.yoke.c", fails=True)
+        self.assertRegex(said, r"k\.c:9:\d+: error: .*struct s is laid out differently on devices")
+
+    def test_wrong_arguments_do_not_compile(self):
+        self.write("pair.h", "struct pair { int a, b; };\n")
+        self.write("k.c", CALLED)
+        self.generate()
+        for language in (["gcc", "-std=c11"], ["clang", "-std=c11"], ["g++", "-std=c++11"], ["clang++", "-xc++"]):
+            check = [*language, INCLUDE, "-fsyntax-only", "caller.c"]
+            self.write("caller.c", CALLER % ", ".join(RIGHT))
+            self.call(*check, "-Wall", "-Wextra", "-pedantic", "-Werror")
+            for index, wrong, message in WRONG:
+                with self.subTest(language=language, wrong=wrong):
+                    self.write("caller.c", CALLER % ", ".join([*RIGHT[:index], wrong, *RIGHT[index + 1 :]]))
+                    self.assertIn(message, self.call(*check, "-w", fails=True))
+
+    def test_wrong_calls_of_the_command(self):
+        self.assertIn("cannot open 'k.c'", self.generate(fails=True))
+        self.assertIn("a .c or .cl file", self.generate(file="k.cpp", fails=True))
+        self.write("k.c", '#include "missing.h"\n')
+        self.assertRegex(self.generate(fails=True), r"\nk\.c:1:10: .*missing\.h")
+        self.assertIn("is not a program", self.generate("no-such-cc", fails=True))
+        self.write("k.cl", "kernel void k(global int *x) {\n    *x = y;\n}")
+        self.assertIn("k.cl:2:10: error: 'y' is not declared", self.generate(file="k.cl", fails=True))
+
+
+if __name__ == "__main__":
+    unittest.main()
