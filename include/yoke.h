@@ -39,7 +39,9 @@ typedef enum yoke_status {
     YOKE_ERROR_MEMORY,
     YOKE_ERROR_DEVICE,
     YOKE_ERROR_CANCELLED,
-    YOKE_ERROR_FORKED /* drivers do not survive fork() */
+    YOKE_ERROR_FORKED, /* drivers do not survive fork() */
+    YOKE_ERROR_KERNEL, /* it faulted on a device, as with a wild pointer, so no other device tried it */
+    YOKE_ERROR_TIME    /* the launch's time limit */
 } yoke_status;
 
 /* This thread's latest failure. The text is valid until its next one. */

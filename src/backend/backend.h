@@ -193,7 +193,8 @@ struct backend {
     yoke_status (*run)(queue *q, const dispatch *d);
     yoke_status (*flush)(queue *q);
 
-    /* Blocks without burning a core. Even when it fails, nothing of the queue's touches host memory afterwards. */
+    /* Blocks without burning a core. Even when it fails, nothing of the queue's touches host memory afterwards.
+     * Here and above, YOKE_ERROR_KERNEL means that a kernel may be to blame, and YOKE_ERROR_DEVICE that none is. */
     yoke_status (*finish)(queue *q);
 
     /* Does whatever compiling is left for this kernel and local size, and runs no work-item. Blocks. */
