@@ -43,10 +43,31 @@ bool nvrtc_load(arena *a, int newest_major) {
     return false;
 }
 
+/* These stay with the context, so any later call may be the one that reports them. */
+static const char *fault_of(int code) {
+    switch (code) {
+    case 225: return "a wait for other kernels that the card does not support";
+    case 226: return "a wrong access to another card's memory";
+    case 700: return "an access outside all memory";
+    case 702: return "a run that the display's watchdog stopped";
+    case 710: return "a failed assertion";
+    case 714: return "a damaged or full stack";
+    case 715: return "an illegal instruction";
+    case 716: return "a misaligned access";
+    case 717: return "an access in the wrong address space";
+    case 718: return "a jump to a wrong address";
+    case 719: return "a trap or other exception";
+    case 721: return "tensor memory that was not freed";
+    default: return NULL;
+    }
+}
+
 yoke_status cuda_checked(int code, const char *doing) {
     if (!code) return YOKE_OK;
     const char *name = NULL;
     if (cu.GetErrorName(code, &name) || !name) name = "an error";
+    if (fault_of(code))
+        return fail(YOKE_ERROR_KERNEL, "CUDA gave %s (%d), for %s, while %s", name, code, fault_of(code), doing);
     return fail(code == CUDA_OUT_OF_MEMORY ? YOKE_ERROR_MEMORY : YOKE_ERROR_DEVICE, "CUDA gave %s (%d) while %s", name,
                 code, doing);
 }

@@ -22,7 +22,7 @@ typedef struct cuda_resource {
     char spare[44];
 } cuda_resource;
 
-enum { CUDA_OUT_OF_MEMORY = 2, CUDA_NOT_READY = 600 };
+enum { CUDA_INVALID_VALUE = 1, CUDA_OUT_OF_MEMORY = 2, CUDA_NOT_READY = 600 };
 enum { CUDA_HOST_MEMORY = 1, CUDA_DEVICE_MEMORY };
 
 // clang-format off
@@ -85,5 +85,5 @@ extern struct nvrtc_api {
 bool cuda_load(writer *notes);
 bool nvrtc_load(arena *a, int newest_major);
 
-/* YOKE_OK for 0; else records what failed. */
+/* YOKE_OK for 0; else records what failed, and whether a kernel, the memory or the device is to blame. */
 yoke_status cuda_checked(int code, const char *doing);

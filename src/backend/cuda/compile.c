@@ -25,6 +25,8 @@ static option_list options_for(arena *a, const card *c, const build_input *user)
 }
 
 static yoke_status fail_with_log(void *program, int code) {
+    enum { OUT_OF_MEMORY = 1 };
+    if (code == OUT_OF_MEMORY) return fail_memory();
     size_t size = 0;
     nvrtc.GetProgramLogSize(program, &size);
     char *log = NEW(char, size + 1);
@@ -72,9 +74,9 @@ static yoke_status link_device_runtime(const cuda_driver *d, const char *runtime
     if (!file_exists(runtime))
         return fail(YOKE_ERROR_COMPILE, "kernels that launch kernels need CUDA's device runtime, and '%s' is missing",
                     runtime);
-    if (cuda_checked(IN_CONTEXT(d, link_to(runtime, log, sizeof log - 1, cubin)), "linking"))
-        return fail(YOKE_ERROR_COMPILE, "%s: %s", yoke_error(), log);
-    return cubin->bytes ? YOKE_OK : YOKE_ERROR_MEMORY;
+    yoke_status status = cuda_checked(IN_CONTEXT(d, link_to(runtime, log, sizeof log - 1, cubin)), "linking");
+    if (status == YOKE_ERROR_DEVICE) return fail(YOKE_ERROR_COMPILE, "%s: %s", yoke_error(), log);
+    return status || cubin->bytes ? status : YOKE_ERROR_MEMORY;
 }
 
 static yoke_status compile_in(arena *a, const cuda_driver *d, const char *text, const build_input *user, blob *cubin) {

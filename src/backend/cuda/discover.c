@@ -59,7 +59,9 @@ static yoke_status describe(arena *a, int ordinal, device_spec *spec) {
 
 void cuda_discover(arena *a, spec_list *found, writer *notes) {
     int count = 0;
-    if (!cuda_load(notes) || cu.DeviceGetCount(&count) || !count) return;
+    if (!cuda_load(notes)) return;
+    if (cuda_checked(cu.DeviceGetCount(&count), "counting cards")) return write_format(notes, "%s.\n", yoke_error());
+    if (!count) return;
     if (!nvrtc_load(a, cu.version / 1000))
         write_format(
             notes, "NVRTC is missing, so OpenCL C cannot run through CUDA. Install libnvrtc.so.%d, or set CUDA_HOME.\n",

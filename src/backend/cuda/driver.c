@@ -29,6 +29,13 @@ static yoke_status make_part(cuda_driver *d, const device_spec *spec) {
                 each, units);
 }
 
+/* A fault that is there before this driver has run anything is not its kernels'. */
+static yoke_status blame_card(yoke_status status) {
+    if (status != YOKE_ERROR_KERNEL) return status;
+    return fail(YOKE_ERROR_DEVICE, "an earlier kernel of this process faulted, and CUDA needs a new process: %s",
+                yoke_error());
+}
+
 static void stop(driver *base) {
     cuda_driver *d = own(base);
     if (d->stream) IN_CONTEXT(d, cu.StreamDestroy(d->stream));
@@ -49,7 +56,7 @@ static yoke_status start(const device_spec *spec, driver **out) {
         stop(&d->base);
     else
         *out = &d->base;
-    return status;
+    return blame_card(status);
 }
 
 static void give_handles(driver *d, yoke_handles *out) {

@@ -20,7 +20,8 @@ static yoke_status load(const cuda_driver *d, const void *code, void **loaded) {
     void *values[] = {log, (void *)(sizeof log - 1)};
     int result = IN_CONTEXT(d, cu.ModuleLoadDataEx(loaded, code, 2, (int[]){LOG, LOG_BYTES}, values));
     yoke_status status = cuda_checked(result, "loading the code");
-    bool blames_code = result >= 200 && result < 400 && result != 201 && result != 214; /* those two blame the card */
+    bool is_cards = result == 201 || result == 214 || result == 220 || result == 304; /* context, ECC, link, system */
+    bool blames_code = status == YOKE_ERROR_DEVICE && result >= 200 && result < 400 && !is_cards;
     return blames_code ? fail(YOKE_ERROR_COMPILE, "%s%s%s", yoke_error(), *log ? ": " : "", log) : status;
 }
 
@@ -140,8 +141,10 @@ yoke_status cuda_list_kernels(module *base, arena *a, kernel_list *out) {
     *out = (kernel_list){ARENA_NEW(a, yoke_kernel_info, m->kernel_count), m->kernel_count};
     for (unsigned i = 0; i < m->kernel_count; i++) {
         LIST(const yoke_param_info *) params = {0};
-        for (size_t offset, size;
-             !IN_CONTEXT(m->driver, cu.FuncGetParamInfo(m->kernels[i].function, params.count, &offset, &size));) {
+        for (size_t offset = 0, size = 0;;) {
+            int code = IN_CONTEXT(m->driver, cu.FuncGetParamInfo(m->kernels[i].function, params.count, &offset, &size));
+            if (code == CUDA_INVALID_VALUE) break; /* past the last one */
+            TRY(cuda_checked(code, "reading a kernel's signature"));
             yoke_param_info param = {arena_format(a, "arg%zu", params.count), "", size,
                                      size == 8 ? YOKE_PARAM_ANY : YOKE_PARAM_VALUE, .lanes = 1};
             param.type_name = arena_format(a, "%zu bytes", size);

@@ -27,9 +27,12 @@ void cuda_close_queue(queue *base) {
     mem_free(q);
 }
 
+/* Within a card, the driver may refuse a pitch that it did not choose. */
 static int copy_rows(cuda_rows r, void *stream) {
-    if (r.rows > 1 && MAX(r.from.pitch, r.to.pitch) <= INT32_MAX && MIN(r.from.pitch, r.to.pitch) >= r.length)
-        return cu.Memcpy2DAsync(&r, stream);
+    if (r.rows > 1 && MAX(r.from.pitch, r.to.pitch) <= INT32_MAX && MIN(r.from.pitch, r.to.pitch) >= r.length) {
+        int outcome = cu.Memcpy2DAsync(&r, stream);
+        if (outcome != CUDA_INVALID_VALUE) return outcome;
+    }
     int code = 0;
     for (size_t row = 0; row < r.rows && !code; row++) {
         size_t from = row * r.from.pitch, to = row * r.to.pitch;
@@ -103,6 +106,7 @@ static int poll_stream(cuda_queue *q) {
     double start = os_now();
     while ((code = cu.StreamQuery(q->stream)) == CUDA_NOT_READY) os_pause_polling(start, q->waited);
     q->waited = os_now() - start;
+    if (code) cu.StreamSynchronize(q->stream); /* a failed query does not say that the copies have stopped */
     return code;
 }
 

@@ -31,15 +31,41 @@ static const char *code_name(cl_int code) {
         NAMED(CL_INVALID_KERNEL_NAME) NAMED(CL_INVALID_ARG_VALUE) NAMED(CL_INVALID_ARG_SIZE)
         NAMED(CL_INVALID_KERNEL_ARGS) NAMED(CL_INVALID_WORK_GROUP_SIZE) NAMED(CL_INVALID_WORK_ITEM_SIZE)
         NAMED(CL_INVALID_BUFFER_SIZE) NAMED(CL_INVALID_GLOBAL_WORK_SIZE) NAMED(CL_INVALID_OPERATION)
+        NAMED(CL_BUILD_PROGRAM_FAILURE) NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
             // clang-format on
             default : return "an error";
     }
 }
 
+static bool is_surely_memory(cl_int code) {
+    return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY || code == CL_INVALID_BUFFER_SIZE;
+}
+
+/* The call itself was wrong. A fault can make the context, a queue or an event invalid, so those are left out. */
+static bool is_refusal(cl_int code) {
+    if (code == CL_INVALID_CONTEXT || code == CL_INVALID_COMMAND_QUEUE || code == CL_INVALID_EVENT ||
+        code == CL_INVALID_EVENT_WAIT_LIST)
+        return false;
+    return (code <= CL_MEM_COPY_OVERLAP && code >= CL_MISALIGNED_SUB_BUFFER_OFFSET) ||
+           (code <= CL_INVALID_VALUE && code >= CL_INVALID_DEVICE_QUEUE);
+}
+
+static yoke_status fail_as(yoke_status status, cl_int code, const char *doing) {
+    return fail(status, "OpenCL gave %s (%d) while %s", code_name(code), code, doing);
+}
+
 yoke_status checked(cl_int code, const char *doing) {
     if (code == CL_SUCCESS) return YOKE_OK;
-    bool is_memory =
-        code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY || code == CL_INVALID_BUFFER_SIZE;
-    return fail(is_memory ? YOKE_ERROR_MEMORY : YOKE_ERROR_DEVICE, "OpenCL gave %s (%d) while %s", code_name(code),
-                code, doing);
+    return fail_as(is_surely_memory(code) || code == CL_OUT_OF_RESOURCES ? YOKE_ERROR_MEMORY : YOKE_ERROR_DEVICE, code,
+                   doing);
+}
+
+/* OpenCL has no code for a fault. NVIDIA's driver gives CL_OUT_OF_RESOURCES, CL_INVALID_COMMAND_QUEUE or a code of its
+ * own, on each of the context's queues, from then on. */
+yoke_status checked_on(const queue *q, cl_int code, bool was_waiting, const char *doing) {
+    opencl_driver *d = q->driver;
+    if (code == CL_SUCCESS || is_surely_memory(code) || (is_refusal(code) && !was_waiting)) return checked(code, doing);
+    if (!d->queues_with_kernels) return d->has_faulted ? fail_as(YOKE_ERROR_DEVICE, code, doing) : checked(code, doing);
+    d->has_faulted = true;
+    return fail_as(YOKE_ERROR_KERNEL, code, doing);
 }

@@ -17,8 +17,8 @@
     X(ReleaseProgram) X(CreateKernel) X(ReleaseKernel) X(SetKernelArg) X(GetKernelInfo) X(GetKernelArgInfo) \
     X(GetKernelWorkGroupInfo) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueWriteBuffer) \
     X(EnqueueReadBufferRect) X(EnqueueWriteBufferRect) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) X(EnqueueMapBuffer) \
-    X(EnqueueUnmapMemObject) X(GetEventInfo) X(ReleaseEvent) X(Flush) X(Finish) X(CreateImage) X(EnqueueReadImage) \
-    X(CreateSampler) X(ReleaseSampler) X(CreateSubDevices) X(ReleaseDevice)
+    X(EnqueueUnmapMemObject) X(GetEventInfo) X(RetainEvent) X(ReleaseEvent) X(Flush) X(Finish) X(CreateImage) \
+    X(EnqueueReadImage) X(CreateSampler) X(ReleaseSampler) X(CreateSubDevices) X(ReleaseDevice)
 
 /* NULL with a loader for OpenCL 1.2. */
 #define NEWER_OPENCL_FUNCTIONS(X) X(CreateCommandQueueWithProperties) X(CreateProgramWithIL)
@@ -36,6 +36,9 @@ bool opencl_load(writer *notes);
 /* YOKE_OK for CL_SUCCESS; else records what failed. */
 yoke_status checked(cl_int code, const char *doing);
 
+/* The same for a call on a queue, where an unfinished kernel may be to blame. */
+yoke_status checked_on(const queue *q, cl_int code, bool was_waiting, const char *doing);
+
 /* One for each device in the process, shared by all who start it. Each part of a device has its own. */
 typedef struct opencl_driver {
     driver base;
@@ -44,6 +47,8 @@ typedef struct opencl_driver {
     bool is_cpu, rounds_correctly, is_part;
     monitor starting, building;
     unsigned users;
+    atomic_uint queues_with_kernels; /* that have not finished */
+    atomic_bool has_faulted;
     cl_context context;
     cl_command_queue housekeeping, on_device;
     module *modules;
@@ -68,8 +73,8 @@ struct queue {
     LIST(made) made;
     opencl_driver *driver;
     cl_command_queue handle;
-    cl_event last;
-    bool is_busy, may_compile;
+    LIST(cl_event) events; /* a command can fail although later ones complete, so finish() asks each */
+    bool is_busy, may_compile, has_kernels, lacks_events;
     double waited; /* in the latest finish() */
     cl_mem anchor; /* in place, a host address is passed as a distance from this buffer */
     char *anchor_address;

@@ -45,12 +45,15 @@ static void describe_abilities(arena *a, cl_device_id id, const char *extensions
     cl.GetDeviceInfo(id, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways, NULL);
     for (size_t i = 0; i < COUNT_OF(ways); i++) spec->unit_step |= ways[i] == CL_DEVICE_PARTITION_BY_COUNTS;
     spec->formats = 1U << YOKE_FORMAT_OPENCL_C;
-    if (cl.CreateProgramWithIL && strstr(device_text(a, id, CL_DEVICE_IL_VERSION), "SPIR-V"))
+    /* An extension gives older drivers the same query, but the loader would call a function that they lack. */
+    const char *version = device_text(a, id, CL_DEVICE_VERSION);
+    bool has_2_0 = !starts_with(version, "OpenCL 1."), has_2_1 = has_2_0 && !starts_with(version, "OpenCL 2.0");
+    if (has_2_1 && cl.CreateProgramWithIL && strstr(device_text(a, id, CL_DEVICE_IL_VERSION), "SPIR-V"))
         spec->formats |= 1U << YOKE_FORMAT_SPIRV;
     spec->bus = bus_of(a, id, extensions);
     /* NVIDIA's driver can, though it says that it cannot. */
-    spec->launches_kernels =
-        cl.CreateCommandQueueWithProperties && (spec->bus || device_number(id, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE));
+    spec->launches_kernels = has_2_0 && cl.CreateCommandQueueWithProperties &&
+                             (spec->bus || device_number(id, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE));
 }
 
 /* Only extensions that the front end understands are announced, so that code which asks takes its portable path. */

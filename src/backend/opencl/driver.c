@@ -95,11 +95,14 @@ static void disconnect(opencl_driver *d) {
     if (d->context) cl.ReleaseContext(d->context);
     d->housekeeping = d->on_device = NULL;
     d->context = NULL;
+    d->has_faulted = false;
 }
 
 static yoke_status connect_to(opencl_driver *d) {
-    cl_int code;
-    d->context = cl.CreateContext(NULL, 1, &d->id, NULL, NULL, &code);
+    /* Without its platform, which one a context gets is the loader's choice. */
+    cl_context_properties platform[] = {CL_CONTEXT_PLATFORM, 0, 0};
+    cl_int code = cl.GetDeviceInfo(d->id, CL_DEVICE_PLATFORM, sizeof *platform, &platform[1], NULL);
+    if (!code) d->context = cl.CreateContext(platform, 1, &d->id, NULL, NULL, &code);
     if (!code) d->housekeeping = cl.CreateCommandQueue(d->context, d->id, 0, &code);
     yoke_status status = checked(code, "starting the device");
     if (!status && !d->base.rebases) status = probe(d);

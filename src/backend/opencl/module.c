@@ -5,13 +5,14 @@
 #include "base/os.h"
 
 static yoke_status fail_build(module *m, cl_int code) {
+    if (checked(code, "building the program") == YOKE_ERROR_MEMORY) return YOKE_ERROR_MEMORY;
     size_t size = 0;
     cl.GetProgramBuildInfo(m->program, m->driver->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = NEW(char, size + 1);
     if (!log) return YOKE_ERROR_MEMORY;
     cl.GetProgramBuildInfo(m->program, m->driver->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
     for (size = strlen(log); size && log[size - 1] == '\n';) log[--size] = 0;
-    yoke_status status = *log ? fail(YOKE_ERROR_COMPILE, "%s", log) : checked(code, "building the program");
+    yoke_status status = fail(YOKE_ERROR_COMPILE, "%s", *log ? log : yoke_error());
     mem_free(log);
     return status;
 }
@@ -146,6 +147,8 @@ static yoke_status add_kernel(module *m, const char *name) {
     if (code) {
         mem_free(k ? k->name : NULL);
         mem_free(k);
+        if (code == CL_INVALID_KERNEL_NAME)
+            return fail(YOKE_ERROR_COMPILE, "on this device the program has no kernel '%s'", name);
         return checked(code, "looking the kernel up");
     }
     k->limits = (kernel_limits){kernel_number(m, k->handle, CL_KERNEL_WORK_GROUP_SIZE),

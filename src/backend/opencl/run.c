@@ -128,6 +128,16 @@ static bool is_prepared(const opencl_kernel *k, const dispatch *d) {
     return false;
 }
 
+static void note_run(queue *q, opencl_kernel *k, cl_event run) {
+    if (!q->has_kernels) q->driver->queues_with_kernels++;
+    q->has_kernels = true;
+    /* PoCL miscounts its references to a kernel's code, and aborts, if two grids of one kernel run at once. So on a
+     * CPU, which one grid fills anyway, each waits for the last. */
+    if (!q->driver->is_cpu) return;
+    if (k->latest_run) cl.ReleaseEvent(k->latest_run);
+    cl.RetainEvent(k->latest_run = run);
+}
+
 /* The caller holds the kernel's monitor. */
 static yoke_status enqueue(queue *q, opencl_kernel *k, const dispatch *d, const uint64_t count[3]) {
     size_t global[3], local[3], offset[3];
@@ -145,16 +155,15 @@ static yoke_status enqueue(queue *q, opencl_kernel *k, const dispatch *d, const 
     size_t first_made = q->made.count;
     call c = {q, d, k->handle, .hidden = d->arg_count};
     cl_int code = set_arguments(&c);
-    /* PoCL miscounts its references to a kernel's code, and aborts, if two grids of one kernel run at once. So on a
-     * CPU, which one grid fills anyway, each waits for the last. */
-    cl_event previous = k->latest_run, *event = next_event(q);
+    cl_event *event = next_event(q), previous = k->latest_run;
+    if (!code && !event) code = CL_OUT_OF_HOST_MEMORY;
     if (!code)
         code = cl.EnqueueNDRangeKernel(q->handle, k->handle, d->dimensions, has_offset ? offset : NULL, global, local,
-                                       previous != NULL, previous ? &previous : NULL, event ? event : &k->latest_run);
-    if (previous && previous != k->latest_run) cl.ReleaseEvent(previous);
+                                       previous != NULL, previous ? &previous : NULL, event);
+    if (!code) note_run(q, k, *event);
     for (size_t i = first_made; i < q->made.count && !code; i++)
         if (q->made.items[i].written) code = read_back(q, &q->made.items[i]);
-    return checked(code, "launching the kernel");
+    return checked_on(q, code, false, "launching the kernel");
 }
 
 yoke_status opencl_run(queue *q, const dispatch *d) {
