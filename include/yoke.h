@@ -85,6 +85,11 @@ YOKE_API const yoke_device_info *yoke_device(const yoke_context *context, uint32
 /* Why drivers or devices on this machine cannot be used, one to a line; empty when there is nothing to tell. */
 YOKE_API const char *yoke_driver_notes(void);
 
+/* Called once for each device that is lost, before the call that found it out ends, and perhaps on another thread. It
+ * must not wait for that call. The context goes on without the device (docs/failures.md). NULL removes the callback. */
+typedef void (*yoke_lost_fn)(void *user, uint32_t device, const char *why);
+YOKE_API yoke_status yoke_on_device_lost(yoke_context *context, yoke_lost_fn callback, void *user);
+
 typedef enum yoke_api { YOKE_API_NONE = 0, YOKE_API_CUDA, YOKE_API_OPENCL } yoke_api;
 
 typedef struct yoke_handles {
@@ -392,6 +397,7 @@ typedef struct yoke_launch {
     const yoke_declaration *declarations; /* an array; each starts with its size */
     uint64_t declaration_count;
     uint64_t shared_bytes; /* for the extern __shared__ array of a kernel in PTX, CUBIN or CUDA C */
+    double time_limit;     /* seconds from its first chunk, after which it stops as if cancelled; 0: none */
 } yoke_launch;
 
 /* Runs a launch and waits for it. Keeps no pointer to the description. */
@@ -408,7 +414,8 @@ YOKE_API int yoke_done(yoke_event *event);
 typedef void (*yoke_ended_fn)(void *user, yoke_status status);
 YOKE_API yoke_status yoke_on_end(yoke_event *event, yoke_ended_fn callback, void *user);
 
-/* No further chunk starts. Arrays then hold the results of some work-items and not of others. Does not block. */
+/* No further chunk starts. Arrays then hold the results of some work-items and not of others (docs/failures.md). Does
+ * not block. */
 YOKE_API void yoke_cancel(yoke_event *event);
 
 /* Neither waits nor cancels. NULL is fine. */

@@ -158,10 +158,12 @@ static void only_halos_move_once_the_data_has_settled(void **unused) {
 
 static void a_failure_reaches_what_depends_on_it(void **unused) {
     (void)unused;
-    yoke_context *c = open_or_fail("sim:lose=1,sim");
+    yoke_context *c = open_or_fail("sim:lose=2,sim");
     yoke_program *p = compile_or_fail(c, source, NULL);
     yoke_array *a = yoke_array_create(c, 8, YOKE_U32, 4), *b = yoke_array_create(c, 8, YOKE_U32, 4);
     uint32_t x[8] = {0}, one = 1;
+    assert_ok(yoke_run(
+        p, YOKE_LAUNCH(.kernel = "step", .global = {8}, .devices = "sim:0", YOKE_ARGS(yoke_kept(b), yoke_kept(a), 8))));
     yoke_event *lost = yoke_start(
         p, YOKE_LAUNCH(.kernel = "step", .global = {8}, .devices = "sim:0", YOKE_ARGS(yoke_kept(b), yoke_kept(a), 8)));
     const yoke_launch *uses =

@@ -19,6 +19,7 @@ typedef struct stage {
     ring *input, *output;
     bool allowed[MOST_DEVICES];
     uint32_t device;
+    bool has_reserve;        /* another device could take over */
     uint64_t taken, started; /* frames */
 } stage;
 
@@ -64,6 +65,7 @@ static yoke_status start_frame(const stage *s, frame f, launch **launches) {
     for (uint32_t i = 0; i < s->given.launch_count; i++) {
         TRY(check_step(s->given.program, s->given.launches, i, for_frame, &f, s->allowed, &launches[i]));
         confine(launches[i], s->device, s->allowed);
+        launches[i]->writes_through = s->has_reserve;
         launch_start(launches[i]);
     }
     return YOKE_OK;
@@ -175,6 +177,7 @@ static yoke_status add_stage(yoke_context *c, stage *s, bool is_last) {
     TRY(select_within(g->device ? g->device : "all", c, s->allowed));
     TRY(check_launches(c, s, runnable));
     choose_device(c, s, runnable);
+    for (uint32_t i = 0; i < c->device_count; i++) s->has_reserve |= i != s->device && runnable[i] == g->launch_count;
     return YOKE_OK;
 }
 

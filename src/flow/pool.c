@@ -133,21 +133,22 @@ static void run_launch(yoke_pool *p, const task *t, uint32_t device) {
     unlock(&p->monitor);
     bool active[MOST_DEVICES];
     copy_active(p, active);
-    confine(t->launch, device, t->group || t->device != NO_DEVICE ? NULL : active);
+    confine(t->launch, device, t->device != NO_DEVICE ? NULL : active);
     if (status)
         clear_report();
     else
         status = launch_run(t->launch);
     failure why = {0};
     if (status) failure_keep(&why);
-    if (t->done) t->done(t->user, status, device_that_ran(t->launch));
+    device = device_that_ran(t->launch);
+    if (t->done) t->done(t->user, status, device);
     launch_release(t->launch);
     lock(&p->monitor);
     task_group *g = group_of(p, t);
     if (failure_raise(&why)) failure_keep(&p->failure);
     if (status && g) failure_keep(&g->failure);
     failure_clear(&why);
-    if (g) g->ended++;
+    if (g) g->ended++, g->device = device;
     if (g || status) tell_all(p);
 }
 

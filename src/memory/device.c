@@ -1,5 +1,8 @@
 #include "memory/device.h"
 
+#include "base/os.h"
+
+#define SHORTAGE_SECONDS 2
 #define MOST_IDLE_BYTES (1024 * MIB)
 
 void device_break(device *d) {
@@ -7,6 +10,37 @@ void device_break(device *d) {
     failure_keep(&d->broken);
     d->is_broken = true;
     unlock(&d->monitor);
+}
+
+static yoke_status probe(device *d) {
+    channel *c;
+    block b = {0};
+    TRY(channel_take(d, &c));
+    yoke_status status = block_take(d, WIDEST_ALIGNMENT, &b);
+    if (!status) status = d->backend->fill(c->queue, b.buffer, 0, WIDEST_ALIGNMENT, "", 1);
+    status = channel_finish(d, c, status);
+    block_give(d, &b);
+    return status;
+}
+
+static bool may_mean_loss(yoke_status status) { return status == YOKE_ERROR_DEVICE || status == YOKE_ERROR_KERNEL; }
+
+bool device_is_lost(device *d) {
+    if (d->is_broken || !may_mean_loss(yoke_error_status())) return d->is_broken;
+    failure why = {0};
+    failure_keep(&why);
+    bool is_lost = may_mean_loss(probe(d));
+    lock(&d->monitor);
+    if (is_lost && !d->is_broken) {
+        fail(YOKE_ERROR_DEVICE, "%s%s", why.status == YOKE_ERROR_KERNEL ? "a kernel's fault has disabled it: " : "",
+             failure_text(&why));
+        failure_keep(&d->broken);
+        d->is_newly_lost = d->is_broken = true;
+    }
+    unlock(&d->monitor);
+    failure_raise(&why);
+    failure_clear(&why);
+    return is_lost;
 }
 
 yoke_status device_start(device *d) {
@@ -59,14 +93,30 @@ void device_end_calls(device *d) {
 
 /* A real card's driver and display need some of its memory. */
 int64_t device_capacity(const device *d) {
-    int64_t bytes = (int64_t)d->spec.info.memory;
-    return d->spec.is_capped || d->spec.real ? bytes : bytes - bytes / 16;
+    int64_t bytes = (int64_t)d->spec.info.memory, ceiling = d->ceiling;
+    return ceiling ? ceiling : d->spec.is_capped || d->spec.real ? bytes : bytes - bytes / 16;
+}
+
+void device_run_short(device *d) {
+    lock(&d->monitor);
+    int64_t failed = MIN(d->allocated - d->idle_bytes + d->refused, device_capacity(d));
+    if (failed) d->ceiling = MAX(failed - failed / 4 - 1, 1);
+    d->ceiling_set_at = os_now();
+    d->refused = 0;
+    unlock(&d->monitor);
+}
+
+void device_reconsider(device *d) {
+    if (!d->ceiling) return;
+    lock(&d->monitor);
+    if (os_now() - d->ceiling_set_at > SHORTAGE_SECONDS) d->ceiling = 0;
+    unlock(&d->monitor);
 }
 
 void device_reserve(device *d, int64_t bytes) {
     if (!bytes) return;
     lock(&d->monitor);
-    while (d->reserved + bytes > device_capacity(d)) await_change(&d->monitor);
+    while (d->reserved && d->reserved + bytes > device_capacity(d)) await_change(&d->monitor);
     d->reserved += bytes;
     unlock(&d->monitor);
 }
@@ -123,6 +173,14 @@ static void evict_to(device *d, int64_t idle_bytes) {
     }
 }
 
+static bool free_idle(device *d) {
+    lock(&d->monitor);
+    bool any = d->idle_blocks.count;
+    evict_to(d, 0);
+    unlock(&d->monitor);
+    return any;
+}
+
 yoke_status block_take(device *d, int64_t bytes, block *out) {
     *out = (block){NULL, block_size(d, bytes)};
     lock(&d->monitor);
@@ -134,9 +192,11 @@ yoke_status block_take(device *d, int64_t bytes, block *out) {
     }
     unlock(&d->monitor);
     yoke_status status = out->buffer ? YOKE_OK : d->backend->allocate(d->driver, (uint64_t)out->bytes, &out->buffer);
+    if (status == YOKE_ERROR_MEMORY && free_idle(d))
+        status = d->backend->allocate(d->driver, (uint64_t)out->bytes, &out->buffer);
     if (!status) return YOKE_OK;
     lock(&d->monitor);
-    d->allocated -= out->bytes;
+    d->allocated -= d->refused = out->bytes;
     unlock(&d->monitor);
     *out = (block){0};
     return status;

@@ -37,7 +37,10 @@ typedef struct device {
     void *stock_handle;
     unsigned stock_left;
     failure broken;
-    atomic_bool is_broken;
+    atomic_bool is_broken, is_newly_lost; /* until the user has been told */
+    _Atomic int64_t ceiling;              /* on its capacity, for a while after it ran out of memory; else 0 */
+    double ceiling_set_at;
+    int64_t refused; /* the latest allocation that failed */
     channel *idle_channels;
     LIST(block) idle_blocks; /* oldest first */
     int64_t idle_bytes, allocated, reserved;
@@ -51,6 +54,9 @@ void device_stop(device *d);
 
 /* Marks the device unusable, for this thread's latest failure. */
 void device_break(device *d);
+
+/* After a failure, which stays the thread's latest: tries the device, and breaks it if it no longer answers. */
+bool device_is_lost(device *d);
 
 /* Makes the slots for a full set of stagers in one go, which costs a fraction of making each in mid-launch. Blocks. */
 void device_stock(device *d);
@@ -66,8 +72,12 @@ static inline bool are_peers(const device *a, const device *b) {
 
 int64_t device_capacity(const device *d);
 
+/* Others have taken some of its memory. The capacity shrinks below what has just failed, until that is long ago. */
+void device_run_short(device *d);
+void device_reconsider(device *d);
+
 /* A launch reserves all that it may need before it takes any, so that launches never wait for each other in a ring.
- * Waits for others to give theirs back. `bytes` is at most the capacity. */
+ * Waits for others to give theirs back. */
 void device_reserve(device *d, int64_t bytes);
 bool device_try_reserve(device *d, int64_t bytes);
 void device_unreserve(device *d, int64_t bytes);

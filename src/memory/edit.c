@@ -49,7 +49,7 @@ static yoke_status copy_on_host(store *to, int64_t to_start, store *from, int64_
     span_list part;
     one_span(&part, 0, bytes);
     TRY(store_fetch(from, THE_HOST, from_start, &part, NULL, &(traffic){0}));
-    TRY(store_claim(to, THE_HOST, to_start, &part));
+    TRY(store_claim(to, ON_HOST, to_start, &part));
     memmove(to->host + to_start, from->host + from_start, (size_t)bytes);
     return YOKE_OK;
 }

@@ -7,7 +7,6 @@ static size_t run_at(const holder_map *m, int64_t at) {
 }
 
 holder_set holders_at(const holder_map *m, int64_t start, int64_t *end) {
-    if (!m->count) return ON_HOST;
     size_t i = run_at(m, start);
     if (i + 1 < m->count) *end = MIN(*end, m->items[i + 1].start);
     return m->items[i].holders;
@@ -26,7 +25,6 @@ bool change_holders(holder_map *m, int64_t start, int64_t end, holder_set kept, 
     holder_set old = holders_at(m, start, &same_until);
     if (start >= end || (same_until == end && ((old & kept) | added) == old)) return true;
     if (!mem_reserve(&m->items, &m->capacity, m->count + 3, sizeof *m->items)) return false;
-    if (!m->count) m->items[m->count++] = (held_run){0, ON_HOST};
     size_t first = split_at(m, start), last = split_at(m, end), count = first;
     for (size_t i = first; i <= last; i++) {
         held_run run = m->items[i];

@@ -13,7 +13,7 @@ typedef struct held_run {
     holder_set holders;
 } held_run;
 
-typedef LIST(held_run) holder_map; /* empty: the host holds all */
+typedef LIST(held_run) holder_map; /* the first starts at 0 */
 
 /* The holders at `start`. Lowers *end to where they change. */
 holder_set holders_at(const holder_map *m, int64_t start, int64_t *end);

@@ -84,14 +84,34 @@ static yoke_status carry(store *s, route r, holder_set absent, int64_t base, con
     return status;
 }
 
-/* The others who hold what the holder lacks. Sets *is_lost if some of it has none. */
-static holder_set sources_for(const store *s, unsigned holder, int64_t base, const span_list *spans, bool *is_lost) {
-    holder_set sources = 0;
+static holder_set living(const store *s) {
+    holder_set all = ON_HOST;
+    for (unsigned i = 0; i < s->device_count; i++) all |= s->devices[i].is_broken ? 0 : bit_of(i);
+    return all;
+}
+
+bool store_may_lack(const store *s) {
+    return s->is_spoiled || (uint32_t)__builtin_popcountll(living(s)) <= s->device_count;
+}
+
+yoke_status fail_gone(const store *s, const char *name) {
+    const device *lost = s->devices;
+    while (lost < s->devices + s->device_count && !lost->is_broken) lost++;
+    if (lost == s->devices + s->device_count)
+        return fail(YOKE_ERROR_DEVICE, "an earlier failure has spoiled the kept array %s. Write it again first.", name);
+    return fail(YOKE_ERROR_DEVICE, "%s was lost, which has spoiled the kept array %s. Write it again first.",
+                lost->spec.info.name, name);
+}
+
+/* The others who hold what the holder lacks. Sets *is_gone if some of it has none. */
+static holder_set sources_for(const store *s, unsigned holder, int64_t base, const span_list *spans, bool *is_gone) {
+    holder_set sources = 0, alive = living(s);
     EACH_ROW(w, base, spans) {
         for (int64_t end = w.end; w.start < w.end; w.start = end, end = w.end) {
             holder_set holders = holders_at(&s->map, w.start, &end);
-            *is_lost |= !holders;
-            if (!(holders & bit_of(holder))) sources |= holders;
+            if (holders & bit_of(holder)) continue;
+            *is_gone |= !(holders & alive);
+            sources |= holders & alive;
         }
     }
     return sources;
@@ -105,27 +125,33 @@ static yoke_status fetch_from(store *s, route r, int64_t base, const span_list *
     return carry(s, (route){r.from, THE_HOST, NULL}, absent, base, spans, &moved->down);
 }
 
-yoke_status store_fetch(store *s, unsigned holder, int64_t base, const span_list *spans, const ordered_queue *behind,
-                        traffic *moved) {
-    bool is_lost = false;
-    lock(&s->monitor);
-    holder_set sources = sources_for(s, holder, base, spans, &is_lost);
-    yoke_status status =
-        is_lost ? fail(YOKE_ERROR_DEVICE, "an earlier failure has spoiled part of a kept array") : YOKE_OK;
-    for (holder_set left = sources & ~ON_HOST; left && !status; left &= left - 1) {
+/* If a source turns out to be lost, it looks for others. */
+static yoke_status fetch(store *s, unsigned holder, int64_t base, const span_list *spans, const ordered_queue *behind,
+                         traffic *moved) {
+    holder_set sources = sources_for(s, holder, base, spans, &moved->is_gone);
+    if (moved->is_gone) return fail_gone(s, s->name);
+    for (holder_set left = sources & ~ON_HOST; left; left &= left - 1) {
         unsigned source = (unsigned)__builtin_ctzll(left);
         queue *q = behind && behind->peers & bit_of(source) ? behind->queue : NULL;
-        status = fetch_from(s, (route){source, holder, q}, base, spans, moved);
+        yoke_status status = fetch_from(s, (route){source, holder, q}, base, spans, moved);
+        if (status)
+            return !q && device_is_lost(&s->devices[source]) ? fetch(s, holder, base, spans, behind, moved) : status;
     }
-    if (!status && sources && holder != THE_HOST)
-        status = carry(s, (route){THE_HOST, holder, NULL}, bit_of(holder), base, spans, &moved->up);
+    if (!sources || holder == THE_HOST) return YOKE_OK;
+    return carry(s, (route){THE_HOST, holder, NULL}, bit_of(holder), base, spans, &moved->up);
+}
+
+yoke_status store_fetch(store *s, unsigned holder, int64_t base, const span_list *spans, const ordered_queue *behind,
+                        traffic *moved) {
+    lock(&s->monitor);
+    yoke_status status = fetch(s, holder, base, spans, behind, moved);
     unlock(&s->monitor);
     return status;
 }
 
-yoke_status store_claim(store *s, unsigned holder, int64_t base, const span_list *spans) {
+yoke_status store_claim(store *s, holder_set holders, int64_t base, const span_list *spans) {
     lock(&s->monitor);
-    yoke_status status = change(s, base, spans, 0, bit_of(holder));
+    yoke_status status = change(s, base, spans, 0, holders);
     unlock(&s->monitor);
     return status;
 }
@@ -133,17 +159,17 @@ yoke_status store_claim(store *s, unsigned holder, int64_t base, const span_list
 void store_lose(store *s, holder_set trusted, int64_t base, const span_list *spans) {
     lock(&s->monitor);
     s->is_spoiled = true;
-    if (change(s, base, spans, trusted, 0) && s->map.count)
-        s->map = (holder_map){memset(s->map.items, 0, sizeof(held_run)), 1, s->map.capacity};
+    if (change(s, base, spans, trusted, 0)) /* without the memory to say which part, it is all */
+        for (size_t i = 0; i < s->map.count; i++) s->map.items[i].holders &= trusted;
     unlock(&s->monitor);
 }
 
 bool store_has(store *s, int64_t base, const span_list *spans) {
-    bool is_lost = false;
+    bool is_gone = false;
     lock(&s->monitor);
-    sources_for(s, THE_HOST, base, spans, &is_lost);
+    sources_for(s, THE_HOST, base, spans, &is_gone);
     unlock(&s->monitor);
-    return !is_lost;
+    return !is_gone;
 }
 
 void store_pin(store *s, unsigned device, int change_by) {
@@ -188,7 +214,8 @@ yoke_status store_evict(store *s, unsigned device, bool saves) {
     lock(&s->monitor);
     bool goes = m->block.buffer && !m->pins;
     yoke_status status =
-        goes && saves ? carry(s, (route){device, THE_HOST, NULL}, ~bit_of(device), 0, &all, &(int64_t){0}) : YOKE_OK;
+        goes && saves ? carry(s, (route){device, THE_HOST, NULL}, living(s) & ~bit_of(device), 0, &all, &(int64_t){0})
+                      : YOKE_OK;
     if (goes && !status) {
         for (size_t i = 0; i < s->map.count; i++) s->map.items[i].holders &= ~bit_of(device);
         int64_t bytes = m->block.bytes;

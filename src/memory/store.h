@@ -21,10 +21,12 @@ typedef struct store {
     holder_map map;
     atomic_bool is_spoiled; /* or has ever been, in part */
     mirror *mirrors;
+    char name[96]; /* for messages: what the first launch called it; under the monitor */
 } store;
 
 typedef struct traffic {
     int64_t up, down;
+    bool is_gone; /* the fetch failed because nobody holds some of it */
 } traffic;
 
 /* A holder is a device's index, or this. */
@@ -43,12 +45,18 @@ typedef struct ordered_queue {
 yoke_status store_fetch(store *s, unsigned holder, int64_t base, const span_list *spans, const ordered_queue *behind,
                         traffic *moved);
 
-/* Makes it the only holder of the spans. */
-yoke_status store_claim(store *s, unsigned holder, int64_t base, const span_list *spans);
+/* Makes these the only holders of the spans. */
+yoke_status store_claim(store *s, holder_set holders, int64_t base, const span_list *spans);
 
-/* After a failure, only the `trusted` go on holding them. Whether somebody holds them all. */
+/* After a failure, only the `trusted` go on holding them. */
 void store_lose(store *s, holder_set trusted, int64_t base, const span_list *spans);
+
+/* Whether somebody holds them all. What a lost device holds does not count. */
+bool store_may_lack(const store *s);
 bool store_has(store *s, int64_t base, const span_list *spans);
+
+/* Fails for an array of which some is gone. */
+yoke_status fail_gone(const store *s, const char *name);
 
 /* `change` is 1 or -1. A pinned mirror is not evicted. Its buffer is made by the first store_open(). */
 void store_pin(store *s, unsigned device, int change);

@@ -272,6 +272,7 @@ static yoke_status attach_kept(launch *l) {
                           l->kernel->info.params[r->param]->name);
         if (!r || r->param != i || !(r->kept = kept_at(l, i))) continue;
         r->kept->references++;
+        if (!r->kept->is_named) name_kept(r->kept, l->kernel->info.params[i]->name, l->kernel->info.name);
         l->has_kept = true;
     }
     return YOKE_OK;

@@ -17,20 +17,31 @@ static kept *new_kept(yoke_context *c, void *adopted, int64_t bytes) {
     size_t count = c->device_count;
     kept *k = mem_zeroed(1, sizeof(kept) + count * (sizeof(mirror) + sizeof(double)));
     char *host = adopted || !k ? adopted : mem_pages((size_t)bytes);
-    if (!k || !host) {
+    holder_map map = {0};
+    if (!k || !host || !LIST_PUSH(map, (held_run){0, ON_HOST})) {
+        if (host && !adopted) mem_free_pages(host, (size_t)bytes);
         mem_free(k);
         return NULL;
     }
     *k = (kept){1, c,
-                .store = {host, bytes, c->devices, MIN(c->device_count, MOST_HOLDERS), .mirrors = (mirror *)(k + 1)},
+                .store = {host, bytes, c->devices, MIN(c->device_count, MOST_HOLDERS), .map = map,
+                          .mirrors = (mirror *)(k + 1)},
                 .is_adopted = adopted};
     k->homes.weights = (double *)(k->store.mirrors + count);
+    os_format(k->store.name, sizeof k->store.name, "of %" PRId64 " bytes", bytes);
     c->references++;
     lock(&c->evicting);
     if ((k->next = c->kept)) k->next->link = &k->next;
     *(k->link = &c->kept) = k;
     unlock(&c->evicting);
     return k;
+}
+
+void name_kept(kept *k, const char *param, const char *kernel) {
+    lock(&k->store.monitor);
+    os_format(k->store.name, sizeof k->store.name, "that was first '%.28s' of kernel '%.28s'", param, kernel);
+    k->is_named = true;
+    unlock(&k->store.monitor);
 }
 
 void kept_release(kept *k) {
@@ -134,8 +145,9 @@ void *yoke_array_view(yoke_array *a, uint64_t first, uint64_t count, uint32_t ac
     one_span(&part, await_part(a, first, count, access & YOKE_WRITE), (int64_t)(count * a->element_size));
     char *start = s->host + part.items->start;
     if (access & YOKE_READ && check_written(s, part.items->start, part.items->length)) return NULL;
-    if (access & YOKE_READ && store_fetch(s, THE_HOST, 0, &part, NULL, &(traffic){0})) return NULL;
-    return access & YOKE_WRITE && store_claim(s, THE_HOST, 0, &part) ? NULL : start;
+    if (access & YOKE_READ && tell_of_losses(a->kept->context, store_fetch(s, THE_HOST, 0, &part, NULL, &(traffic){0})))
+        return NULL;
+    return access & YOKE_WRITE && store_claim(s, ON_HOST, 0, &part) ? NULL : start;
 }
 
 static yoke_status check_data(const yoke_array *a, const void *data, uint64_t count) {
@@ -171,7 +183,8 @@ yoke_status yoke_array_copy(yoke_array *to, uint64_t to_first, yoke_array *from,
                     from->element_size, to->element_size);
     int64_t start = await_part(from, from_first, count, false), bytes = (int64_t)(count * to->element_size);
     TRY(check_written(&from->kept->store, start, bytes));
-    return store_copy(&to->kept->store, await_part(to, to_first, count, true), &from->kept->store, start, bytes);
+    int64_t place = await_part(to, to_first, count, true);
+    return tell_of_losses(from->kept->context, store_copy(&to->kept->store, place, &from->kept->store, start, bytes));
 }
 
 yoke_status yoke_array_resize(yoke_array *a, uint64_t count) {

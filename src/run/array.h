@@ -12,6 +12,7 @@ typedef struct kept {
     struct kept *next, **link; /* in the context's list, under its `evicting` */
     store store;
     bool is_adopted;
+    atomic_bool is_named;
     uint32_t handles; /* under the context's monitor */
     homes homes;      /* under the store's monitor */
 } kept;
@@ -25,6 +26,7 @@ struct yoke_array {
 
 static inline char *address_of_array(const yoke_array *a) { return a->kept->store.host + a->first * a->element_size; }
 
+void name_kept(kept *k, const char *param, const char *kernel);
 void kept_release(kept *k);
 
 /* Evicts mirrors that no launch uses, oldest first, until they fit beside what launches have reserved. */

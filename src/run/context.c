@@ -125,6 +125,35 @@ yoke_status yoke_device_handles(yoke_context *c, uint32_t index, yoke_handles *o
     return YOKE_OK;
 }
 
+yoke_status yoke_on_device_lost(yoke_context *c, yoke_lost_fn callback, void *user) {
+    if (!c) return fail_null("context");
+    TRY(os_enter());
+    lock(&c->monitor);
+    c->on_lost = callback;
+    c->on_lost_user = user;
+    unlock(&c->monitor);
+    return YOKE_OK;
+}
+
+yoke_status tell_of_losses(yoke_context *c, yoke_status status) {
+    for (device *d = c->devices; d < c->devices + 2UL * c->device_count; d++) {
+        if (!d->is_newly_lost || !atomic_exchange(&d->is_newly_lost, false)) continue;
+        lock(&c->monitor);
+        yoke_lost_fn callback = c->on_lost;
+        void *user = c->on_lost_user;
+        unlock(&c->monitor);
+        failure own = {0};
+        bool was_in_callback = in_callback;
+        if (status) failure_keep(&own);
+        in_callback = true;
+        if (callback) callback(user, (uint32_t)(d - c->devices) % c->device_count, failure_text(&d->broken));
+        in_callback = was_in_callback;
+        failure_raise(&own);
+        failure_clear(&own);
+    }
+    return status;
+}
+
 const char *yoke_driver_notes(void) { return os_enter() ? yoke_error() : find_devices()->notes; }
 
 double nominal_strength(const device *d) {

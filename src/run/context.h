@@ -18,12 +18,17 @@ struct yoke_context {
     yoke_program *programs;
     LIST(locked_memory) locked;
     yoke_array *arrays;
+    yoke_lost_fn on_lost;
+    void *on_lost_user;
     monitor embedding; /* held while an embedded program compiles */
     monitor evicting;
     struct kept *kept;
 };
 
 void context_release(yoke_context *c);
+
+/* Calls the user's callback for devices that it has not heard of. The caller holds no lock. Passes the status on. */
+yoke_status tell_of_losses(yoke_context *c, yoke_status status);
 
 static inline uint32_t stand_in_for(const yoke_context *c, uint32_t device) { return c->device_count + device; }
 

@@ -34,7 +34,7 @@ typedef struct convoy {
 static bool is_plain(const launch *l) {
     const yoke_launch *o = &l->options;
     return l->items && l->has_kept && !l->has_images && !l->has_range_callback && !o->progress && !o->chunk_done &&
-           !o->chunks && !l->variant->unit->print_sites.count;
+           !o->chunks && !o->time_limit && !l->variant->unit->print_sites.count;
 }
 
 static carrier *carrier_for(convoy *v, const share *s) {
@@ -187,6 +187,7 @@ static yoke_status run_ordered(convoy *v, uint64_t *repeats) {
     yoke_status status = drive(v, repeats);
     for (carrier *m = v->carriers; m < v->carriers + v->carrier_count; m++) m->device->launches--;
     end_launches(v, status, (os_now() - start) / (double)(MAX(*repeats, 1) * v->launch_count));
+    tell_of_losses(v->launches[0]->program->context, status);
     for (size_t i = 0; i < v->launch_count && !status; i++) status = yoke_wait(v->launches[i]);
     return status;
 }

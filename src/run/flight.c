@@ -96,8 +96,9 @@ static yoke_status enqueue_chunk(flight *f, chunk c) {
         TRY(b->fill(q, f->print_block.buffer, 0, sizeof f->print_head, "", 1));
         d.print = (binding){BIND_MEMORY, NULL, f->print_block.buffer, 0, PRINT_BUFFER_BYTES};
     }
+    f->has_run = true; /* a failure may come after some of it */
     TRY(b->run(q, &d));
-    f->has_run = true;
+    f->share->has_run = true;
     if (!downloads_late(f)) TRY(enqueue_moves(f, &f->outputs, b->download));
     return b->flush(q);
 }
@@ -110,7 +111,7 @@ static yoke_status submit(flight *f, chunk c) {
         TRY(share_take_block(s, PRINT_BUFFER_BYTES, &f->print_block));
     bind_windows(f);
     if (s->launch->has_kept && !s->convoy) TRY(fetch_kept(s, c));
-    if (s->launch->has_kept) TRY(claim_kept(s, c));
+    if (s->launch->has_kept) TRY(claim_kept(s, c, false));
     TRY(sort_moves(f, c, true, &f->inputs));
     TRY(sort_moves(f, c, false, &f->outputs));
     if (f->inputs.streamed.count) {
@@ -168,9 +169,7 @@ static yoke_status fetch_prints(flight *f) {
 yoke_status flight_land(flight *f, bool *spoiled) {
     share *s = f->share;
     double start = os_now();
-    /* A driver does not say whether the kernel or the device is to blame, and a faulty kernel must not run again. */
     yoke_status status = s->device->backend->finish(f->channel->queue);
-    *spoiled |= status != YOKE_OK;
     if (!status && downloads_late(f)) status = fetch_outputs(f);
     double landed = os_now();
     f->waited_seconds = landed - start;
@@ -183,8 +182,9 @@ yoke_status flight_land(flight *f, bool *spoiled) {
     for (size_t i = 0; i < results->staged.count; packed += move_bytes(&results->staged.items[i++]))
         commit(&results->staged.items[i], packed);
     f->host_seconds += os_now() - landed;
+    /* Again, in case another device has fetched them unfinished. */
     bool is_only = chunk_units(f->chunk) == s->launch->footprints->units;
-    status = s->launch->has_kept && !is_only ? claim_kept(s, f->chunk) : YOKE_OK;
+    status = s->launch->has_kept && !is_only ? claim_kept(s, f->chunk, false) : YOKE_OK;
     *spoiled |= status != YOKE_OK;
     return status;
 }

@@ -119,7 +119,7 @@ static void count_in(share *s) {
     s->launch->program->builds[s->index].waiting++;
 }
 
-static void start_leader(share *s) {
+void start_leader(share *s) {
     launch *l = s->launch;
     count_in(s);
     if (!pool_run(lead_share, s)) return;
@@ -154,12 +154,19 @@ static void fail_for_want_of_devices(launch *l) {
 
 static void unblock(launch *follower, const launch *earlier);
 
+/* Then each work-item has run and committed, or has not run. */
+static bool has_stopped_cleanly(const launch *l) {
+    for (const share *s = l->shares; s < l->shares + l->device_count; s++)
+        if (s->failure.status || s->rejoins) return false;
+    return !l->footprints->why_whole;
+}
+
 static void end(launch *l) {
     l->seconds = l->started_at ? os_now() - l->started_at : 0;
-    if (l->items_committed == l->items && l->failure.status == YOKE_ERROR_CANCELLED) failure_clear(&l->failure);
+    bool was_stopped = l->failure.status == YOKE_ERROR_CANCELLED || l->failure.status == YOKE_ERROR_TIME;
+    if (l->items_committed == l->items && was_stopped) failure_clear(&l->failure);
     if (l->items && !l->failure.status && !l->is_in_convoy) learn_from(l);
-    if (l->has_claimed && l->failure.status && (l->failure.status != YOKE_ERROR_CANCELLED || l->footprints->why_whole))
-        spoil_kept(l);
+    if (l->has_claimed && l->failure.status && !(was_stopped && has_stopped_cleanly(l))) spoil_kept(l);
     for (share *s = l->shares; s < l->shares + l->device_count; s++)
         l->program->context->devices[s->index].launches -= s->is_in_lineup;
     l->has_ended = true;

@@ -51,6 +51,9 @@ typedef struct share {
     double weight; /* with fixed shares */
     const char *why_idle;
     failure failure;
+    unsigned rejoins;
+    bool is_in_doubt; /* a chunk of it has run and not landed */
+    atomic_bool has_run;
     bool is_lost, was_cold, is_chosen, is_in_lineup;
 
     /* Fixed while it works: */
@@ -61,7 +64,7 @@ typedef struct share {
     appetite appetite;
     uint64_t most_staged; /* units that fit a slot and a window */
     unsigned depth, most_workers;
-    int64_t reserved;
+    int64_t reserved, capacity; /* that it planned for */
     bool moves_windows;
     bool defers;        /* its chunks commit together when it leaves */
     bool commits_early; /* but part of each is final at once, so they cannot be redone */
@@ -93,8 +96,9 @@ struct yoke_event {
     bool can_cut; /* into chunks, even if they must all run on one device */
     bool has_images, has_device_arrays, has_kept, has_range_callback;
     bool is_in_convoy;
-    bool is_alone;   /* on one device */
-    bool has_groups; /* else each device picks its own local size */
+    bool writes_through; /* results in kept arrays reach the host before they count, so they outlive their device */
+    bool is_alone;       /* on one device */
+    bool has_groups;     /* else each device picks its own local size */
     binding *bindings;
     argument_view *views;
     yoke_declaration *declarations; /* one for each parameter */
@@ -162,6 +166,7 @@ yoke_status convoy_run(launch *const *launches, size_t count, double seconds, ui
 /* launch.c; the caller holds the monitor */
 void launch_fail(launch *l);
 void launch_settle(launch *l);
+void start_leader(share *s);
 
 /* For those who check a launch and run it later. It must not be one that verifies. Where macros make several
  * programs of the source, it is one that an `allowed` device has; NULL allows all. */
@@ -219,7 +224,10 @@ yoke_status check_kept(const launch *l);
 void pin_mirrors(share *s, int change);
 yoke_status open_mirrors(share *s);
 yoke_status fetch_kept(share *s, chunk c);
-yoke_status claim_kept(share *s, chunk c);
+bool claims_late(const share *s, size_t region);
+yoke_status claim_kept(share *s, chunk c, bool late_ones_too);
+void disclaim_kept(const share *s, chunk c); /* which has run, and will not commit */
+yoke_status spans_to_write_through(const share *s, size_t region, chunk c, span_list *out);
 void spoil_kept(const launch *l);
 
 /* report.c */

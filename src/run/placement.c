@@ -91,7 +91,9 @@ static int64_t choose_kinds(share *s, bool is_tight) {
     s->defers = s->commits_early = s->moves_windows = false;
     for (size_t r = 0; r < count; r++) {
         s->placements[r].kind = choose_kind(s, r, is_tight);
-        s->defers |= s->placements[r].kind == PLACE_RESIDENT && footprint_of(s, r)->writes.count;
+        bool commits_last = s->placements[r].kind == PLACE_RESIDENT ||
+                            (s->placements[r].kind == PLACE_MIRROR && !s->launch->is_in_convoy);
+        s->defers |= commits_last && footprint_of(s, r)->writes.count;
     }
     int64_t total = s->launch->variant->unit->print_sites.count ? block_size(s->device, PRINT_BUFFER_BYTES) : 0;
     for (size_t r = 0; r < count; r++) {
@@ -100,7 +102,7 @@ static int64_t choose_kinds(share *s, bool is_tight) {
         bool updates = f->reads.count && f->writes.count;
         /* If this device's chunks may all be redone, none may have changed what it reads. */
         if (s->defers && updates && p->kind > PLACE_MIRROR && !is_tight) p->kind = PLACE_RESIDENT;
-        s->commits_early |= updates && p->kind != PLACE_RESIDENT;
+        s->commits_early |= updates && p->kind != PLACE_RESIDENT && !claims_late(s, r);
         s->moves_windows |= p->kind == PLACE_WINDOW || p->kind == PLACE_COMMON;
         if (p->kind == PLACE_MIRROR) total += block_size(s->device, s->launch->regions[r].kept->store.bytes);
         if (p->kind != PLACE_COMMON && p->kind != PLACE_RESIDENT) continue;
@@ -154,8 +156,8 @@ static uint64_t in_steps(const share *s, uint64_t units) {
 
 static bool fit(share *s, bool is_tight) {
     const launch *l = s->launch;
-    int64_t capacity = s->device->driver->works_in_place ? INT64_MAX / 8 : device_capacity(s->device);
-    int64_t lasting = choose_kinds(s, is_tight), room = capacity - lasting;
+    s->capacity = s->device->driver->works_in_place ? INT64_MAX / 8 : device_capacity(s->device);
+    int64_t lasting = choose_kinds(s, is_tight), room = s->capacity - lasting;
     if (room < 0) return false;
     bool is_serial = l->footprints->why_whole || l->variant->unit->print_sites.count || s->device->driver->blocks;
     int64_t flights = is_serial ? 1 : s->moves_windows ? 2L * s->device->most_stagers : 2;

@@ -68,6 +68,8 @@ static void choose_common_size(launch *l) {
 
 yoke_status check_range(launch *l) {
     TRY(read_dimensions(l));
+    if (!(l->options.time_limit >= 0))
+        return fail(YOKE_ERROR_ARGUMENT, "the time limit cannot be %g seconds", l->options.time_limit);
     if (l->options.shared_bytes > (l->program->settings.format >= YOKE_FORMAT_PTX ? UINT32_MAX : 0))
         return fail(YOKE_ERROR_ARGUMENT,
                     "only a kernel in PTX, CUBIN or CUDA C takes shared bytes, and fewer than 2^32");

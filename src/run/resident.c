@@ -47,9 +47,10 @@ static bool add_moves(share *s, size_t r, const span_list *spans, bool is_return
     const placement *p = &s->placements[r];
     const region_footprint *f = &s->launch->footprints->regions[r];
     for (size_t i = 0; i < spans->count; i++) {
-        move m = move_in(s, r, p->block.buffer, p->base, spans->items[i]);
+        move m = move_in(s, r, p->kind == PLACE_MIRROR ? p->mirror : p->block.buffer, p->base, spans->items[i]);
+        m.is_read |= p->kind == PLACE_MIRROR; /* the host is listed as holding the old bytes */
         m.baseline = is_return ? p->baseline.buffer : NULL;
-        m.reduction = f->class == CLASS_REDUCED ? f->reduction : REDUCE_NONE;
+        m.reduction = f->class == CLASS_REDUCED && p->kind != PLACE_MIRROR ? f->reduction : REDUCE_NONE;
         m.reduced_type = f->reduced_type;
         *(is_return ? &s->bytes_down : &s->bytes_up) += move_bytes(&m) * (m.baseline ? 2 : 1);
         if (!LIST_PUSH(*moves, m)) return false;
@@ -109,26 +110,33 @@ yoke_status load_residents(share *s) {
     return status;
 }
 
-yoke_status return_residents(share *s, bool *spoiled) {
+static yoke_status list_returns(share *s, size_t r, move_list *moves) {
     const footprints *all = s->launch->footprints;
-    move_list moves = {0};
+    const region_footprint *f = &all->regions[r];
     span_list spans;
-    bool listed = true;
-    for (size_t r = 0; r < s->launch->region_count; r++) {
-        const region_footprint *f = &all->regions[r];
-        if (s->placements[r].kind != PLACE_RESIDENT) continue;
-        for (size_t i = 0; i < (f->class == CLASS_WINDOW ? s->uncommitted.count : 1); i++) {
-            if (f->class == CLASS_WINDOW)
-                spans_to_download(f, s->uncommitted.items[i].first, s->uncommitted.items[i].end, &spans);
-            else
-                spans_of_writes(f, all->units, &spans);
-            listed &= add_moves(s, r, &spans, true, &moves);
-        }
+    for (size_t i = 0; i < (f->class == CLASS_WINDOW ? s->uncommitted.count : 1); i++) {
+        chunk c = s->uncommitted.items[i];
+        if (s->placements[r].kind == PLACE_MIRROR)
+            TRY(spans_to_write_through(s, r, c, &spans));
+        else if (f->class == CLASS_WINDOW)
+            spans_to_download(f, c.first, c.end, &spans);
+        else
+            spans_of_writes(f, all->units, &spans);
+        if (!add_moves(s, r, &spans, true, moves)) return YOKE_ERROR_MEMORY;
     }
-    yoke_status status = listed ? stream_down(s->device, moves.items, moves.count, spoiled) : YOKE_ERROR_MEMORY;
+    return YOKE_OK;
+}
+
+yoke_status return_residents(share *s, bool *spoiled) {
+    move_list moves = {0};
+    yoke_status status = YOKE_OK;
+    for (size_t r = 0; r < s->launch->region_count && !status; r++)
+        if (s->placements[r].kind == PLACE_RESIDENT || s->placements[r].kind == PLACE_MIRROR)
+            status = list_returns(s, r, &moves);
+    if (!status && moves.count) status = stream_down(s->device, moves.items, moves.count, spoiled);
     mem_free(moves.items);
     for (size_t i = 0; i < s->uncommitted.count && !status; i++)
-        *spoiled |= (status = claim_kept(s, s->uncommitted.items[i])) != YOKE_OK;
+        *spoiled |= (status = claim_kept(s, s->uncommitted.items[i], true)) != YOKE_OK;
     return status;
 }
 

@@ -65,45 +65,37 @@ yoke_status share_prepare(share *s) {
     TRY(check_kernel_limits(s, &limits));
     choose_local_size(s, &limits);
     if (l->has_device_arrays) TRY(s->device->backend->await_caller(s->device->driver));
+    device_reconsider(s->device);
     yoke_status status = place_regions(s);
-    known->refused = status;
+    known->refused = status && !s->device->ceiling;
     if (!status && s->most_workers > 1 && l->footprints->units / s->appetite.most > 8) device_stock(s->device);
     if (!status && !known->is_warm) status = warm_up(s);
     known->is_warm = !status;
     return status;
 }
 
-/* Whether the device still answers at all. */
-static bool is_alive(device *d) {
-    channel *c = NULL;
-    block b = {0};
-    yoke_status status = channel_take(d, &c);
-    if (!status) status = block_take(d, WIDEST_ALIGNMENT, &b);
-    if (!status) status = d->backend->fill(c->queue, b.buffer, 0, WIDEST_ALIGNMENT, "", 1);
-    if (!status) status = d->backend->finish(c->queue);
-    block_give(d, &b);
-    channel_give(d, c);
-    return status != YOKE_ERROR_DEVICE;
-}
-
 void share_fail(share *s, bool is_fatal) {
     launch *l = s->launch;
-    failure why = {0};
-    failure_keep(&why);
-    bool is_lost = why.status == YOKE_ERROR_DEVICE && !is_alive(s->device);
-    failure_raise(&why);
-    if (is_lost) device_break(s->device);
+    yoke_status status = yoke_error_status();
+    bool is_lost = device_is_lost(s->device), is_fault = status == YOKE_ERROR_KERNEL && s->has_run;
+    if (status == YOKE_ERROR_MEMORY && !s->device->driver->works_in_place && device_capacity(s->device) >= s->capacity)
+        device_run_short(s->device);
+    /* Before it has run anything, a fault is another launch's. */
+    if (status == YOKE_ERROR_KERNEL && !is_fault) fail(YOKE_ERROR_DEVICE, "%s", yoke_error());
     lock(&l->monitor);
     failure_keep(&s->failure);
     s->is_lost |= is_lost;
     l->is_cold = true;
-    if (is_fatal || why.status == YOKE_ERROR_BOUNDS) {
-        fail(why.status, "kernel '%s' failed on %s: %s", l->kernel->info.name, s->device->spec.info.name,
-             failure_text(&why));
-        launch_fail(l);
-    }
+    if (is_fault)
+        fail(status,
+             "kernel '%s' faulted on %s: %s\nNo other device has tried it. Run it in verify mode to find a wrong "
+             "access.",
+             l->kernel->info.name, s->device->spec.info.name, yoke_error());
+    else if (is_fatal || status == YOKE_ERROR_BOUNDS)
+        fail(yoke_error_status(), "kernel '%s' failed on %s: %s", l->kernel->info.name, s->device->spec.info.name,
+             yoke_error());
+    if (is_fault || is_fatal || status == YOKE_ERROR_BOUNDS) launch_fail(l);
     unlock(&l->monitor);
-    failure_clear(&why);
 }
 
 static void deliver_prints(launch *l, printed_text *text) {
@@ -160,15 +152,17 @@ static void settle_uncommitted(share *s) {
     launch *l = s->launch;
     uint64_t items = 0;
     for (size_t i = 0; i < s->uncommitted.count; i++) items += items_in(l, s->uncommitted.items[i]);
-    /* A whole launch that was stopped has gaps where its uploads were skipped, so nothing of it comes back. */
-    bool spoiled = s->commits_early, is_stopped = l->footprints->why_whole && items < l->items && !s->failure.status;
-    bool commits = !s->failure.status && !is_stopped && !copy_residents(s, &spoiled);
+    /* A whole launch that has not finished has gaps where its uploads were skipped, so nothing of it comes back. */
+    bool is_unfinished = l->footprints->why_whole && items < l->items, spoiled = s->commits_early;
+    bool may_commit = !is_unfinished && !s->is_in_doubt && !s->is_lost,
+         commits = may_commit && !copy_residents(s, &spoiled);
     if (commits)
         tell_caller(s, s->uncommitted.items, s->uncommitted.count, &s->unprinted, 0);
+    else if (may_commit)
+        share_fail(s, spoiled);
     else if (s->failure.status && spoiled)
         share_fail(s, failure_raise(&s->failure));
-    else if (!s->failure.status && !is_stopped)
-        share_fail(s, spoiled);
+    for (size_t i = 0; !commits && i < s->uncommitted.count; i++) disclaim_kept(s, s->uncommitted.items[i]);
     lock(&l->monitor);
     if (commits) {
         l->items_committed += items;
@@ -186,28 +180,44 @@ static void settle_uncommitted(share *s) {
     unlock(&l->monitor);
 }
 
+/* A device that has run short of memory plans again with less: it evicts, then takes smaller chunks, and at last drops
+ * out. */
+static bool may_rejoin(const share *s) {
+    enum { MOST_REJOINS = 64 };
+    return s->failure.status == YOKE_ERROR_MEMORY && !s->launch->is_stopping && !s->device->driver->works_in_place &&
+           device_capacity(s->device) < s->capacity && s->rejoins < MOST_REJOINS;
+}
+
 void share_leave(share *s) {
     launch *l = s->launch;
     double start = os_now();
     if (s->uncommitted.count) settle_uncommitted(s);
     release_residents(s);
     device_unreserve(s->device, s->reserved);
+    tell_of_losses(l->program->context, YOKE_OK);
     lock(&l->monitor);
     l->schedule.devices[s->index].busy_seconds += s->defers ? os_now() - start : 0;
     set_aside(s, s->failure.status ? SHARE_OUT : SHARE_IDLE);
+    if (may_rejoin(s)) {
+        failure_clear(&s->failure);
+        s->is_in_doubt = false;
+        s->rejoins++;
+        start_leader(s);
+    }
     l->working--;
     launch_settle(l);
     unlock(&l->monitor);
 }
 
 /* Returns whether the device has joined. With fixed shares, all wait for the last, so that the clock is fair. */
-static bool join(share *s, yoke_status prepared, double seconds) {
+static bool join(share *s, yoke_status prepared, bool is_lost, double seconds) {
     launch *l = s->launch;
     lock(&l->monitor);
     l->preparing--;
     if (!l->has_ended) l->is_cold |= prepared || seconds > COLD_SECONDS;
     if (prepared && !l->has_ended) {
         failure_keep(&s->failure);
+        s->is_lost = is_lost;
         set_aside(s, SHARE_OUT);
     }
     bool joins =
@@ -228,7 +238,10 @@ void lead_share(void *user) {
     double start = os_now();
     yoke_status prepared = share_prepare(s);
     l->program->builds[s->index].waiting--;
-    if (join(s, prepared, os_now() - start)) {
+    bool is_lost = prepared && s->device->driver && device_is_lost(s->device);
+    if (prepared == YOKE_ERROR_KERNEL) prepared = fail(YOKE_ERROR_DEVICE, "%s", yoke_error());
+    if (is_lost) tell_of_losses(l->program->context, prepared);
+    if (join(s, prepared, is_lost, os_now() - start)) {
         device_reserve(s->device, s->reserved);
         start = os_now();
         if (copy_residents(s, NULL)) share_fail(s, false);

@@ -75,7 +75,8 @@ static bool defer(share *s, flight *f) {
     if (f->printed.count) memcpy(s->unprinted.items + s->unprinted.count, f->printed.items, f->printed.count);
     s->unprinted.count += f->printed.count;
     f->printed.count = 0;
-    if (!last || last->end != f->chunk.first) return LIST_PUSH(s->uncommitted, f->chunk);
+    /* Joined, their spans could take in gaps that no chunk has fetched of a kept array. */
+    if (!last || last->end != f->chunk.first || s->launch->has_kept) return LIST_PUSH(s->uncommitted, f->chunk);
     last->end = f->chunk.end;
     return true;
 }
@@ -89,18 +90,27 @@ static void give_back(share *s, chunk *c) {
 
 static bool writes_in_place(const share *s) {
     for (size_t r = 0; r < s->launch->region_count; r++)
-        if (s->placements[r].kind <= PLACE_MIRROR && s->launch->footprints->regions[r].writes.count) return true;
+        if (s->placements[r].kind <= PLACE_MIRROR && !claims_late(s, r) &&
+            s->launch->footprints->regions[r].writes.count)
+            return true;
     return false;
+}
+
+/* The chunk goes back to the schedule. */
+static void crash(share *s, chunk *c, bool has_run, bool spoiled) {
+    share_fail(s, spoiled || (has_run && writes_in_place(s)));
+    if (has_run) disclaim_kept(s, *c);
+    lock(&s->launch->monitor);
+    s->is_in_doubt |= has_run;
+    unlock(&s->launch->monitor);
+    give_back(s, c);
 }
 
 static void land(worker *w, flight *f) {
     share *s = w->share;
     launch *l = s->launch;
     bool spoiled = false;
-    if (flight_land(f, &spoiled)) {
-        share_fail(s, spoiled || writes_in_place(s));
-        return give_back(s, &f->chunk);
-    }
+    if (flight_land(f, &spoiled)) return crash(s, &f->chunk, true, spoiled);
     uint64_t items = items_in(l, f->chunk);
     lock(&l->monitor);
     schedule_done(&l->schedule, s->index, f->chunk, os_now());
@@ -108,13 +118,15 @@ static void land(worker *w, flight *f) {
     s->staging_seconds += f->host_seconds;
     uint64_t items_run = l->items_run += items;
     if (f->print_block.buffer) limit_printing(s, f);
-    if (s->defers && !defer(s, f)) launch_fail(l);
+    bool is_dropped = s->defers && !defer(s, f);
+    if (is_dropped) launch_fail(l);
     if (!s->defers) {
         s->items += items;
         l->items_committed += items;
     }
     adjust_workers(w, f);
     unlock(&l->monitor);
+    if (is_dropped) disclaim_kept(s, f->chunk);
     tell_caller(s, &f->chunk, !s->defers, &f->printed, items_run);
     f->chunk = (chunk){0};
 }
@@ -141,9 +153,14 @@ static uint64_t end_of_piece(const share *s, chunk c) {
 static chunk next_piece(worker *w) {
     share *s = w->share;
     launch *l = s->launch;
+    double now = os_now(), limit = l->options.time_limit;
     lock(&l->monitor);
+    if (limit && now - l->started_at > limit && !l->is_stopping) {
+        fail(YOKE_ERROR_TIME, "kernel '%s' was stopped at its time limit of %g s", l->kernel->info.name, limit);
+        launch_fail(l);
+    }
     bool goes_on = !l->is_stopping && !s->failure.status;
-    if (goes_on && !chunk_units(w->rest) && !w->is_retiring) w->rest = schedule_take(&l->schedule, s->index, os_now());
+    if (goes_on && !chunk_units(w->rest) && !w->is_retiring) w->rest = schedule_take(&l->schedule, s->index, now);
     unlock(&l->monitor);
     if (!goes_on || !chunk_units(w->rest)) return (chunk){0};
     chunk piece = {w->rest.first, end_of_piece(s, w->rest), w->rest.continues};
@@ -158,10 +175,7 @@ static void work(share *s) {
         flight *next = &w.flights[turn % s->depth], *older = &w.flights[(turn + 1) % s->depth];
         chunk piece = next_piece(&w);
         if (!chunk_units(piece) && !chunk_units(older->chunk)) break;
-        if (chunk_units(piece) && flight_take_off(next, piece)) {
-            share_fail(s, next->has_run && writes_in_place(s));
-            give_back(s, &piece);
-        }
+        if (chunk_units(piece) && flight_take_off(next, piece)) crash(s, &piece, next->has_run, false);
         if (chunk_units(older->chunk)) land(&w, older);
     }
     if (chunk_units(w.rest)) give_back(s, &w.rest);

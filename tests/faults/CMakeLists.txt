@@ -1,0 +1,12 @@
+add_executable(test_faults test_faults.c faults.c work.c)
+target_link_libraries(test_faults PRIVATE test_support yoke_objects)
+foreach(name calloc aligned_alloc reallocarray vasprintf mmap pthread_create)
+  target_link_options(test_faults PRIVATE LINKER:--wrap=${name})
+endforeach()
+add_test(NAME faults COMMAND test_faults)
+
+add_executable(test_threads test_threads.c)
+target_link_libraries(test_threads PRIVATE test_support yoke)
+add_test(NAME threads COMMAND test_threads)
+
+set_tests_properties(faults threads PROPERTIES LABELS native TIMEOUT 600 ENVIRONMENT "YOKE_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
