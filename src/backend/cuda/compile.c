@@ -7,19 +7,28 @@ typedef LIST(const char *) option_list;
 
 static bool launches_kernels(const char *text) { return strstr(text, "<<<"); }
 
-static option_list options_for(arena *a, const card *c, const build_input *user) {
+/* For line information NVRTC copies file names into its PTX with no escapes, where a quote would end them. */
+static bool has_plain_names(const char *text, const build_input *user) {
+    if (!user) return !strstr(text, "\\042") && !strstr(text, "\\134"); /* as Yoke's #line spells them */
+    for (const char *const *dir = user->include_dirs; *dir; dir++)
+        if (strpbrk(*dir, "\"\\")) return false;
+    return !strpbrk(user->name, "\"\\");
+}
+
+static option_list options_for(arena *a, const card *c, const char *text, const build_input *user) {
     option_list options = {0};
     ARENA_PUSH(a, options, arena_format(a, "-arch=sm_%d", c->architecture));
-    ARENA_PUSH(a, options, "-lineinfo");
+    if (has_plain_names(text, user)) ARENA_PUSH(a, options, "-lineinfo");
     ARENA_PUSH(a, options, "-w");
     if (!user || user->math == YOKE_MATH_STRICT) ARENA_PUSH(a, options, "--fmad=false");
     if (!user) return options;
     if (user->math == YOKE_MATH_FAST) ARENA_PUSH(a, options, "--use_fast_math");
     if (launches_kernels(user->text)) ARENA_PUSH(a, options, "-rdc=true");
+    /* A bare -D or -I would take the next option as its value. */
     for (const char *const *define = user->defines; *define; define++)
-        ARENA_PUSH(a, options, arena_format(a, "-D%s", *define));
+        if (**define) ARENA_PUSH(a, options, arena_format(a, "-D%s", *define));
     for (const char *const *dir = user->include_dirs; *dir; dir++)
-        ARENA_PUSH(a, options, arena_format(a, "-I%s", *dir));
+        ARENA_PUSH(a, options, arena_format(a, "-I%s", **dir ? *dir : "."));
     ARENA_PUSH(a, options, arena_format(a, "-I%s/../include", nvrtc.folder));
     return options;
 }
@@ -83,8 +92,9 @@ static yoke_status compile_in(arena *a, const cuda_driver *d, const char *text, 
     jmp_buf escape;
     a->escape = &escape;
     if (setjmp(escape)) return YOKE_ERROR_MEMORY;
-    option_list options = options_for(a, d->card, user);
+    option_list options = options_for(a, d->card, text, user);
     const char *name = user ? user->name : "yoke.cu", *runtime = arena_format(a, "%s/libcudadevrt.a", nvrtc.folder);
+    if (*name == '-') name = arena_format(a, "./%s", name); /* NVRTC would take it for an option */
     digest key = digest_text(digest_text(digest_add((digest){0}, &nvrtc.version, sizeof nvrtc.version), text), name);
     for (size_t i = 0; i < options.count; i++) key = digest_text(key, options.items[i]);
     bool is_all_there = !user || !strstr(text, "include"); /* a header could change unseen */
