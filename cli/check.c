@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "command.h"
+#include "output.h"
 
 static yoke_status explain(yoke_program *program, bool has_devices) {
     if (has_devices) TRY(show_to_drivers(program));
@@ -27,6 +28,7 @@ static yoke_status emit(const yoke_program *program, const command *c) {
 yoke_status check_file(const command *c) {
     if (c->words.count != 1 && !(c->emit && c->words.count == 2))
         return fail(YOKE_ERROR_ARGUMENT, "'yoke check' takes one file, and with --emit perhaps a kernel's name");
+    TRY(guard_outputs());
     yoke_context *context = yoke_open(c->devices);
     bool has_devices = context;
     if (!context && !c->devices && yoke_error_status() == YOKE_ERROR_NO_DEVICE) context = open_without_devices();

@@ -2,18 +2,28 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <math.h>
 #include <stdlib.h>
 
-static const struct option options[] = {
-    {"global", required_argument, NULL, 'g'},  {"local", required_argument, NULL, 'l'},
-    {"offset", required_argument, NULL, 'o'},  {"save", required_argument, NULL, 's'},
-    {"math", required_argument, NULL, 'm'},    {"devices", required_argument, NULL, 'd'},
-    {"chunks", required_argument, NULL, 'c'},  {"repeat", required_argument, NULL, 'n'},
-    {"report", required_argument, NULL, 'r'},  {"emit", required_argument, NULL, 'e'},
-    {"define", required_argument, NULL, 'D'},  {"include", required_argument, NULL, 'I'},
-    {"declare", required_argument, NULL, 'a'}, {"shared", required_argument, NULL, 'S'},
-    {"into", required_argument, NULL, 'i'},    {"flags", required_argument, NULL, 'f'},
-    {"verify", no_argument, NULL, 'v'},        {0}};
+static const struct option options[] = {{"global", required_argument, NULL, 'g'},
+                                        {"local", required_argument, NULL, 'l'},
+                                        {"offset", required_argument, NULL, 'o'},
+                                        {"save", required_argument, NULL, 's'},
+                                        {"math", required_argument, NULL, 'm'},
+                                        {"devices", required_argument, NULL, 'd'},
+                                        {"chunks", required_argument, NULL, 'c'},
+                                        {"repeat", required_argument, NULL, 'n'},
+                                        {"report", required_argument, NULL, 'r'},
+                                        {"emit", required_argument, NULL, 'e'},
+                                        {"define", required_argument, NULL, 'D'},
+                                        {"include", required_argument, NULL, 'I'},
+                                        {"declare", required_argument, NULL, 'a'},
+                                        {"shared", required_argument, NULL, 'S'},
+                                        {"into", required_argument, NULL, 'i'},
+                                        {"flags", required_argument, NULL, 'f'},
+                                        {"verify", no_argument, NULL, 'v'},
+                                        {"time-limit", required_argument, NULL, 't'},
+                                        {0}};
 
 yoke_status read_count(const char *text, char terminator, const char *what, uint64_t *out) {
     char *end;
@@ -42,6 +52,13 @@ static yoke_status read_positive(const char *text, const char *what, uint64_t *o
                                       : fail(YOKE_ERROR_ARGUMENT, "%s must be from 1 to %u", what, UINT32_MAX);
 }
 
+static yoke_status read_seconds(const char *text, const char *what, double *out) {
+    char *end;
+    *out = strtod(text, &end);
+    if (!*end && *out > 0 && isfinite(*out)) return YOKE_OK;
+    return fail(YOKE_ERROR_ARGUMENT, "%s needs a number of seconds above 0, not '%s'", what, text);
+}
+
 static yoke_status add(text_list *list, const char *text) {
     return LIST_PUSH(*list, text) ? YOKE_OK : YOKE_ERROR_MEMORY;
 }
@@ -54,6 +71,7 @@ static yoke_status read_option(command *c, int letter, const char *value) {
     case 'c': return read_positive(value, "--chunks", &c->chunks);
     case 'n': return read_positive(value, "--repeat", &c->repeat);
     case 'S': return read_count(value, 0, "--shared", &c->shared_bytes);
+    case 't': return read_seconds(value, "--time-limit", &c->time_limit);
     case 's': return add(&c->saves, value);
     case 'a': return add(&c->declarations, value);
     case 'v': c->verifies = true; return YOKE_OK;

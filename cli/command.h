@@ -16,6 +16,7 @@ typedef struct command {
     bool has_global, verifies;
     uint32_t dimensions;
     uint64_t global[3], local[3], offset[3], chunks, repeat, shared_bytes;
+    double time_limit;
 } command;
 
 /* Wrong calls fail with YOKE_ERROR_ARGUMENT. `allowed` has a letter for each option that the verb takes. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "command.h"
+#include "output.h"
 
 static const char usage[] =
     "Yoke runs one OpenCL C kernel on all of a machine's GPUs and its CPU at once.\n"
@@ -13,7 +14,7 @@ static const char usage[] =
     "  yoke run FILE KERNEL --global X[,Y[,Z]] [--local ...] [--offset ...] PARAM=VALUE...\n"
     "           [--save PARAM=OUT.npy]... [-D ...] [-I ...] [--math strict|fast] [--devices SELECTOR]\n"
     "           [--chunks N] [--repeat N] [--report OUT.json] [--declare PARAM=FACT,...]... [--verify]\n"
-    "           [--shared BYTES]\n"
+    "           [--shared BYTES] [--time-limit SECONDS]\n"
     "\n"
     "A FILE is OpenCL C, SPIR-V, CUBIN, PTX (.ptx) or CUDA C (.cu).\n"
     "A VALUE is a number, a .npy file, a raw .bin file, zeros:COUNT, range:FIRST:COUNT, random:COUNT,\n"
@@ -31,7 +32,7 @@ static const struct verb {
 } verbs[] = {{"devices", "d", list_devices},
              {"check", "DImde", check_file},
              {"gen", "DImif-", generate_files},
-             {"run", "DImdglosncravS", run_kernel}};
+             {"run", "DImdglosncravSt", run_kernel}};
 
 static bool asks_for_help(int argc, char **argv) {
     for (int i = 1; i < argc; i++)
@@ -59,6 +60,7 @@ int main(int argc, char **argv) {
     }
     if (same_text(argv[1], "--version")) return printf("yoke %s\n", yoke_version()) < 0;
     yoke_status status = obey(argc - 1, argv + 1);
+    stop_if_signalled();
     /* Editors find errors by the file:line: at the start of a line. */
     if (status)
         fprintf(stderr, "%s%s\n",

@@ -1,8 +1,6 @@
 /* yoke run */
-#include <libgen.h>
-#include <unistd.h>
-
 #include "command.h"
+#include "output.h"
 #include "value.h"
 
 typedef struct job {
@@ -13,6 +11,7 @@ typedef struct job {
     uint32_t *owners; /* the parameter whose array each one uses */
     yoke_arg *args;
     yoke_declaration *declarations;
+    LIST(output) outputs;
 } job;
 
 /* For "NAME=..." or just "NAME". */
@@ -53,19 +52,24 @@ static yoke_status match_params(job *j) {
     return YOKE_OK;
 }
 
-/* Before the launch, so that a slip in a path does not cost its result. */
-static yoke_status check_writable(const char *path) {
-    char *copy = mem_format("%s", path);
-    if (!copy) return YOKE_ERROR_MEMORY;
-    bool exists = !access(path, F_OK),
-         is_writable = *path && (exists ? file_exists(path) && !access(path, W_OK) : !access(dirname(copy), W_OK));
-    mem_free(copy);
-    return is_writable ? YOKE_OK
-                       : fail(YOKE_ERROR_FILE, "cannot write '%s': %s", path,
-                              exists ? "it is a folder or read-only" : "its folder is missing or read-only");
+static yoke_status save_raw(const char *path, const void *content) {
+    const array *a = content;
+    return file_replace(path, NULL, 0, a->data, a->bytes);
 }
 
-static yoke_status save_all(const job *j, bool only_check) {
+static yoke_status save_npy(const char *path, const void *content) { return npy_write(path, content); }
+
+static yoke_status save_report(const char *path, const void *unused) {
+    (void)unused;
+    return write_report(yoke_last_report(), path);
+}
+
+static yoke_status add_output(job *j, output o) {
+    TRY(check_writable(o.path));
+    return LIST_PUSH(j->outputs, o) ? YOKE_OK : YOKE_ERROR_MEMORY;
+}
+
+static yoke_status list_outputs(job *j) {
     for (size_t s = 0; s < j->command->saves.count; s++) {
         const char *text = j->command->saves.items[s], *path = strchr(text, '=');
         uint32_t i;
@@ -75,11 +79,9 @@ static yoke_status save_all(const job *j, bool only_check) {
         if (j->kernel->params[i]->kind == YOKE_PARAM_VALUE || !a->data)
             return fail(YOKE_ERROR_ARGUMENT, "'%s' is not an array, so it cannot be saved", j->kernel->params[i]->name);
         bool is_raw = strlen(path) > 4 && same_text(path + strlen(path) - 4, ".bin");
-        TRY(only_check ? check_writable(path)
-            : is_raw   ? file_replace(path, NULL, 0, a->data, a->bytes)
-                       : npy_write(path, a));
+        TRY(add_output(j, (output){path, is_raw ? save_raw : save_npy, a}));
     }
-    return YOKE_OK;
+    return j->command->report ? add_output(j, (output){j->command->report, save_report, NULL}) : YOKE_OK;
 }
 
 static yoke_status read_arguments(job *j) {
@@ -97,8 +99,7 @@ static yoke_status read_arguments(job *j) {
         j->declarations[d] = (yoke_declaration){.size = sizeof(yoke_declaration), .param = j->kernel->params[i]->name};
         TRY(read_facts(j->command->declarations.items[d], &j->declarations[d]));
     }
-    if (j->command->report) TRY(check_writable(j->command->report));
-    return save_all(j, true);
+    return list_outputs(j);
 }
 
 static yoke_status launch(job *j, yoke_program *program) {
@@ -113,6 +114,7 @@ static yoke_status launch(job *j, yoke_program *program) {
                                .verify = c->verifies,
                                .declarations = j->declarations,
                                .shared_bytes = c->shared_bytes,
+                               .time_limit = c->time_limit,
                                .declaration_count = c->declarations.count};
     memcpy(description.global, c->global, sizeof c->global);
     memcpy(description.local, c->local, sizeof c->local);
@@ -120,14 +122,14 @@ static yoke_status launch(job *j, yoke_program *program) {
     for (uint64_t i = 0; i < c->repeat; i++) TRY(run_with_progress(program, description));
     if (!yoke_last_report()) return YOKE_ERROR_MEMORY;
     summarise(yoke_last_report());
-    TRY(save_all(j, false));
-    return c->report ? write_report(yoke_last_report(), c->report) : YOKE_OK;
+    return write_outputs(j->outputs.items, j->outputs.count);
 }
 
 yoke_status run_kernel(const command *c) {
     if (c->words.count < 2 || strchr(c->words.items[1], '='))
         return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs a file and a kernel's name. See 'yoke --help'.");
     if (!c->has_global) return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs --global, the number of work-items");
+    TRY(guard_outputs());
     yoke_context *context = yoke_open(c->devices);
     yoke_program *program = compile_for(c, context);
     job j = {.command = c, .kernel = yoke_kernel_find(program, c->words.items[1])};
@@ -146,5 +148,6 @@ yoke_status run_kernel(const command *c) {
     mem_free(j.owners);
     mem_free(j.args);
     mem_free(j.declarations);
+    mem_free(j.outputs.items);
     return status;
 }

@@ -3,7 +3,9 @@
 import json
 import os
 import pty
+import resource
 import shutil
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -103,6 +105,7 @@ class Run(InFolder):
             (["a=1", "x=zeros:6", "y=zeros:6", "--local", "4"], "Local sizes that fit: 6, 3, 2, 1"),
             (["a=1", "x=zeros:6", "y=zeros:6", "--save", "a=a.npy"], "not an array"),
             (["--frobnicate"], "no option --frobnicate"),
+            *((["--time-limit", wrong], "seconds above 0") for wrong in ("0", "-1", "nan", "inf", "1s", "")),
         ]:
             with self.subTest(args):
                 self.assertIn(message, self.saxpy(*args, status=2))
@@ -152,6 +155,100 @@ class Run(InFolder):
             self.assertEqual(np.load(self.folder / "y.npy")[5], 10)
             self.assertTrue(all(entry.read_bytes() != damage(b) for entry, b in entries.items()))
         self.call("yoke", *args, YOKE_CACHE="/proc/cannot be written")
+
+
+class Stopping(InFolder):
+    """Each test waits for a sign from the command, so none depends on speed."""
+
+    BIG = ("run", "k.cl", "saxpy", "--global", "1", "a=1", "x=zeros:1000000", "y=range:1:1", "--devices", "cpu")
+
+    def setUp(self):
+        super().setUp()
+        (self.folder / "tmp").mkdir()
+        (self.folder / "y.npy").write_text("precious")
+        os.mkfifo(self.folder / "pipe")
+
+    def begin(self, *args, **env):
+        self.before = set(self.folder.rglob("*"))
+        # A shell's background job inherits an ignored SIGINT.
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+        process = self.start("yoke", *args, TMPDIR=str(self.folder / "tmp"), **env)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process
+
+    def check_untouched(self):
+        self.assertEqual(set(self.folder.rglob("*")), self.before)
+        self.assertEqual((self.folder / "y.npy").read_text(), "precious")
+
+    def stop(self, process, number):
+        process.send_signal(number)
+        self.assertEqual(process.wait(120), -number)
+        self.check_untouched()
+
+    def test_a_signal_stops_a_kernel_that_never_ends(self):
+        (self.folder / "k.cl").write_text(
+            "kernel void k(global int *y, volatile global const int *never) {"
+            ' int i = get_global_id(0); printf("begun\\n"); while (i && !*never) y[i]++; }'
+        )
+        args = ["run", "k.cl", "k", "--global", "2", "--local", "1", "--chunks", "2", "y=zeros:2", "never=zeros:1"]
+        for number, device in [(signal.SIGINT, "cpu"), (signal.SIGTERM, "cpu"), (signal.SIGINT, "portable")]:
+            process = self.begin(*args, "--save", "y=y.npy", "--report", "r.json", "--devices", device)
+            self.assertEqual(process.stdout.readline(), "begun\n")
+            self.stop(process, number)
+
+    def test_a_signal_while_compiling_leaves_no_temporary_file(self):
+        compiler = self.folder / "slow-cc"
+        compiler.write_text('#!/bin/sh\n: >"$TMPDIR/own"\nexec cat pipe\n')
+        compiler.chmod(0o700)
+        process = self.begin(*self.BIG, "--save", "y=y.npy", YOKE_CC=str(compiler), YOKE_CACHE="off")
+        with open(self.folder / "pipe", "wb"):
+            self.assertEqual(len(list(self.folder.glob("tmp/**/own"))), 1)
+            self.stop(process, signal.SIGTERM)
+
+    def test_a_signal_while_saving_leaves_no_draft(self):
+        process = self.begin(*self.BIG, "--save", "y=y.npy", "--save", "x=new.npy", "--save", "x=pipe")
+        with open(self.folder / "pipe", "rb"):
+            self.assertEqual(len(list(self.folder.glob(".yoke-*/draft"))), 2)
+            self.stop(process, signal.SIGINT)
+
+    def test_a_time_limit_fails_the_run_and_saves_nothing(self):
+        args = ["run", "k.cl", "saxpy", "--global", "1000000", "--local", "10", "a=1", "x=same:y", "y=zeros:1000000"]
+        process = self.begin(*args, "--save", "y=y.npy", "--devices", "sim:rate=1K", "--time-limit", "0.05")
+        self.assertIn("time limit", process.communicate(timeout=120)[1])
+        self.assertEqual(process.returncode, 1)
+        self.check_untouched()
+        self.call("yoke", *args, "--time-limit", "1e3")
+
+    def test_a_failed_save_harms_no_file(self):
+        for more in (["--save", "x=/dev/full"], ["--report", "/dev/full"], ["--save", "x=no/x.npy"]):
+            process = self.begin(*self.BIG, "--save", "y=y.npy", "--save", "y=new.npy", *more)
+            self.assertIn(f"cannot write '{more[1].removeprefix('x=')}'", process.communicate()[1])
+            self.assertEqual(process.returncode, 1)
+            self.check_untouched()
+
+    def test_a_save_that_runs_out_of_room_harms_no_file(self):
+        self.before = set(self.folder.rglob("*"))
+        done = subprocess.run(
+            [BUILD / "yoke", *self.BIG, "--save", "y=new.npy", "--save", "x=y.npy"],
+            cwd=self.folder,
+            capture_output=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, 2_000_000)),
+        )
+        self.assertEqual(
+            (done.returncode, done.stderr.splitlines()[-1]), (1, b"yoke: cannot write 'y.npy': File too large")
+        )
+        self.check_untouched()
+
+    def test_a_save_keeps_links_and_permissions(self):
+        (self.folder / "link.npy").symlink_to("y.npy")
+        (self.folder / "y.npy").chmod(0o660)
+        process = self.begin(*self.BIG, "--save", "y=link.npy")
+        self.assertEqual(process.wait(120), 0)
+        self.assertEqual(set(self.folder.rglob("*")), self.before)
+        self.assertEqual(
+            (np.load(self.folder / "y.npy").tolist(), (self.folder / "y.npy").stat().st_mode & 0o777), ([1], 0o660)
+        )
 
 
 class Declarations(InFolder):
