@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -40,13 +41,26 @@ class WithCommand(unittest.TestCase):
             env=self.env | env,
             capture_output=True,
             text=True,
+            errors="surrogateescape",
             timeout=120,
         )
-        self.assertEqual(done.returncode, status, done.stderr)
+        self.assertIn(done.returncode, np.atleast_1d(status), done.stderr)
         return done.stderr if status else done.stdout
 
     def yoke(self, *args, **options):
         return self.execute("yoke", *args, **options)
+
+    def check_fault(self, device, **env):
+        """Returns the message for a wild pointer there, after which the CPU has gone on."""
+        message = self.execute(sys.executable, "-B", Path(__file__).resolve().with_name("fault.py"), device, **env)
+        self.assertRegex(message, r"(?s)'wild'.*verify")
+        return message
+
+    def check_waiting_sleeps(self, device):
+        """A spin would ask a mock millions of times. Sleeps bound the count however fast the machine is."""
+        args = ["k.cl", "saxpy", "--global", "1", "a=2", "x=zeros:1", "y=zeros:1", "--devices", device]
+        self.yoke("run", *args, MOCK_POLLS="polls")
+        self.assertIn(int((self.folder / "polls").read_text()), range(2, 20000))
 
     def check_flows(self, file, *selectors):
         """Runs the file's kernel `advance` with kept arrays, and in a sequence, a pipeline and a pool."""
@@ -57,4 +71,7 @@ class WithCommand(unittest.TestCase):
     def launch(self, *args, save="y", **env):
         """Returns the saved array and the report."""
         self.yoke("run", *args, "--save", f"{save}=out.npy", "--report", "report.json", **env)
+        return self.results()
+
+    def results(self):
         return np.load(self.folder / "out.npy"), json.loads((self.folder / "report.json").read_text())

@@ -1,21 +1,21 @@
 /* A libcuda.so.1 with two cards of one name that run nothing. It appends each launch to $MOCK_LOG, fails the call that
- * $MOCK_FAIL names as "function=code", and refuses work outside a context. */
+ * $MOCK_FAIL names as "function=code", and refuses work outside a context. With "kernel=code", every call in a context
+ * fails once a kernel has been launched. $MOCK_FREE is how many bytes other programs have left of the memory.
+ * With $MOCK_MEET, the first kernel does not end until a second has begun. */
+#include <malloc.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "backend/cuda/api.h"
+#include "mock.h"
 
 static _Thread_local int depth;
-
-static int outcome(const char *function) {
-    const char *wanted = getenv("MOCK_FAIL");
-    return wanted && starts_with(wanted, function) && wanted[strlen(function)] == '='
-               ? (int)strtol(strchr(wanted, '=') + 1, NULL, 10)
-               : 0;
-}
+static atomic_int fault, launches;
+static atomic_long taken;
 
 #define OUTCOME outcome(__func__)
-#define IN_CONTEXT (depth == 1 ? OUTCOME : 201)
+#define IN_CONTEXT (depth != 1 ? 201 : fault ? fault : OUTCOME)
 #define GIVE(out, value) (OUTCOME ? OUTCOME : (*(out) = (value), 0))
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -38,11 +38,18 @@ int cuDeviceGetAttribute(int *out, int which, int device) {
 int cuDevicePrimaryCtxRetain(void **out, int device) { return GIVE(out, "context"); }
 int cuCtxPushCurrent_v2(void *context) { return depth++ < 0; }
 int cuCtxPopCurrent_v2(void **out) { return depth-- < 1; }
-int cuMemAlloc_v2(char **out, size_t bytes) { return IN_CONTEXT ? IN_CONTEXT : !(*out = malloc(bytes)); }
+int cuStreamCreate(void **out, unsigned flags) { return IN_CONTEXT; }
+int cuMemAlloc_v2(char **out, size_t bytes) {
+    if (IN_CONTEXT) return IN_CONTEXT;
+    const char *left = getenv("MOCK_FREE");
+    if (left && taken + (long)bytes > strtol(left, NULL, 10)) return CUDA_OUT_OF_MEMORY;
+    taken += (long)malloc_usable_size(*out = malloc(bytes));
+    return !*out;
+}
 int cuMemHostAlloc(char **out, size_t bytes, unsigned flags) {
     return IN_CONTEXT ? IN_CONTEXT : !(*out = malloc(bytes));
 }
-int cuMemFree_v2(char *memory) { return free(memory), IN_CONTEXT; }
+int cuMemFree_v2(char *memory) { return taken -= (long)malloc_usable_size(memory), free(memory), IN_CONTEXT; }
 int cuMemFreeHost(char *memory) { return free(memory), IN_CONTEXT; }
 int cuMemcpyHtoDAsync_v2(char *to, const char *from, size_t bytes, void *stream) {
     return memcpy(to, from, bytes), IN_CONTEXT;
@@ -53,7 +60,10 @@ int cuMemcpyDtoHAsync_v2(char *to, const char *from, size_t bytes, void *stream)
 int cuMemsetD8Async(char *to, unsigned char byte, size_t bytes, void *stream) {
     return memset(to, byte, bytes), IN_CONTEXT;
 }
-int cuStreamQuery(void *stream) { return IN_CONTEXT; }
+int cuStreamQuery(void *stream) {
+    bool awaits_other = getenv("MOCK_MEET") && launches == 1;
+    return awaits_other || is_still_running() ? CUDA_NOT_READY : IN_CONTEXT;
+}
 int cuFuncGetAttribute(int *out, int which, void *function) { return GIVE(out, which ? 0 : 1024); }
 
 int cuModuleLoadDataEx(void **out, const char *code, unsigned count, const int *options, void **values) {
@@ -65,6 +75,9 @@ int cuLaunchKernel(void *function, unsigned x, unsigned y, unsigned z, unsigned 
     FILE *log = getenv("MOCK_LOG") ? fopen(getenv("MOCK_LOG"), "a") : NULL;
     if (log) fprintf(log, "%u %u %u\n", x, y, z);
     if (log) fclose(log);
-    return y > 65535 || z > 65535 ? 1 : IN_CONTEXT;
+    int code = y > 65535 || z > 65535 ? CUDA_INVALID_VALUE : IN_CONTEXT;
+    launches++;
+    if (!code) fault = outcome("kernel");
+    return code;
 }
 // NOLINTEND(readability-non-const-parameter, misc-unused-parameters)

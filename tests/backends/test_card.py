@@ -2,6 +2,7 @@
 
 import ctypes as c
 import os
+import re
 import shutil
 import subprocess
 import unittest
@@ -105,6 +106,19 @@ class BesideOtherCode(unittest.TestCase):
             np.testing.assert_array_equal(y, 2 * x + 1)
         self.call("cuMemFree_v2", address)
 
+    def test_large_arrays_run_in_the_memory_that_others_leave(self):
+        count, address, free, total = 1 << 27, c.c_void_p(), c.c_size_t(), c.c_size_t()
+        x = np.arange(count, dtype="i4").astype("f4") % 1000
+        self.call("cuCtxSetCurrent", self.primary)
+        self.call("cuMemGetInfo_v2", c.byref(free), c.byref(total))
+        self.call("cuMemAlloc_v2", c.byref(address), c.c_size_t(free.value - (128 << 20)))
+        self.addCleanup(self.call, "cuMemFree_v2", address)
+        with Context("cuda:0") as context, Program(context, SAXPY) as program:
+            for chunks in (0, 1):
+                y = np.ones(count, "f4")
+                program.bind("saxpy", Range([count]), [np.float32(2), x, y], chunks=chunks)()
+                self.assertTrue(np.array_equal(y, 2 * x + 1))
+
     def test_parts_do_not_overlap(self):
         seen = np.zeros((2, 1024), "i4")
         with Context("cuda:0:units=4,cuda:0:units=10") as context, Program(context, CUDA_C, name="k.cu") as program:
@@ -123,6 +137,14 @@ class Command(WithCommand):
         )
         y, report = self.launch("k.cl", "k", "--global", "1", "y=zeros:1", "--devices", "gpu:0")
         self.assertEqual((y[0], report["devices"][0]["id"][:6]), (4, "opencl"))
+
+    def test_the_cpu_goes_on_after_an_illegal_address(self):
+        self.assertIn("CUDA_ERROR_ILLEGAL_ADDRESS", self.check_fault("cuda:0"))
+
+    def test_the_cpu_goes_on_after_an_illegal_address_on_opencl(self):
+        found = re.search(r"^(opencl:\d+) +NVIDIA", self.yoke("devices", "--devices", "opencl,cpu"), re.MULTILINE)
+        need(found, "nvidia-opencl")
+        self.assertIn("OpenCL gave", self.check_fault(found[1]))
 
     def test_a_tall_launch_and_much_local_memory(self):
         self.write(

@@ -6,6 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
+import numpy as np
 from command import WithCommand, need
 from library import BUILD
 from sources import own_cases
@@ -64,14 +65,37 @@ class WithNvrtc(Mocked):
             "cuDevicePrimaryCtxRetain=2",
             "cuModuleLoadDataEx=209",
             "cuMemAlloc_v2=2",
+            "cuMemcpyHtoDAsync_v2=999",
             "cuLaunchKernel=701",
+            "cuStreamCreate=700",  # an earlier fault in the process
+            "cuStreamQuery=214",
         ):
             y, report = self.launch(*SIX, "--devices", "cuda:0,cpu", "--chunks", "2", MOCK_FAIL=failure)
             self.assertEqual(y.tolist(), [0, 2, 4, 6, 8, 10])
-            self.assertIn(f"({failure.split('=')[1]})", report["devices"][0]["why_idle"])
+            self.assertRegex(report["devices"][0]["why_idle"], rf"\({failure.split('=')[1]}\)|bytes on the device")
 
     def test_a_kernel_that_faults_is_not_run_again(self):
-        self.assertIn("(700)", self.yoke("run", *SIX, "--devices", "cuda:0", status=1, MOCK_FAIL="cuStreamQuery=700"))
+        faults = [f"cuStreamQuery={code}" for code in (700, 702, 710, 714, 715, 716, 717, 718, 719)]
+        for failure in (*faults, "cuMemcpyDtoHAsync_v2=700"):
+            message = self.yoke("run", *SIX, "--devices", "cuda:0,cpu", "--chunks", "1", status=1, MOCK_FAIL=failure)
+            self.assertRegex(message, rf"(?s)\({failure[-3:]}\).*verify")
+
+    def test_the_cpu_goes_on_after_a_fault(self):
+        self.assertIn("(700), for an access outside all memory", self.check_fault("cuda:0", MOCK_FAIL="kernel=700"))
+
+    def test_a_card_whose_memory_is_taken_works_in_what_is_left(self):
+        count = 4_000_000  # The mock runs nothing, which is right for a=0.
+        args = ["k.cl", "saxpy", "--global", str(count), "a=0", f"x=zeros:{count}", f"y=range:0:{count}"]
+        for chunks in ([], ["--chunks", "1"]):
+            y, _ = self.launch(*args, *chunks, "--devices", "cuda:0", MOCK_FREE="1500000")
+            np.testing.assert_array_equal(y, np.arange(count))
+
+    def test_two_cards_run_at_once(self):
+        _, report = self.launch(*SIX, "--devices", "cuda", "--chunks", "2", MOCK_MEET="1")
+        self.assertEqual([device["items"] for device in report["devices"]], [3, 3])
+
+    def test_waiting_burns_no_core(self):
+        self.check_waiting_sleeps("cuda:0")
 
     def test_a_tall_launch_is_several_grids(self):
         self.write("k.cl", "kernel void k(global int *y) { y[get_group_id(1)] = 1; }")

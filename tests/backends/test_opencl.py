@@ -36,6 +36,13 @@ kernel void advance(global const int *in, global int *out, int more) {
 """
 
 
+def build_spirv(folder):
+    need(shutil.which("llvm-spirv-14"), "llvm-spirv")
+    clang = "clang-14 -c -target spir64 -O0 -emit-llvm -fno-discard-value-names -Xclang -finclude-default-header k.cl"
+    for command in (clang, "llvm-spirv-14 k.bc -o k.spv"):
+        subprocess.run(command.split(), cwd=folder, check=True)
+
+
 class WithIntel(WithCommand):
     """$YOKE_TEST_INTEL may name a conda prefix with intel-opencl-rt, which then joins the system's drivers."""
 
@@ -51,13 +58,8 @@ class WithIntel(WithCommand):
 class Spirv(WithIntel):
     def setUp(self):
         super().setUp()
-        need(shutil.which("llvm-spirv-14"), "llvm-spirv")
         self.write("k.cl", SAXPY + MORE)
-        clang = (
-            "clang-14 -c -target spir64 -O0 -emit-llvm -fno-discard-value-names -Xclang -finclude-default-header k.cl"
-        )
-        for command in (clang, "llvm-spirv-14 k.bc -o k.spv"):
-            subprocess.run(command.split(), cwd=self.folder, check=True)
+        build_spirv(self.folder)
 
     def test_it_runs_whole_with_its_own_signature(self):
         need("Intel(R) OpenCL" in self.yoke("devices", "--devices", "opencl,cpu"), "spirv")
@@ -111,6 +113,45 @@ class Nested(WithIntel):
             "enqueue_kernel, which none of the devices has",
             self.yoke("check", "k.cl", "--devices", "portable", status=1),
         )
+
+
+class AsGpu(WithCommand):
+    """A layer in the loader makes PoCL a GPU, which can be slow or fail."""
+
+    SIX = ("k.cl", "saxpy", "--global", "6", "a=2", "x=range:0:6", "y=zeros:6", "--devices", "portable,cpu")
+
+    def setUp(self):
+        super().setUp()
+        self.env["OPENCL_LAYERS"] = str(BUILD.resolve() / "tests/backends/libmock_layer.so")
+        need(" gpu, " in self.yoke("devices", "--devices", "portable"), "opencl-layers")
+
+    def test_the_cpu_takes_over_where_no_kernel_is_to_blame(self):
+        self.assertEqual(self.launch(*self.SIX, "--chunks", "2")[1]["devices"][0]["items"], 3)
+        for failure in (
+            "clEnqueueWriteBuffer=-36",
+            "clEnqueueWriteBuffer=-5",
+            "clEnqueueReadBuffer=-30",
+            "upload=-4",
+            "kernel=-4",
+        ):
+            with self.subTest(failure):
+                y, report = self.launch(*self.SIX, "--chunks", "2", MOCK_FAIL=failure)
+                self.assertEqual(y.tolist(), [0, 2, 4, 6, 8, 10])
+                self.assertRegex(report["devices"][0]["why_idle"], rf"\({failure.split('=')[1]}\)|bytes on the device")
+
+    def test_what_a_kernel_may_have_caused_is_not_run_again(self):
+        for failure in ("kernel=-5", "kernel=-9999", "clEnqueueReadBuffer=-36", "clEnqueueReadBuffer=-5"):
+            with self.subTest(failure):
+                message = self.yoke("run", *self.SIX, "--chunks", "1", status=1, MOCK_FAIL=failure)
+                self.assertRegex(message, rf"(?s)\({failure.split('=')[1]}\).*verify")
+
+    def test_waiting_burns_no_core(self):
+        self.check_waiting_sleeps("portable")
+
+    def test_spirv_never_reaches_a_driver_without_the_function_for_it(self):
+        build_spirv(self.folder)
+        message = self.yoke("check", "k.spv", "--devices", "portable", status=1, MOCK_VERSION="OpenCL 1.2 mock")
+        self.assertIn("none of the devices takes", message)
 
 
 class SubDevices(WithCommand):
