@@ -34,7 +34,8 @@
 enum { CLK_LOCAL_MEM_FENCE = 1, CLK_GLOBAL_MEM_FENCE = 2 };
 
 /* The number of elements in the array that the kernel's parameter was given. */
-#define yoke_length(param) ((void)(param), (size_t)yoke_item_length_(#param))
+#define yoke_length(param) YOKE_LENGTH_(param)
+#define YOKE_LENGTH_(param) ((void)(param), (size_t)yoke_item_length_(#param))
 
 #define YOKE_ASK_(name, dimension) ((size_t)yoke_item_()->name[yoke_dimension_(dimension)])
 static inline unsigned yoke_dimension_(unsigned dimension) { return dimension < 3 ? dimension : 3; }

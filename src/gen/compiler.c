@@ -37,6 +37,17 @@ static void read_flags(generator *g, const char *text) {
     }
 }
 
+/* A build's own options for dependencies would send the preprocessor's answers elsewhere. */
+static void drop_dependency_flags(name_list *flags) {
+    size_t kept = 0;
+    for (size_t i = 0; i < flags->count; i++) {
+        const char *flag = flags->items[i];
+        if (!starts_with(flag, "-M") && !starts_with(flag, "-Wp,-M")) flags->items[kept++] = flag;
+        i += same_text(flag, "-MF") || same_text(flag, "-MT") || same_text(flag, "-MQ");
+    }
+    flags->count = kept;
+}
+
 void read_compiler(generator *g) {
     const generation *r = g->request;
     const char *name = *r->compiler ? *r->compiler : "cc";
@@ -49,6 +60,7 @@ void read_compiler(generator *g) {
     for (const char *const *flag = r->compiler + (*r->compiler != NULL); *flag; flag++)
         ARENA_PUSH(g->arena, g->compiler, *flag);
     if (r->flags_file) read_flags(g, read_whole(g, r->flags_file, NULL));
+    drop_dependency_flags(&g->compiler);
     for (const char *const *d = r->defines; *d; d++) ARENA_PUSH(g->arena, g->compiler, FORMAT(g, "-D%s", *d));
     for (const char *const *d = r->include_dirs; *d; d++) ARENA_PUSH(g->arena, g->compiler, FORMAT(g, "-I%s", *d));
 }

@@ -13,6 +13,9 @@ static source source_of(const char *name, const char *text, size_t length) {
 
 static const char *translate_c(generator *g) {
     source maths = source_of("<math.h>", gen_maths, strlen(gen_maths));
+    const char *const for_x86[] = {"ILOGB_OF_0=INT_MIN", "ILOGB_OF_NAN=INT_MIN", NULL};
+    const char *const for_others[] = {"ILOGB_OF_0=-INT_MAX", "ILOGB_OF_NAN=INT_MAX", NULL};
+    maths.defines = g->is_for_x86 ? for_x86 : for_others;
     find_sections(g, preprocess(&g->words, &maths), true);
     preprocess_for_host(g);
     mend_columns(g);
@@ -50,12 +53,8 @@ static const char *flatten_opencl(generator *g) {
     return w.text;
 }
 
-static const section *kernel_section(const generator *g, const char *name) {
-    for (size_t i = 0; i < g->sections.count; i++) {
-        const section *s = g->sections.items[i];
-        if (s->function && same_text(s->function->name->text, name)) return s;
-    }
-    return NULL;
+static const section *kernel_section(generator *g, const char *name) {
+    return g->sections.count ? section_named(g, intern_text(&g->words, host_name(g, name)), false) : NULL;
 }
 
 /* Of a .cl file, a kernel that is beyond the lowering is left to OpenCL drivers. */

@@ -44,10 +44,12 @@ typedef struct section {
 } section;
 
 typedef struct declared_name {
-    const word *word;
+    const token *token;
     bool is_tag;
     section *section;
 } declared_name;
+
+typedef LIST(declared_name) declared_names;
 
 typedef struct renaming {
     const word *from;
@@ -73,8 +75,9 @@ typedef struct generator {
     word_table words;
     token_list host, device;
     LIST(section *) sections;
-    LIST(declared_name) names; /* sorted */
+    declared_names names; /* sorted */
     LIST(renaming) renamings;
+    LIST(section *) functions; /* in the parser's order, which is that of their tokens */
     bool has_unsigned_char, is_for_x86;
 
     const char *opencl;
@@ -84,6 +87,8 @@ typedef struct generator {
 
 #define FORMAT(g, ...) arena_format((g)->arena, __VA_ARGS__)
 static inline bool spells(const token *t, const char *text) { return same_text(t->word->text, text); }
+static inline bool is_type_word(const token *t) { return t->word->code >= K_VOID && t->word->code <= K_RESTRICT; }
+static inline bool is_tagged(const token *t) { return t->word->code >= K_STRUCT && t->word->code <= K_ENUM; }
 
 static inline bool is_member_name(const section *s, const token *t) {
     return t > s->first && (t[-1].word->code == '.' || t[-1].word->code == P_ARROW);
@@ -104,11 +109,13 @@ bool is_in_system_header(const token *t);
 void mend_columns(generator *g);
 
 /* sections.c */
-section *scan_section(generator *g, const token *first, bool lists_names);
+section *scan_section(generator *g, const token *first, declared_names *names); /* adds those that it declares */
 void find_sections(generator *g, token_list tokens, bool is_library);
 section *section_named(const generator *g, const word *name, bool is_tag); /* a definition, if there is one */
 bool is_c_name(const token *t);
+bool takes_operand(const token *t); /* as an attribute does */
 const token *closing_bracket(const token *open);
+const token *next_at_depth(const token *t, const token *end, int code); /* outside brackets; else `end` */
 void want_kernels(generator *g);
 
 /* names.c */
@@ -117,6 +124,24 @@ word *device_name(generator *g, const token *t);
 word *fresh_name(generator *g, const word *like); /* that the file does not use */
 const char *host_name(const generator *g, const char *name);
 
+/* type_words.c */
+bool has_beside(const section *s, const token *t, int code, bool only_before);
+bool is_possible_choice(generator *g, const section *s, const token *first, const token *colon);
+
+/* statics.c */
+typedef struct local_name {
+    const token *name, *end; /* where it is declared, and where its scope ends */
+    bool is_tag;
+    word *to;
+} local_name;
+
+typedef struct hoisting {
+    LIST(section *) declarations; /* both lists are in the order of the text */
+    LIST(local_name) names;
+} hoisting;
+
+hoisting plan_hoisting(generator *g, const section *s);
+
 /* respell.c */
 void respell(generator *g);
 
@@ -124,6 +149,7 @@ void respell(generator *g);
 void parse_sections(generator *g);
 void attempt(generator *g, section *s, void (*step)(generator *, section *, void *), void *user); /* keeps its error */
 void check_section(generator *g, const section *s);
+void check_constant(generator *g, const variable *v);
 void check_kernel(generator *g, const section *s);
 size_t length_param(const generator *g, const section *s, size_t length);
 
@@ -133,6 +159,7 @@ typedef struct instance {
     bool is_launched;
     LIST(struct call_site) calls;
     LIST(struct spelled_pointer) pointers;
+    LIST(struct insertion) insertions;
     const char *name, *text; /* once it is printed; the text has no name */
 } instance;
 
@@ -146,8 +173,17 @@ typedef struct spelled_pointer {
     struct location *target;
 } spelled_pointer;
 
+typedef struct insertion {
+    const token *before;
+    const char *text;
+} insertion;
+
 instance *infer_spaces(generator *g); /* it calls the kernels, and its pointers those of typedefs */
 address_space space_of(struct location *l);
+
+/* drivers.c */
+void suit_declaration(generator *g, instance *own, const variable *v);
+void suit_expression(generator *g, instance *own, const expr *e);
 
 /* opencl.c */
 const char *print_opencl(generator *g, instance *root);

@@ -63,13 +63,13 @@ static typed_param param_for(generator *g, const generated_kernel *k, const type
 
 static void print_kernel(writer *w, generator *g, const generated_kernel *k) {
     writer names = {.arena = g->arena}, checks = {.arena = g->arena}, args = {.arena = g->arena};
-    write_text(&names, "range");
+    write_text(&names, "yoke_range");
     write_text(&checks, "");
     write_text(&args, "yoke_arg_int(0)");
     write_format(w, "\n/* %s takes:\n", k->name);
     for (size_t i = 0; i < k->param_count; i++) {
         const variable *param = k->function->source->type->params.items[i];
-        const char *name = host_name(g, param->name->text), *x = FORMAT(g, "%s_%zu", name, i + 1);
+        const char *name = host_name(g, param->name->text), *x = FORMAT(g, "yoke_%zu_%s", i + 1, name);
         typed_param typed = param_for(g, k, param->type, x);
         write_format(w, " *     %s: %s\n", name, typed.takes);
         write_format(&names, ", %s", x);
@@ -78,11 +78,12 @@ static void print_kernel(writer *w, generator *g, const generated_kernel *k) {
     }
     for (size_t i = 0; k->section && i < k->section->lengths.count; i++)
         write_format(&args, ", yoke_arg_length(%zu)", length_param(g, k->section, i));
-    write_format(w, " */\n#define %s_launch(%s) \\\n    (%sYOKE_CALL_(range, \"%s\", %s))\n", k->name, names.text,
+    write_format(w, " */\n#define %s_launch(%s) \\\n    (%sYOKE_CALL_(yoke_range, \"%s\", %s))\n", k->name, names.text,
                  checks.text, k->function->source->name->text, args.text);
     write_format(w, "#define %s_program(devices) yoke_embedded_program(devices, &%s)\n", k->name, g->symbol);
     for (int starts = 0; starts < 2; starts++)
-        write_format(w, "#define %1$s_%2$s(devices, %3$s) yoke_%2$s(%1$s_program(devices), %1$s_launch(%3$s))\n",
+        write_format(w,
+                     "#define %1$s_%2$s(yoke_devices, %3$s) yoke_%2$s(%1$s_program(yoke_devices), %1$s_launch(%3$s))\n",
                      k->name, starts ? "start" : "run", names.text);
 }
 

@@ -3,6 +3,8 @@
 
 #include "lang/literal.h"
 
+extern const char gen_tgmath[];
+
 /* A token's `at.file` points to `name`. */
 typedef struct host_file {
     struct host_file *next;
@@ -35,12 +37,13 @@ static const char *run_preprocessor(generator *g, size_t *size) {
                            "-DYOKE_FOR_DEVICES",
                            "-U_FORTIFY_SOURCE",
                            "-fno-inline",
-                           "-idirafter",
+                           "-isystem",
                            g->scratch,
                            "-x",
                            "c",
                            *file == '-' ? FORMAT(g, "./%s", file) : file,
                            NULL};
+    write_whole(g, FORMAT(g, "%s/tgmath.h", g->scratch), gen_tgmath, strlen(gen_tgmath));
     if (!call_compiler(g, g->compiler, flags, "", &text, NULL)) stand_in_for_headers(g, text);
     flags[1] = "-E";
     if (call_compiler(g, g->compiler, flags + 1, "", &text, size)) arena_escape(g->arena);
@@ -63,7 +66,7 @@ static void obey_marker(generator *g, marker *m, const token *t, const token *en
         m->files = m->file;
         memcpy(m->file->name, name.text, name.length);
         for (const token *flag = t + 2; flag < end; flag++) m->file->is_system |= spells(flag, "3");
-        if (!strstr(name.text, ".yoke.h")) add_input(g, m->file->name);
+        if (!strstr(name.text, ".yoke.h") && !starts_with(name.text, g->scratch)) add_input(g, m->file->name);
     }
     m->line_shift = read_number(g->arena, t).integer - (t->at.line + 1);
 }
@@ -74,6 +77,7 @@ static const char *pragma_text(generator *g, const token *t, const token *end) {
     t += spells(t, "GCC") && spells(t + 1, "unroll");
     bool is_contraction = spells(t, "STDC") && spells(t + 1, "FP_CONTRACT");
     if (!is_contraction && !spells(t, "pack") && !spells(t, "unroll")) return NULL;
+    if (spells(t, "unroll") && spells(t + 1, "0")) return "#pragma unroll 1";
     write_format(&text, "#pragma %s", is_contraction ? "OPENCL" : t->word->text);
     while (++t < end) write_format(&text, " %s", t->word->text);
     return text.text;

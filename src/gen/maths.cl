@@ -4,7 +4,7 @@
 #define TWO(T, name, own) T libc_##name(T x, T y) { return own(x, y); }
 #define THREE(T, name, own) T libc_##name(T x, T y, T z) { return own(x, y, z); }
 #define SCALED(T, name, own) T libc_##name(T x, int n) { return own(x, n); }
-#define TO_INT(T, name, own) int libc_##name(T x) { return own(x); }
+#define ILOGB(T, name, own) int libc_##name(T x) { return isnan(x) ? ILOGB_OF_NAN : x == 0 ? ILOGB_OF_0 : own(x); }
 #define TO_LONG(T, name, own) long libc_##name(T x) { return (long)own(x); }
 #define UNARY(name) BOTH(ONE, name, name)
 #define BINARY(name) BOTH(TWO, name, name)
@@ -15,8 +15,15 @@ UNARY(log10) UNARY(log1p) UNARY(log2) UNARY(logb) UNARY(rint) UNARY(round) UNARY
 UNARY(tanh) UNARY(tgamma) UNARY(trunc) BOTH(ONE, nearbyint, rint)
 BINARY(atan2) BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot) BINARY(nextafter)
 BINARY(pow) BINARY(remainder) BOTH(THREE, fma, fma) BOTH(SCALED, ldexp, ldexp) BOTH(SCALED, scalbn, ldexp)
-BOTH(TO_INT, ilogb, ilogb) BOTH(TO_LONG, lrint, rint) BOTH(TO_LONG, llrint, rint) BOTH(TO_LONG, lround, round)
+BOTH(ILOGB, ilogb, ilogb) BOTH(TO_LONG, lrint, rint) BOTH(TO_LONG, llrint, rint) BOTH(TO_LONG, lround, round)
 BOTH(TO_LONG, llround, round)
+
+// C's macros take a float with a double, which the built-ins do not.
+#define COMPARE(name) int libc_##name(double x, double y) { return name(x, y); }
+COMPARE(isgreater) COMPARE(isgreaterequal) COMPARE(isless) COMPARE(islessequal) COMPARE(islessgreater) COMPARE(isunordered)
+
+// What glibc's isinf is.
+int libc_isinf_sign(double x) { return !isinf(x) ? 0 : x < 0 ? -1 : 1; }
 
 #define FREXP(T, name, own) T libc_##name(T x, int *out) { int n; x = own(x, &n); *out = n; return x; }
 #define MODF(T, name, own) T libc_##name(T x, T *out) { T whole; x = own(x, &whole); *out = whole; return x; }
@@ -28,7 +35,16 @@ BOTH(FREXP, frexp, frexp) BOTH(MODF, modf, modf) BOTH(REMQUO, remquo, remquo) BO
     T libc_##prefix##abs(T x) { return (T)abs(x); }                                                                     \
     int libc_clz##suffix(U x) { return (int)clz(x); }                                                                   \
     int libc_ctz##suffix(U x) { return (int)popcount(~x & (x - 1)); }                                                   \
+    int libc_ffs##suffix(T x) { return x ? (int)popcount((U)x ^ ((U)x - 1)) : 0; }                                      \
+    int libc_parity##suffix(U x) { return (int)popcount(x) & 1; }                                                       \
     int libc_popcount##suffix(U x) { return (int)popcount(x); }
 WHOLE(int, uint, , ) WHOLE(long, ulong, l, l) WHOLE(long, ulong, ll, ll)
+long libc_imaxabs(long x) { return (long)abs(x); }
+ushort libc_bswap16(ushort x) { return rotate(x, (ushort)8); }
+uint libc_bswap32(uint x) { return rotate(x & 0xFF00FFU, 24U) | rotate(x & 0xFF00FF00U, 8U); }
+ulong libc_bswap64(ulong x) {
+    x = (x & 0xFF00FF00FF00FFUL) << 8 | (x >> 8 & 0xFF00FF00FF00FFUL);
+    return rotate((x & 0xFFFF0000FFFFUL) << 16 | (x >> 16 & 0xFFFF0000FFFFUL), 32UL);
+}
 long libc_expect(long value, long likely) { return value; }
 void libc_unreachable(void) {}

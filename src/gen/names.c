@@ -9,8 +9,7 @@ static bool is_among(const char *name, const char *list) {
 }
 
 /* C's macros for these take any real type, as the built-ins do. */
-static const char same_on_devices[] = "printf isnan isinf isfinite isnormal signbit isgreater isgreaterequal isless "
-                                      "islessequal islessgreater isunordered";
+static const char same_on_devices[] = "printf isnan isinf isfinite isnormal signbit";
 
 /* Drivers keep these for themselves, beside what the front end knows. */
 static const char reserved[] =
@@ -22,7 +21,6 @@ word *library_function(generator *g, const word *name) {
     const section *own = section_named(g, name, false);
     if (own && own->kind != SECTION_PROTOTYPE && !is_in_system_header(own->first)) return NULL;
     const char *plain = name->text + (starts_with(name->text, "__builtin_") ? strlen("__builtin_") : 0);
-    if (same_text(plain, "isinf_sign")) plain = "isinf";
     if (is_among(plain, same_on_devices)) return intern_text(&g->words, plain);
     word *mapped = intern_text(&g->words, FORMAT(g, "libc_%s", plain));
     own = section_named(g, mapped, false);
@@ -35,7 +33,8 @@ static bool clashes(generator *g, const token *t) {
     builtin unused;
     if (is_among(w->text, "bool true false")) return is_declared; /* else they are C23's */
     if (w->code || w->macro || type_named(w->text, w->length) || is_among(w->text, reserved) ||
-        starts_with(w->text, "yoke_"))
+        starts_with(w->text, "yoke_") || starts_with(w->text, "cl_") || starts_with(w->text, "CL_") ||
+        starts_with(w->text, "CLK_"))
         return true;
     return (is_declared || t[1].word->code == '(') && builtin_named(w->text, &unused);
 }

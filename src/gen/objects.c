@@ -21,9 +21,10 @@ const char *built_name(generator *g, const generated_kernel *k, int kind) {
 /* Of the user's flags, only those that choose the target: the others could change results, or tie code to this host. */
 static name_list bare_compiler(generator *g) {
     name_list own = {0};
+    bool is_command = true; /* which may be several words, as in "ccache gcc" */
     for (const char **flag = g->compiler.items; flag < g->compiler.items + g->compiler.count; flag++) {
-        bool is_first = flag == g->compiler.items;
-        if (is_first || starts_with(*flag, "--target") || starts_with(*flag, "--sysroot") ||
+        is_command = is_command && **flag != '-' && **flag != '@';
+        if (is_command || starts_with(*flag, "--target") || starts_with(*flag, "--sysroot") ||
             starts_with(*flag, "-fcf-protection") || starts_with(*flag, "-mbranch-protection") ||
             same_text(*flag, "-target") || same_text(flag[-1], "-target") || same_text(flag[-1], "--sysroot"))
             ARENA_PUSH(g->arena, own, *flag);

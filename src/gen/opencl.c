@@ -69,6 +69,18 @@ static void print_run(writer *w, generator *g, token_run run, const instance *ow
     if (p.first < p.end) write_tokens(w, p.first, p.end, p.edits);
 }
 
+static void add_insertions(const piece *p, const instance *own) {
+    for (size_t i = 0; i < own->insertions.count; i++) {
+        const insertion *added = &own->insertions.items[i];
+        if (added->before < p->first || added->before >= p->end) continue;
+        const char *text = edit_of(p, added->before)->instead;
+        edit_of(p, added->before)->instead = FORMAT(p->g, "%s%s", added->text, text ? text : added->before->word->text);
+    }
+    /* A kernel's bool travels as a byte, but a caller on the device must convert to it as C does. */
+    for (const token *t = p->first; own->section->is_kernel && !own->is_launched && t->word->code != '{'; t++)
+        if (spells(t, "uchar")) edit_of(p, t)->instead = "bool";
+}
+
 static void print_instance(writer *w, generator *g, instance *own) {
     section *s = own->section;
     if (own->name) return;
@@ -77,6 +89,7 @@ static void print_instance(writer *w, generator *g, instance *own) {
         print_instance(w, g, c->callee);
         edit_of(&p, c->name)->instead = c->callee->name;
     }
+    add_insertions(&p, own);
     writer text = {.arena = g->arena};
     write_tokens(&text, p.first, p.end, p.edits);
     own->text = text.text;

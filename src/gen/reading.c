@@ -8,6 +8,8 @@ typedef struct advice {
 static const char no_function_pointers[] =
     "devices have no function pointers. Call the function by name, or choose with a switch.";
 
+static const char no_atomic_types[] = "Use a plain integer, with atomic_add() and its kin from <yoke_kernel.h>.";
+
 /* By a part of the parser's message. */
 static const advice rewordings[] = {
     {"no function pointers", no_function_pointers},
@@ -25,7 +27,9 @@ static const advice library_advice[] = {
     {"str mem wcs bzero sprintf snprintf", "Devices have no string functions: write the loop, or assign the struct."},
     {"put fput fprintf fwrite perror", "Use printf."},
     {"rand srand drand48 lrand48", "Compute random numbers from get_global_id() and a seed."},
-    {"__assert_fail abort exit", "Store a flag in an array, and return. Defining NDEBUG leaves assert() out."},
+    {"__ctype_ tolower toupper", "Compare the character with ranges such as '0' to '9'."},
+    {"__atomic_ __c11_atomic_ __sync_", no_atomic_types},
+    {"__assert_fail abort exit trap", "Store a flag in an array, and return. Defining NDEBUG leaves assert() out."},
 };
 
 static const char *advice_for(const char *name) {
@@ -40,12 +44,33 @@ static const char *error_text(generator *g, const token *t, const char *text) {
     return FORMAT(g, "%s:%u:%u: error: %s", t->at.file, t->at.line, t->at.column, text);
 }
 
+static const advice missing_words[] = {
+    {"_Atomic", no_atomic_types},
+    {"_Complex", "Use a struct of two numbers."},
+    {"__int128", "Use two integers of 64 bits."},
+    {"__auto_type", "Name the type, or use __typeof__."},
+    {"__asm__", "Write it in C."},
+    {"asm", "Write it in C."},
+};
+
+/* The parser takes such a word for a name, and so may stop only at the next. */
+static const char *explain_word(generator *g, const token *t) {
+    for (const token *at = t - (t > g->device.items); at <= t; at++)
+        for (const advice *a = missing_words; a < missing_words + COUNT_OF(missing_words); a++)
+            if (spells(at, a->sign)) return error_text(g, at, FORMAT(g, "devices have no %s. %s", a->sign, a->text));
+    return NULL;
+}
+
 /* A name that the parser does not know may be one that the host has. */
 static const char *explain_unknown(generator *g, const token *t) {
     const char *name = host_name(g, t->word->text);
     const section *s =
         section_named(g, intern_text(&g->words, name), t > g->device.items && t[-1].word->code == K_ENUM);
+    if (s && s->is_library)
+        return error_text(g, t, "on a device, a constant's value cannot call a function. Write the number.");
     if (s && s->error && !is_in_system_header(s->first)) return s->error;
+    if (starts_with(name, "atomic_") && s && s->kind == SECTION_TYPES)
+        return error_text(g, t, FORMAT(g, "devices have no %s. %s", name, no_atomic_types));
     if (s && s->kind == SECTION_VARIABLES)
         return error_text(
             g, t,
@@ -61,7 +86,8 @@ static const char *explain_unknown(generator *g, const token *t) {
 }
 
 static const char *explain(generator *g, const token *t) {
-    const char *known = t && is_identifier(t) && !t->word->symbol ? explain_unknown(g, t) : NULL;
+    const char *known = t ? explain_word(g, t) : NULL;
+    if (t && !known && is_identifier(t) && !t->word->symbol) known = explain_unknown(g, t);
     for (const advice *a = rewordings; t && !known && a < rewordings + COUNT_OF(rewordings); a++)
         if (strstr(yoke_error(), a->sign)) known = error_text(g, t, a->text);
     return known ? known : FORMAT(g, "%s", yoke_error());
@@ -93,6 +119,13 @@ void check_section(generator *g, const section *s) {
     arena_escape(g->arena);
 }
 
+/* A constant is declared even if its value was refused. */
+void check_constant(generator *g, const variable *v) {
+    const section *s =
+        v->is_static && v->name ? section_named(g, intern_text(&g->words, host_name(g, v->name->text)), false) : NULL;
+    if (s && s->kind == SECTION_CONSTANTS) check_section(g, s);
+}
+
 static void parse_run(generator *g, parser *p, token_run run) {
     if (run.first == run.end) return;
     for (resume_at(p, g->device.items + run.first); p->next < g->device.items + run.end;)
@@ -110,6 +143,7 @@ static void parse_prototype(generator *g, section *s, void *user) {
     parse_run(g, p, s->prototype);
     if (p->tree.functions.count == known) error_at(g->arena, s->name->at, "'%s' is defined twice", s->name->word->text);
     s->function = p->tree.functions.items[known];
+    ARENA_PUSH(g->arena, g->functions, s);
 }
 
 void parse_sections(generator *g) {

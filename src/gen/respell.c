@@ -4,7 +4,8 @@
 typedef struct speller {
     generator *g;
     section *section;
-    LIST(renaming) own; /* names that this function's body calls otherwise */
+    hoisting own;
+    LIST(local_name) flags; /* what the body calls a kernel's bool parameters */
 } speller;
 
 static void put(speller *s, const token *like, word *w) {
@@ -20,17 +21,6 @@ static void put_text(speller *s, const token *like, const char *text) {
     }
 }
 
-static bool is_type_word(const token *t) { return t->word->code >= K_VOID && t->word->code <= K_RESTRICT; }
-
-/* Whether the keyword stands among the type's other words, before `t` or on either side. */
-static bool has_beside(const speller *s, const token *t, int code, bool only_before) {
-    const token *at = t;
-    while (at > s->section->first && is_type_word(at - 1)) at--;
-    for (; is_type_word(at) && (at < t || !only_before); at++)
-        if (at->word->code == code) return true;
-    return false;
-}
-
 static _Noreturn void refuse_long_double(const speller *s, const token *t) {
     error_at(s->g->arena, t->at, "devices have no long double. Use double.");
 }
@@ -44,10 +34,20 @@ static void respell_number(speller *s, const token *t) {
     put(s, t, intern_text(&s->g->words, text));
 }
 
+static word *local_name_for(const local_name *names, size_t count, const token *t) {
+    while (count-- > 0) {
+        const local_name *own = &names[count];
+        if (own->name->word == t->word && t >= own->name && t < own->end && own->is_tag == is_tagged(t - 1))
+            return own->to;
+    }
+    return NULL;
+}
+
 static word *name_for(speller *s, const token *t) {
-    for (size_t i = 0; !is_member_name(s->section, t) && i < s->own.count; i++)
-        if (s->own.items[i].from == t->word) return s->own.items[i].to;
-    return device_name(s->g, t);
+    if (is_member_name(s->section, t)) return device_name(s->g, t);
+    word *own = local_name_for(s->own.names.items, s->own.names.count, t);
+    if (!own && s->flags.count && t > s->section->body) own = local_name_for(s->flags.items, s->flags.count, t);
+    return own ? own : device_name(s->g, t);
 }
 
 static const token *respell_length(speller *s, const token *t) {
@@ -72,12 +72,57 @@ static const struct phrase {
                {"static_assert", "_Static_assert", false},
                {"alignas", "_Alignas", false},
                {"nullptr", "((void *)0)", false},
+               {"_Float32", "float", false},
+               {"_Float64", "double", false},
                {"__builtin_inff", "INFINITY", true},
                {"__builtin_huge_valf", "INFINITY", true},
                {"__builtin_nanf", "NAN", true},
                {"__builtin_inf", "HUGE_VAL", true},
                {"__builtin_huge_val", "HUGE_VAL", true},
                {"__builtin_nan", "((double)NAN)", true}};
+
+static void respell_run(speller *s, const token *t, const token *end);
+
+/* Devices call only by name, so the arguments of a chosen function go to each choice. */
+static const token *respell_generic(speller *s, const token *t) {
+    const token *close = closing_bracket(t + 1), *comma = next_at_depth(t + 2, close, ',');
+    const token *last = close[1].word->code == '(' ? closing_bracket(close + 1) : close;
+    put(s, t, t->word);
+    respell_run(s, t + 1, comma);
+    for (const token *end; comma < close; comma = end) {
+        end = next_at_depth(comma + 1, close, ',');
+        if (!is_possible_choice(s->g, s->section, comma + 1, next_at_depth(comma, end, ':'))) continue;
+        bool is_called = last != close && is_c_name(end - 1);
+        respell_run(s, comma, end - is_called);
+        if (is_called) put(s, end - 1, device_name(s->g, (token[]){end[-1], close[1]}));
+        respell_run(s, close + 1, last + 1);
+    }
+    put(s, close, close->word);
+    return last;
+}
+
+static bool is_function_name(const token *t) {
+    return spells(t, "__func__") || spells(t, "__FUNCTION__") || spells(t, "__PRETTY_FUNCTION__");
+}
+
+/* These only steer the host's compiler. */
+static bool is_host_attribute(const token *t) {
+    const char *name = t->word->text + strspn(t->word->text, "_");
+    return starts_with(name, "optimize") || starts_with(name, "target") || starts_with(name, "no_") ||
+           starts_with(name, "leaf") || starts_with(name, "access") || starts_with(name, "returns_nonnull") ||
+           starts_with(name, "gnu_inline") || starts_with(name, "artificial") || starts_with(name, "noipa");
+}
+
+static const token *respell_attributes(speller *s, const token *t) {
+    const token *close = closing_bracket(t + 2);
+    put_text(s, t, "__attribute__((");
+    for (const token *first = t + 3, *end; first < close; first = end + 1) {
+        end = next_at_depth(first, close, ',');
+        if (!is_host_attribute(first)) respell_run(s, first, MIN(end + 1, close));
+    }
+    put_text(s, close, "))");
+    return closing_bracket(t + 1);
+}
 
 /* Returns the last token that it took. */
 static const token *respell_one(speller *s, const token *t) {
@@ -86,14 +131,18 @@ static const token *respell_one(speller *s, const token *t) {
         if (spells(t, p->from) && !section_named(s->g, t->word, false))
             return put_text(s, t, p->to), p->drops_operand ? closing_bracket(t + 1) : t;
     if (spells(t, "__yoke_length")) return respell_length(s, t);
-    if (code == K_LONG && has_beside(s, t, K_DOUBLE, false)) refuse_long_double(s, t);
-    if (code == K_INLINE || (code == K_LONG && has_beside(s, t, K_LONG, true))) return t;
-    if (code == K_CHAR && s->g->has_unsigned_char && !has_beside(s, t, K_SIGNED, false) &&
-        !has_beside(s, t, K_UNSIGNED, false))
+    if (code == K_GENERIC && t[1].word->code == '(') return respell_generic(s, t);
+    if (code == K_ATTRIBUTE && takes_operand(t) && t[2].word->code == '(') return respell_attributes(s, t);
+    if (code == K_LONG && has_beside(s->section, t, K_DOUBLE, false)) refuse_long_double(s, t);
+    if (code == K_INLINE || (code == K_LONG && has_beside(s->section, t, K_LONG, true))) return t;
+    if (code == K_CHAR && s->g->has_unsigned_char && !has_beside(s->section, t, K_SIGNED, false) &&
+        !has_beside(s->section, t, K_UNSIGNED, false))
         put_text(s, t, "unsigned");
     if (t->kind == TOKEN_NUMBER)
         respell_number(s, t);
-    else if (t->kind == TOKEN_CHARACTER && s->g->has_unsigned_char)
+    else if (s->section->body && is_function_name(t))
+        put_text(s, t, FORMAT(s->g, "\"%s\"", s->section->name->word->text));
+    else if (t->kind == TOKEN_CHARACTER && *t->word->text != 'L' && s->g->has_unsigned_char)
         put_text(s, t, FORMAT(s->g, "((int)(uchar)%s)", t->word->text));
     else
         put(s, t, is_c_name(t) ? name_for(s, t) : t->word);
@@ -108,31 +157,9 @@ static void respell_run(speller *s, const token *t, const token *end) {
             t = respell_one(s, t);
 }
 
-static void rename_in_body(speller *s, const word *name) {
-    ARENA_PUSH(s->g->arena, s->own, (renaming){name, fresh_name(s->g, name)});
-}
-
-/* The declaration that starts here, if it has `static` among its first words. */
-static section *static_at(speller *s, const token *t) {
-    const token *word = t;
-    while (is_type_word(word)) word++;
-    return word->word->code == K_STATIC ? scan_section(s->g, t, false) : NULL;
-}
-
-/* OpenCL C has constants only at file scope. */
-static void hoist_constants(speller *s) {
-    for (const token *t = s->section->body + 1; t < s->section->end; t++) {
-        const section *inner = static_at(s, t);
-        if (!inner) continue;
-        if (inner->kind != SECTION_CONSTANTS)
-            error_at(s->g->arena, t->at,
-                     "a static variable lives on the host. Make it const (and no pointer), or pass it to the kernel.");
-        for (const token *name = inner->name; name < inner->end; name = closing_bracket(name) + 1)
-            if (name == inner->name || name[-1].word->code == ',') rename_in_body(s, name->word);
-        put_text(s, t, "constant");
-        respell_run(s, t, inner->end);
-        t = inner->end - 1;
-    }
+static void respell_declaration(speller *s, const section *d) {
+    if (d->kind == SECTION_CONSTANTS) put_text(s, d->first, "constant");
+    respell_run(s, d->first, d->end);
 }
 
 static bool names_bool(const speller *s, const token *t) {
@@ -143,15 +170,18 @@ static bool names_bool(const speller *s, const token *t) {
 }
 
 /* A kernel cannot take a bool, and an array's length may name another parameter. */
-static void respell_param(speller *s, const token *first, const token *end, token_list *flags) {
-    const token *type = first + (first->word->code == K_CONST), *array = first;
-    if (s->section->is_kernel && end - type == 2 && names_bool(s, type)) {
+static void respell_param(speller *s, const token *first, const token *end) {
+    const token *type = first;
+    while (type->word->code == K_CONST || type->word->code == K_VOLATILE) type++;
+    if (s->section->is_kernel && end - type == 2 + (type[1].word->code == K_CONST) && is_c_name(end - 1) &&
+        names_bool(s, type)) {
         put_text(s, first, "uchar");
-        respell_run(s, type + 1, end);
-        ARENA_PUSH(s->g->arena, *flags, type[1]);
+        respell_run(s, end - 1, end);
+        ARENA_PUSH(s->g->arena, s->flags,
+                   (local_name){end - 1, s->section->end, false, fresh_name(s->g, end[-1].word)});
         return;
     }
-    while (array < end && array->word->code != '[') array = closing_bracket(array) + 1;
+    const token *array = next_at_depth(first, end, '[');
     bool decays = array < end && array[-1].word->code != ')';
     respell_run(s, first, decays ? array + 1 : end);
     if (decays) respell_run(s, closing_bracket(array), end);
@@ -167,12 +197,12 @@ static void list_lengths(speller *s) {
     }
 }
 
-static void respell_head(speller *s, token_list *flags) {
+static void respell_head(speller *s) {
     const section *own = s->section;
     respell_run(s, own->first, own->name + 2);
     for (const token *first = own->name + 2, *t = first; first < own->params_end; t = closing_bracket(t) + 1)
         if (t >= own->params_end || t->word->code == ',') {
-            respell_param(s, first, t, flags);
+            respell_param(s, first, t);
             if (t < own->params_end) put(s, t, t->word);
             first = t + 1;
         }
@@ -181,42 +211,43 @@ static void respell_head(speller *s, token_list *flags) {
     respell_run(s, own->params_end, own->body);
 }
 
-static void respell_body(speller *s, token_list flags) {
+static void respell_body(speller *s) {
     const token *t = s->section->body;
     put(s, t, t->word);
-    for (const token *flag = flags.items; flag < flags.items + flags.count; flag++) {
-        const word *given = device_name(s->g, (token[]){*flag, *t});
-        rename_in_body(s, flag->word);
-        put_text(s, t, FORMAT(s->g, "bool %s = %s;", s->own.items[s->own.count - 1].to->text, given->text));
-    }
-    while (++t < s->section->end) {
-        const section *hoisted = static_at(s, t);
-        t = hoisted ? hoisted->end - 1 : s->section->is_library ? put(s, t, t->word), t : respell_one(s, t);
-    }
+    for (const local_name *flag = s->flags.items; flag < s->flags.items + s->flags.count; flag++)
+        put_text(s, t, FORMAT(s->g, "bool %s = %s;", flag->to->text, device_name(s->g, flag->name)->text));
+    for (size_t hoisted = 0; ++t < s->section->end;)
+        if (hoisted < s->own.declarations.count && s->own.declarations.items[hoisted]->first == t)
+            t = s->own.declarations.items[hoisted++]->end - 1, put(s, t, t->word);
+        else if (t->word->code == K_EXTERN) /* all that a device has is declared before the first body */
+            t = next_at_depth(t, s->section->end, ';') - 1;
+        else if (s->section->is_library)
+            put(s, t, t->word);
+        else
+            t = respell_one(s, t);
 }
 
 static token_run run_since(const generator *g, size_t first) { return (token_run){first, g->device.count}; }
 
 static void respell_section(generator *g, section *own, void *unused) {
     (void)unused;
-    speller s = {g, own, .own = {0}};
+    speller s = {.g = g, .section = own};
     size_t first = g->device.count;
     if (own->kind != SECTION_FUNCTION) {
-        if (own->kind == SECTION_CONSTANTS) put_text(&s, own->first, "constant");
-        respell_run(&s, own->first, own->end);
+        respell_declaration(&s, own);
         if (own->first->kind != TOKEN_PRAGMA && own->end[-1].word->code != ';') put_text(&s, own->end - 1, ";");
         own->respelled = run_since(g, first);
         return;
     }
-    token_list flags = {0};
     list_lengths(&s);
-    respell_head(&s, &flags);
+    respell_head(&s);
     put_text(&s, own->body, ";");
     own->prototype = run_since(g, first);
-    hoist_constants(&s);
+    s.own = plan_hoisting(g, own);
+    for (size_t i = 0; i < s.own.declarations.count; i++) respell_declaration(&s, s.own.declarations.items[i]);
     own->hoisted = run_since(g, own->prototype.end);
     for (size_t i = first; i < own->prototype.end - 1; i++) put(&s, &g->device.items[i], g->device.items[i].word);
-    respell_body(&s, flags);
+    respell_body(&s);
     own->respelled = run_since(g, own->hoisted.end);
 }
 

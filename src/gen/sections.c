@@ -13,6 +13,11 @@ const token *closing_bracket(const token *open) {
     return open;
 }
 
+const token *next_at_depth(const token *t, const token *end, int code) {
+    while (t < end && t->word->code != code) t = closing_bracket(t) + 1;
+    return MIN(t, end);
+}
+
 /* In C, OpenCL's keywords are names. */
 bool is_c_name(const token *t) {
     int code = t->word->code;
@@ -20,24 +25,23 @@ bool is_c_name(const token *t) {
                                      code == K_VEC_STEP || spells(t, "bool"));
 }
 
-static bool takes_operand(const token *t) {
+bool takes_operand(const token *t) {
     int code = t->word->code;
     return t[1].word->code == '(' &&
            (code == K_ATTRIBUTE || code == K_TYPEOF || code == K_ALIGNAS || code == K_STATIC_ASSERT ||
             spells(t, "__asm__") || spells(t, "asm") || spells(t, "typeof"));
 }
 
-static bool is_tagged(const token *t) { return t->word->code >= K_STRUCT && t->word->code <= K_ENUM; }
-
 typedef struct scan {
     generator *g;
     section *section;
-    bool lists_names, is_typedef, is_const, is_extern, is_pointer, has_value, has_variables;
+    declared_names *names;
+    bool is_typedef, is_const, is_extern, is_pointer, has_value, has_variables;
     const token *types_end;
 } scan;
 
 static void list_name(scan *s, const token *t, bool is_tag) {
-    if (s->lists_names) ARENA_PUSH(s->g->arena, s->g->names, (declared_name){t->word, is_tag, s->section});
+    ARENA_PUSH(s->g->arena, *s->names, (declared_name){t, is_tag, s->section});
 }
 
 /* Takes "struct name", and its braces if it has them. Returns the last token. */
@@ -99,21 +103,21 @@ static section_kind kind_of(const scan *s) {
     return s->is_const && s->has_value && !s->is_pointer ? SECTION_CONSTANTS : SECTION_VARIABLES;
 }
 
-section *scan_section(generator *g, const token *first, bool lists_names) {
+section *scan_section(generator *g, const token *first, declared_names *names) {
     size_t names_before = g->names.count;
-    scan s = {g, ARENA_NEW(g->arena, section, 1), .lists_names = lists_names};
+    scan s = {g, ARENA_NEW(g->arena, section, 1), .names = names};
     const token *t = s.section->first = first;
     while (first->kind != TOKEN_PRAGMA && t[1].kind != TOKEN_END && t->word->code != ';' && t->word->code != '{')
         t = scan_part(&s, t) + 1;
     if (t->word->code == '{' && s.section->params_end) s.section->body = t;
     s.section->end = t->kind == TOKEN_END ? t : closing_bracket(t) + 1;
     s.section->kind = kind_of(&s);
-    if (s.section->kind < SECTION_PROTOTYPE || !s.types_end || !lists_names) return s.section;
+    if (s.section->kind < SECTION_PROTOTYPE || !s.types_end || names != &g->names) return s.section;
 
     /* Devices may want the type of a host's variable. */
     section *types = arena_copy(g->arena, &(section){SECTION_TYPES, first, s.types_end, .name = NULL}, sizeof(section));
     while (!is_tagged(types->first)) types->first++;
-    for (declared_name *n = g->names.items + names_before; n->word != s.section->name->word || n->is_tag; n++)
+    for (declared_name *n = g->names.items + names_before; n->token < s.types_end && n->token != s.section->name; n++)
         n->section = types;
     ARENA_PUSH(g->arena, g->sections, types);
     return s.section;
@@ -122,14 +126,14 @@ section *scan_section(generator *g, const token *first, bool lists_names) {
 /* Definitions come before the mere declarations of a name. */
 static int compare_names(const void *left, const void *right) {
     const declared_name *a = left, *b = right;
-    if (a->word != b->word) return (uintptr_t)a->word < (uintptr_t)b->word ? -1 : 1;
+    if (a->token->word != b->token->word) return (uintptr_t)a->token->word < (uintptr_t)b->token->word ? -1 : 1;
     if (a->is_tag != b->is_tag) return a->is_tag - b->is_tag;
     return (a->section ? (int)a->section->kind : -1) - (b->section ? (int)b->section->kind : -1);
 }
 
 void find_sections(generator *g, token_list tokens, bool is_library) {
     for (const token *t = tokens.items; t->kind != TOKEN_END;) {
-        section *s = scan_section(g, t, true);
+        section *s = scan_section(g, t, &g->names);
         s->is_library = is_library;
         ARENA_PUSH(g->arena, g->sections, s);
         t = s->end;
@@ -138,13 +142,13 @@ void find_sections(generator *g, token_list tokens, bool is_library) {
 }
 
 section *section_named(const generator *g, const word *name, bool is_tag) {
-    const declared_name key = {name, is_tag, NULL}, *at = g->names.items;
+    const declared_name key = {&(token){.word = (word *)name}, is_tag, NULL}, *at = g->names.items;
     for (size_t left = g->names.count; left;) {
         bool is_later = compare_names(&key, at + left / 2) > 0;
         at += is_later ? left / 2 + 1 : 0;
         left = is_later ? left - left / 2 - 1 : left / 2;
     }
-    return at < g->names.items + g->names.count && at->word == name && at->is_tag == is_tag ? at->section : NULL;
+    return at < g->names.items + g->names.count && at->token->word == name && at->is_tag == is_tag ? at->section : NULL;
 }
 
 typedef LIST(section *) section_list;
@@ -165,7 +169,7 @@ void want_kernels(generator *g) {
         const section *s = todo.items[--todo.count];
         for (const token *t = s->first; t < s->end && !s->is_library; t++) {
             if (!is_c_name(t) || is_member_name(s, t)) continue;
-            const word *mapped = t[1].word->code == '(' ? library_function(g, t->word) : NULL;
+            const word *mapped = library_function(g, t->word);
             want(g, section_named(g, mapped ? mapped : t->word, false), &todo);
             want(g, section_named(g, t->word, true), &todo);
         }

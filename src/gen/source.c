@@ -15,11 +15,17 @@ static void write_literal(writer *w, const char *text) {
     write_text(w, "\"");
 }
 
+/* Types may depend on constants, as in `enum { N = sizeof table }`, so this file has private copies of those. */
 static void print_types(writer *w, const generator *g) {
     for (size_t i = 0; i < g->sections.count; i++) {
         const section *s = g->sections.items[i];
-        if (!s->is_wanted || s->error || s->kind != SECTION_TYPES) continue;
-        write_tokens(w, s->first, s->end, NULL);
+        if (!s->is_wanted || s->error || s->kind > SECTION_CONSTANTS) continue;
+        edit *edits = ARENA_NEW(g->arena, edit, (size_t)(s->end - s->first));
+        if (s->kind == SECTION_CONSTANTS) edits->before = "static __attribute__((unused)) ";
+        for (const token *t = s->first; t < s->end; t++)
+            if (t->word->code == K_STATIC || t->word->code == K_EXTERN || spells(t, "__extension__"))
+                edits[t - s->first].instead = "";
+        write_tokens(w, s->first, s->end, edits);
         if (s->first->kind != TOKEN_PRAGMA && s->end[-1].word->code != ';') write_text(w, ";\n");
     }
 }
@@ -109,7 +115,8 @@ const char *print_source(generator *g) {
     writer w = {.arena = g->arena};
     const generated_kernel *first = g->kernels.items, *end = first + g->kernels.count;
     write_text(&w, "/* Written by `yoke gen`. */\n#pragma GCC diagnostic ignored \"-Wpedantic\"\n"
-                   "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n#include <yoke_embedded.h>\n");
+                   "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n#ifdef __clang__\n"
+                   "#pragma clang diagnostic ignored \"-Wtypedef-redefinition\"\n#endif\n#include <yoke_embedded.h>\n");
     print_types(&w, g);
     for (const generated_kernel *k = first; k < end; k++)
         for (size_t i = 0; k->section && i < k->param_count; i++)

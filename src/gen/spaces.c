@@ -114,6 +114,7 @@ static location *place_of(walk *w, const variable *v) {
         if (w->variables.items[i].variable == v) return w->variables.items[i].location;
     location *l = new_location(w, v->quals.space, v->token);
     ARENA_PUSH(w->g->arena, w->variables, (placed){v, l});
+    check_constant(w->g, v);
     check_type(w, v->type, v->token);
     spell(w, v->type, l, v->token);
     for (size_t i = 0; i < v->initials.count; i++) {
@@ -131,16 +132,31 @@ static location *walk_place(walk *w, const expr *e) {
     return e->kind == E_DEREF ? target : new_location(w, SPACE_PRIVATE, e->first);
 }
 
-static const section *section_of(const generator *g, const function *f) {
-    size_t i = 0;
-    while (g->sections.items[i]->function != f) i++;
-    return g->sections.items[i];
+static section *section_of(const generator *g, const function *f) {
+    section **at = g->functions.items;
+    for (size_t left = g->functions.count; left > 1; left -= left / 2)
+        if (at[left / 2]->function->declarations.items->open <= f->declarations.items->open) at += left / 2;
+    return *at;
 }
 
 static bool takes_pointers(const function *f) {
     for (size_t i = 0; i < f->type->params.count; i++)
         if (is_pointer(f->type->params.items[i]->type)) return true;
     return is_pointer(f->type->element);
+}
+
+static location *enter(walk *caller, section *s, const token *call, location **args);
+
+/* The tree has no trace of a call under sizeof, typeof or _Generic, but the text still needs the function. */
+static void enter_unevaluated(walk *w) {
+    const token *t = w->own->section->function->body->token;
+    for (; is_in_function(w, t); t++) {
+        const function *f = t->word->symbol && t[1].word->code == '(' ? t->word->symbol->function : NULL;
+        section *s = f && !takes_pointers(f) ? section_of(w->g, f) : NULL;
+        if (!s || s == w->own->section) continue;
+        check_section(w->g, s);
+        enter(w, s, t, ARENA_NEW(w->g->arena, location *, f->type->params.count));
+    }
 }
 
 /* `args` has what each parameter points to. Returns what the result does. */
@@ -152,13 +168,13 @@ static location *enter(walk *caller, section *s, const token *call, location **a
                      "'%s' calls itself, and devices have no recursion. Write a loop, with an array as its stack if it "
                      "needs one.",
                      s->name->word->text);
-    if (++*caller->instances > MOST_INSTANCES)
-        error_at(g->arena, s->name->at, "the kernels make more than the limit of %d calls", MOST_INSTANCES);
     walk w = {g, caller->root, call ? s->only_instance : NULL, caller, caller->instances, .result = unknown(caller)};
     bool is_new = !w.own;
     if (is_new) w.own = arena_copy(g->arena, &(instance){.section = s, .is_launched = !call}, sizeof(instance));
     ARENA_PUSH(g->arena, caller->own->calls, (call_site){call, w.own});
     if (!is_new) return NULL;
+    if (++*caller->instances > MOST_INSTANCES)
+        error_at(g->arena, s->name->at, "the kernels make more than the limit of %d calls", MOST_INSTANCES);
     const function *f = s->function;
     for (size_t i = 0; i < f->type->params.count; i++) {
         location *param = place_of(&w, f->type->params.items[i]);
@@ -167,6 +183,7 @@ static location *enter(walk *caller, section *s, const token *call, location **a
     check_type(&w, f->type->element, s->name);
     spell(&w, f->type->element, w.result, s->name);
     walk_statements(&w, f->body->body, !call);
+    enter_unevaluated(&w);
     if (call && !takes_pointers(f)) s->only_instance = w.own;
     return is_pointer(f->type->element) ? target_of(&w, w.result) : NULL;
 }
@@ -178,7 +195,7 @@ static location *walk_call(walk *w, const expr *e) {
         const token *name = e->first;
         while (name->word != e->function->name) name++;
         check_section(w->g, section_of(w->g, e->function));
-        return enter(w, (section *)section_of(w->g, e->function), name, args);
+        return enter(w, section_of(w->g, e->function), name, args);
     }
     return NULL;
 }
@@ -211,7 +228,9 @@ static location *walk_assignment(walk *w, const expr *e) {
 /* Returns what the value points to, or NULL if it is no pointer. */
 static location *walk_value(walk *w, const expr *e) {
     location *left;
-    switch (e ? e->kind : E_REAL) {
+    if (!e) return NULL;
+    suit_expression(w->g, w->own, e);
+    switch (e->kind) {
     case E_REAL: return NULL;
     case E_INTEGER:
     case E_CONVERT: return e->kind == E_CONVERT || is_pointer(e->type) ? walk_conversion(w, e) : NULL;
@@ -244,6 +263,7 @@ static void walk_statements(walk *w, const stmt *s, bool is_outermost) {
                      "YOKE_LOCAL belongs in the outermost block of a kernel that is launched. Declare it there, and "
                      "pass a pointer.");
         if (s->variable) place_of(w, s->variable);
+        if (s->variable) suit_declaration(w->g, w->own, s->variable);
         location *target = walk_value(w, s->value);
         if (s->kind == S_RETURN && target) unite(w, target_of(w, w->result), target, s->token);
         walk_value(w, s->step);

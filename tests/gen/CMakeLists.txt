@@ -1,6 +1,6 @@
 foreach(debug 0 1)
   add_library(c_kernels_${debug} STATIC)
-  yoke_add_kernels(c_kernels_${debug} kernels.c vectors.cl)
+  yoke_add_kernels(c_kernels_${debug} kernels.c corners.c vectors.cl)
   target_compile_definitions(c_kernels_${debug} PRIVATE YOKE_KERNEL_DEBUG=${debug})
   target_link_libraries(c_kernels_${debug} PUBLIC yoke yoke_warnings m)
   add_executable(test_c_kernels_${debug} test_c_kernels.c)

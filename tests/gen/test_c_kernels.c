@@ -1,6 +1,7 @@
 /* Kernels in C give what the host's compiler makes of the same functions, on every kind of device. */
 #include "../support/support.h"
 
+#include "corners.yoke.h"
 #include "kernels.h"
 #include "kernels.yoke.h"
 #include "vectors.yoke.h"
@@ -34,6 +35,15 @@ static void the_library_has_the_meaning_of_c(void **unused) {
     static double out[N][MEANINGS], expected[N][MEANINGS];
     assert_ok(meanings_run(lineup, IN_PARTS({N}), yoke_span(out, N)));
     for (int i = 0; i < N; i++) meanings_at(i, expected[i]);
+    assert_memory_equal(out, expected, sizeof out);
+}
+
+static void corners_have_the_meaning_of_c(void **unused) {
+    (void)unused;
+    const int in[] = {5, 6, 7};
+    const double expected[CORNERS] = {88677, 10, 9, 886, 1, 48, 91, 0x2000006, 1, 3};
+    double out[CORNERS];
+    assert_ok(corners_run(lineup, 1, yoke_span(in, 3), (range){2}, yoke_span(out, CORNERS)));
     assert_memory_equal(out, expected, sizeof out);
 }
 
@@ -134,7 +144,7 @@ int main(void) {
         cmocka_unit_test(the_library_has_the_meaning_of_c),        cmocka_unit_test(groups_share_memory_and_atomics),
         cmocka_unit_test(indices_describe_the_whole_launch),       cmocka_unit_test(a_launch_serves_in_every_flow),
         cmocka_unit_test(a_cl_file_is_embedded_with_its_includes), cmocka_unit_test(printf_takes_the_formats_of_c),
-        cmocka_unit_test(each_instruction_set_gives_the_answer)};
+        cmocka_unit_test(each_instruction_set_gives_the_answer),   cmocka_unit_test(corners_have_the_meaning_of_c)};
     lineup = yoke_open("opencl");
     int failed = lineup ? cmocka_run_group_tests_name("opencl", tests, NULL, NULL) : 0;
     yoke_close(lineup);

@@ -42,6 +42,13 @@ REFUSED = [
     (kernel("if (*x) { YOKE_LOCAL int @t[4]; t[0] = 0; }"), "outermost block"),
     (kernel("*x = f(x);", "int f(int *p) { return @yoke_length(p); }"), "Pass the length on"),
     (kernel("FILE *@f = 0;"), "holds a pointer"),
+    (kernel("*x = _Generic(1L, @long long: 1, default: 2);"), "cannot tell long long from long"),
+    (kernel("*x = _Generic(1LL, @int64_t: 1, default: 2);"), "cannot tell long long from long"),
+    (kernel("*x = _Generic((int8_t)1, @char: 1, default: 2);"), "nor signed char from char"),
+    (kernel("char t[2]; static const int n = sizeof @t; *x = n;", "const char t[9] = {0};"), "Make that static too"),
+    (kernel("*x = e;", "static const double e = @__builtin_exp(1);"), "cannot call a function. Write the number"),
+    (kernel("@_Atomic int n = 0; *x = n;"), "with atomic_add() and its kin"),
+    (kernel("*x = (unsigned @__int128)1;"), "Use two integers"),
     (START + "YOKE_KERNEL int @k(void) { return 0; }", "must return void"),
     (START + "@static YOKE_KERNEL void k(void) {}", "cannot be static"),
     ("@int main(void) { return 0; }", "mark one with YOKE_KERNEL"),
@@ -104,6 +111,11 @@ class Errors(InScratch):
                 with self.subTest(language=language, wrong=wrong):
                     self.write("caller.c", CALLER % ", ".join([*RIGHT[:index], wrong, *RIGHT[index + 1 :]]))
                     self.assertIn(message, self.call(*check, "-w", fails=True))
+
+    def test_the_flags_of_a_real_build(self):
+        self.write("k.c", kernel("*x = 1;", '#include "k.yoke.h"'))
+        self.call(BUILD / "yoke", "gen", "k.c", "--", "env", "cc", INCLUDE, "-MMD", "-MP", "-MF", "own.d")
+        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["k.c", *(f"k.yoke.{x}" for x in "cdho")])
 
     def test_wrong_calls_of_the_command(self):
         self.assertIn("cannot open 'k.c'", self.generate(fails=True))
