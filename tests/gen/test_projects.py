@@ -39,6 +39,18 @@ int main(int argc, char **argv) {
     yoke_close(devices);
 }
 """
+LATE_FLAGS = """cmake_minimum_required(VERSION 3.21)
+project(outside C)
+find_package(yoke REQUIRED)
+add_library(app SHARED)
+yoke_add_kernels(app "my app.c")
+set(CMAKE_C_FLAGS "-DIS_C -Dmain=start")
+set_source_files_properties("my app.c" PROPERTIES COMPILE_FLAGS -DOFFSET=app_EXPORTS INCLUDE_DIRECTORIES
+                            "${PROJECT_SOURCE_DIR}/my headers")
+target_link_libraries(app PRIVATE yoke::yoke)
+add_executable(caller caller.c)
+target_link_libraries(caller PRIVATE app)
+"""
 
 
 class Projects(InScratch):
@@ -85,6 +97,12 @@ class Projects(InScratch):
                 self.assertEqual(self.run_bare(), "94 34 64\n")
                 self.build(*options, "-DOFFSET=2")
                 self.assertEqual(self.run_bare(), "95 35 65\n")
+
+    def test_devices_get_flags_that_come_late_or_from_cmake_itself(self):
+        self.write("CMakeLists.txt", LATE_FLAGS)
+        self.write("caller.c", "#undef main\nint start(int, char **);\nint main(int n, char **a) { start(n, a); }\n")
+        self.build("-DCMAKE_BUILD_TYPE=Release")
+        self.assertEqual(self.run_bare("build/caller"), "64 24 44\n")
 
     def test_gdb_stops_in_the_kernel(self):
         self.build("-DCMAKE_BUILD_TYPE=Debug")
