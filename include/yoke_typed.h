@@ -105,6 +105,7 @@ template <class T> yoke_arg yoke_copy_(const T &value) { return yoke_arg_value(&
 #define YOKE_CALL_(range, kernel, ...)                                                                                 \
     yoke_aim_((yoke_launch[]){YOKE_RANGE_(range)}, kernel, (const yoke_arg[]){__VA_ARGS__},                            \
               sizeof((const yoke_arg[]){__VA_ARGS__}) / sizeof(yoke_arg))
+#undef _Static_assert /* glibc's stand-in for C99 loses the message, and clang refuses a span in it */
 #define YOKE_MUST_(test, message)                                                                                      \
     (void)__extension__({                                                                                              \
         _Static_assert(test, message);                                                                                 \

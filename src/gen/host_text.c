@@ -1,6 +1,8 @@
 /* A C file's tokens, as the user's compiler preprocesses them. */
 #include "gen/gen.h"
 
+#include <ctype.h>
+
 #include "lang/literal.h"
 
 extern const char gen_tgmath[];
@@ -83,11 +85,40 @@ static const char *pragma_text(generator *g, const token *t, const token *end) {
     return text.text;
 }
 
+/* The tokenizer would take the quote of C23's 1'000 for the start of a character. */
+static token_list tokenize_c23(generator *g, const char *text, size_t size) {
+    char *plain = arena_alloc(g->arena, size + 1), *out = plain, quote = 0;
+    bool in_word = false, in_number = false;
+    for (const char *c = text; c < text + size; c++) {
+        bool is_letter = isalnum((unsigned char)*c) || *c == '_';
+        if (in_number && *c == '\'' && isalnum((unsigned char)c[1])) continue;
+        in_number = !quote && (in_number ? is_letter || *c == '.' : !in_word && isdigit((unsigned char)*c));
+        in_word = is_letter;
+        if (quote && *c == '\\' && c + 1 < text + size)
+            *out++ = *c++;
+        else if (*c == quote || *c == '\n')
+            quote = 0;
+        else if (!quote && (*c == '"' || *c == '\''))
+            quote = *c;
+        *out++ = *c;
+    }
+    return tokenize(&g->words, g->request->file, plain, (size_t)(out - plain));
+}
+
+/* C23's own [[attributes]] change no result. A vendor's, with its ::, might. */
+static bool starts_hint(const token *t) {
+    if (t->word->code != '[' || t[1].word->code != '[') return false;
+    for (const token *end = closing_bracket(t); t < end; t++)
+        if (t->word->code == ':' || t->word->code == '#') return false;
+    return true;
+}
+
 void preprocess_for_host(generator *g) {
     size_t size;
     const char *text = run_preprocessor(g, &size);
     marker m = {0};
-    for (const token *t = tokenize(&g->words, g->request->file, text, size).items;; t++) {
+    for (const token *t = tokenize_c23(g, text, size).items;; t++) {
+        while (starts_hint(t)) t = closing_bracket(t) + 1;
         token own = *t;
         if (t->starts_line && t->word->code == '#') {
             const token *start = t + 1;
@@ -126,7 +157,7 @@ static void mend_line(generator *g, token *t, const token *end) {
     for (uint32_t line = t->at.line; t < end && next->kind != TOKEN_END && next->at.line == line; t++) {
         const token *found = next;
         while (t->kind != TOKEN_PUNCTUATOR && found->word != t->word && found->kind != TOKEN_END &&
-               found->at.line == line)
+               found->at.line == line && found - next < 256)
             found++;
         bool is_found = found->word == t->word && found->at.line == line;
         t->at.column = (is_found ? found : next)->at.column;

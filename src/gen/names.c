@@ -51,9 +51,9 @@ word *device_name(generator *g, const token *t) {
 }
 
 word *fresh_name(generator *g, const word *like) {
-    for (unsigned tries = 0;; tries++) {
+    for (size_t suffix = 0;; suffix = suffix < 9 ? suffix + 1 : suffix + g->words.count) {
         size_t known = g->words.count;
-        word *made = intern_text(&g->words, FORMAT(g, "%s_%.0u", like->text, tries));
+        word *made = intern_text(&g->words, FORMAT(g, "%s_%.0zu", like->text, suffix));
         if (g->words.count > known) return made;
     }
 }

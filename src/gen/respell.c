@@ -199,7 +199,9 @@ static void list_lengths(speller *s) {
 
 static void respell_head(speller *s) {
     const section *own = s->section;
-    respell_run(s, own->first, own->name + 2);
+    const token *members = next_at_depth(own->first, own->name, '{'); /* they have a section of their own */
+    respell_run(s, own->first, members);
+    respell_run(s, members < own->name ? closing_bracket(members) + 1 : members, own->name + 2);
     for (const token *first = own->name + 2, *t = first; first < own->params_end; t = closing_bracket(t) + 1)
         if (t >= own->params_end || t->word->code == ',') {
             respell_param(s, first, t);

@@ -112,9 +112,9 @@ section *scan_section(generator *g, const token *first, declared_names *names) {
     if (t->word->code == '{' && s.section->params_end) s.section->body = t;
     s.section->end = t->kind == TOKEN_END ? t : closing_bracket(t) + 1;
     s.section->kind = kind_of(&s);
-    if (s.section->kind < SECTION_PROTOTYPE || !s.types_end || names != &g->names) return s.section;
+    if (s.section->kind < SECTION_FUNCTION || !s.types_end || names != &g->names) return s.section;
 
-    /* Devices may want the type of a host's variable. */
+    /* Devices may want the type of a host's variable, or of a function's result. */
     section *types = arena_copy(g->arena, &(section){SECTION_TYPES, first, s.types_end, .name = NULL}, sizeof(section));
     while (!is_tagged(types->first)) types->first++;
     for (declared_name *n = g->names.items + names_before; n->token < s.types_end && n->token != s.section->name; n++)

@@ -4,7 +4,8 @@ import unittest
 
 from scratch import BUILD, ROOT, InScratch
 
-START = "".join(f"#include <{name}.h>\n" for name in "assert math stdio stdint stdlib string yoke_kernel".split())
+HEADERS = ["assert", "math", "stdio", "stdint", "stdlib", "string", "yoke_kernel"]
+START = "".join(f"#include <{name}.h>\n" for name in HEADERS)
 INCLUDE = f"-I{ROOT}/include"
 
 
@@ -116,6 +117,20 @@ class Errors(InScratch):
         self.write("k.c", kernel("*x = 1;", '#include "k.yoke.h"'))
         self.call(BUILD / "yoke", "gen", "k.c", "--", "env", "cc", INCLUDE, "-MMD", "-MP", "-MF", "own.d")
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["k.c", *(f"k.yoke.{x}" for x in "cdho")])
+
+    def test_c23_and_odd_host_code(self):
+        before = """int old(a) int a; { return a + 1'000; }
+[[maybe_unused]] static struct made { int n; } make(void) { return (struct made){1'0 + '1'}; }"""
+        self.write("k.c", kernel("_Static_assert(1'0 + '1' == 59, \"it's\"); *x = make();", before, "struct made *x"))
+        self.generate("gcc", "-std=c2x")
+        self.call("gcc", "-std=c2x", INCLUDE, "-c", "k.yoke.c")
+
+    def test_a_caller_in_c99(self):
+        self.write("pair.h", "struct pair { int a, b; };\n")
+        self.write("k.c", CALLED)
+        self.generate("clang", "-std=c99")
+        self.write("caller.c", CALLER % ", ".join(RIGHT))
+        self.call("clang", "-std=c99", "-Werror", INCLUDE, "-fsyntax-only", "caller.c", "k.yoke.c")
 
     def test_wrong_calls_of_the_command(self):
         self.assertIn("cannot open 'k.c'", self.generate(fails=True))
