@@ -39,9 +39,12 @@ template <class T> struct yoke_span_ {
 template <class T> yoke_span_<T> yoke_span(T *data, uint64_t count) { return {nullptr, yoke_host(data, count)}; }
 #define yoke_span_of(type, argument) (yoke_span_<type>{nullptr, argument})
 
-struct yoke_held_ {
+class yoke_held_ {
+    friend class yoke_call;
     yoke_arg arg;
     std::vector<char> bytes;
+
+  public:
     yoke_held_(yoke_arg given) : arg(given) {
         if (arg.kind == YOKE_ARG_VALUE)
             bytes.assign(static_cast<const char *>(arg.as.data),

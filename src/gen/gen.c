@@ -19,6 +19,7 @@ static const char *translate_c(generator *g) {
     find_sections(g, preprocess(&g->words, &maths), true);
     preprocess_for_host(g);
     mend_columns(g);
+    check_brackets(g);
     find_sections(g, g->host, false);
     want_kernels(g);
     respell(g);

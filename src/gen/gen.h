@@ -114,6 +114,7 @@ void find_sections(generator *g, token_list tokens, bool is_library);
 section *section_named(const generator *g, const word *name, bool is_tag); /* a definition, if there is one */
 bool is_c_name(const token *t);
 bool takes_operand(const token *t); /* as an attribute does */
+void check_brackets(generator *g);
 const token *closing_bracket(const token *open);
 const token *next_at_depth(const token *t, const token *end, int code); /* outside brackets; else `end` */
 void want_kernels(generator *g);

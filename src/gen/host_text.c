@@ -7,6 +7,8 @@
 
 extern const char gen_tgmath[];
 
+enum { MOST_LOOKAHEAD = 4 }; /* tokens that a reader may peek at beyond the last */
+
 /* A token's `at.file` points to `name`. */
 typedef struct host_file {
     struct host_file *next;
@@ -22,6 +24,7 @@ bool is_in_system_header(const token *t) { return file_of(t)->is_system; }
 static void stand_in_for_headers(generator *g, const char *rule) {
     for (const char *c = rule; *(c += strspn(c, " \n"));) {
         writer name = {.arena = g->arena};
+        write_text(&name, "");
         for (; *c && *c != ' ' && *c != '\n'; c++) write_bytes(&name, c += *c == '\\' && c[1], 1);
         const char *suffix = strstr(name.text, ".yoke.h"), *slash = strrchr(name.text, '/');
         if (!suffix || suffix[strlen(".yoke.h")] || file_exists(name.text) || strstr(name.text, "../")) continue;
@@ -132,8 +135,10 @@ void preprocess_for_host(generator *g) {
         if (!m.file) error_at(g->arena, t->at, "the preprocessor gave no line numbers. Leave out -P.");
         own.at = (place){m.file->name, (uint32_t)(own.at.line + m.line_shift), own.at.column};
         ARENA_PUSH(g->arena, g->host, own);
-        if (t->kind == TOKEN_END) return;
+        if (t->kind == TOKEN_END) break;
     }
+    token end = g->host.items[g->host.count - 1];
+    for (int i = 0; i < MOST_LOOKAHEAD; i++) ARENA_PUSH(g->arena, g->host, end);
 }
 
 static const token *start_of_line(generator *g, const token *t) {

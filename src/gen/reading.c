@@ -85,8 +85,18 @@ static const char *explain_unknown(generator *g, const token *t) {
              : NULL;
 }
 
+/* Such a kernel has hidden parameters, which only a launch fills. */
+static const char *explain_call(generator *g, const token *t) {
+    const section *s = section_named(g, intern_text(&g->words, host_name(g, t->word->text)), false);
+    if (!s || !s->function || !s->lengths.count || t[1].word->code != '(') return NULL;
+    return error_text(
+        g, t,
+        "a kernel that uses yoke_length() can only be launched. Move its work to a helper that takes the length.");
+}
+
 static const char *explain(generator *g, const token *t) {
     const char *known = t ? explain_word(g, t) : NULL;
+    if (t && !known) known = explain_call(g, t);
     if (t && !known && is_identifier(t) && !t->word->symbol) known = explain_unknown(g, t);
     for (const advice *a = rewordings; t && !known && a < rewordings + COUNT_OF(rewordings); a++)
         if (strstr(yoke_error(), a->sign)) known = error_text(g, t, a->text);

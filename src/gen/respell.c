@@ -1,6 +1,8 @@
 /* Respells the wanted sections token by token, until they are OpenCL C but for their address spaces. */
 #include "gen/gen.h"
 
+#include "lang/literal.h"
+
 typedef struct speller {
     generator *g;
     section *section;
@@ -32,6 +34,18 @@ static void respell_number(speller *s, const token *t) {
     if (suffix && is_real && (t[-1].word->code != ')' || t[-2].word->code != K_DOUBLE)) refuse_long_double(s, t);
     if (suffix && (is_real || suffix[1] == *suffix)) memmove(suffix, suffix + 1, strlen(suffix));
     put(s, t, intern_text(&s->g->words, text));
+}
+
+/* Where the host's char is unsigned. Most strings become so by the type that points to them. */
+static void respell_unsigned_text(speller *s, const token *t) {
+    writer bytes = {.arena = s->g->arena};
+    if (*t->word->text == '\'') read_string(&bytes, t);
+    if (bytes.length == 1)
+        put_text(s, t, FORMAT(s->g, "((int)(uchar)%s)", t->word->text));
+    else if (t->kind == TOKEN_STRING && t[-1].kind != TOKEN_STRING && t[1].word->code == '[')
+        put_text(s, t, FORMAT(s->g, "((const uchar *)%s)", t->word->text));
+    else
+        put(s, t, t->word);
 }
 
 static word *local_name_for(const local_name *names, size_t count, const token *t) {
@@ -142,8 +156,8 @@ static const token *respell_one(speller *s, const token *t) {
         respell_number(s, t);
     else if (s->section->body && is_function_name(t))
         put_text(s, t, FORMAT(s->g, "\"%s\"", s->section->name->word->text));
-    else if (t->kind == TOKEN_CHARACTER && *t->word->text != 'L' && s->g->has_unsigned_char)
-        put_text(s, t, FORMAT(s->g, "((int)(uchar)%s)", t->word->text));
+    else if (s->g->has_unsigned_char && (t->kind == TOKEN_CHARACTER || t->kind == TOKEN_STRING))
+        respell_unsigned_text(s, t);
     else
         put(s, t, is_c_name(t) ? name_for(s, t) : t->word);
     return t;

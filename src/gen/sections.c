@@ -13,6 +13,22 @@ const token *closing_bracket(const token *open) {
     return open;
 }
 
+void check_brackets(generator *g) {
+    static const char openers[] = "([{", closers[] = ")]}";
+    LIST(const token *) open = {0};
+    for (const token *t = g->host.items; t->kind != TOKEN_END; t++) {
+        if (depth_change(t) > 0) ARENA_PUSH(g->arena, open, t);
+        if (depth_change(t) >= 0) continue;
+        if (!open.count) error_at(g->arena, t->at, "this '%s' closes nothing", t->word->text);
+        const token *last = open.items[--open.count];
+        char wanted = closers[strchr(openers, last->word->code) - openers];
+        if (t->word->code != wanted)
+            error_at(g->arena, t->at, "expected '%c', for the '%s' on line %u", wanted, last->word->text,
+                     last->at.line);
+    }
+    if (open.count) error_at(g->arena, open.items[open.count - 1]->at, "this bracket is never closed");
+}
+
 const token *next_at_depth(const token *t, const token *end, int code) {
     while (t < end && t->word->code != code) t = closing_bracket(t) + 1;
     return MIN(t, end);

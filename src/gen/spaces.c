@@ -162,7 +162,7 @@ static void enter_unevaluated(walk *w) {
 /* `args` has what each parameter points to. Returns what the result does. */
 static location *enter(walk *caller, section *s, const token *call, location **args) {
     generator *g = caller->g;
-    for (const walk *w = caller; w; w = w->caller)
+    for (const walk *w = caller; call && w; w = w->caller)
         if (w->own->section == s)
             error_at(g->arena, call->at,
                      "'%s' calls itself, and devices have no recursion. Write a loop, with an array as its stack if it "

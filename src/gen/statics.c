@@ -24,7 +24,8 @@ static bool starts_statement(const token *t) {
 static inner_list list_declarations(generator *g, const section *s) {
     inner_list all = {0};
     LIST(const token *) blocks = {0};
-    for (const token *t = s->body; t < s->end - 1; t++) {
+    ARENA_PUSH(g->arena, blocks, s->body);
+    for (const token *t = s->body + 1; t < s->end - 1; t++) {
         if (t->word->code == '{') ARENA_PUSH(g->arena, blocks, t);
         if (t->word->code == '}' && !--blocks.count) break;
         if (!starts_statement(t) || !(is_static(t) || is_tagged(t) || t->word->code == K_TYPEDEF)) continue;

@@ -1,3 +1,4 @@
+set_source_files_properties(corners.c PROPERTIES COMPILE_OPTIONS -funsigned-char) # as on Arm
 foreach(debug 0 1)
   add_library(c_kernels_${debug} STATIC)
   yoke_add_kernels(c_kernels_${debug} kernels.c corners.c vectors.cl)

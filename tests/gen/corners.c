@@ -7,6 +7,7 @@
 
 #pragma GCC diagnostic ignored "-Wpedantic"
 #pragma GCC diagnostic ignored "-Wshadow"
+#pragma GCC diagnostic ignored "-Wmultichar"
 
 static const int weight = 5, table[] = {1, 2, 3};
 enum { FIRST = 1, ENTRIES = sizeof table / sizeof *table };
@@ -46,6 +47,7 @@ static void corners_at(const int *in, int i, double *out) {
     *out++ = LARGER(in[i], in[0]) + table[ENTRIES - 1];
     *out++ = ROOT(x * x) + (double)sizeof ROOT(x) + _Generic(i, int : of_int(i), float : of_float(x));
     *out++ = (double)(sizeof sqrt(x) + 10 * sizeof sqrt(i) + 100 * sizeof pow(x, 2)) + fmax(x, cl_khr_fp64);
+    *out++ = "ab\377"[i] + '\376' + 'ab' + (char)(i + 200);
     *out++ = x / 4 ? 1 : 2;
     *out++ = second((int[]){1, i}) + second(((const int[]){3, 40})) + fract();
     *out++ = isless(x, 2.5) + 10 * __builtin_isinf_sign(-INFINITY * x) + 100 * (ilogb(NAN * x) == FP_ILOGBNAN);

@@ -64,7 +64,8 @@ void meanings_at(int i, double *out) {
     out[1] = sqrtf(x) + (double)lroundf(x) + abs(-i) - 1;
     out[2] = (abs(-i) - 200 < 0) + min(i, 9) + (double)(wide * i) + (char)(200 + i) + '\377';
     out[3] = frexpf(x, &exponent) + modff(x, &whole);
-    out[4] = exponent + whole + (isnan(NAN) != 0) + (isinf(INFINITY) != 0) + (isfinite(x) != 0) + (signbit(-x) != 0);
+    out[4] =
+        exponent + (double)whole + (isnan(NAN) != 0) + (isinf(INFINITY) != 0) + (isfinite(x) != 0) + (signbit(-x) != 0);
     out[5] = fmin(DBL_MAX, M_PI) + FLT_EPSILON + (INT64_MAX > UINT_MAX) + (double)sizeof(long long) + (bool)(i + 256);
 }
 
@@ -77,6 +78,7 @@ static void fold(int *tile, size_t own) {
     }
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it misses the atomic's store
 YOKE_KERNEL void reduce(const int *in, int *sums, uint64_t *total, int *most) {
     YOKE_LOCAL int tile[GROUP];
     size_t own = get_local_id(0), i = get_global_id(0);

@@ -41,7 +41,7 @@ static void the_library_has_the_meaning_of_c(void **unused) {
 static void corners_have_the_meaning_of_c(void **unused) {
     (void)unused;
     const int in[] = {5, 6, 7};
-    const double expected[CORNERS] = {88677, 10, 9, 886, 1, 48, 91, 0x2000006, 1, 3};
+    const double expected[CORNERS] = {88677, 10, 9, 886, 255 + 254 + 0x6162 + 202, 1, 48, 91, 0x2000006, 1, 3};
     double out[CORNERS];
     assert_ok(corners_run(lineup, 1, yoke_span(in, 3), (range){2}, yoke_span(out, CORNERS)));
     assert_memory_equal(out, expected, sizeof out);
