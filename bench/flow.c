@@ -5,6 +5,7 @@
 
 static const char source[] = "kernel void empty(void) {}\n"
                              "kernel void count(global uchar *x) { x[get_global_id(0)]++; }\n"
+                             "kernel void rows(global uchar *x) { x[get_global_id(1) * 1024 + get_global_id(0)]++; }\n"
                              "kernel void pass(global const uchar *in, global uchar *out) {\n"
                              "    out[get_global_id(0)] = in[get_global_id(0)] + 1;\n"
                              "}\n";
@@ -93,8 +94,35 @@ static void watch_memory(void) {
     printf("a million launches: the process grew by %ld KiB\n", peak_kibibytes() - early);
 }
 
+/* Of an array of `rows` rows of 1 KiB, a launch touches all, or the start of each row. */
+static double time_size(size_t rows, bool is_kept, bool is_strided) {
+    unsigned char *x = calloc(rows, 1024);
+    check(!x);
+    memset(x, 1, rows * 1024);
+    yoke_array *kept = is_kept ? yoke_array_adopt(devices, x, rows * 1024, YOKE_U8, 1) : NULL;
+    double start = now();
+    check(yoke_run(program, YOKE_LAUNCH(.kernel = "rows", .global = {is_strided ? 64 : 1024, rows}, .chunks = 8,
+                                        YOKE_ARGS(kept ? yoke_kept(kept) : yoke_host(x, rows * 1024)))) ||
+          yoke_array_release(kept));
+    double seconds = now() - start;
+    check(x[rows * 1024 - 1024] != 2);
+    free(x);
+    return seconds;
+}
+
+static void watch_scaling(void) {
+    enum { ROWS = 100000 };
+    use("sim,sim");
+    for (int way = 0; way < 4; way++) {
+        double small = time_size(ROWS, way & 1, way & 2), large = time_size(10UL * ROWS, way & 1, way & 2);
+        printf("0.1 and 1 GB, %s, %s: %.3f and %.3f s; peak %ld MiB\n", way & 1 ? "kept" : "the caller's",
+               way & 2 ? "strided" : "all", small, large, peak_kibibytes() / 1024);
+    }
+}
+
 int main(void) {
     watch_memory();
+    watch_scaling();
     time_pipeline();
     time_uneven_tasks();
     time_empty_tasks();

@@ -13,7 +13,14 @@ typedef struct held_run {
     holder_set holders;
 } held_run;
 
-typedef LIST(held_run) holder_map; /* the first starts at 0 */
+/* The free room lies at the latest change, so that changing row after row is cheap. The first run starts at 0. */
+typedef struct holder_map {
+    held_run *items;
+    size_t count, capacity, before_gap;
+} holder_map;
+
+bool start_holders(holder_map *m);                 /* the host holds all. False without memory */
+void keep_holders(holder_map *m, holder_set kept); /* everywhere */
 
 /* The holders at `start`. Lowers *end to where they change. */
 holder_set holders_at(const holder_map *m, int64_t start, int64_t *end);

@@ -160,7 +160,7 @@ void store_lose(store *s, holder_set trusted, int64_t base, const span_list *spa
     lock(&s->monitor);
     s->is_spoiled = true;
     if (change(s, base, spans, trusted, 0)) /* without the memory to say which part, it is all */
-        for (size_t i = 0; i < s->map.count; i++) s->map.items[i].holders &= trusted;
+        keep_holders(&s->map, trusted);
     unlock(&s->monitor);
 }
 
@@ -217,7 +217,7 @@ yoke_status store_evict(store *s, unsigned device, bool saves) {
         goes && saves ? carry(s, (route){device, THE_HOST, NULL}, living(s) & ~bit_of(device), 0, &all, &(int64_t){0})
                       : YOKE_OK;
     if (goes && !status) {
-        for (size_t i = 0; i < s->map.count; i++) s->map.items[i].holders &= ~bit_of(device);
+        keep_holders(&s->map, ~bit_of(device));
         int64_t bytes = m->block.bytes;
         block_give(&s->devices[device], &m->block);
         device_count_unpinned(&s->devices[device], -bytes);

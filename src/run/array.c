@@ -18,7 +18,7 @@ static kept *new_kept(yoke_context *c, void *adopted, int64_t bytes) {
     kept *k = mem_zeroed(1, sizeof(kept) + count * (sizeof(mirror) + sizeof(double)));
     char *host = adopted || !k ? adopted : mem_pages((size_t)bytes);
     holder_map map = {0};
-    if (!k || !host || !LIST_PUSH(map, (held_run){0, ON_HOST})) {
+    if (!k || !host || !start_holders(&map)) {
         if (host && !adopted) mem_free_pages(host, (size_t)bytes);
         mem_free(k);
         return NULL;
