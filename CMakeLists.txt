@@ -85,6 +85,8 @@ if(YOKE_EXAMPLES)
     target_link_libraries(bench_${name} PRIVATE yoke yoke_warnings m)
   endforeach()
   yoke_add_kernels(bench_c_kernels bench/c_kernels.c)
+  add_library(bench_from_dotnet MODULE bench/from_dotnet.c)
+  target_link_libraries(bench_from_dotnet PRIVATE yoke yoke_warnings)
 endif()
 
 if(YOKE_TESTS)

@@ -99,6 +99,7 @@ void yoke_close(yoke_context *c) {
     if (!c || os_forked()) return;
     stop_launches(c);
     while (c->arrays) yoke_array_release(c->arrays);
+    yoke_on_device_lost(c, NULL, NULL);
     while (c->programs) yoke_program_release(c->programs);
     context_release(c);
 }

@@ -1,0 +1,120 @@
+using System.Buffers;
+using System.Runtime.InteropServices;
+using Yoke.Interop;
+
+namespace Yoke;
+
+/// <summary>A kernel's argument. Numbers, arrays and kept arrays convert to one by themselves.</summary>
+/// <remarks>Arrays are never copied, and are pinned only while a launch uses them.</remarks>
+public readonly unsafe struct Arg
+{
+    private readonly yoke_arg native; // for an array, `as` is an offset in bytes
+    private readonly object? owner; // an Array, a kept array's Handle, or a function that pins other memory
+
+    private Arg(yoke_arg native, object? owner = null) => (this.native, this.owner) = (native, owner);
+
+    /// <summary>In a pipeline's stage, the frame that comes in.</summary>
+    public static Arg StageInput => new(new() { kind = yoke_arg_kind.StageInput });
+
+    /// <summary>In a pipeline's stage, the frame that goes out.</summary>
+    public static Arg StageOutput => new(new() { kind = yoke_arg_kind.StageOutput });
+
+    internal bool IsSet => native.kind != 0;
+
+    /// <summary>Group-local memory, for that many of the parameter's elements.</summary>
+    public static Arg Local(long count) => new(new() { kind = yoke_arg_kind.Local, count = count });
+
+    /// <summary>A struct or vector, by value.</summary>
+    public static Arg Value<T>(T value) where T : unmanaged =>
+        new(new() { kind = yoke_arg_kind.Value, count = 1, element_size = sizeof(T) }, new[] { value });
+
+    /// <summary>An array of any unmanaged type.</summary>
+    public static Arg Of<T>(T[] array) where T : unmanaged =>
+        new(Element.Of<T>().Array((array ?? throw new ArgumentNullException(nameof(array))).Length, isConst: false), array);
+
+    /// <summary>Memory that the kernel may write.</summary>
+    public static Arg Of<T>(Memory<T> memory) where T : unmanaged => Of<T>(memory, isConst: false);
+
+    /// <summary>Memory that the kernel must not write.</summary>
+    public static Arg Of<T>(ReadOnlyMemory<T> memory) where T : unmanaged => Of(memory, isConst: true);
+
+    /// <summary>A span that the kernel may write. Only a blocking launch can take one.</summary>
+    public static SpanArg Of<T>(Span<T> span) where T : unmanaged => SpanArg.Of<T>(span, isConst: false);
+
+    /// <summary>A span that the kernel must not write.</summary>
+    public static SpanArg Of<T>(ReadOnlySpan<T> span) where T : unmanaged => SpanArg.Of(span, isConst: true);
+
+    /// <summary>A number converts to its parameter's type as in C, and is refused where it does not fit.</summary>
+    public static implicit operator Arg(long number) => new(new() { kind = yoke_arg_kind.Int, @as = number });
+
+    /// <inheritdoc cref="op_Implicit(long)"/>
+    public static implicit operator Arg(ulong number) => new(new() { kind = yoke_arg_kind.Uint, @as = (long)number });
+
+    /// <inheritdoc cref="op_Implicit(long)"/>
+    public static implicit operator Arg(double number) => new(new() { kind = yoke_arg_kind.Real, @as = BitConverter.DoubleToInt64Bits(number) });
+
+    // F# converts only from exactly these types.
+    /// <inheritdoc cref="op_Implicit(long)"/>
+    public static implicit operator Arg(int number) => (long)number;
+
+    /// <inheritdoc cref="op_Implicit(long)"/>
+    public static implicit operator Arg(uint number) => (ulong)number;
+
+    /// <inheritdoc cref="op_Implicit(long)"/>
+    public static implicit operator Arg(float number) => (double)number;
+
+    /// <inheritdoc cref="Of{T}(T[])"/>
+    public static implicit operator Arg(byte[] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[])"/>
+    public static implicit operator Arg(int[] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[])"/>
+    public static implicit operator Arg(uint[] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[])"/>
+    public static implicit operator Arg(long[] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[])"/>
+    public static implicit operator Arg(float[] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[])"/>
+    public static implicit operator Arg(double[] array) => Of(array);
+
+    /// <summary>An array of any unmanaged type and any rank.</summary>
+    public static implicit operator Arg(Array array) => new(Element.Of(array.GetType().GetElementType()!).Array(array.LongLength, isConst: false), array);
+
+    /// <summary>An array that stays on the devices.</summary>
+    public static implicit operator Arg(KeptArray array) => new(new() { kind = yoke_arg_kind.Kept }, array.Handle);
+
+    internal static Arg Pinned(yoke_arg native) => new(native);
+
+    /// <summary>What `as` points to is valid until the pin is disposed.</summary>
+    internal yoke_arg Pin(out MemoryHandle pin)
+    {
+        switch (owner)
+        {
+            case Array array:
+                var pinned = GCHandle.Alloc(array, GCHandleType.Pinned); // which refuses elements with references
+                pin = new((void*)pinned.AddrOfPinnedObject(), pinned);
+                break;
+            case Handle kept:
+                pin = kept.Pin(0);
+                return Native.yoke_kept(kept);
+            default:
+                pin = owner is Func<MemoryHandle> pinOther ? pinOther() : default;
+                break;
+        }
+        return native with { @as = native.@as + (long)pin.Pointer };
+    }
+
+    private static Arg Of<T>(ReadOnlyMemory<T> memory, bool isConst) where T : unmanaged
+    {
+        var native = Element.Of<T>().Array(memory.Length, isConst);
+        return MemoryMarshal.TryGetArray(memory, out var part)
+            ? new(native with { @as = (long)part.Offset * sizeof(T) }, part.Array)
+            : new(native, Pinner(memory));
+    }
+
+    private static Func<MemoryHandle> Pinner<T>(ReadOnlyMemory<T> memory) => () => memory.Pin();
+}

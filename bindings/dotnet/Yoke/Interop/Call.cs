@@ -1,0 +1,119 @@
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Yoke.Interop;
+
+/// <summary>Launches on their way through C. The first exception from a callback waits here until they have ended.</summary>
+internal sealed unsafe class Call : IDisposable
+{
+    private readonly TaskCompletionSource<Report> end = new(TaskCreationOptions.RunContinuationsAsynchronously);
+    private Exception? thrown;
+    private Handle? started;
+    private CancellationTokenRegistration cancelling;
+
+    public Holds Holds { get; } = new();
+    public Task<Report> Ended => end.Task;
+
+    public bool Guard(Action callback)
+    {
+        try
+        {
+            callback();
+            return true;
+        }
+        catch (Exception exception)
+        {
+            _ = Interlocked.CompareExchange(ref thrown, exception, null);
+            if (Volatile.Read(ref started) is { } launch)
+            {
+                Native.yoke_cancel(launch);
+            }
+            return false;
+        }
+    }
+
+    public void Check(Status status)
+    {
+        if (thrown is not null)
+        {
+            ExceptionDispatchInfo.Throw(thrown);
+        }
+        Native.Check(status);
+    }
+
+    public yoke_launch Describe(Launch launch, Holds holds, IProgress<double>? progress = null)
+    {
+        var native = launch.Describe(holds);
+        if (progress is not null || launch.Print is not null)
+        {
+            native.user = holds.Root(new Listener(this, progress, launch.Print));
+            native.progress = progress is null ? null : &OnProgress;
+            native.print = launch.Print is null ? null : &OnPrint;
+        }
+        return native;
+    }
+
+    /// <summary>Disposes of itself when the launch ends.</summary>
+    public Task<Report> Start(Handle program, Launch launch, IProgress<double>? progress, CancellationToken token)
+    {
+        try
+        {
+            nint root = Holds.Root(this);
+            var native = Describe(launch, Holds, progress);
+            started = Handle.Make(program, _ => Native.yoke_start(program, native), Native.yoke_event_release);
+            cancelling = token.UnsafeRegister(_ => Native.yoke_cancel(started), null);
+            if (Native.yoke_on_end(started, &OnEnd, root) != Status.Ok)
+            {
+                End(Native.yoke_wait(started));
+            }
+        }
+        catch (Exception exception) when (started is null)
+        {
+            Dispose();
+            end.SetException(exception);
+        }
+        return Ended;
+    }
+
+    public void Dispose()
+    {
+        cancelling.Dispose();
+        started?.Dispose();
+        Holds.Dispose();
+    }
+
+    /// <summary>Arrays are free again before anyone hears of the end.</summary>
+    private void End(Status status)
+    {
+        var failure = thrown ?? (status == Status.Ok ? null : Native.Failure());
+        var report = Report.Last;
+        var token = cancelling.Token;
+        Dispose();
+        _ = failure is null ? end.TrySetResult(report!)
+            : thrown is null && status == Status.Cancelled && token.IsCancellationRequested ? end.TrySetCanceled(token)
+            : end.TrySetException(failure);
+    }
+
+    [UnmanagedCallersOnly]
+    private static void OnEnd(nint user, Status status) => Holds.Target<Call>(user).End(status);
+
+    [UnmanagedCallersOnly]
+    public static void OnTaskEnd(nint user, Status status, int device) => Holds.Target<Call>(user).End(status);
+
+    [UnmanagedCallersOnly]
+    private static void OnProgress(nint user, long done, long items)
+    {
+        var listener = Holds.Target<Listener>(user);
+        _ = listener.Call.Guard(() => listener.Progress!.Report((double)done / items));
+    }
+
+    [UnmanagedCallersOnly]
+    private static void OnPrint(nint user, byte* text, long length)
+    {
+        var listener = Holds.Target<Listener>(user);
+        _ = listener.Call.Guard(() => listener.Print!(Encoding.UTF8.GetString(text, checked((int)length))));
+    }
+
+    private sealed record Listener(Call Call, IProgress<double>? Progress, Action<string>? Print);
+}

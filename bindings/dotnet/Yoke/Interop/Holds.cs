@@ -1,0 +1,49 @@
+using System.Buffers;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Yoke.Interop;
+
+/// <summary>What must stay alive and in place while C can reach it.</summary>
+internal sealed unsafe class Holds : IDisposable
+{
+    private readonly List<MemoryHandle> pins = [];
+    private readonly List<IDisposable> owned = [];
+
+    public nint Keep(Handle handle) => (nint)Keep(handle.Pin(0));
+
+    public void* Keep(MemoryHandle pin)
+    {
+        pins.Add(pin);
+        return pin.Pointer;
+    }
+
+    public void Own(IDisposable other) => owned.Add(other);
+
+    public T* Pin<T>(T[] array) where T : unmanaged => (T*)Keep(array.AsMemory().Pin());
+
+    /// <summary>A callback's user pointer.</summary>
+    public nint Root(object target)
+    {
+        var root = GCHandle.Alloc(target);
+        _ = Keep(new MemoryHandle(null, root));
+        return GCHandle.ToIntPtr(root);
+    }
+
+    public static T Target<T>(nint root) => (T)GCHandle.FromIntPtr(root).Target!;
+
+    public static string WithoutZero(string text) =>
+        text.Contains('\0') ? throw new ArgumentException($"'{text}' has a zero character, where C would cut it.") : text;
+
+    public byte* Text(string? text) => text is null ? null : Pin(Encoding.UTF8.GetBytes(WithoutZero(text) + '\0'));
+
+    public byte** Texts(IEnumerable<string> texts) => (byte**)Pin<nint>([.. texts.Select(text => (nint)Text(text)), 0]);
+
+    public void Dispose()
+    {
+        pins.ForEach(pin => pin.Dispose());
+        owned.ForEach(other => other.Dispose());
+        pins.Clear();
+        owned.Clear();
+    }
+}

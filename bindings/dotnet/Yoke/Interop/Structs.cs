@@ -1,0 +1,126 @@
+// The structs of yoke.h and yoke_flow.h under their own names, by which a test holds them to the headers.
+#pragma warning disable CS0649, CS8981
+namespace Yoke.Interop;
+
+internal unsafe struct yoke_device_info
+{
+    public byte* id, name, vendor, driver;
+    public long memory;
+    public DeviceKind kind;
+    public int units, fp64, shares_host_memory;
+}
+
+internal unsafe struct yoke_compile_options
+{
+    public int size;
+    public MathMode math;
+    public byte* name;
+    public byte** defines, include_dirs;
+    public byte* opencl_options;
+    public int format, reserved;
+}
+
+internal enum yoke_type { Bytes, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64, Struct }
+
+internal enum yoke_arg_kind
+{
+    Int = 1, Uint, Real, Value, Host, HostConst, Local, Image, Sampler, Device, Kept, StageInput, StageOutput,
+}
+
+internal struct yoke_arg
+{
+    public yoke_arg_kind kind;
+    public yoke_type type;
+    public long count, element_size, @as;
+}
+
+internal unsafe struct yoke_declaration
+{
+    public int size, output_only;
+    public byte* param;
+    public long per_item;
+    public nint range, user;
+    public long halo;
+    public Reduction reduction;
+    public int reserved;
+}
+
+internal unsafe struct yoke_launch
+{
+    public int size, dimensions;
+    public byte* kernel;
+    public Extent global, local, offset;
+    public yoke_arg* args;
+    public int arg_count, chunks;
+    public byte* devices;
+    public double* shares;
+    public int share_count, verify;
+    public delegate* unmanaged<nint, long, long, void> progress;
+    public nint chunk_done;
+    public delegate* unmanaged<nint, byte*, long, void> print;
+    public nint user;
+    public yoke_declaration* declarations;
+    public long declaration_count, shared_bytes;
+    public double time_limit;
+}
+
+internal unsafe struct yoke_device_report
+{
+    public byte* name, why_idle;
+    public long items, chunks, bytes_up, bytes_down, peak_bytes;
+    public double busy_seconds;
+    public int lost;
+    public byte* id, why_stand_in;
+}
+
+internal unsafe struct yoke_param_report
+{
+    public byte* name, class_name;
+}
+
+internal unsafe struct yoke_report
+{
+    public double seconds;
+    public byte* why_whole, warning;
+    public yoke_device_report** devices;
+    public yoke_param_report** @params;
+    public int device_count, param_count, split_dimension;
+    public double waited_seconds;
+}
+
+internal unsafe struct yoke_sequence
+{
+    public int size, step_count;
+    public yoke_launch* steps;
+    public long rounds;
+    public nint* swaps;
+    public int swap_count, reserved;
+    public delegate* unmanaged<nint, long, int> after_round;
+    public nint user;
+}
+
+internal struct yoke_frame
+{
+    public long count, element_size;
+    public yoke_type type;
+    public int reserved;
+}
+
+internal unsafe struct yoke_stage
+{
+    public int size, launch_count;
+    public nint program;
+    public yoke_launch* launches;
+    public byte* device;
+    public delegate* unmanaged<nint, void*, void*, int> function;
+    public nint user;
+    public yoke_frame output;
+}
+
+internal unsafe struct yoke_task
+{
+    public int size, on_every_device;
+    public long group;
+    public delegate* unmanaged<nint, Status, int, void> done;
+    public nint user;
+}

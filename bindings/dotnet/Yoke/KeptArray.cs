@@ -1,0 +1,79 @@
+using Yoke.Interop;
+
+namespace Yoke;
+
+/// <summary>An array that stays on the devices between launches.</summary>
+public abstract class KeptArray : IDisposable
+{
+    private protected KeptArray(Handle parent, Func<Holds, nint> make) =>
+        Handle = Handle.Make(parent, make, array => failure = Native.yoke_array_release(array) == Status.Ok ? null : Native.Failure());
+
+    private YokeException? failure;
+
+    /// <summary>The number of elements.</summary>
+    public long Length => Native.yoke_array_count(Handle);
+
+    internal Handle Handle { get; }
+
+    /// <summary>New elements are zeros. Not for a slice or adopted memory, nor while another thread uses the array.</summary>
+    public void Resize(long length) => Native.Check(Native.yoke_array_resize(Handle, length));
+
+    /// <summary>Launches in flight finish first.</summary>
+    /// <exception cref="YokeException">Adopted memory could not be brought up to date.</exception>
+    public void Dispose()
+    {
+        GC.SuppressFinalize(this);
+        Handle.Dispose();
+        if (Interlocked.Exchange(ref failure, null) is { } unheard)
+        {
+            throw unheard;
+        }
+    }
+}
+
+/// <summary>An array that stays on the devices. Calls on its elements first wait for the launches that must come before.</summary>
+public sealed unsafe class KeptArray<T> : KeptArray where T : unmanaged
+{
+    internal KeptArray(Handle parent, Func<Holds, nint> make) : base(parent, make) { }
+
+    /// <summary>For F#, which converts only from exactly this type.</summary>
+    public static implicit operator Arg(KeptArray<T> array) => (KeptArray)array;
+
+    /// <summary>Fills the span with the elements from <paramref name="first"/> on.</summary>
+    public void Read(Span<T> elements, long first = 0)
+    {
+        fixed (T* start = elements)
+        {
+            Native.Check(Native.yoke_array_read(Handle, first, elements.Length, start));
+        }
+    }
+
+    /// <summary>Stores the elements from <paramref name="first"/> on.</summary>
+    public void Write(ReadOnlySpan<T> elements, long first = 0)
+    {
+        fixed (T* start = elements)
+        {
+            Native.Check(Native.yoke_array_write(Handle, first, elements.Length, start));
+        }
+    }
+
+    /// <summary>A copy of all the elements.</summary>
+    public T[] ToArray()
+    {
+        var all = new T[Length];
+        Read(all);
+        return all;
+    }
+
+    /// <summary>Sets every element.</summary>
+    public void Fill(T value) => Native.Check(Native.yoke_array_fill(Handle, 0, Length, &value));
+
+    /// <summary>Copies all the elements into another array, from its element <paramref name="first"/> on.</summary>
+    public void CopyTo(KeptArray<T> other, long first = 0) => Native.Check(Native.yoke_array_copy(other.Handle, first, Handle, 0, Length));
+
+    /// <summary>Some of the same elements, as an array of their own.</summary>
+    public KeptArray<T> Slice(long first, long length) => new(Handle, _ => Native.yoke_array_slice(Handle, first, length));
+
+    /// <summary>The array's bytes. The stream can seek, and cannot grow.</summary>
+    public Stream AsStream() => new ArrayStream(this, sizeof(T));
+}
