@@ -8,7 +8,7 @@
 typedef ucontext_t fiber;
 
 /* When `body` returns, `home` goes on. */
-static inline void fiber_prepare(fiber *f, void (*body)(void), char *stack, size_t bytes, fiber *home) {
+static inline void fiber_prepare(fiber *f, void (*body)(void), void *stack, size_t bytes, fiber *home) {
     getcontext(f);
     f->uc_stack = (stack_t){.ss_sp = stack, .ss_size = bytes};
     f->uc_link = home;

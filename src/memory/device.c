@@ -26,6 +26,10 @@ static yoke_status probe(device *d) {
 static bool may_mean_loss(yoke_status status) { return status == YOKE_ERROR_DEVICE || status == YOKE_ERROR_KERNEL; }
 
 bool device_is_lost(device *d) {
+    lock(&d->starting);
+    bool has_started = d->driver;
+    unlock(&d->starting);
+    if (!has_started) return false;
     if (d->is_broken || !may_mean_loss(yoke_error_status())) return d->is_broken;
     failure why = {0};
     failure_keep(&why);

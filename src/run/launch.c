@@ -9,6 +9,7 @@ void launch_release(launch *l) {
     for (share *s = l->shares; s < l->shares + l->device_count; s++) {
         failure_clear(&s->failure);
         failure_clear(&s->why_stand_in);
+        failure_clear(&s->shortage);
         mem_free(s->uncommitted.items);
         mem_free(s->unprinted.items);
     }

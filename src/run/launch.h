@@ -52,6 +52,7 @@ typedef struct share {
     const char *why_idle;
     failure failure;
     unsigned rejoins;
+    failure shortage; /* that made it rejoin */
     bool is_in_doubt; /* a chunk of it has run and not landed */
     atomic_bool has_run;
     bool is_lost, was_cold, is_chosen, is_in_lineup;

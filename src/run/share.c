@@ -68,6 +68,7 @@ yoke_status share_prepare(share *s) {
     device_reconsider(s->device);
     yoke_status status = place_regions(s);
     known->refused = status && !s->device->ceiling;
+    if (status && s->rejoins) fail(status, "it keeps running out of memory: %s", failure_text(&s->shortage));
     if (!status && s->most_workers > 1 && l->footprints->units / s->appetite.most > 8) device_stock(s->device);
     if (!status && !known->is_warm) status = warm_up(s);
     known->is_warm = !status;
@@ -199,7 +200,9 @@ void share_leave(share *s) {
     l->schedule.devices[s->index].busy_seconds += s->defers ? os_now() - start : 0;
     set_aside(s, s->failure.status ? SHARE_OUT : SHARE_IDLE);
     if (may_rejoin(s)) {
-        failure_clear(&s->failure);
+        failure_clear(&s->shortage);
+        s->shortage = s->failure;
+        s->failure = (failure){0};
         s->is_in_doubt = false;
         s->rejoins++;
         start_leader(s);
@@ -238,7 +241,7 @@ void lead_share(void *user) {
     double start = os_now();
     yoke_status prepared = share_prepare(s);
     l->program->builds[s->index].waiting--;
-    bool is_lost = prepared && s->device->driver && device_is_lost(s->device);
+    bool is_lost = prepared && device_is_lost(s->device);
     if (prepared == YOKE_ERROR_KERNEL) prepared = fail(YOKE_ERROR_DEVICE, "%s", yoke_error());
     if (is_lost) tell_of_losses(l->program->context, prepared);
     if (join(s, prepared, is_lost, os_now() - start)) {

@@ -72,7 +72,7 @@ class WithNvrtc(Mocked):
         ):
             y, report = self.launch(*SIX, "--devices", "cuda:0,cpu", "--chunks", "2", MOCK_FAIL=failure)
             self.assertEqual(y.tolist(), [0, 2, 4, 6, 8, 10])
-            self.assertRegex(report["devices"][0]["why_idle"], rf"\({failure.split('=')[1]}\)|bytes on the device")
+            self.assertRegex(report["devices"][0]["why_idle"], rf"\({failure.split('=')[1]}\)")
 
     def test_a_kernel_that_faults_is_not_run_again(self):
         faults = [f"cuStreamQuery={code}" for code in (700, 702, 710, 714, 715, 716, 717, 718, 719)]

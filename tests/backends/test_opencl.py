@@ -137,7 +137,7 @@ class AsGpu(WithCommand):
             with self.subTest(failure):
                 y, report = self.launch(*self.SIX, "--chunks", "2", MOCK_FAIL=failure)
                 self.assertEqual(y.tolist(), [0, 2, 4, 6, 8, 10])
-                self.assertRegex(report["devices"][0]["why_idle"], rf"\({failure.split('=')[1]}\)|bytes on the device")
+                self.assertRegex(report["devices"][0]["why_idle"], rf"\({failure.split('=')[1]}\)")
 
     def test_what_a_kernel_may_have_caused_is_not_run_again(self):
         for failure in ("kernel=-5", "kernel=-9999", "clEnqueueReadBuffer=-36", "clEnqueueReadBuffer=-5"):

@@ -119,7 +119,7 @@ static void short_memory_evicts_then_shrinks_then_leaves_out(void **unused) {
     assert_ok(yoke_run(
         p, YOKE_LAUNCH(.kernel = "tally", .global = {N}, .chunks = 2, YOKE_ARGS(yoke_host(y, N), yoke_host(x, 16)))));
     assert_true(!yoke_last_report()->devices[0]->items && !yoke_last_report()->devices[0]->lost);
-    assert_contains(yoke_last_report()->devices[0]->why_idle, "bytes");
+    assert_contains(yoke_last_report()->devices[0]->why_idle, "another process has the memory");
     for (int i = 16; i < N; i++) assert_int_equal(x[i], 3 * (i * 7 % 101) + 1);
     close_rigged(c);
     free(x);

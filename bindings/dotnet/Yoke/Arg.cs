@@ -30,7 +30,8 @@ public readonly unsafe struct Arg
 
     /// <summary>An array of any unmanaged type.</summary>
     public static Arg Of<T>(T[] array) where T : unmanaged =>
-        new(Element.Of<T>().Array((array ?? throw new ArgumentNullException(nameof(array))).Length, isConst: false), array);
+        new(Element.Of<T>().Array((array ?? throw new ArgumentNullException(nameof(array))).Length, isConst: false),
+            array);
 
     /// <summary>Memory that the kernel may write.</summary>
     public static Arg Of<T>(Memory<T> memory) where T : unmanaged => Of<T>(memory, isConst: false);
@@ -51,7 +52,8 @@ public readonly unsafe struct Arg
     public static implicit operator Arg(ulong number) => new(new() { kind = yoke_arg_kind.Uint, @as = (long)number });
 
     /// <inheritdoc cref="op_Implicit(long)"/>
-    public static implicit operator Arg(double number) => new(new() { kind = yoke_arg_kind.Real, @as = BitConverter.DoubleToInt64Bits(number) });
+    public static implicit operator Arg(double number) =>
+        new(new() { kind = yoke_arg_kind.Real, @as = BitConverter.DoubleToInt64Bits(number) });
 
     // F# converts only from exactly these types.
     /// <inheritdoc cref="op_Implicit(long)"/>
@@ -82,7 +84,8 @@ public readonly unsafe struct Arg
     public static implicit operator Arg(double[] array) => Of(array);
 
     /// <summary>An array of any unmanaged type and any rank.</summary>
-    public static implicit operator Arg(Array array) => new(Element.Of(array.GetType().GetElementType()!).Array(array.LongLength, isConst: false), array);
+    public static implicit operator Arg(Array array) =>
+        new(Element.Of(array.GetType().GetElementType()!).Array(array.LongLength, isConst: false), array);
 
     /// <summary>An array that stays on the devices.</summary>
     public static implicit operator Arg(KeptArray array) => new(new() { kind = yoke_arg_kind.Kept }, array.Handle);

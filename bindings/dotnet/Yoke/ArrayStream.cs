@@ -49,7 +49,8 @@ internal sealed unsafe class ArrayStream(KeptArray array, int elementSize) : Str
             return [];
         }
         var (first, skipped) = Math.DivRem(Position, elementSize);
-        byte* start = Native.yoke_array_view(array.Handle, first, (skipped + count + elementSize - 1) / elementSize, access);
+        byte* start = Native.yoke_array_view(array.Handle, first, (skipped + count + elementSize - 1) / elementSize,
+            access);
         Position += start != null ? count : throw Native.Failure();
         return new(start + skipped, count);
     }

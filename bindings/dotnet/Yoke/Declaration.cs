@@ -21,13 +21,16 @@ public enum Reduction
     Xor,
 }
 
-/// <summary>Facts about one array parameter. A false one gives a wrong answer, which <see cref="Launch.Verify"/> finds.</summary>
+/// <summary>
+/// Facts about one array parameter. A false one gives a wrong answer, which <see cref="Launch.Verify"/> finds.
+/// </summary>
 /// <param name="Param">The parameter's name.</param>
 /// <param name="OutputOnly">The launch stores every element, and reads none.</param>
 /// <param name="PerItem">Item i touches this many elements, from i times as many.</param>
 /// <param name="Halo">It may read this many more on each side.</param>
 /// <param name="Reduction">How it folds values in.</param>
-public sealed record Declaration(string Param, bool OutputOnly = false, long PerItem = 0, long Halo = 0, Reduction Reduction = Reduction.None)
+public sealed record Declaration(string Param, bool OutputOnly = false, long PerItem = 0, long Halo = 0,
+    Reduction Reduction = Reduction.None)
 {
     internal unsafe yoke_declaration Describe(Holds holds) => new()
     {

@@ -6,7 +6,9 @@ using Yoke.Interop;
 
 namespace Yoke;
 
-/// <summary>Devices that launches share. Any thread may use them. They close once all that was made from them has.</summary>
+/// <summary>
+/// Devices that launches share. Any thread may use them. They close once all that was made from them has.
+/// </summary>
 public sealed unsafe class Devices : IReadOnlyList<Device>, IDisposable
 {
     // By address, because a callback may still be on its way when a context closes.
@@ -35,7 +37,9 @@ public sealed unsafe class Devices : IReadOnlyList<Device>, IDisposable
     /// <inheritdoc/>
     public Device this[int index] => all[index];
 
-    /// <summary>Opens what a selector names, such as "gpu" or "all,-cpu". Null means $YOKE_DEVICES, or else all.</summary>
+    /// <summary>
+    /// Opens what a selector names, such as "gpu" or "all,-cpu". Null means $YOKE_DEVICES, or else all.
+    /// </summary>
     public static Devices Open(string? selector = null) => new(_ => Native.yoke_open(selector));
 
     /// <summary>Opens some of other, open devices anew, in this order.</summary>
@@ -53,7 +57,8 @@ public sealed unsafe class Devices : IReadOnlyList<Device>, IDisposable
 
     /// <summary>Reads and checks OpenCL C.</summary>
     /// <exception cref="CompileException">It has an error.</exception>
-    public KernelProgram Compile(string source, CompileOptions? options = null) => Compile(Encoding.UTF8.GetBytes(source), options);
+    public KernelProgram Compile(string source, CompileOptions? options = null) =>
+        Compile(Encoding.UTF8.GetBytes(source), options);
 
     /// <summary>The same for bytes, which may also be SPIR-V or a CUBIN.</summary>
     public KernelProgram Compile(byte[] code, CompileOptions? options = null) =>
@@ -63,22 +68,33 @@ public sealed unsafe class Devices : IReadOnlyList<Device>, IDisposable
     public KernelProgram CompileFile(string path, CompileOptions? options = null) =>
         new(Context, options, native => Native.yoke_compile_file(Context, Holds.WithoutZero(path), native));
 
+    /// <inheritdoc cref="CreateArray{T}(long)"/>
+    /// <remarks>F# does not widen a product of ints.</remarks>
+    public KeptArray<T> CreateArray<T>(int length) where T : unmanaged => CreateArray<T>((long)length);
+
     /// <summary>An array of zeros that stays on the devices between launches.</summary>
     public KeptArray<T> CreateArray<T>(long length) where T : unmanaged =>
         new(Context, _ => Native.yoke_array_create(Context, length, Element.Of<T>().Type, sizeof(T)));
 
-    /// <summary>The same around your memory, which is pinned until the array is disposed, and up to date again then.</summary>
+    /// <summary>
+    /// The same around your memory, which is pinned until the array is disposed, and up to date again then.
+    /// </summary>
     public KeptArray<T> Adopt<T>(Memory<T> memory) where T : unmanaged =>
-        new(Context, holds => Native.yoke_array_adopt(Context, holds.Keep(memory.Pin()), memory.Length, Element.Of<T>().Type, sizeof(T)));
+        new(Context, holds => Native.yoke_array_adopt(Context, holds.Keep(memory.Pin()), memory.Length,
+            Element.Of<T>().Type, sizeof(T)));
 
-    /// <summary>Zeroed memory that a GPU reaches with no staging copy. It is slow to allocate, and must be disposed.</summary>
+    /// <summary>
+    /// Zeroed memory that a GPU reaches with no staging copy. It is slow to allocate, and must be disposed.
+    /// </summary>
     public PageLockedMemory<T> AllocatePageLocked<T>(int length) where T : unmanaged => new(Context, length);
 
     /// <summary>Stages that work on different frames at once. A frame that goes in has that many elements.</summary>
     public Pipeline<TIn, TOut> CreatePipeline<TIn, TOut>(int inputLength, params Stage[] stages)
         where TIn : unmanaged where TOut : unmanaged => new(Context, inputLength, stages);
 
-    /// <summary>A queue of independent launches, for the devices that a selector picks. A capacity of 0 means 256.</summary>
+    /// <summary>
+    /// A queue of independent launches, for the devices that a selector picks. A capacity of 0 means 256.
+    /// </summary>
     public TaskPool CreatePool(string? selector = null, int capacity = 0) => new(Context, selector, capacity);
 
     /// <inheritdoc/>

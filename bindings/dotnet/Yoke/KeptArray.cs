@@ -6,7 +6,8 @@ namespace Yoke;
 public abstract class KeptArray : IDisposable
 {
     private protected KeptArray(Handle parent, Func<Holds, nint> make) =>
-        Handle = Handle.Make(parent, make, array => failure = Native.yoke_array_release(array) == Status.Ok ? null : Native.Failure());
+        Handle = Handle.Make(parent, make, array =>
+            failure = Native.yoke_array_release(array) == Status.Ok ? null : Native.Failure());
 
     private YokeException? failure;
 
@@ -15,7 +16,9 @@ public abstract class KeptArray : IDisposable
 
     internal Handle Handle { get; }
 
-    /// <summary>New elements are zeros. Not for a slice or adopted memory, nor while another thread uses the array.</summary>
+    /// <summary>
+    /// New elements are zeros. Not for a slice or adopted memory, nor while another thread uses the array.
+    /// </summary>
     public void Resize(long length) => Native.Check(Native.yoke_array_resize(Handle, length));
 
     /// <summary>Launches in flight finish first.</summary>
@@ -31,7 +34,9 @@ public abstract class KeptArray : IDisposable
     }
 }
 
-/// <summary>An array that stays on the devices. Calls on its elements first wait for the launches that must come before.</summary>
+/// <summary>
+/// An array that stays on the devices. Calls on its elements first wait for the launches that must come before.
+/// </summary>
 public sealed unsafe class KeptArray<T> : KeptArray where T : unmanaged
 {
     internal KeptArray(Handle parent, Func<Holds, nint> make) : base(parent, make) { }
@@ -69,10 +74,12 @@ public sealed unsafe class KeptArray<T> : KeptArray where T : unmanaged
     public void Fill(T value) => Native.Check(Native.yoke_array_fill(Handle, 0, Length, &value));
 
     /// <summary>Copies all the elements into another array, from its element <paramref name="first"/> on.</summary>
-    public void CopyTo(KeptArray<T> other, long first = 0) => Native.Check(Native.yoke_array_copy(other.Handle, first, Handle, 0, Length));
+    public void CopyTo(KeptArray<T> other, long first = 0) =>
+        Native.Check(Native.yoke_array_copy(other.Handle, first, Handle, 0, Length));
 
     /// <summary>Some of the same elements, as an array of their own.</summary>
-    public KeptArray<T> Slice(long first, long length) => new(Handle, _ => Native.yoke_array_slice(Handle, first, length));
+    public KeptArray<T> Slice(long first, long length) =>
+        new(Handle, _ => Native.yoke_array_slice(Handle, first, length));
 
     /// <summary>The array's bytes. The stream can seek, and cannot grow.</summary>
     public Stream AsStream() => new ArrayStream(this, sizeof(T));

@@ -36,7 +36,8 @@ public sealed unsafe class KernelProgram : IDisposable
         scoped var name = default(Utf8StringMarshaller.ManagedToUnmanagedIn);
         try
         {
-            name.FromManaged(Holds.WithoutZero(kernel), stackalloc byte[Utf8StringMarshaller.ManagedToUnmanagedIn.BufferSize]);
+            name.FromManaged(Holds.WithoutZero(kernel),
+                stackalloc byte[Utf8StringMarshaller.ManagedToUnmanagedIn.BufferSize]);
             for (int i = 0; i < args.Length; i++)
             {
                 native[i] = args[i].Pin(out pins[i]);
@@ -55,11 +56,14 @@ public sealed unsafe class KernelProgram : IDisposable
 
     /// <inheritdoc cref="Run(string, WorkItems, ReadOnlySpan{Arg})"/>
     [OverloadResolutionPriority(1)]
-    public void Run(string kernel, WorkItems items, params Arg[] args) => Run(kernel, items, new ReadOnlySpan<Arg>(args));
+    public void Run(string kernel, WorkItems items, params Arg[] args) =>
+        Run(kernel, items, new ReadOnlySpan<Arg>(args));
 
     /// <summary>The same with spans among up to twelve arguments.</summary>
-    public void Run(string kernel, WorkItems items, SpanArg a, SpanArg b = default, SpanArg c = default, SpanArg d = default, SpanArg e = default, SpanArg f = default,
-        SpanArg g = default, SpanArg h = default, SpanArg i = default, SpanArg j = default, SpanArg k = default, SpanArg l = default)
+    public void Run(string kernel, WorkItems items, SpanArg a, SpanArg b = default, SpanArg c = default,
+        SpanArg d = default, SpanArg e = default, SpanArg f = default,
+        SpanArg g = default, SpanArg h = default, SpanArg i = default, SpanArg j = default, SpanArg k = default,
+            SpanArg l = default)
     {
         fixed (byte* pa = a, pb = b, pc = c, pd = d, pe = e, pf = f, pg = g, ph = h, pi = i, pj = j, pk = k, pl = l)
         {
@@ -81,11 +85,17 @@ public sealed unsafe class KernelProgram : IDisposable
         call.Check(Native.yoke_run(Handle, call.Describe(launch, call.Holds, progress)));
     }
 
-    /// <summary>Starts a kernel, after the earlier launches that touch the same memory. Leave its arrays alone until it ends.</summary>
-    public Task<Report> RunAsync(string kernel, WorkItems items, params Arg[] args) => RunAsync(new Launch(kernel, items, args));
+    /// <summary>
+    /// Starts a kernel, after the earlier launches that touch the same memory. Leave its arrays alone until it ends.
+    /// </summary>
+    public Task<Report> RunAsync(string kernel, WorkItems items, params Arg[] args) =>
+        RunAsync(new Launch(kernel, items, args));
 
-    /// <summary>The same for a launch with options. After a cancel, arrays hold the results of some work-items only.</summary>
-    public Task<Report> RunAsync(Launch launch, IProgress<double>? progress = null, CancellationToken cancellationToken = default) =>
+    /// <summary>
+    /// The same for a launch with options. After a cancel, arrays hold the results of some work-items only.
+    /// </summary>
+    public Task<Report> RunAsync(Launch launch, IProgress<double>? progress = null,
+        CancellationToken cancellationToken = default) =>
         cancellationToken.IsCancellationRequested
             ? Task.FromCanceled<Report>(cancellationToken)
             : new Call().Start(Handle, launch, progress, cancellationToken);

@@ -101,7 +101,8 @@ public sealed class Launch(string kernel, WorkItems items, params Arg[] args)
             chunks = Chunks,
             shares = Shares.Count > 0 ? holds.Pin(Shares.ToArray()) : null,
             share_count = Shares.Count,
-            declarations = Declarations.Count > 0 ? holds.Pin(Declarations.Select(fact => fact.Describe(holds)).ToArray()) : null,
+            declarations = Declarations.Count > 0
+                ? holds.Pin(Declarations.Select(fact => fact.Describe(holds)).ToArray()) : null,
             declaration_count = Declarations.Count,
             verify = Verify ? 1 : 0,
             time_limit = TimeLimit.TotalSeconds,

@@ -3,7 +3,9 @@ using Yoke.Interop;
 
 namespace Yoke;
 
-/// <summary>Memory that a GPU reaches with no staging copy. Only disposing frees it: a span would not keep it alive.</summary>
+/// <summary>
+/// Memory that a GPU reaches with no staging copy. Only disposing frees it: a span would not keep it alive.
+/// </summary>
 public sealed unsafe class PageLockedMemory<T> : MemoryManager<T> where T : unmanaged
 {
     private readonly Handle handle;
@@ -26,7 +28,8 @@ public sealed unsafe class PageLockedMemory<T> : MemoryManager<T> where T : unma
 
     /// <inheritdoc/>
     public override Span<T> GetSpan() =>
-        handle.IsClosed ? throw new ObjectDisposedException(nameof(PageLockedMemory<>)) : new((void*)handle.DangerousGetHandle(), length);
+        handle.IsClosed ? throw new ObjectDisposedException(nameof(PageLockedMemory<>)) : new(
+            (void*)handle.DangerousGetHandle(), length);
 
     /// <inheritdoc/>
     public override MemoryHandle Pin(int elementIndex = 0)

@@ -26,7 +26,9 @@ public sealed unsafe class Pipeline<TIn, TOut> : IDisposable where TIn : unmanag
     /// <summary>The elements in a frame that comes out.</summary>
     public int OutputLength { get; }
 
-    /// <summary>Puts a frame in. It blocks while the pipeline is full, at four frames before each stage and after the last.</summary>
+    /// <summary>
+    /// Puts a frame in. It blocks while the pipeline is full, at four frames before each stage and after the last.
+    /// </summary>
     public void Push(ReadOnlySpan<TIn> frame)
     {
         ArgumentOutOfRangeException.ThrowIfNotEqual(frame.Length, InputLength);

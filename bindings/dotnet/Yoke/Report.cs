@@ -14,7 +14,8 @@ namespace Yoke;
 /// <param name="IsLost">Whether it was dropped.</param>
 /// <param name="WhyIdle">Why it did no work, or stopped.</param>
 /// <param name="WhyStandIn">Why an OpenCL driver stood in for Yoke's own.</param>
-public sealed record DeviceReport(string Id, string Name, long Items, long Chunks, long BytesUp, long BytesDown, long PeakBytes,
+public sealed record DeviceReport(string Id, string Name, long Items, long Chunks, long BytesUp, long BytesDown,
+    long PeakBytes,
     TimeSpan Busy, bool IsLost, string? WhyIdle, string? WhyStandIn);
 
 /// <summary>How a launch went.</summary>
@@ -24,11 +25,13 @@ public sealed record DeviceReport(string Id, string Name, long Items, long Chunk
 /// <param name="Warning">Such as a read past an array's end.</param>
 /// <param name="Devices">In the order of the program's devices.</param>
 /// <param name="Classes">How each array parameter was split: "window", "shared", "merged", "reduced" or "whole".</param>
-public sealed record Report(TimeSpan Elapsed, TimeSpan Waited, string? WhyWhole, string? Warning, IReadOnlyList<DeviceReport> Devices,
+public sealed record Report(TimeSpan Elapsed, TimeSpan Waited, string? WhyWhole, string? Warning,
+    IReadOnlyList<DeviceReport> Devices,
     IReadOnlyDictionary<string, string> Classes)
 {
     /// <summary>The blocking launch that this thread ran last.</summary>
-    public static unsafe Report? Last => Native.yoke_last_report() is var native && native != null ? Copy(*native) : null;
+    public static unsafe Report? Last =>
+        Native.yoke_last_report() is var native && native != null ? Copy(*native) : null;
 
     private static unsafe Report Copy(yoke_report report) => new(
         TimeSpan.FromSeconds(report.seconds), TimeSpan.FromSeconds(report.waited_seconds),
@@ -38,7 +41,8 @@ public sealed record Report(TimeSpan Elapsed, TimeSpan Waited, string? WhyWhole,
             i => Native.Text(report.@params[i]->name)!, i => Native.Text(report.@params[i]->class_name)!));
 
     private static unsafe DeviceReport Copy(yoke_device_report device) => new(
-        Native.Text(device.id)!, Native.Text(device.name)!, device.items, device.chunks, device.bytes_up, device.bytes_down,
+        Native.Text(device.id)!, Native.Text(device.name)!, device.items, device.chunks, device.bytes_up,
+            device.bytes_down,
         device.peak_bytes, TimeSpan.FromSeconds(device.busy_seconds), device.lost != 0,
         Native.Text(device.why_idle), Native.Text(device.why_stand_in));
 }

@@ -8,7 +8,9 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
 {
     private readonly List<KeptArray> swaps = [];
 
-    /// <summary>Gets the number of rounds done, and returns whether to go on. It may read arrays and change the steps.</summary>
+    /// <summary>
+    /// Gets the number of rounds done, and returns whether to go on. It may read arrays and change the steps.
+    /// </summary>
     public Func<long, bool>? AfterRound { get; set; }
 
     /// <summary>In every second round, each of these arrays stands for the other.</summary>

@@ -22,13 +22,17 @@ public sealed unsafe class TaskPool : IDisposable
     /// <summary>Brings in more of the devices.</summary>
     public void AddDevices(string selector) => Native.Check(Native.yoke_pool_add_devices(handle, selector));
 
-    /// <summary>Queues a launch, and blocks while the queue is full. Those of one group, other than 0, run in order on one device.</summary>
+    /// <summary>
+    /// Queues a launch, and blocks while the queue is full. Those of one group, other than 0, run in order on one
+    /// device.
+    /// </summary>
     public Task<Report> Submit(KernelProgram program, Launch launch, long group = 0)
     {
         var call = new Call();
         try
         {
-            Submit(program, launch, call, new() { group = group, done = &Call.OnTaskEnd, user = call.Holds.Root(call) });
+            Submit(program, launch, call,
+                new() { group = group, done = &Call.OnTaskEnd, user = call.Holds.Root(call) });
             return call.Ended;
         }
         catch
@@ -38,7 +42,9 @@ public sealed unsafe class TaskPool : IDisposable
         }
     }
 
-    /// <summary>Queues a launch once for each device. Its arrays stay pinned until the next <see cref="Wait"/>.</summary>
+    /// <summary>
+    /// Queues a launch once for each device. Its arrays stay pinned until the next <see cref="Wait"/>.
+    /// </summary>
     public void SubmitToEach(KernelProgram program, Launch launch)
     {
         var call = new Call();
@@ -76,5 +82,6 @@ public sealed unsafe class TaskPool : IDisposable
     public void Dispose() => handle.Dispose();
 
     private void Submit(KernelProgram program, Launch launch, Call call, yoke_task task) =>
-        Native.Check(Native.yoke_pool_submit(handle, program.Handle, call.Describe(launch, call.Holds), task with { size = sizeof(yoke_task) }));
+        Native.Check(Native.yoke_pool_submit(handle, program.Handle, call.Describe(launch, call.Holds),
+            task with { size = sizeof(yoke_task) }));
 }

@@ -18,7 +18,8 @@ internal static class Check
     /// <summary>$LINEUP names other devices, such as a real card.</summary>
     public static string Lineup => Environment.GetEnvironmentVariable("LINEUP") ?? "sim,sim,cpu";
 
-    public static void That(bool holds, [System.Runtime.CompilerServices.CallerArgumentExpression(nameof(holds))] string what = "")
+    public static void That(bool holds,
+        [System.Runtime.CompilerServices.CallerArgumentExpression(nameof(holds))] string what = "")
     {
         if (!holds)
         {
@@ -26,7 +27,8 @@ internal static class Check
         }
     }
 
-    public static void Same<T>(IEnumerable<T> actual, params T[] expected) => That(actual.SequenceEqual(expected), string.Join(" ", actual));
+    public static void Same<T>(IEnumerable<T> actual, params T[] expected) =>
+        That(actual.SequenceEqual(expected), string.Join(" ", actual));
 
     public static T Throws<T>(Action action, string part = "") where T : Exception
     {
@@ -42,7 +44,8 @@ internal static class Check
         throw new InvalidOperationException($"no {typeof(T).Name}");
     }
 
-    public static T Throws<T>(Task task, string part = "") where T : Exception => Throws<T>(task.GetAwaiter().GetResult, part);
+    public static T Throws<T>(Task task, string part = "") where T : Exception =>
+        Throws<T>(task.GetAwaiter().GetResult, part);
 
     /// <summary>The program keeps its devices open.</summary>
     public static KernelProgram ProgramOn(string selector)
@@ -53,7 +56,8 @@ internal static class Check
 
     public static void Compact()
     {
-        System.Runtime.GCSettings.LargeObjectHeapCompactionMode = System.Runtime.GCLargeObjectHeapCompactionMode.CompactOnce;
+        System.Runtime.GCSettings.LargeObjectHeapCompactionMode =
+            System.Runtime.GCLargeObjectHeapCompactionMode.CompactOnce;
         GC.Collect(2, GCCollectionMode.Forced, blocking: true, compacting: true);
         GC.WaitForPendingFinalizers();
     }

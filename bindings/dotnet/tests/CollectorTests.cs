@@ -16,7 +16,8 @@ internal static class CollectorTests
         }
         // Each launch stops between its chunks for a collection that has gaps to close.
         var compacting = new AtOnce(_ => Compact());
-        var tasks = arrays.Select((x, i) => program.RunAsync(new Launch("add", x.Length, x, i) { Chunks = 4 }, compacting)).ToArray();
+        var tasks = arrays.Select((x, i) =>
+            program.RunAsync(new Launch("add", x.Length, x, i) { Chunks = 4 }, compacting)).ToArray();
         garbage.Clear();
         await Task.WhenAll(tasks);
         That(arrays.Select((x, i) => x.All(value => value == i)).All(isRight => isRight));
@@ -45,7 +46,8 @@ internal static class CollectorTests
             }
             await running;
             That(x.All(value => value == 3), $"seed {seed}");
-            That(SpinWait.SpinUntil(() => { Compact(); return adopted.All(value => value == 7); }, TimeSpan.FromMinutes(1)), $"seed {seed}");
+            That(SpinWait.SpinUntil(() =>
+                { Compact(); return adopted.All(value => value == 7); }, TimeSpan.FromMinutes(1)), $"seed {seed}");
         }
     }
 
@@ -68,8 +70,10 @@ internal static class CollectorTests
         var array = devices.Adopt(adopted.AsMemory());
         var slice = array.Slice(0, 100);
         var pool = devices.CreatePool();
-        var pipeline = devices.CreatePipeline<int, int>(100, Stage.Kernels<int>(program, 100, new Launch("next", 100, slice, Arg.StageOutput, 1)));
-        var running = Task.WhenAll(program.RunAsync("add", 100, slice, 7), pool.Submit(program, new Launch("add", 100, x, 3)));
+        var pipeline = devices.CreatePipeline<int,
+            int>(100, Stage.Kernels<int>(program, 100, new Launch("next", 100, slice, Arg.StageOutput, 1)));
+        var running = Task.WhenAll(program.RunAsync("add", 100, slice, 7),
+            pool.Submit(program, new Launch("add", 100, x, 3)));
         pipeline.Push(new int[100]);
         return ([devices, program, array, slice, pool, pipeline], running);
     }

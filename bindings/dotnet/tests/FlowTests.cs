@@ -53,7 +53,8 @@ internal static class FlowTests
         using var program = devices.Compile(Source);
         var adding = Stage.Kernels<int>(program, 2, new Launch("next", 2, Arg.StageInput, Arg.StageOutput, 5));
         Throws<ArgumentException>(() => devices.CreatePipeline<int, double>(2, adding), "Double");
-        using var pipeline = devices.CreatePipeline<int, double>(2, adding, Stage.Function<int, double>(1, (pair, mean) => mean[0] = (pair[0] + pair[1]) / 2.0));
+        using var pipeline = devices.CreatePipeline<int,
+            double>(2, adding, Stage.Function<int, double>(1, (pair, mean) => mean[0] = (pair[0] + pair[1]) / 2.0));
         Throws<ArgumentOutOfRangeException>(() => pipeline.Push([1]));
         pipeline.Push([1, 2]);
         Compact();
@@ -69,14 +70,16 @@ internal static class FlowTests
         using var program = devices.Compile(Source);
         using var pool = devices.CreatePool("sim", capacity: 4);
         int[] x = new int[40];
-        var reports = await Task.WhenAll(x.Select((_, i) => pool.Submit(program, new Launch("add", 1, Arg.Of(x.AsMemory(i, 1)), i), group: i % 3)).ToArray());
+        var reports = await Task.WhenAll(x.Select((_, i) =>
+            pool.Submit(program, new Launch("add", 1, Arg.Of(x.AsMemory(i, 1)), i), group: i % 3)).ToArray());
         That(x.SequenceEqual(Enumerable.Range(0, 40)) && reports.All(report => report.Devices[2].Items == 0));
         pool.AddDevices("cpu");
         pool.Barrier();
         pool.SubmitToEach(program, new Launch("add", 1, x, 1));
         pool.Wait();
         That(x[0] == 3);
-        Throws<YokeException>(pool.Submit(program, new Launch("weigh", 1, new byte[8], Arg.Value(0L), Arg.Local(1 << 28))), "local memory");
+        Throws<YokeException>(pool.Submit(program,
+            new Launch("weigh", 1, new byte[8], Arg.Value(0L), Arg.Local(1 << 28))), "local memory");
         Throws<YokeException>(pool.Wait, "local memory");
     }
 }

@@ -34,8 +34,10 @@ internal static class LaunchTests
     {
         using var devices = Devices.Open(Lineup);
         using var program = devices.Compile(Source);
-        That(Throws<CompileException>(() => devices.Compile("kernel void k() { y; }", new() { Name = "é.cl" })).BuildLog.StartsWith("é.cl:1:19: error", StringComparison.Ordinal));
-        That(Throws<YokeException>(() => program.Run("add", 1, new float[1], 1), "array of float").Status == Status.Argument);
+        That(Throws<CompileException>(() => devices.Compile("kernel void k() { y; }",
+            new() { Name = "é.cl" })).BuildLog.StartsWith("é.cl:1:19: error", StringComparison.Ordinal));
+        That(Throws<YokeException>(() =>
+            program.Run("add", 1, new float[1], 1), "array of float").Status == Status.Argument);
         That(Throws<YokeException>(() => program.Run("add", 2, new int[1], 1), "holds 1").Status == Status.Bounds);
         Throws<YokeException>(() => program.Run("add", 1, new int[1], 1L << 40), "cannot hold");
         Throws<YokeException>(() => program.Run("add", 1, Arg.Of(new ReadOnlyMemory<int>(new int[1])), 1), "const");
@@ -51,11 +53,17 @@ internal static class LaunchTests
     public static void DevicesAreChosenWithLinq()
     {
         using var all = Devices.Open("sim:mem=1M,sim:mem=3M,cpu");
-        using var some = Devices.Open(all.Where(device => device.Kind == DeviceKind.Sim).OrderByDescending(device => device.Memory));
+        using var some = Devices.Open(
+            all.Where(device => device.Kind == DeviceKind.Sim).OrderByDescending(device => device.Memory));
         Same(some.Select(device => device.Memory), 3_000_000, 1_000_000);
-        using var program = some.Compile("kernel void k(global int *x) { x[get_global_id(0)] = K; }", new() { Defines = ["K=4"] });
+        using var program =
+            some.Compile("kernel void k(global int *x) { x[get_global_id(0)] = K; }", new() { Defines = ["K=4"] });
         int[] x = new int[400];
-        program.Run(new Launch("k", x.Length, x) { Shares = [3, 1], Declarations = [new("x", OutputOnly: true, PerItem: 1)] });
+        program.Run(new Launch("k", x.Length, x)
+        {
+            Shares = [3, 1],
+            Declarations = [new("x", OutputOnly: true, PerItem: 1)]
+        });
         Same(Report.Last!.Devices.Select(device => device.Items), 300, 100);
         That(x.All(value => value == 4) && Report.Last.Classes["x"] == "window" && Report.Last.Elapsed > TimeSpan.Zero);
     }
@@ -91,10 +99,13 @@ internal static class LaunchTests
         var failing = new AtOnce(_ => throw new FormatException("mine"));
         Throws<FormatException>(() => program.Run(new Launch("add", 8, x, 1), failing), "mine");
         Throws<FormatException>(program.RunAsync(new Launch("add", 8, x, 1), failing), "mine");
-        Throws<FormatException>(program.RunAsync(new Launch("say", 1, ulong.MaxValue) { Print = text => throw new FormatException(said = text) }));
+        Throws<FormatException>(program.RunAsync(
+            new Launch("say", 1, ulong.MaxValue) { Print = text => throw new FormatException(said = text) }));
         That(said == "18446744073709551615");
-        Throws<FormatException>(() => program.Run(new Sequence(2, new Launch("add", 8, x, 1)) { AfterRound = _ => throw new FormatException() }));
-        using var pipeline = devices.CreatePipeline<int, int>(8, Stage.Function<int, int>(8, (_, _) => throw new FormatException("stage")));
+        Throws<FormatException>(() => program.Run(
+            new Sequence(2, new Launch("add", 8, x, 1)) { AfterRound = _ => throw new FormatException() }));
+        using var pipeline = devices.CreatePipeline<int,
+            int>(8, Stage.Function<int, int>(8, (_, _) => throw new FormatException("stage")));
         pipeline.Push(x);
         Throws<FormatException>(() => pipeline.Pop(x), "stage");
     }

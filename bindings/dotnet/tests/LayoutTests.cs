@@ -11,12 +11,16 @@ internal static partial class LayoutTests
     public static void StructsAndEnumsMatchTheHeader()
     {
         var types = typeof(Devices).Assembly.GetTypes();
-        var structs = types.Where(type => type.Name.StartsWith("yoke_", StringComparison.Ordinal) && !type.IsEnum).ToList();
+        var structs = types.Where(type =>
+            type.Name.StartsWith("yoke_", StringComparison.Ordinal) && !type.IsEnum).ToList();
         Check.That(structs.Count == 12 && types.Where(type => type.IsEnum).All(type => Prefix(type) is not null));
         var facts = structs.SelectMany(FactsOfStruct).Concat(types.Where(type => type.IsEnum).SelectMany(FactsOfEnum));
 
-        using var compiler = Process.Start(new ProcessStartInfo(Arguments[0], ["-fsyntax-only", "-I", Arguments[1], "-xc", "-"]) { RedirectStandardInput = true })!;
-        compiler.StandardInput.Write("#include <yoke.h>\n" + string.Concat(facts.Select(fact => $"_Static_assert({fact}, \"{fact}\");\n")));
+        using var compiler = Process.Start(new ProcessStartInfo(Arguments[0],
+            ["-fsyntax-only", "-I", Arguments[1], "-xc", "-"])
+        { RedirectStandardInput = true })!;
+        compiler.StandardInput.Write(
+            "#include <yoke.h>\n" + string.Concat(facts.Select(fact => $"_Static_assert({fact}, \"{fact}\");\n")));
         compiler.StandardInput.Close();
         compiler.WaitForExit();
         Check.That(compiler.ExitCode == 0);
@@ -29,7 +33,8 @@ internal static partial class LayoutTests
                          $"sizeof((({type.Name} *)0)->{field.Name}) == {SizeOf(field.FieldType)}")
         .Append($"sizeof({type.Name}) == {SizeOf(type)}");
 
-    private static IEnumerable<string> FactsOfEnum(Type type) => type.GetFields(BindingFlags.Public | BindingFlags.Static).Select(field =>
+    private static IEnumerable<string> FactsOfEnum(Type type) =>
+        type.GetFields(BindingFlags.Public | BindingFlags.Static).Select(field =>
         $"YOKE_{(field.Name == "Ok" ? "" : Prefix(type))}{WordStart().Replace(field.Name, "_").ToUpperInvariant()} == {field.GetRawConstantValue()}");
 
     private static string? Prefix(Type type) => type.Name switch

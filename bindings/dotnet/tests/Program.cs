@@ -3,8 +3,10 @@ using System.Reflection;
 
 LayoutTests.Arguments = args;
 int failed = 0;
-foreach (var test in Assembly.GetExecutingAssembly().GetTypes().Where(type => type.Name.EndsWith("Tests", StringComparison.Ordinal))
-             .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)).Where(method => !method.IsSpecialName))
+foreach (var test in Assembly.GetExecutingAssembly().GetTypes().Where(type =>
+    type.Name.EndsWith("Tests", StringComparison.Ordinal))
+             .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)).Where(method =>
+                 !method.IsSpecialName))
 {
     try
     {

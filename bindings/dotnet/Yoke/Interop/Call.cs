@@ -4,7 +4,9 @@ using System.Text;
 
 namespace Yoke.Interop;
 
-/// <summary>Launches on their way through C. The first exception from a callback waits here until they have ended.</summary>
+/// <summary>
+/// Launches on their way through C. The first exception from a callback waits here until they have ended.
+/// </summary>
 internal sealed unsafe class Call : IDisposable
 {
     private readonly TaskCompletionSource<Report> end = new(TaskCreationOptions.RunContinuationsAsynchronously);

@@ -25,7 +25,14 @@ internal readonly record struct Element(yoke_type Type, int Size)
     public yoke_frame Frame(long count) => new() { count = count, element_size = Size, type = Type };
 
     public yoke_arg Array(long count, bool isConst) =>
-        new() { kind = isConst ? yoke_arg_kind.HostConst : yoke_arg_kind.Host, type = Type, count = count, element_size = Size };
+        new()
+        {
+            kind = isConst
+            ? yoke_arg_kind.HostConst : yoke_arg_kind.Host,
+            type = Type,
+            count = count,
+            element_size = Size
+        };
 
     private static class Known<T>
     {

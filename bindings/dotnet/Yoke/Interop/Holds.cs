@@ -33,7 +33,8 @@ internal sealed unsafe class Holds : IDisposable
     public static T Target<T>(nint root) => (T)GCHandle.FromIntPtr(root).Target!;
 
     public static string WithoutZero(string text) =>
-        text.Contains('\0') ? throw new ArgumentException($"'{text}' has a zero character, where C would cut it.") : text;
+        text.Contains('\0')
+            ? throw new ArgumentException($"'{text}' has a zero character, where C would cut it.") : text;
 
     public byte* Text(string? text) => text is null ? null : Pin(Encoding.UTF8.GetBytes(WithoutZero(text) + '\0'));
 

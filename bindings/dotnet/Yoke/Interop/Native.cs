@@ -48,7 +48,8 @@ internal static unsafe partial class Native
     public static partial yoke_device_info* yoke_device(Handle context, int index);
 
     [LibraryImport(Library)]
-    public static partial Status yoke_on_device_lost(Handle context, delegate* unmanaged<nint, int, byte*, void> callback, nint user);
+    public static partial Status yoke_on_device_lost(Handle context, delegate* unmanaged<nint, int, byte*,
+        void> callback, nint user);
 
     [LibraryImport(Library)]
     public static partial nint yoke_alloc(Handle context, long bytes);
@@ -57,7 +58,8 @@ internal static unsafe partial class Native
     public static partial void yoke_free(nint context, nint memory);
 
     [LibraryImport(Library)]
-    public static partial nint yoke_compile_bytes(Handle context, ReadOnlySpan<byte> code, long bytes, in yoke_compile_options options);
+    public static partial nint yoke_compile_bytes(Handle context, ReadOnlySpan<byte> code, long bytes,
+        in yoke_compile_options options);
 
     [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
     public static partial nint yoke_compile_file(Handle context, string path, in yoke_compile_options options);
@@ -72,7 +74,8 @@ internal static unsafe partial class Native
     public static partial nint yoke_array_create(Handle context, long count, yoke_type type, long elementSize);
 
     [LibraryImport(Library)]
-    public static partial nint yoke_array_adopt(Handle context, void* data, long count, yoke_type type, long elementSize);
+    public static partial nint yoke_array_adopt(Handle context, void* data, long count, yoke_type type,
+        long elementSize);
 
     [LibraryImport(Library)]
     public static partial nint yoke_array_slice(Handle array, long first, long count);
@@ -114,7 +117,8 @@ internal static unsafe partial class Native
     public static partial Status yoke_wait(Handle launch);
 
     [LibraryImport(Library)]
-    public static partial Status yoke_on_end(Handle launch, delegate* unmanaged<nint, Status, void> callback, nint user);
+    public static partial Status yoke_on_end(Handle launch, delegate* unmanaged<nint, Status, void> callback,
+        nint user);
 
     [LibraryImport(Library)]
     public static partial void yoke_cancel(Handle launch);
@@ -129,7 +133,8 @@ internal static unsafe partial class Native
     public static partial Status yoke_run_sequence(Handle program, in yoke_sequence sequence, out long roundsDone);
 
     [LibraryImport(Library)]
-    public static partial nint yoke_pipeline_create(Handle context, in yoke_frame input, ReadOnlySpan<yoke_stage> stages, int count);
+    public static partial nint yoke_pipeline_create(Handle context, in yoke_frame input,
+        ReadOnlySpan<yoke_stage> stages, int count);
 
     [LibraryImport(Library)]
     public static partial Status yoke_pipeline_push(Handle pipeline, void* frame);
@@ -150,7 +155,8 @@ internal static unsafe partial class Native
     public static partial Status yoke_pool_add_devices(Handle pool, string selector);
 
     [LibraryImport(Library)]
-    public static partial Status yoke_pool_submit(Handle pool, Handle program, in yoke_launch launch, in yoke_task task);
+    public static partial Status yoke_pool_submit(Handle pool, Handle program, in yoke_launch launch,
+        in yoke_task task);
 
     [LibraryImport(Library)]
     public static partial Status yoke_pool_barrier(Handle pool);
