@@ -19,6 +19,10 @@ add_executable(test_schedule test_schedule.c)
 target_link_libraries(test_schedule PRIVATE test_support yoke_objects)
 add_test(NAME schedule COMMAND test_schedule)
 
+add_executable(test_limits test_limits.c)
+target_link_libraries(test_limits PRIVATE test_support yoke_objects)
+add_test(NAME limits COMMAND test_limits)
+
 add_executable(from_cpp from_cpp.cpp)
 target_link_libraries(from_cpp PRIVATE yoke_static yoke_warnings)
 add_test(NAME from_cpp COMMAND from_cpp)
@@ -46,3 +50,4 @@ add_subdirectory(faults)
 add_test(NAME dotnet COMMAND ${PROJECT_SOURCE_DIR}/bindings/dotnet/test)
 set_tests_properties(dotnet PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100 ENVIRONMENT
                      "YOKE_BUILD=${PROJECT_BINARY_DIR};YOKE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache")
+add_subdirectory(fuzz)

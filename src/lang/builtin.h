@@ -56,7 +56,8 @@ typedef struct builtin {
     const type *target; /* of convert_ and as_ */
     int lanes;          /* of vload and vstore */
     bool saturates, half, aligned;
-    char rounding; /* 'e', 'z', 'p', 'n', or 0 */
+    char rounding;     /* 'e', 'z', 'p', 'n', or 0 */
+    size_t print_site; /* which of the source's calls of printf this is */
 } builtin;
 
 bool builtin_named(const char *name, builtin *found);

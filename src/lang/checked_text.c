@@ -1,5 +1,6 @@
 #include "lang/checked_text.h"
 
+#include "lang/deep.h"
 #include "lang/patch.h"
 
 enum { USE_NONE = 0, USE_READ = 1, USE_WRITE = 2, USE_ATOMIC = 4, USE_BY_GROUP = 8 };
@@ -194,6 +195,12 @@ static void visit_statements(checker *c, const stmt *s) {
     }
 }
 
+static void visit_functions(void *user) {
+    checker *c = user;
+    const tree *all = &c->patcher.unit->tree;
+    for (size_t i = 0; i < all->functions.count; i++) visit_statements(c, all->functions.items[i]->body);
+}
+
 checked_text write_checked_text(arena *a, const unit *u) {
     checker c = {start_patching(u, a, true), {.sink_bytes = WIDEST_ALIGNMENT}, {.arena = a}};
     patcher *p = &c.patcher;
@@ -202,7 +209,7 @@ checked_text write_checked_text(arena *a, const unit *u) {
     p->moved_pointer = entered;
     pass_hidden_arguments(p);
     write_text(&c.copies, "");
-    for (size_t i = 0; i < u->tree.functions.count; i++) visit_statements(&c, u->tree.functions.items[i]->body);
+    run_deep(a, visit_functions, &c);
     write_format(
         &p->text,
         "enum { YOKE_FAULTS = %zu, YOKE_PARAMS = %zu, YOKE_REGIONS = %zu, YOKE_SINK = %zu, YOKE_FAULTS_KEPT = %d };\n"

@@ -71,7 +71,8 @@ const char *constant_text(arena *a, const expr *e) {
     if (e->kind == E_CONVERT) return constant_text(a, e->left);
     if (e->kind == E_VARIABLE) return fixed_value(e) ? constant_text(a, fixed_value(e)) : NULL;
     const variable *v = e->kind == E_ADDRESS && e->left->kind == E_VARIABLE ? e->left->variable : NULL;
-    return v && v->bytes ? arena_text(a, (const char *)v->bytes, (size_t)v->type->size) : NULL;
+    const char *text = v ? (const char *)v->bytes : NULL;
+    return text ? arena_text(a, text, strnlen(text, (size_t)v->type->size)) : NULL;
 }
 
 bool evaluate_constant(const expr *e, int lane, constant *c) {
@@ -79,7 +80,12 @@ bool evaluate_constant(const expr *e, int lane, constant *c) {
     switch (e->kind) {
     case E_INTEGER: c->integer = e->integer; return true;
     case E_REAL: c->real = e->real; return true;
-    case E_VARIABLE: return fixed_value(e) && evaluate_constant(fixed_value(e), lane, c);
+    case E_VARIABLE:
+        if (!fixed_value(e)) return false;
+        if (!e->variable->folded) return evaluate_constant(fixed_value(e), lane, c);
+        lane = is_vector(e->type) ? lane : 0;
+        *c = e->variable->folded[lane].value;
+        return e->variable->folded[lane].is_known;
     case E_CONVERT:
         return evaluate_constant(e->left, is_vector(e->left->type) ? lane : 0, c) &&
                convert(lane_type(e->left->type), lane_type(e->type), c);
@@ -98,7 +104,7 @@ bool evaluate_constant(const expr *e, int lane, constant *c) {
 }
 
 const uint8_t *evaluate_initials(arena *a, const variable *v) {
-    if (!v->initials.count || v->type->size > 64 * MIB) return NULL;
+    if (!v->initials.count) return NULL;
     uint8_t *bytes = arena_alloc(a, (size_t)v->type->size);
     for (size_t i = 0; i < v->initials.count; i++) {
         const initial *part = &v->initials.items[i];

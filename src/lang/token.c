@@ -83,7 +83,7 @@ void words_start(word_table *words, arena *a) {
 typedef struct scanner {
     const char *file;
     char *text;
-    LIST(size_t) line_starts;
+    LIST(uint32_t) line_starts;
     size_t line;
 } scanner;
 
@@ -126,7 +126,7 @@ static void normalise(arena *a, scanner *s, const char *text, size_t length) {
         }
         if (c != '\\') *out++ = '\n';
         text = line_end + ending;
-        ARENA_PUSH(a, s->line_starts, (size_t)(out - s->text));
+        ARENA_PUSH(a, s->line_starts, (uint32_t)(out - s->text));
     }
 }
 
@@ -166,6 +166,10 @@ static const char *scan(const char *c, uint8_t *kind) {
 }
 
 token_list tokenize(word_table *words, const char *file, const char *text, size_t length) {
+    return tokenize_some(words, file, text, length, SIZE_MAX);
+}
+
+token_list tokenize_some(word_table *words, const char *file, const char *text, size_t length, size_t most) {
     arena *a = words->arena;
     scanner s = {.file = file};
     reject_wide_encodings(a, file, text, length);
@@ -173,7 +177,7 @@ token_list tokenize(word_table *words, const char *file, const char *text, size_
     token_list tokens = {0};
     token next = {.starts_line = true};
     const char *c = s.text;
-    while (*c) {
+    while (*c && tokens.count <= most) {
         if (*c == ' ' || (*c >= '\t' && *c <= '\r')) {
             next.starts_line |= *c++ == '\n';
         } else if (c[0] == '/' && c[1] == '/') {

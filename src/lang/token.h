@@ -89,5 +89,8 @@ static inline word *intern_text(word_table *words, const char *text) { return in
 /* Takes a file as people save it: with a byte-order mark, and any line ends. The list ends with TOKEN_END. */
 token_list tokenize(word_table *words, const char *file, const char *text, size_t length);
 
+/* The same, but ends the list early once it has more than `most`. */
+token_list tokenize_some(word_table *words, const char *file, const char *text, size_t length, size_t most);
+
 /* Records "file:line:column: error: ..." and leaves the pass. */
 _Noreturn void error_at(arena *a, place at, const char *format, ...) PRINTF_LIKE(3);

@@ -14,6 +14,16 @@ typedef struct initial {
     expr *value;
 } initial;
 
+typedef struct constant {
+    int64_t integer;
+    double real;
+} constant;
+
+typedef struct folded_lane {
+    bool is_known;
+    constant value;
+} folded_lane;
+
 typedef struct variable {
     const word *name; /* NULL for unnamed storage */
     const token *token;
@@ -23,6 +33,7 @@ typedef struct variable {
     bool is_static;   /* outlives calls: at program scope, or constant */
     bool zero_filled; /* what `initials` leaves out is zero */
     LIST(initial) initials;
+    const folded_lane *folded; /* the value of a constant number or vector */
     const uint8_t *bytes;      /* of a static variable, where they could be worked out */
     const token *first, *last; /* a parameter's declaration */
     struct ir_value *lowered;  /* its value, unless it lives in memory */
@@ -127,14 +138,11 @@ typedef struct function {
 typedef struct tree {
     token_list tokens;
     LIST(function *) functions;
+    size_t prints;   /* calls of printf */
     expr_list calls; /* of functions and built-ins */
 } tree;
 
 /* False unless the expression is a constant. A vector is asked one lane at a time. */
-typedef struct constant {
-    int64_t integer;
-    double real;
-} constant;
 bool evaluate_constant(const expr *e, int lane, constant *value);
 
 /* The string that a pointer is known to point to, or NULL. */

@@ -41,6 +41,7 @@ const type *vector_type(const type *lane, int64_t lanes) {
 
 const type *pointer_type(arena *a, const type *to, qualifiers quals) {
     type made = {.kind = T_POINTER, .size = 8, .alignment = 8, .element = to, .pointee = quals};
+    made.depth = 1 + (to->kind == T_STRUCT ? 0 : to->depth); /* no pass follows a pointer into a struct */
     return arena_copy(a, &made, sizeof made);
 }
 
@@ -50,6 +51,7 @@ const type *array_type(arena *a, const type *of, int64_t count) {
                  .alignment = of->alignment,
                  .count = count,
                  .element = of};
+    note_part(&made, of);
     return arena_copy(a, &made, sizeof made);
 }
 
@@ -101,37 +103,33 @@ bool identical_type(const type *a, const type *b) {
     return true;
 }
 
-bool has_padding(const type *t) {
-    if (is_vector(t)) return t->count == 3;
-    if (t->kind == T_ARRAY) return has_padding(t->element);
-    if (t->kind != T_STRUCT) return false;
-    int64_t used = 0;
-    for (size_t i = 0; i < t->members.count; i++) {
-        if (has_padding(t->members.items[i].type)) return true;
-        used += t->members.items[i].type->size;
-    }
-    return t->is_union || used != t->size;
-}
-
-bool holds_pointer(const type *t) {
-    if (t->kind == T_ARRAY) return holds_pointer(t->element);
-    for (size_t i = 0; t->kind == T_STRUCT && i < t->members.count; i++)
-        if (holds_pointer(t->members.items[i].type)) return true;
-    return is_pointer(t);
+void note_part(type *aggregate, const type *part) {
+    aggregate->has_padding |= has_padding(part);
+    aggregate->holds_pointer |= holds_pointer(part);
+    aggregate->holds_bool |= holds_bool(part);
+    aggregate->depth = MAX(aggregate->depth, part->depth + 1);
 }
 
 const char *space_name(address_space space) {
     return (const char *[]){"private", "global", "constant", "local"}[space];
 }
 
-const char *type_text(arena *a, const type *t) {
-    if (is_pointer(t)) return arena_format(a, "%s %s *", space_name(t->pointee.space), type_text(a, t->element));
-    if (t->kind == T_ARRAY) return arena_format(a, "%s[%" PRId64 "]", type_text(a, t->element), MAX(t->count, 0));
-    return t->name ? t->name : t->kind == T_FUNCTION ? "function" : t->is_union ? "union" : "struct";
+static void write_type(writer *w, const type *t) {
+    if (is_pointer(t)) {
+        write_format(w, "%s ", space_name(t->pointee.space));
+        write_type(w, t->element);
+        write_text(w, " *");
+    } else if (t->kind == T_ARRAY) {
+        write_type(w, t->element);
+        write_format(w, "[%" PRId64 "]", MAX(t->count, 0));
+    } else {
+        write_text(w, t->name ? t->name : t->kind == T_FUNCTION ? "function" : t->is_union ? "union" : "struct");
+    }
 }
 
-bool holds_bool(const type *t) {
-    for (size_t i = 0; t->kind == T_STRUCT && i < t->members.count; i++)
-        if (holds_bool(t->members.items[i].type)) return true;
-    return t->kind == T_ARRAY ? holds_bool(t->element) : t->kind == T_BOOL;
+const char *type_text(arena *a, const type *t) {
+    if (t->name) return t->name;
+    writer text = {.arena = a};
+    write_type(&text, t);
+    return text.text;
 }

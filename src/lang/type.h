@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/alloc.h"
-#include "base/arena.h"
+#include "lang/map.h"
 
 typedef enum type_kind {
     T_VOID,
@@ -43,6 +43,7 @@ typedef struct member {
     const type *type;
     qualifiers quals;
     int64_t offset;
+    size_t index; /* among the members; for one within an anonymous member, that one's */
 } member;
 
 /* Where a declarator spells a pointer. */
@@ -55,6 +56,8 @@ typedef struct pointer_source {
 struct type {
     type_kind kind;
     bool is_union;
+    bool has_padding, holds_pointer, holds_bool; /* of an array or struct, at any depth */
+    unsigned depth;
     const char *name;
     int64_t size; /* negative while the type is incomplete */
     int64_t alignment;
@@ -63,6 +66,7 @@ struct type {
     qualifiers pointee;
     const pointer_source *source; /* or NULL */
     LIST(member) members;
+    map named; /* the members by name, with those of anonymous ones */
     LIST(struct variable *) params;
 };
 
@@ -91,8 +95,9 @@ const type *truth_type(const type *t);
 
 bool same_type(const type *a, const type *b);
 bool identical_type(const type *a, const type *b); /* also in const and volatile behind pointers */
-bool has_padding(const type *t);
-bool holds_pointer(const type *t);
-bool holds_bool(const type *t);
+static inline bool has_padding(const type *t) { return is_vector(t) ? t->count == 3 : t->has_padding; }
+static inline bool holds_pointer(const type *t) { return is_pointer(t) || t->holds_pointer; }
+static inline bool holds_bool(const type *t) { return t->kind == T_BOOL || t->holds_bool; }
+void note_part(type *aggregate, const type *part);
 const char *space_name(address_space space);
 const char *type_text(arena *a, const type *t);

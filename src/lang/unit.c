@@ -1,23 +1,38 @@
 #include "lang/unit.h"
 
+#include "lang/deep.h"
 #include "lang/footprint/relevance.h"
 #include "lang/opencl_text.h"
 #include "lang/parse/parse.h"
 
-static bool read_tokens(unit *u, const source *input) {
+typedef struct job {
+    unit *unit;
+    const source *input;
+    bool contracts;
+} job;
+
+static bool run_job(void (*pass)(void *), job j) {
     jmp_buf escape;
-    u->arena.escape = &escape;
+    j.unit->arena.escape = &escape;
     if (setjmp(escape)) return false;
-    words_start(&u->words, &u->arena);
-    u->tokens = preprocess(&u->words, input);
-    for (const token *t = u->tokens.items; t->kind != TOKEN_END; t++)
-        u->text_digest = digest_add(u->text_digest, t->word->text, t->word->length);
+    run_deep(&j.unit->arena, pass, &j);
     return true;
+}
+
+static void read_tokens(void *user) {
+    const job *j = user;
+    unit *u = j->unit;
+    words_start(&u->words, &u->arena);
+    u->tokens = preprocess(&u->words, j->input);
+    for (const token *t = u->tokens.items; t->kind != TOKEN_END; t++) {
+        u->text_digest = digest_add(u->text_digest, t->word->text, t->word->length);
+        u->forbids_contraction |= t->kind == TOKEN_PRAGMA && strstr(t->word->text, "FP_CONTRACT OFF");
+    }
 }
 
 unit *unit_preprocess(const source *input) {
     unit *u = NEW(unit, 1);
-    if (!u || read_tokens(u, input)) return u;
+    if (!u || run_job(read_tokens, (job){u, .input = input})) return u;
     unit_release(u);
     return NULL;
 }
@@ -75,23 +90,22 @@ static void describe_kernel(unit *u, const ir_function *f) {
     ARENA_PUSH(&u->arena, u->kernels, kernel);
 }
 
-static yoke_status follow(unit *u, bool contracts) {
-    jmp_buf escape;
-    u->arena.escape = &escape;
-    if (setjmp(escape)) return yoke_error_status();
-    u->tree = parse(&u->words, u->tokens);
+static void follow(void *user) {
+    const job *j = user;
+    unit *u = j->unit;
+    u->tree = parse(&u->words, u->tokens, &u->is_too_deep);
     u->ir = lower(&u->arena, &u->tree);
     u->relevance = find_relevance(&u->arena, &u->ir);
     for (size_t i = 0; i < u->ir.functions.count; i++)
         if (u->ir.functions.items[i]->source->is_kernel) describe_kernel(u, u->ir.functions.items[i]);
-    u->code = write_patched_opencl(u, contracts);
+    u->code = write_patched_opencl(u, j->contracts);
     u->followed = true;
-    return YOKE_OK;
 }
 
 yoke_status unit_analyse(unit *u, bool contracts) {
-    if (!follow(u, contracts)) return YOKE_OK;
+    if (run_job(follow, (job){u, .contracts = contracts})) return YOKE_OK;
     u->kernels.count = u->print_sites.count = 0;
+    if (u->is_too_deep) return yoke_error_status();
     for (const token *t = u->tokens.items; t->kind != TOKEN_END; t++)
         u->launches_kernels |= same_text(t->word->text, "enqueue_kernel");
     jmp_buf escape;
@@ -115,10 +129,10 @@ static void empty_bodies(token_list *tokens) {
 bool unit_read_outline(unit *u, const source *input) {
     unit *outline = u->outline = unit_preprocess(input);
     if (outline) empty_bodies(&outline->tokens);
-    if (!outline || follow(outline, true)) return false;
-    for (unit_kernel *k = outline->kernels.items; k < outline->kernels.items + outline->kernels.count; k++) {
-        k->function = NULL;
-        k->info.observes_groups = true;
+    if (!outline || !run_job(follow, (job){outline, .contracts = true})) return false;
+    for (size_t i = 0; i < outline->kernels.count; i++) {
+        outline->kernels.items[i].function = NULL;
+        outline->kernels.items[i].info.observes_groups = true;
     }
     u->kernels = outline->kernels;
     return true;

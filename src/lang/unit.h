@@ -29,13 +29,16 @@ typedef struct unit {
     const char *code; /* for a driver: patched OpenCL C, or what the user gave in another format */
     size_t code_bytes;
     bool launches_kernels;
-    struct unit *outline; /* holds the signatures, after unit_read_outline() */
-    bool followed;        /* else the text is as the user wrote it, preprocessed, and the rest is empty */
+    bool is_too_deep;
+    bool forbids_contraction; /* perhaps only in one block, but contraction is never required */
+    struct unit *outline;     /* holds the signatures, after unit_read_outline() */
+    bool followed;            /* else the text is as the user wrote it, preprocessed, and the rest is empty */
 } unit;
 
 unit *unit_preprocess(const source *input);
 
-/* Parses, lowers and patches. If that fails, the unit still has text that a driver may accept. */
+/* Parses, lowers and patches. If that fails, the unit still has text that a driver may accept, unless it is too
+ * deep: a driver could then overflow the stack. */
 yoke_status unit_analyse(unit *u, bool contracts);
 
 /* Lists the kernels of source that is beyond the front end only inside its functions. False if it is not so. */

@@ -128,8 +128,8 @@ static yoke_status add_sim(const selector_term *t, const device_catalog *all, se
 /* Parts take a device's units in the selector's order, and share its memory likewise. */
 static yoke_status add_part(const selector_term *t, device_spec part, selection *out) {
     uint32_t all = part.info.units;
-    for (const device_spec *other = out->items; other < out->items + out->count; other++)
-        if (!other->real && other->native == part.native) part.first_unit += other->info.units;
+    for (size_t i = 0; i < out->count; i++)
+        if (!out->items[i].real && out->items[i].native == part.native) part.first_unit += out->items[i].info.units;
     if (!part.unit_step)
         return fail(YOKE_ERROR_NO_DEVICE, "'%s': the driver cannot divide %s", t->text, part.info.name);
     if (t->units > all - part.first_unit)
@@ -174,7 +174,8 @@ static yoke_status add_match(const selector_term *t, const device_spec *spec, bo
 static yoke_status add_matches(const selector_term *t, const device_catalog *all, selection *out) {
     bool once_each = is_named(t, "all") || is_named(t, "gpu") || is_named(t, "cpu"), found = false;
     long seen = 0;
-    for (const device_spec *spec = all->devices; spec < all->devices + all->count; spec++) {
+    for (size_t i = 0; i < all->count; i++) {
+        const device_spec *spec = &all->devices[i];
         if (is_offered_earlier(t, spec, all) || !matches(t, spec, &seen)) continue;
         found = true;
         TRY(add_match(t, spec, once_each, out));

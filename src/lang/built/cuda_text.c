@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "lang/map.h"
+
 typedef struct words {
     const token *first, *end;
 } words;
@@ -52,26 +54,39 @@ static void refine(arena *a, yoke_param_info *param, words w, bool is_ptx) {
     if ((points ? 8 : typed.element_size) == param->element_size) *param = typed;
 }
 
-static bool names_kernel(const token *t, const char *name) {
-    const char *symbol = t->word->text;
+/* The name within a symbol that C++ has mangled, or NULL. */
+static const word *plain_name(word_table *table, const word *symbol) {
     char *plain;
-    if (same_text(symbol, name)) return true;
-    return starts_with(symbol, "_Z") && strtoul(symbol + 2, &plain, 10) == strlen(name) && starts_with(plain, name);
+    size_t length = starts_with(symbol->text, "_Z") ? strtoul(symbol->text + 2, &plain, 10) : 0;
+    return length && length <= strlen(plain) ? intern(table, plain, length) : NULL;
 }
 
-/* The opening bracket of the kernel's one definition, or NULL. */
-static const token *find_list(token_list tokens, const char *name, bool is_ptx) {
-    const token *found = NULL;
-    bool is_kernel = false;
-    for (const token *t = tokens.items; t->kind != TOKEN_END; t++) {
-        is_kernel = is(t, is_ptx ? "entry" : "__global__") || (is_kernel && !is(t, "{") && !is(t, ";"));
-        if (!is_kernel || !is(t + 1, "(") || !names_kernel(t, name)) continue;
-        const token *after = t;
-        while (after->kind != TOKEN_END && !is(after, "{") && !is(after, ";")) after++;
-        if (is(after, "{") && found) return NULL;
-        if (is(after, "{")) found = t + 1;
+typedef struct definition {
+    const token *open;
+    unsigned count;
+} definition;
+
+static void note_definition(arena *a, map *all, const word *name, const token *open) {
+    if (!name) return;
+    void **known = map_place(a, all, (uintptr_t)name);
+    if (!*known) *known = arena_copy(a, &(definition){open, 0}, sizeof(definition));
+    ((definition *)*known)->count++;
+}
+
+/* By name, whatever has a bracket after it in the head of a kernel's definition. */
+static map find_definitions(unit *u, bool is_ptx) {
+    map all = {0};
+    const token *head = NULL;
+    for (const token *t = tokenize(&u->words, "", u->code, u->code_bytes).items; t->kind != TOKEN_END; t++) {
+        if (!head && is(t, is_ptx ? "entry" : "__global__")) head = t;
+        for (; head && head < t && is(t, "{"); head++) {
+            if (!is(head + 1, "(")) continue;
+            note_definition(&u->arena, &all, head->word, head + 1);
+            note_definition(&u->arena, &all, plain_name(&u->words, head->word), head + 1);
+        }
+        if (is(t, "{") || is(t, ";")) head = NULL;
     }
-    return found;
+    return all;
 }
 
 static void read_list(arena *a, const token *open, yoke_kernel_info *kernel, bool is_ptx) {
@@ -79,7 +94,7 @@ static void read_list(arena *a, const token *open, yoke_kernel_info *kernel, boo
     const token *start = open + 1;
     int depth = 0;
     for (const token *t = start; t->kind != TOKEN_END && depth >= 0; t++) {
-        if (is(t, "#") || is(t, "=")) return;
+        if (is(t, "#") || is(t, "=") || is(t, "{")) return;
         depth += (is(t, "(") || is(t, "<")) - (is(t, ")") || is(t, ">"));
         if (depth >= 0 && (depth || !is(t, ","))) continue;
         if (t > start) ARENA_PUSH(a, params, (words){start, t});
@@ -90,10 +105,10 @@ static void read_list(arena *a, const token *open, yoke_kernel_info *kernel, boo
 }
 
 void read_cuda_text(unit *u, yoke_format format) {
-    token_list tokens = tokenize(&u->words, "", u->code, u->code_bytes);
+    map definitions = find_definitions(u, format == YOKE_FORMAT_PTX);
     for (size_t i = 0; i < u->kernels.count; i++) {
         yoke_kernel_info *kernel = &u->kernels.items[i].info;
-        const token *open = find_list(tokens, kernel->name, format == YOKE_FORMAT_PTX);
-        if (open) read_list(&u->arena, open, kernel, format == YOKE_FORMAT_PTX);
+        const definition *found = map_find(&definitions, (uintptr_t)intern_text(&u->words, kernel->name));
+        if (found && found->count == 1) read_list(&u->arena, found->open, kernel, format == YOKE_FORMAT_PTX);
     }
 }

@@ -1,6 +1,8 @@
 /* The kernels of a SPIR-V module, from its entry points, names and types. */
 #include "lang/built/built.h"
 
+#include "lang/map.h"
+
 enum {
     NAME = 5,
     ENTRY_POINT = 15,
@@ -32,7 +34,8 @@ typedef struct reader {
     unit *unit;
     const char *file;
     const uint32_t *first, *end;
-    object *objects;
+    map *objects, *functions; /* by id, since the header may claim any bound; and by name */
+    size_t passed;            /* instructions, in search of parameters */
     uint32_t bound;
 } reader;
 
@@ -51,7 +54,9 @@ static uint32_t operand(const reader *r, const uint32_t *op, uint32_t index) {
 
 static object *object_at(const reader *r, const uint32_t *op, uint32_t index) {
     if (operand(r, op, index) >= r->bound) reject(r, "an id is out of range");
-    return &r->objects[op[index]];
+    void **known = map_place(&r->unit->arena, r->objects, (uintptr_t)op[index] + 1);
+    if (!*known) *known = ARENA_NEW(&r->unit->arena, object, 1);
+    return *known;
 }
 
 static const uint32_t *definition_at(const reader *r, const uint32_t *op, uint32_t index) {
@@ -64,13 +69,24 @@ static const char *text_at(const reader *r, const uint32_t *op, uint32_t index) 
     return arena_format(&r->unit->arena, "%.*s", 4 * (int)(words_of(op) - index), (const char *)&op[index]);
 }
 
+static void **function_named(const reader *r, const char *name) {
+    return map_place(&r->unit->arena, r->functions, (uintptr_t)intern_text(&r->unit->words, name));
+}
+
+/* Names come before definitions. */
+static void note_function(const reader *r, const uint32_t *op) {
+    object *own = object_at(r, op, 2);
+    own->definition = op;
+    if (own->name && !*function_named(r, own->name)) *function_named(r, own->name) = own;
+}
+
 static void index_objects(const reader *r) {
     for (const uint32_t *op = r->first; op < r->end; op += words_of(op)) {
         if (!words_of(op) || words_of(op) > r->end - op) reject(r, "it is cut short or damaged");
         uint32_t code = code_of(op);
         if (code == NAME) object_at(r, op, 1)->name = text_at(r, op, 2);
         if (code >= TYPE_VOID && code <= LAST_TYPE) object_at(r, op, 1)->definition = op;
-        if (code == FUNCTION) object_at(r, op, 2)->definition = op;
+        if (code == FUNCTION) note_function(r, op);
         if (code == DECORATE && operand(r, op, 2) == PARAMETER_ATTRIBUTE)
             object_at(r, op, 1)->is_const |= operand(r, op, 3) == NO_WRITE;
         for (uint32_t d = 0; code == EXECUTION_MODE && operand(r, op, 2) == LOCAL_SIZE && d < 3; d++)
@@ -116,18 +132,17 @@ static const yoke_param_info *describe_parameter(const reader *r, const uint32_t
 
 /* A translator may wrap each kernel in a function without names, which calls one of the kernel's name. */
 static const uint32_t *function_for(const reader *r, const uint32_t *entry, const char *name) {
-    for (const object *o = r->objects; o < r->objects + r->bound; o++)
-        if (o->definition && code_of(o->definition) == FUNCTION && o->name && same_text(o->name, name))
-            return o->definition;
-    return definition_at(r, entry, 2);
+    const object *named = *function_named(r, name);
+    return named ? named->definition : definition_at(r, entry, 2);
 }
 
-static void add_kernel(const reader *r, const uint32_t *entry) {
+static void add_kernel(reader *r, const uint32_t *entry) {
     arena *a = &r->unit->arena;
     unit_kernel kernel = {.info = {.name = text_at(r, entry, 3), .observes_groups = true}};
     LIST(const yoke_param_info *) params = {0};
     const uint32_t *op = function_for(r, entry, kernel.info.name);
     for (op += words_of(op); op < r->end && code_of(op) != LABEL; op += words_of(op)) {
+        if (++r->passed > (size_t)(r->end - r->first)) reject(r, "too many kernels share one function");
         const yoke_param_info *param = code_of(op) == PARAMETER ? describe_parameter(r, op, params.count) : NULL;
         if (param) ARENA_PUSH(a, params, param);
     }
@@ -139,9 +154,7 @@ static void add_kernel(const reader *r, const uint32_t *entry) {
 
 void read_spirv(unit *u, const char *name) {
     const uint32_t *words = (const uint32_t *)u->code;
-    reader r = {u, name, words + HEAD_WORDS, words + u->code_bytes / 4, .bound = words[3]};
-    if (r.bound > 1 << 22) reject(&r, "it has too many ids");
-    r.objects = ARENA_NEW(&u->arena, object, r.bound);
+    reader r = {u, name, words + HEAD_WORDS, words + u->code_bytes / 4, &(map){0}, &(map){0}, .bound = words[3]};
     index_objects(&r);
     for (const uint32_t *op = r.first; op < r.end; op += words_of(op)) {
         if (code_of(op) != ENTRY_POINT) continue;

@@ -118,7 +118,7 @@ static void print_gang(printer *p) {
     write_format(&p->out, "%s    return FINISHED;\n}\n\n", body);
 }
 
-emitted emit_c(arena *a, const unit *u, const ir_function *kernel, yoke_math math) {
+static emitted print_kernel(arena *a, const unit *u, const ir_function *kernel, yoke_math math) {
     flat_kernel k = flatten_kernel(a, u, kernel, (flat_options){math, .private_words = true, .unrolls = true});
     if (k.private_bytes > MOST_PRIVATE_BYTES)
         error_at(a, kernel->source->token->at, "its private variables are past the limit of %d bytes",
@@ -137,4 +137,8 @@ emitted emit_c(arena *a, const unit *u, const ir_function *kernel, yoke_math mat
                                   p.in_lanes ? lanes_prelude : "\n#define LANES 1\n");
     result.text = arena_format(a, "%s%s", p.out.text, c_entry);
     return result;
+}
+
+emitted emit_c(arena *a, const unit *u, const ir_function *kernel, yoke_math math) {
+    return emit_with(print_kernel, a, u, kernel, math);
 }

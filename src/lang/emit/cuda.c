@@ -115,7 +115,7 @@ static void print_start(printer *p) {
     for (uint32_t i = 0; i < k->body->id; i++) define(p, k->nodes.items[i], 0, input_text(p, k->nodes.items[i]));
 }
 
-emitted emit_cuda(arena *a, const unit *u, const ir_function *kernel, yoke_math math) {
+static emitted print_kernel(arena *a, const unit *u, const ir_function *kernel, yoke_math math) {
     flat_kernel k = flatten_kernel(a, u, kernel, (flat_options){.math = math});
     place start = kernel->source->token->at;
     if (k.private_bytes > MOST_PRIVATE_BYTES)
@@ -128,4 +128,8 @@ emitted emit_cuda(arena *a, const unit *u, const ir_function *kernel, yoke_math 
     print_block(&p, k.body);
     write_text(&p.out, "}\n}\n");
     return (emitted){cuda_prelude, p.out.text, .local_bytes = (uint64_t)k.local_bytes};
+}
+
+emitted emit_cuda(arena *a, const unit *u, const ir_function *kernel, yoke_math math) {
+    return emit_with(print_kernel, a, u, kernel, math);
 }

@@ -4,6 +4,7 @@
  * and a 64-bit value takes two registers for each part. Without lanes, a gang is one item and nothing varies. */
 #pragma once
 
+#include "lang/emit/emit.h"
 #include "lang/flat/flat.h"
 
 typedef struct facts {
@@ -59,6 +60,10 @@ address split_address(const printer *p, const node *at);
 
 /* saved.c */
 void find_saved(printer *p);
+
+/* emit.c */
+typedef emitted (*kernel_printer)(arena *a, const unit *u, const ir_function *kernel, yoke_math math);
+emitted emit_with(kernel_printer print, arena *a, const unit *u, const ir_function *kernel, yoke_math math);
 
 /* text.c */
 void print_line(printer *p, const char *format, ...) PRINTF_LIKE(2);

@@ -4,7 +4,7 @@
 #include "base/os.h"
 #include "lang/patch.h"
 
-enum { MOST_INDENTS = 16 };
+enum { MOST_INDENTS = 16, BYTES_IN_A_LINE = 32 };
 
 void print_line(printer *p, const char *format, ...) {
     va_list args;
@@ -87,13 +87,28 @@ void define(printer *p, const node *n, int reg, const char *value) {
                                             : "0");
 }
 
+/* Without printf, which would take seconds over a large table. */
+static void print_bytes(printer *p, const uint8_t *bytes, int64_t count) {
+    char line[4 * BYTES_IN_A_LINE], *end = line;
+    for (int64_t i = 0; i < count; i++) {
+        if (bytes[i] >= 100) *end++ = (char)('0' + bytes[i] / 100);
+        if (bytes[i] >= 10) *end++ = (char)('0' + bytes[i] / 10 % 10);
+        *end++ = (char)('0' + bytes[i] % 10);
+        *end++ = ',';
+    }
+    write_text(&p->out, "\n    ");
+    write_bytes(&p->out, line, (size_t)(end - line));
+}
+
 void print_constants(printer *p, const char *qualifiers) {
     for (size_t i = 0; i < p->kernel->storages.count; i++) {
         const variable *v = p->kernel->storages.items[i]->variable;
         if (!v->is_static) continue;
-        write_format(&p->out, "%s const u8 __attribute__((aligned(%d))) memory%zu[] = {", qualifiers,
-                     (int)MAX(MAX(v->type->alignment, v->quals.alignment), 4), i);
-        for (int64_t k = 0; k < v->type->size; k++) write_format(&p->out, k % 32 ? "%d," : "\n    %d,", v->bytes[k]);
+        write_format(&p->out, "%s const u8 __attribute__((aligned(%d))) memory%zu[%" PRId64 "] = {", qualifiers,
+                     (int)MAX(MAX(v->type->alignment, v->quals.alignment), 4), i, v->type->size + 1);
+        int64_t end = v->type->size;
+        while (end && !v->bytes[end - 1]) end--;
+        for (int64_t k = 0; k < end; k += BYTES_IN_A_LINE) print_bytes(p, v->bytes + k, MIN(end - k, BYTES_IN_A_LINE));
         write_text(&p->out, "0};\n");
     }
 }

@@ -2,16 +2,25 @@
 
 #include "lang/source_limits.h"
 
-enum { BUCKETS = 4096 };
+enum { FIRST_BUCKETS = 1024, ENTRIES_IN_A_NODE = 16 };
 
 builder start_builder(arena *a, place at) {
-    return (builder){.arena = a, .tail = ARENA_NEW(a, node *, 1), .at = at, .table = ARENA_NEW(a, node *, BUCKETS)};
+    return (builder){.arena = a,
+                     .tail = ARENA_NEW(a, node *, 1),
+                     .at = at,
+                     .table = ARENA_NEW(a, node *, FIRST_BUCKETS),
+                     .buckets = FIRST_BUCKETS};
+}
+
+void count_entries(builder *b, size_t entries) {
+    b->entries += entries;
+    if (b->count + b->entries / ENTRIES_IN_A_NODE >= MOST_FLAT_NODES)
+        error_at(b->arena, b->at, "with its calls inlined, the kernel is past the limit of %d operations",
+                 MOST_FLAT_NODES);
 }
 
 static node *new_node(builder *b, const node *n) {
-    if (b->count == MOST_FLAT_NODES)
-        error_at(b->arena, b->at, "with its calls inlined, the kernel is past the limit of %d operations",
-                 MOST_FLAT_NODES);
+    count_entries(b, 0);
     node *made = arena_copy(b->arena, n, sizeof *n);
     made->id = ++b->count;
     made->at = b->at;
@@ -31,17 +40,39 @@ bool is_in_sight(const node *n) {
     return !scope || !scope->is_closed;
 }
 
+/* The link to the equal node, or the one at the end of its bucket. */
+static node **link_to(const builder *b, const node *n) {
+    uint64_t key[] = {n->code | n->type << 8 | n->index << 16, n->bits, (uintptr_t)n->args[0], (uintptr_t)n->args[1],
+                      (uintptr_t)n->args[2]};
+    node **link = &b->table[hash_bytes(key, sizeof key) & (b->buckets - 1)];
+    for (const node *old; (old = *link); link = &(*link)->same_hash)
+        if (old->code == n->code && old->type == n->type && old->index == n->index && old->bits == n->bits &&
+            old->args[0] == n->args[0] && old->args[1] == n->args[1] && old->args[2] == n->args[2])
+            break;
+    return link;
+}
+
+static void grow_table(builder *b) {
+    builder old = *b;
+    b->buckets *= 4;
+    b->table = ARENA_NEW(b->arena, node *, b->buckets);
+    for (size_t i = 0; i < old.buckets; i++)
+        for (node *n = old.table[i], *next; n; n = next) {
+            next = n->same_hash;
+            n->same_hash = NULL;
+            *link_to(b, n) = n;
+        }
+}
+
+/* A new node takes the place of an equal one that has gone out of sight. */
 node *share_node(builder *b, node n) {
-    uint64_t key[] = {n.code | n.type << 8 | n.index << 16, n.bits, (uintptr_t)n.args[0], (uintptr_t)n.args[1],
-                      (uintptr_t)n.args[2]};
-    node **bucket = &b->table[hash_bytes(key, sizeof key) % BUCKETS];
-    for (node *old = *bucket; old; old = old->same_hash)
-        if (old->code == n.code && old->type == n.type && old->index == n.index && old->bits == n.bits &&
-            old->args[0] == n.args[0] && old->args[1] == n.args[1] && old->args[2] == n.args[2] && is_in_sight(old))
-            return old;
-    n.same_hash = *bucket;
+    if (b->shared > b->buckets) grow_table(b);
+    node **link = link_to(b, &n), *old = *link;
+    if (old && is_in_sight(old)) return old;
+    n.same_hash = old ? old->same_hash : NULL;
+    b->shared += !old;
     /* What has no operands stands outside every construct. */
-    return *bucket = n.args[0] ? append(b, n) : new_node(b, &n);
+    return *link = n.args[0] ? append(b, n) : new_node(b, &n);
 }
 
 node *enter(builder *b, node_code code, node *test) {

@@ -17,11 +17,16 @@ typedef struct builder {
     node *scope, **tail;
     place at;
     node **table;
+    size_t buckets, shared;
+    size_t entries; /* see count_entries() */
     uint32_t count, depth;
     bool is_unreachable; /* the last thing appended does not fall through */
 } builder;
 
 builder start_builder(arena *a, place at);
+
+/* Lists of values grow as the product of variables and branches, so they count towards the limit on nodes. */
+void count_entries(builder *b, size_t entries);
 
 node *append(builder *b, node n);
 node *share_node(builder *b, node n); /* appends a pure node, unless an equal one is in sight */

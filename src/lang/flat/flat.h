@@ -119,6 +119,7 @@ typedef struct flat_kernel {
     node *body;      /* a block */
     node_list nodes; /* by id; without constants */
     LIST(storage *) storages;
+    map placed; /* the same, by variable */
     int64_t private_bytes, local_bytes;
     const node *print, *jump; /* the first, if there is any */
 } flat_kernel;

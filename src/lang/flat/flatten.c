@@ -33,16 +33,20 @@ static void write_value(flattener *f, const ir_value *v, node **lanes) {
 node **inline_function(flattener *f, const ir_function *callee, node ***args, bool is_library) {
     arena *a = f->b.arena;
     const type *result = callee->source->type->element;
+    count_entries(&f->b, callee->values.count);
     frame inner = {callee, ARENA_NEW(a, flat_value, callee->values.count), .is_library = is_library}, *outer = f->frame;
     f->frame = &inner;
     if (result->kind != T_VOID && !is_aggregate(result)) make_slots(f, &inner.result, result, new_lanes(f, result));
     inner.body = enter(&f->b, N_BLOCK, NULL);
-    inner.memory = ARENA_NEW(a, storage, callee->memory.count);
-    for (size_t i = 0; i < callee->memory.count; i++) declare_storage(f, &inner.memory[i], callee->memory.items[i]);
+    for (size_t i = 0; i < callee->memory.count; i++) {
+        const variable *v = callee->memory.items[i];
+        *map_place(a, &inner.memory, (uintptr_t)v) = declare_storage(f, v);
+    }
     find_labels(f, callee->body);
-    /* A jump can separate any value from its uses. */
-    for (size_t i = 0; inner.labels.count && i < callee->values.count; i++)
-        make_slots(f, &inner.values[i], callee->values.items[i]->type, new_lanes(f, callee->values.items[i]->type));
+    const bool *crosses = inner.labels.count ? find_values_across_labels(f) : NULL;
+    for (size_t i = 0; crosses && i < callee->values.count; i++)
+        if (crosses[i])
+            make_slots(f, &inner.values[i], callee->values.items[i]->type, new_lanes(f, callee->values.items[i]->type));
     for (size_t i = 0; i < callee->params.count; i++) write_value(f, callee->params.items[i], args[i]);
     (inner.labels.count ? flatten_with_jumps : flatten_list)(f, callee->body);
     end_block(&f->b);
@@ -128,13 +132,6 @@ static node **bind_param(flattener *f, const variable *v, size_t index) {
     return given;
 }
 
-/* The pragma may hold for one block only, but contraction is never required. */
-static bool forbids_contraction(const unit *u) {
-    for (const token *t = u->tokens.items; t->kind != TOKEN_END; t++)
-        if (t->kind == TOKEN_PRAGMA && strstr(t->word->text, "FP_CONTRACT OFF")) return true;
-    return false;
-}
-
 flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, flat_options options) {
     flat_kernel k = {.source = kernel};
     place at = kernel->source->token->at;
@@ -143,7 +140,7 @@ flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, f
                    options,
                    &k,
                    library_open(a),
-                   .contracts = options.math != YOKE_MATH_STRICT && !forbids_contraction(u)};
+                   .contracts = options.math != YOKE_MATH_STRICT && !u->forbids_contraction};
     node *body = enter(&f.b, N_BLOCK, NULL), ***args = ARENA_NEW(a, node **, kernel->params.count);
     for (size_t i = 0; i < kernel->params.count; i++)
         args[i] = bind_param(&f, kernel->source->type->params.items[i], i);

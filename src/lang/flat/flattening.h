@@ -20,13 +20,13 @@ typedef struct exit_point {
 typedef struct frame {
     const ir_function *function;
     flat_value *values, result;
-    storage *memory; /* parallel to the function's */
+    map memory; /* each variable's storage */
     node *body;
     const exit_point *exits;
     bool is_library;
 
     /* With gotos; see jumps.c. */
-    LIST(const word *) labels;
+    map labels; /* the number of each */
     slot *sought;
     node *restart;
 } frame;
@@ -38,7 +38,7 @@ typedef struct flattener {
     flat_kernel *kernel;
     library *library;
     frame *frame;
-    LIST(storage *) statics;
+    map statics; /* each variable's storage */
     bool contracts;
 } flattener;
 
@@ -49,6 +49,7 @@ node **lanes_in(flattener *f, const ir_value *v);
 
 /* jumps.c */
 void find_labels(flattener *f, const ir_op *first);
+const bool *find_values_across_labels(flattener *f); /* by index */
 void flatten_with_jumps(flattener *f, const ir_op *first);
 void flatten_list(flattener *f, const ir_op *first);
 void flatten_goto(flattener *f, const ir_op *op);
@@ -64,7 +65,7 @@ node **flatten_arithmetic(flattener *f, const ir_op *op, node ***args);
 
 /* memory.c */
 storage *temporary_storage(flattener *f, const type *t);
-void declare_storage(flattener *f, storage *s, const variable *v);
+storage *declare_storage(flattener *f, const variable *v);
 node *address_of_storage(flattener *f, storage *s);
 node *address_of_variable(flattener *f, const variable *v);
 

@@ -4,16 +4,18 @@
 
 void find_labels(flattener *f, const ir_op *first) {
     for (const ir_op *op = first; op; op = op->next) {
-        if (op->code == IR_LABEL) ARENA_PUSH(f->b.arena, f->frame->labels, op->label);
+        if (op->code == IR_LABEL) {
+            uint32_t number = (uint32_t)f->frame->labels.count + 1;
+            *map_place(f->b.arena, &f->frame->labels, (uintptr_t)op->label) =
+                arena_copy(f->b.arena, &number, sizeof number);
+        }
         find_labels(f, op->body);
         find_labels(f, op->otherwise);
     }
 }
 
 static uint32_t number_of(const frame *in, const word *label) {
-    uint32_t i = 0;
-    while (in->labels.items[i] != label) i++;
-    return i + 1;
+    return *(const uint32_t *)map_find(&in->labels, (uintptr_t)label);
 }
 
 typedef struct label_run {
@@ -33,6 +35,44 @@ static label_run labels_within(const frame *in, const ir_op *op) {
     add_labels(in, op->body, &run);
     add_labels(in, op->otherwise, &run);
     return run;
+}
+
+/* A stretch is a run of operations that no label parts. */
+typedef struct stretches {
+    const frame *frame;
+    uint32_t current, *latest; /* that mentions each value; from 1 */
+    bool *crosses;
+} stretches;
+
+static void note_mention(stretches *s, const ir_value *v) {
+    s->crosses[v->index] |= s->latest[v->index] && s->latest[v->index] != s->current;
+    s->latest[v->index] = s->current;
+}
+
+/* `may_part` is false within an operation that holds no label. */
+static void follow_stretches(stretches *s, const ir_op *first, bool may_part) {
+    for (const ir_op *op = first; op; op = op->next) {
+        bool parts = may_part && (op->code == IR_LABEL || labels_within(s->frame, op).count);
+        s->current += parts;
+        for (uint32_t i = 0; i < op->arg_count; i++) note_mention(s, op->args[i]);
+        if (op->result) note_mention(s, op->result);
+        s->current += parts;
+        follow_stretches(s, op->body, parts);
+        s->current += parts;
+        follow_stretches(s, op->otherwise, parts);
+        s->current += parts;
+    }
+}
+
+/* Only these must survive a restart. Each costs something at every goto. */
+const bool *find_values_across_labels(flattener *f) {
+    const ir_function *function = f->frame->function;
+    stretches s = {f->frame, 1, ARENA_NEW(f->b.arena, uint32_t, function->values.count),
+                   ARENA_NEW(f->b.arena, bool, function->values.count)};
+    for (size_t i = 0; i < function->params.count; i++) note_mention(&s, function->params.items[i]);
+    s.current++;
+    follow_stretches(&s, function->body, true);
+    return s.crosses;
 }
 
 static node *seeks_in(builder *b, node *sought, label_run run) {

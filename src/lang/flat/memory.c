@@ -1,18 +1,20 @@
 /* Variables in memory, and accesses of one number at a time. */
 #include "lang/flat/flattening.h"
 
+#include "lang/source_limits.h"
+
 /* Larger structs and arrays are copied by a loop. */
 enum { MOST_UNROLLED_BYTES = 512 };
 
-void declare_storage(flattener *f, storage *s, const variable *v) {
+storage *declare_storage(flattener *f, const variable *v) {
+    storage *s = ARENA_NEW(f->b.arena, storage, 1);
     *s = (storage){v, v->is_static ? SPACE_CONSTANT : v->quals.space, .stays = v->is_static || v->quals.space};
     if (!s->stays) append(&f->b, (node){.code = N_DECLARE, .storage = s});
+    return s;
 }
 
 storage *temporary_storage(flattener *f, const type *t) {
-    storage *s = ARENA_NEW(f->b.arena, storage, 1);
-    declare_storage(f, s, arena_copy(f->b.arena, &(variable){.type = t}, sizeof(variable)));
-    return s;
+    return declare_storage(f, arena_copy(f->b.arena, &(variable){.type = t}, sizeof(variable)));
 }
 
 node *address_of_storage(flattener *f, storage *s) {
@@ -20,15 +22,14 @@ node *address_of_storage(flattener *f, storage *s) {
 }
 
 node *address_of_variable(flattener *f, const variable *v) {
-    const frame *in = f->frame;
-    for (size_t i = 0; !v->is_static && i < in->function->memory.count; i++)
-        if (in->memory[i].variable == v) return address_of_storage(f, &in->memory[i]);
-    for (size_t i = 0; i < f->statics.count; i++)
-        if (f->statics.items[i]->variable == v) return address_of_storage(f, f->statics.items[i]);
-    if (!v->bytes) error_at(f->b.arena, f->b.at, "a constant that is more than plain numbers needs an OpenCL driver");
-    storage *s = ARENA_NEW(f->b.arena, storage, 1);
-    declare_storage(f, s, v);
-    ARENA_PUSH(f->b.arena, f->statics, s);
+    storage *s = map_find(v->is_static ? &f->statics : &f->frame->memory, (uintptr_t)v);
+    if (s) return address_of_storage(f, s);
+    if (!v->bytes)
+        error_at(
+            f->b.arena, f->b.at,
+            "a constant that is more than plain numbers, or past the limit of %d bytes for all, needs an OpenCL driver",
+            MOST_CONSTANT_BYTES);
+    *map_place(f->b.arena, &f->statics, (uintptr_t)v) = s = declare_storage(f, v);
     return address_of_storage(f, s);
 }
 
@@ -103,11 +104,12 @@ static void move_up_to(mover *m, int64_t end) {
 
 /* Member by member, so that a private struct can become values of its members' types. */
 static void move_members(mover *m, const type *t, int64_t offset) {
+    if (!t->size) return;
     if (t->kind == T_STRUCT) {
         for (size_t i = 0; i < t->members.count && !(t->is_union && i); i++)
             move_members(m, t->members.items[i].type, offset + t->members.items[i].offset);
     } else if (t->kind == T_ARRAY || is_vector(t)) {
-        for (int64_t i = 0; i < t->count && t->size; i++) move_members(m, t->element, offset + i * t->element->size);
+        for (int64_t i = 0; i < t->count; i++) move_members(m, t->element, offset + i * t->element->size);
     } else {
         move_up_to(m, offset);
         move_number(m, t);

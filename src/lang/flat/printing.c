@@ -2,13 +2,6 @@
 #include "lang/flat/flattening.h"
 #include "lang/print.h"
 
-static uint64_t site_of(const unit *u, const builtin *call) {
-    uint64_t site = 0;
-    for (expr *const *e = u->tree.calls.items; (*e)->kind != E_BUILTIN || (*e)->builtin != call; e++)
-        site += (*e)->kind == E_BUILTIN && (*e)->builtin->kind == B_PRINTF;
-    return site;
-}
-
 static node *count_words(flattener *f, const ir_op *op, node ***args) {
     builder *b = &f->b;
     node *words = number(b, F_U32, 1);
@@ -41,7 +34,7 @@ node **flatten_printf(flattener *f, const ir_op *op, node ***args) {
     enter(b, N_IF, is_full);
     leave_to(b, record);
     close_construct(b);
-    at = put_word(f, at, number(b, F_U64, site_of(f->unit, op->builtin)), false);
+    at = put_word(f, at, number(b, F_U64, op->builtin->print_site), false);
     for (uint32_t i = 1; i < op->arg_count; i++) {
         const type *t = op->args[i]->type;
         if (is_printed_text(t))

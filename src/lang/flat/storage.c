@@ -11,18 +11,17 @@ static int64_t reserve(int64_t *used, const variable *v) {
 
 /* Without recursion, all calls of a function can share its variables. */
 node *place_storage(builder *b, flat_kernel *k, const storage *s, bool private_words) {
-    size_t i = 0;
-    while (i < k->storages.count && k->storages.items[i]->variable != s->variable) i++;
-    if (i == k->storages.count) {
-        storage *placed = arena_copy(b->arena, s, sizeof *s);
-        placed->index = (uint32_t)i;
+    storage *placed = map_find(&k->placed, (uintptr_t)s->variable);
+    if (!placed) {
+        *map_place(b->arena, &k->placed, (uintptr_t)s->variable) = placed = arena_copy(b->arena, s, sizeof *s);
+        placed->index = (uint32_t)k->storages.count;
         if (s->space == SPACE_LOCAL) placed->offset = reserve(&k->local_bytes, s->variable);
         if (s->space == SPACE_PRIVATE && !k->private_bytes) k->private_bytes = 1; /* no variable is at NULL */
         if (s->space == SPACE_PRIVATE) placed->offset = reserve(&k->private_bytes, s->variable);
         ARENA_PUSH(b->arena, k->storages, placed);
     }
-    if (s->space == SPACE_PRIVATE && private_words) return number(b, F_U64, (uint64_t)k->storages.items[i]->offset);
-    return share_node(b, (node){.code = N_ADDRESS, .type = F_U64, .storage = k->storages.items[i]});
+    if (s->space == SPACE_PRIVATE && private_words) return number(b, F_U64, (uint64_t)placed->offset);
+    return share_node(b, (node){.code = N_ADDRESS, .type = F_U64, .storage = placed});
 }
 
 static node *access_word(builder *b, node *byte, node *stored) {

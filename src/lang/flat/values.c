@@ -23,7 +23,10 @@ static void list_assignments(rebuilder *r, node *construct) {
         if (n->code != N_SET) continue;
         slot *s = n->slot;
         if (!s->home || s->home->is_closed) s->home = construct;
-        for (node *c = construct; c != s->home && c->id > s->set_at; c = c->scope) ARENA_PUSH(r->b->arena, c->slots, s);
+        for (node *c = construct; c != s->home && c->id > s->set_at; c = c->scope) {
+            count_entries(r->b, 1);
+            ARENA_PUSH(r->b->arena, c->slots, s);
+        }
         s->set_at = r->position;
     }
     construct->is_closed = true;
@@ -34,6 +37,7 @@ static node *value_in(rebuilder *r, const slot *s) {
 }
 
 static node_list values_in(rebuilder *r, const node *construct) {
+    count_entries(r->b, construct->slots.count);
     node_list values = {ARENA_NEW(r->b->arena, node *, construct->slots.count), construct->slots.count, 0};
     for (size_t i = 0; i < values.count; i++) values.items[i] = value_in(r, construct->slots.items[i]);
     return values;
@@ -50,6 +54,7 @@ static void rebuild_body(rebuilder *r, const node *construct) {
 }
 
 static node *new_phi(rebuilder *r, node *construct, flat_type t, size_t index, node *first) {
+    count_entries(r->b, sizeof(node) / sizeof(node *));
     node phi = {N_PHI, t, .args = {first}, .scope = first ? construct : construct->scope, .target = construct};
     phi.last_id = (uint32_t)index;
     phi.at = construct->at;

@@ -8,9 +8,9 @@ enum { TYPICAL_SIZE = 256 };
 
 static void fill_integers(char *bytes, const type *t) {
     if (is_integer(t)) memcpy(bytes, &(int64_t){t->size > 1 ? TYPICAL_SIZE : 1}, (size_t)t->size);
-    for (size_t i = 0; i < t->members.count; i++)
+    for (size_t i = 0; t->size && i < t->members.count && !(t->is_union && i); i++)
         fill_integers(bytes + t->members.items[i].offset, t->members.items[i].type);
-    for (int64_t i = 0; (is_vector(t) || t->kind == T_ARRAY) && i < t->count; i++)
+    for (int64_t i = 0; (is_vector(t) || t->kind == T_ARRAY) && t->size && i < t->count; i++)
         fill_integers(bytes + i * t->element->size, t->element);
 }
 

@@ -1,6 +1,7 @@
 /* Gives each region its class, and picks the dimension to split. */
 #include "lang/footprint/footprint.h"
 
+#include "lang/deep.h"
 #include "lang/footprint/declared.h"
 #include "lang/footprint/relevance.h"
 #include "lang/footprint/stray.h"
@@ -47,7 +48,8 @@ static bool reduces_alike(const access *a, const access *b) {
 /* Units may write the same bytes. Plain stores can be merged; atomics only if they commute and nothing else looks. */
 static void classify_overlapping(survey *s, int64_t region, region_footprint *r, const band *conflict) {
     const access *first = NULL, *ordered = NULL, *odd = NULL;
-    for (const access *a = s->accesses.items; a < s->accesses.items + s->accesses.count; a++) {
+    for (size_t i = 0; i < s->accesses.count; i++) {
+        const access *a = &s->accesses.items[i];
         if (s->args[a->param].region != region) continue;
         if (!first) first = a;
         /* Nobody can be listening to a volatile store if nothing reads the region. */
@@ -212,7 +214,8 @@ static void make_blank_regions(analysis *an) {
     an->blank = regions;
 }
 
-static void choose(analysis *an) {
+static void choose(void *user) {
+    analysis *an = user;
     const survey *model = &an->model;
     make_blank_regions(an);
     if (!model->unit->followed) return assume_the_worst(an, "only the driver can read this source");
@@ -266,7 +269,7 @@ static void keep_result(analysis *an) {
 static bool analyse(analysis *an) {
     an->scratch.escape = an->result->arena.escape = &an->escape;
     if (setjmp(an->escape)) return false;
-    choose(an);
+    run_deep(&an->scratch, choose, an);
     keep_result(an);
     return true;
 }

@@ -145,11 +145,12 @@ static void run_op(machine *m, const ir_op *op) {
     }
 }
 
+static bool is_spent(machine *m) { return --m->algebra->effort < 0 || m->arena->bytes > MOST_ANALYSIS_BYTES; }
+
 void run_ops(machine *m, const ir_op *op) {
     m->nesting++;
     for (; op && m->now.cells; op = op->next) {
-        if (--m->algebra->effort < 0 || m->arena->bytes > MOST_ANALYSIS_BYTES || m->nesting > MOST_NESTING)
-            lose_track(m, op->at, "is too large to analyse");
+        if (is_spent(m) || m->nesting > MOST_NESTING) lose_track(m, op->at, "is too large to analyse");
         run_op(m, op);
     }
     m->nesting--;
@@ -181,6 +182,7 @@ static value read_integer(machine *m, const type *t, const char *bytes) {
 }
 
 static void set_slots(machine *m, const variable *v, const type *t, const char *bytes, int64_t offset) {
+    if (!t->size || is_spent(m)) return; /* unions within unions can have any number of parts */
     if (is_integer(t)) set_slot(m, v, offset, t, read_integer(m, t, bytes + offset));
     for (size_t i = 0; i < t->members.count; i++)
         set_slots(m, v, t->members.items[i].type, bytes, offset + t->members.items[i].offset);

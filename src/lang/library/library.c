@@ -76,7 +76,7 @@ static tree parse_instance(arena *a, const instance *wanted) {
     source input = {.name = wanted->topic->file, .text = text, .length = strlen(text), .device_macros = macros.text};
     word_table words;
     words_start(&words, a);
-    return parse(&words, preprocess(&words, &input));
+    return parse(&words, preprocess(&words, &input), NULL);
 }
 
 static const tree *tree_of(library *l, instance wanted) {

@@ -180,12 +180,13 @@ expr *make_call(parser *p, const token *name, expr_list args) {
             args.items[i] = convert_implicitly(p, args.items[i], f->type->params.items[i]->type);
     } else if (is_builtin) {
         call->kind = E_BUILTIN;
+        if (b.kind == B_PRINTF) b.print_site = p->tree.prints++;
         call->builtin = arena_copy(p->arena, &b, sizeof b);
         type_builtin(p, call);
     } else {
         reject_arguments(p, call);
     }
-    for (size_t i = 0; i < args.count; i++) inherit(call, args.items[i]);
+    for (size_t i = 0; i < args.count; i++) inherit(p, call, args.items[i]);
     /* Its own copy: brackets around the call widen the node's span. */
     ARENA_PUSH(p->arena, p->tree.calls, arena_copy(p->arena, call, sizeof *call));
     return call;

@@ -71,6 +71,9 @@ static void check_kernel(parser *p, const function *f) {
         const variable *param = f->type->params.items[i];
         if (is_pointer(param->type) && param->type->pointee.space == SPACE_PRIVATE)
             REJECT(p, param->token, "a kernel's pointer parameter must be global, constant or local");
+        if (param->type->size > MOST_VALUE_BYTES)
+            REJECT(p, param->token, "this parameter is larger than the limit of %d bytes. Pass a pointer.",
+                   MOST_VALUE_BYTES);
         if (param->type->kind == T_BOOL || param->type->kind == T_EVENT)
             REJECT(p, param->token, "a kernel cannot take a %s", param->type->name);
     }
@@ -88,11 +91,13 @@ static void define_function(parser *p, function *f, const declarator *d) {
 
 /* Constants are often built on others. Folding each once keeps a chain of them cheap to evaluate. */
 static void fold_initial(parser *p, variable *v) {
-    if (!is_integer(v->type) || v->initials.count != 1 || !(v->quals.is_const || v->is_static)) return;
+    if (!is_number(lane_type(v->type)) || v->initials.count != 1 || !(v->quals.is_const || v->is_static)) return;
     expr **value = &v->initials.items[0].value;
-    constant c;
-    if (!(*value)->varies_by_driver && evaluate_constant(*value, 0, &c))
-        *value = integer_expr(p, v->type, c.integer, (*value)->first);
+    folded_lane *lanes = ARENA_NEW(p->arena, folded_lane, lanes_of(v->type));
+    for (int i = 0; i < lanes_of(v->type); i++) lanes[i].is_known = evaluate_constant(*value, i, &lanes[i].value);
+    v->folded = lanes;
+    if (is_integer(v->type) && !(*value)->varies_by_driver && lanes->is_known)
+        *value = integer_expr(p, v->type, lanes->value.integer, (*value)->first);
 }
 
 static stmt *declare_variable(parser *p, const declarator *d) {
@@ -117,7 +122,8 @@ static stmt *declare_variable(parser *p, const declarator *d) {
     if ((v->type->size < 0 && !d->is_extern) || v->type->kind == T_VOID)
         REJECT(p, d->name, "the size of '%s' is not known", v->name->text);
     if (v->is_static) {
-        v->bytes = evaluate_initials(p->arena, v);
+        if (v->type->size <= MOST_CONSTANT_BYTES - p->constant_bytes) v->bytes = evaluate_initials(p->arena, v);
+        if (v->bytes) p->constant_bytes += v->type->size;
         return NULL;
     }
     stmt *s = new_stmt(p, S_DECLARE, d->name);

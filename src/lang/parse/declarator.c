@@ -104,8 +104,13 @@ declarator parse_specifiers(parser *p) {
     return d;
 }
 
+void check_type_depth(parser *p, const type *t) {
+    check_depth(p, last_taken(p), "this type nests", t->depth, MOST_TYPE_DEPTH);
+}
+
 static void make_pointer(parser *p, declarator *d, const type *to) {
     type *t = (type *)pointer_type(p->arena, to, d->quals);
+    check_type_depth(p, t);
     d->source.star = last_taken(p);
     t->source = arena_copy(p->arena, &d->source, sizeof d->source);
     d->type = t;
@@ -140,6 +145,8 @@ static void parse_params(parser *p, declarator *d) {
         advance(p);
     else if (next_code(p) != ')')
         do {
+            if (f->params.count == MOST_PARAMS)
+                REJECT(p, p->next, "this function has more than the limit of %d parameters", MOST_PARAMS);
             variable *param = parse_param(p);
             ARENA_PUSH(p->arena, f->params, param);
         } while (accept(p, ','));
@@ -162,13 +169,13 @@ static void parse_suffixes(parser *p, declarator *d) {
     if (d->type->size < 0 || d->type->kind == T_VOID) REJECT(p, open, "an array's elements need a known size");
     if (count > ((int64_t)1 << 40) / MAX(d->type->size, 1)) REJECT(p, open, "this array is too large");
     d->type = array_type(p->arena, d->type, count);
+    check_type_depth(p, d->type);
 }
 
 declarator parse_declarator(parser *p, declarator d) {
     nest(p);
-    for (int stars = 0; next_code(p) == '*';) {
+    while (next_code(p) == '*') {
         if (d.type->kind == T_FUNCTION) REJECT(p, p->next, "OpenCL C has no function pointers");
-        if (++stars > MOST_NESTING) REJECT(p, p->next, "this nests deeper than the limit of %d", MOST_NESTING);
         advance(p);
         make_pointer(p, &d, d.type);
         while (parse_qualifier(p, &d)) continue;

@@ -101,7 +101,7 @@ static expr *parse_vector_literal(parser *p, const token *first, const type *t) 
     for (size_t i = 0; i < parts.count; i++) {
         given += lanes_of(parts.items[i]->type);
         parts.items[i] = convert_implicitly(p, parts.items[i], vector_type(t->element, lanes_of(parts.items[i]->type)));
-        inherit(e, parts.items[i]);
+        inherit(p, e, parts.items[i]);
     }
     if (given != t->count)
         REJECT(p, first, "%s needs %" PRId64 " values, but is given %" PRId64, t->name, t->count, given);

@@ -20,6 +20,9 @@ static void clear(filler *f, const type *t, int64_t offset) {
     variable *v = f->variable;
     v->zero_filled = true;
     if (offset >= f->end) return;
+    if ((f->p->initials_passed += (int64_t)v->initials.count) > MOST_INITIALS_PASSED)
+        REJECT(f->p, f->p->next, "designators go back over more than the limit of %d values. Put them in order.",
+               MOST_INITIALS_PASSED);
     size_t kept = 0;
     for (size_t i = 0; i < v->initials.count; i++) {
         initial part = v->initials.items[i];
@@ -30,11 +33,12 @@ static void clear(filler *f, const type *t, int64_t offset) {
     v->initials.count = kept;
 }
 
-/* GNU's [first ... last] = value. The first element has been filled, from initial number `from` on. */
-static void repeat(filler *f, size_t from, int64_t times, int64_t stride) {
+/* GNU's [first ... last] = value. The first element has been filled, from `start` and initial number `from` on. */
+static void repeat(filler *f, const token *start, size_t from, int64_t times, int64_t stride) {
     size_t count = f->variable->initials.count - from;
-    if (count && times > (MOST_TOKENS - (int64_t)from) / (int64_t)count)
-        REJECT(f->p, f->p->next, "this range is too long");
+    int64_t each = count ? MAX((int64_t)count, f->p->next - start) : 0;
+    if ((f->p->repeated_tokens += MIN(times, INT32_MAX) * each) > MOST_REPEATED_TOKENS)
+        REJECT(f->p, start, "ranges repeat more than the limit of %d tokens", MOST_REPEATED_TOKENS);
     for (int64_t copy = 1; count && copy <= times; copy++)
         for (size_t i = from; i < from + count; i++) {
             initial part = f->variable->initials.items[i];
@@ -71,13 +75,10 @@ static int64_t read_designator(parser *p, const type *t, int64_t *more) {
         return index;
     }
     const token *name = expect_identifier(p);
-    for (size_t i = 0; t->kind == T_STRUCT && i < t->members.count; i++) {
-        const member *m = &t->members.items[i];
-        member inner;
-        if (!m->name && find_member(m->type, name->word, &inner)) p->next = start;
-        if (m->name == name->word || p->next == start) return (int64_t)i;
-    }
-    REJECT(p, name, "%s has no member '%s'", TEXT_OF(p, t), name->word->text);
+    const member *m = find_member(t, name->word);
+    if (!m) REJECT(p, name, "%s has no member '%s'", TEXT_OF(p, t), name->word->text);
+    if (!t->members.items[m->index].name) p->next = start;
+    return (int64_t)m->index;
 }
 
 /* Fills an aggregate's parts in order, and returns how many it has seen. Without braces of its own it leaves the
@@ -96,6 +97,7 @@ static int64_t fill_parts(filler *f, const type *t, int64_t offset, bool braced)
             break;
         }
         size_t from = f->variable->initials.count;
+        const token *start = p->next + 1; /* after a designator's '=' */
         const type *part = part_at(t, index++, &part_offset);
         if (more && (at_designator(p) || (is_aggregate(part) && part_offset < f->end)))
             REJECT(p, p->next, "this use of a range is not supported");
@@ -106,7 +108,7 @@ static int64_t fill_parts(filler *f, const type *t, int64_t offset, bool braced)
             if (designated) expect(p, '=');
             fill(f, part, part_offset);
         }
-        if (more) repeat(f, from, more, part->size);
+        if (more) repeat(f, start, from, more, part->size);
         index += more;
         seen = MAX(seen, index);
         const token *comma = accept(p, ',');
@@ -130,7 +132,7 @@ static void fill_lanes(filler *f, const type *t, int64_t offset, bool braced) {
         f->held = NULL;
         part = convert_implicitly(p, part, vector_type(t->element, lanes_of(part->type)));
         ARENA_PUSH(p->arena, vector->args, part);
-        inherit(vector, part);
+        inherit(p, vector, part);
         filled += lanes_of(part->type);
         if (filled > t->count) REJECT(p, part->first, "too many values for %s", t->name);
         if ((!braced && filled == t->count) || !accept(p, ',')) break;

@@ -19,7 +19,7 @@ expr *refer_to(parser *p, expr_kind kind, variable *v, const token *at) {
                        (kind == E_LITERAL || (v->initials.count == 1 && (v->quals.is_const || v->is_static)));
          i++) {
         const expr *value = v->initials.items[i].value;
-        if (kind == E_LITERAL || value->depth < 64) e->depth = MAX(e->depth, value->depth + 1);
+        if (kind == E_LITERAL || value->depth < 64) deepen(p, e, value->depth);
         e->varies_by_driver |= value->varies_by_driver;
     }
     return e;
@@ -107,15 +107,15 @@ expr *make_member(parser *p, expr *base, const token *name) {
     if (is_vector(base->type) && read_lanes(name->word->text, lanes_of(base->type), &picked) &&
         vector_type(base->type->element, picked.count))
         return make_swizzle(p, base, picked);
-    member m;
-    if (!find_member(base->type, name->word, &m))
+    const member *m = find_member(base->type, name->word);
+    if (!m)
         REJECT(p, name, "%s has no member '%s'%s", TEXT_OF(p, base->type), name->word->text,
                is_pointer(base->type) ? ". Use '->'." : "");
-    expr *e = new_expr(p, E_MEMBER, m.type, base, NULL);
-    e->integer = m.offset;
-    e->quals = m.quals;
+    expr *e = new_expr(p, E_MEMBER, m->type, base, NULL);
+    e->integer = m->offset;
+    e->quals = m->quals;
     uint32_t around = base->quals.alignment ? base->quals.alignment : (uint32_t)base->type->alignment;
-    while (e->quals.alignment > around || m.offset % MAX(e->quals.alignment, 1)) /* within something packed */
+    while (e->quals.alignment > around || m->offset % MAX(e->quals.alignment, 1)) /* within something packed */
         e->quals.alignment /= 2;
     e->quals.space = base->quals.space;
     e->quals.is_const |= base->quals.is_const;

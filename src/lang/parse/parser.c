@@ -49,9 +49,13 @@ void skip_brackets(parser *p) {
     }
 }
 
-void nest(parser *p) {
-    if (++p->nesting > MOST_NESTING) REJECT(p, p->next, "this nests deeper than the limit of %d", MOST_NESTING);
+void check_depth(parser *p, const token *at, const char *what, unsigned depth, unsigned most) {
+    if (depth <= most) return;
+    if (p->is_too_deep) *p->is_too_deep = true;
+    REJECT(p, at, "%s deeper than the limit of %u", what, most);
 }
+
+void nest(parser *p) { check_depth(p, p->next, "this nests", ++p->nesting, MOST_NESTING); }
 
 void close_scope(parser *p) {
     for (; p->newest && p->newest->scope == p->scope; p->newest = p->newest->older)
@@ -96,7 +100,7 @@ void resume_at(parser *p, const token *next) {
     p->in_switch = NULL;
     p->rejected = NULL;
     p->nesting = p->loops = 0;
-    p->labels.count = p->gotos.count = 0;
+    p->gotos.count = 0;
     p->next = next;
     pass_pragmas(p);
 }
@@ -109,8 +113,9 @@ parser start_parser(word_table *words, token_list tokens) {
     return p;
 }
 
-tree parse(word_table *words, token_list tokens) {
+tree parse(word_table *words, token_list tokens, bool *is_too_deep) {
     parser p = start_parser(words, tokens);
+    p.is_too_deep = is_too_deep;
     while (p.next->kind != TOKEN_END)
         if (!accept(&p, ';')) parse_declaration(&p);
     return p.tree;

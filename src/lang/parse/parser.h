@@ -26,12 +26,16 @@ typedef struct parser {
     symbol *newest;
     bool has_one_space; /* as in C: any pointer may point anywhere */
     unsigned scope, nesting;
+    bool *is_too_deep; /* or NULL */
     function *function;
     unsigned loops;
     stmt *in_switch;
-    LIST(stmt *) labels, gotos;
-    const token *last_pragma; /* the parser may go back, but obeys each once */
-    uint32_t pack;            /* the largest alignment of a member, or 0 */
+    map labels; /* the latest function that has each */
+    LIST(stmt *) gotos;
+    unsigned deepest;                                         /* of the expressions in the innermost ({ ... }) */
+    int64_t repeated_tokens, initials_passed, constant_bytes; /* so far, against their limits */
+    const token *last_pragma;                                 /* the parser may go back, but obeys each once */
+    uint32_t pack;                                            /* the largest alignment of a member, or 0 */
     LIST(uint32_t) outer_packs;
 } parser;
 
@@ -50,6 +54,7 @@ const token *expect(parser *p, int code);
 const token *expect_identifier(parser *p);
 _Noreturn void reject_next(parser *p, const char *expected);
 void skip_brackets(parser *p);
+void check_depth(parser *p, const token *at, const char *what, unsigned depth, unsigned most);
 void nest(parser *p);
 static inline void unnest(parser *p) { p->nesting--; }
 static inline void open_scope(parser *p) { p->scope++; }
@@ -84,11 +89,12 @@ bool starts_type(const token *t);
 declarator parse_specifiers(parser *p);
 declarator parse_declarator(parser *p, declarator specifiers);
 declarator parse_type_name(parser *p);
+void check_type_depth(parser *p, const type *t);
 
 /* record.c */
 const type *parse_record(parser *p);
 const type *parse_enum(parser *p);
-bool find_member(const type *record, const word *name, member *found);
+const member *find_member(const type *record, const word *name); /* or NULL */
 
 /* declaration.c */
 variable *new_variable(parser *p, const declarator *d);
@@ -116,8 +122,9 @@ const char *parse_strings(parser *p, size_t *length);
 /* typing.c */
 expr *new_expr(parser *p, expr_kind kind, const type *t, expr *left, expr *right);
 expr *integer_expr(parser *p, const type *t, int64_t value, const token *at);
-void inherit(expr *whole, const expr *part); /* for the parts that new_expr does not see */
-expr *value_of(parser *p, expr *e);          /* an array becomes a pointer */
+void inherit(parser *p, expr *whole, const expr *part); /* for the parts that new_expr does not see */
+void deepen(parser *p, expr *whole, unsigned depth_of_part);
+expr *value_of(parser *p, expr *e); /* an array becomes a pointer */
 expr *convert_implicitly(parser *p, expr *e, const type *to);
 expr *convert_explicitly(parser *p, expr *e, const type *to);
 expr *promote(parser *p, expr *e);

@@ -51,6 +51,8 @@ static expr *parse_name(parser *p) {
 
 static expr *parse_block_expression(parser *p) {
     if (!p->function) reject_next(p, "an expression");
+    unsigned outer = p->deepest;
+    p->deepest = 0;
     stmt *block = parse_block(p), **last = &block->body;
     while (*last && (*last)->next) last = &(*last)->next;
     expr *e = integer_expr(p, scalar_type(T_VOID), 0, block->token);
@@ -61,21 +63,24 @@ static expr *parse_block_expression(parser *p) {
     }
     e->kind = E_BLOCK;
     e->block = block;
+    deepen(p, e, p->deepest);
+    p->deepest = MAX(p->deepest, outer);
     return e;
 }
 
 static expr *parse_offsetof(parser *p, const token *keyword) {
     expect(p, '(');
-    member m = {.type = parse_type_name(p).type};
+    const type *t = parse_type_name(p).type;
     uint64_t offset = 0;
     expect(p, ',');
     do {
         const token *name = expect_identifier(p);
-        if (!find_member(m.type, name->word, &m)) REJECT(p, name, "there is no member '%s'", name->word->text);
-        offset += m.offset;
-        while (m.type->kind == T_ARRAY && accept(p, '[')) {
-            m.type = m.type->element;
-            offset += (uint64_t)parse_constant(p) * (uint64_t)m.type->size;
+        const member *m = find_member(t, name->word);
+        if (!m) REJECT(p, name, "there is no member '%s'", name->word->text);
+        offset += m->offset;
+        for (t = m->type; t->kind == T_ARRAY && accept(p, '[');) {
+            t = t->element;
+            offset += (uint64_t)parse_constant(p) * (uint64_t)t->size;
             expect(p, ']');
         }
     } while (accept(p, '.'));

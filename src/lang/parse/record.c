@@ -1,19 +1,25 @@
 /* Structs, unions and enums, and their layout. */
 #include "lang/parse/parser.h"
 
-bool find_member(const type *record, const word *name, member *found) {
-    for (size_t i = 0; i < record->members.count; i++) {
-        const member *m = &record->members.items[i];
-        if (m->name == name) {
-            *found = *m;
-            return true;
-        }
-        if (!m->name && find_member(m->type, name, found)) {
-            found->offset += m->offset;
-            return true;
-        }
+const member *find_member(const type *record, const word *name) { return map_find(&record->named, (uintptr_t)name); }
+
+static void name_member(parser *p, type *record, member m, const token *at) {
+    void **known = map_place(p->arena, &record->named, (uintptr_t)m.name);
+    if (*known) REJECT(p, at, "two members are called '%s'", m.name->text);
+    *known = arena_copy(p->arena, &m, sizeof m);
+}
+
+static void add_member(parser *p, type *record, member m, const token *at) {
+    ARENA_PUSH(p->arena, record->members, m);
+    note_part(record, m.type);
+    check_type_depth(p, record);
+    if (m.name) return name_member(p, record, m, at);
+    for (size_t i = 0; i < m.type->named.capacity; i++) {
+        const member *inner = m.type->named.entries[i].value;
+        if (inner)
+            name_member(p, record, (member){inner->name, inner->type, inner->quals, m.offset + inner->offset, m.index},
+                        at);
     }
-    return false;
 }
 
 typedef LIST(declarator) declarator_list;
@@ -37,7 +43,7 @@ static void parse_members(parser *p, declarator_list *members) {
 }
 
 static void lay_out(parser *p, type *record, declarator_list members, attributes whole, uint32_t pack) {
-    int64_t end = 0;
+    int64_t end = 0, used = 0;
     record->alignment = MAX(whole.alignment, 1);
     for (size_t i = 0; i < members.count; i++) {
         const declarator *d = &members.items[i];
@@ -46,14 +52,16 @@ static void lay_out(parser *p, type *record, declarator_list members, attributes
         alignment = MAX(alignment, d->attributes.alignment);
         if (pack) alignment = MIN(alignment, pack);
         member m = {d->name ? d->name->word : NULL, d->type, d->quals,
-                    record->is_union ? 0 : (int64_t)round_up((uint64_t)end, (uint64_t)alignment)};
+                    record->is_union ? 0 : (int64_t)round_up((uint64_t)end, (uint64_t)alignment), i};
         m.quals.alignment = (uint32_t)alignment;
-        ARENA_PUSH(p->arena, record->members, m);
+        add_member(p, record, m, d->name ? d->name : d->source.specifiers);
+        used += record->is_union ? 0 : d->type->size;
         end = MAX(end, m.offset + d->type->size);
         record->alignment = MAX(record->alignment, alignment);
         if (end > (int64_t)1 << 40) REJECT(p, p->next, "this struct is too large");
     }
     record->size = (int64_t)round_up((uint64_t)end, (uint64_t)record->alignment);
+    record->has_padding |= record->is_union || used != record->size;
 }
 
 static type *record_for_tag(parser *p, const token *tag, bool is_union) {

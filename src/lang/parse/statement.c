@@ -135,7 +135,9 @@ static stmt *parse_keyword_statement(parser *p, stmt_kind kind) {
     case S_RETURN: parse_return(p, s); break;
     case S_LABEL:
         s->label = s->token->word;
-        ARENA_PUSH(p->arena, p->labels, s);
+        if (map_find(&p->labels, (uintptr_t)s->label) == p->function)
+            REJECT(p, s->token, "there are two labels '%s'", s->label->text);
+        *map_place(p->arena, &p->labels, (uintptr_t)s->label) = p->function;
         expect(p, ':');
         s->body = parse_statement(p);
         break;
@@ -183,7 +185,7 @@ static stmt *parse_statement(parser *p) {
 
 void parse_body(parser *p, function *f) {
     p->function = f;
-    p->labels.count = p->gotos.count = 0;
+    p->gotos.count = 0;
     open_scope(p);
     for (size_t i = 0; i < f->type->params.count; i++) {
         variable *param = f->type->params.items[i];
@@ -197,9 +199,8 @@ void parse_body(parser *p, function *f) {
     close_scope(p);
     for (size_t i = 0; i < p->gotos.count; i++) {
         const stmt *jump = p->gotos.items[i];
-        size_t found = 0;
-        while (found < p->labels.count && p->labels.items[found]->label != jump->label) found++;
-        if (found == p->labels.count) REJECT(p, jump->token, "there is no label '%s'", jump->label->text);
+        if (map_find(&p->labels, (uintptr_t)jump->label) != f)
+            REJECT(p, jump->token, "there is no label '%s'", jump->label->text);
     }
     p->function = NULL;
 }

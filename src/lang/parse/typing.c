@@ -1,6 +1,12 @@
 /* Conversions, and the types of operators. */
 #include "lang/parse/parser.h"
 
+void deepen(parser *p, expr *whole, unsigned depth_of_part) {
+    whole->depth = MAX(whole->depth, depth_of_part + 1);
+    p->deepest = MAX(p->deepest, whole->depth);
+    check_depth(p, whole->first, "this expression is", whole->depth, MOST_EXPRESSION_DEPTH);
+}
+
 expr *new_expr(parser *p, expr_kind kind, const type *t, expr *left, expr *right) {
     const expr *last = right ? right : left;
     expr e = {.kind = kind,
@@ -9,10 +15,8 @@ expr *new_expr(parser *p, expr_kind kind, const type *t, expr *left, expr *right
               .right = right,
               .first = left->first,
               .last = last->last,
-              .depth = 1 + MAX(left->depth, last->depth),
               .varies_by_driver = left->varies_by_driver || last->varies_by_driver};
-    if (e.depth > MOST_EXPRESSION_DEPTH)
-        REJECT(p, left->first, "this expression is deeper than the limit of %d", MOST_EXPRESSION_DEPTH);
+    deepen(p, &e, MAX(left->depth, last->depth));
     return arena_copy(p->arena, &e, sizeof e);
 }
 
@@ -21,8 +25,8 @@ expr *integer_expr(parser *p, const type *t, int64_t value, const token *at) {
                       sizeof(expr));
 }
 
-void inherit(expr *whole, const expr *part) {
-    whole->depth = MAX(whole->depth, part->depth + 1);
+void inherit(parser *p, expr *whole, const expr *part) {
+    deepen(p, whole, part->depth);
     whole->varies_by_driver |= part->varies_by_driver;
 }
 
@@ -216,7 +220,7 @@ expr *make_choice(parser *p, expr *test, expr *yes, expr *no) {
     expr *(*convert)(parser *, expr *, const type *) = is_pointer(t) ? convert_implicitly : converted;
     expr *e = new_expr(p, E_CHOICE, t, is_vector(test->type) ? test : make_test(p, test), convert(p, yes, t));
     e->other = convert(p, no, t);
-    inherit(e, e->other);
+    inherit(p, e, e->other);
     e->is_long_long = is_integer(t) && (yes->is_long_long || no->is_long_long);
     return e;
 }

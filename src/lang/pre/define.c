@@ -5,6 +5,8 @@ static const token *read_params(preprocessor *pp, macro *m, slice line, place at
     const token *t = line.first;
     if (t < line.end && t->word->code == ')') return t + 1;
     while (t < line.end && (t->kind == TOKEN_NAME || t->word->code == P_ELLIPSIS)) {
+        if (m->params.count == MOST_PARAMS)
+            error_at(pp->arena, at, "this macro has more than the limit of %d parameters", MOST_PARAMS);
         if (param_index(m, t) >= 0) error_at(pp->arena, at, "two parameters are called '%s'", t->word->text);
         ARENA_PUSH(pp->arena, m->params, t->kind == TOKEN_NAME ? t->word : intern_text(pp->words, "__VA_ARGS__"));
         t += t->kind == TOKEN_NAME;

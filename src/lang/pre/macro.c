@@ -149,6 +149,13 @@ static slice operand(preprocessor *pp, const call *c, const token **cursor, bool
     return index < 0 ? (slice){own, own + 1} : raw ? slice_of(c->args[index].raw) : expanded(pp, &c->args[index]);
 }
 
+/* A long name or string counts as several tokens, since each copy of it is printed. */
+static size_t weight_of(slice tokens) {
+    size_t weight = 0;
+    for (const token *t = tokens.first; t != tokens.end; t++) weight += 1 + t->word->length / 16;
+    return weight;
+}
+
 static slice substitute(preprocessor *pp, const call *c, slice body) {
     const macro *m = c->macro;
     token_list out = {0};
@@ -172,7 +179,7 @@ static slice substitute(preprocessor *pp, const call *c, slice body) {
             out.items[start - 1] = paste(pp, out.items[start - 1], *part.first++);
             start = SIZE_MAX;
         }
-        count_tokens(pp, 1 + (size_t)(part.end - part.first), c->name.at);
+        count_tokens(pp, 1 + weight_of(part), c->name.at);
         for (; part.first != part.end; part.first++) ARENA_PUSH(pp->arena, out, *part.first);
         if (start < out.count && !comma_before_rest) out.items[start].after_space = owes_space;
         owes_space &= is_empty;

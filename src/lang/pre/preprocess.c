@@ -1,6 +1,8 @@
 /* Directives and files. */
 #include "lang/pre/preprocessor.h"
 
+#include <limits.h>
+
 #include "base/file.h"
 #include "lang/literal.h"
 
@@ -16,8 +18,8 @@ void count_tokens(preprocessor *pp, size_t count, place at) {
 }
 
 static void enter_file(preprocessor *pp, const char *path, const char *text, size_t length) {
-    token_list tokens = tokenize(pp->words, path, text, length);
-    count_tokens(pp, tokens.count, tokens.items[0].at);
+    token_list tokens = tokenize_some(pp->words, path, text, length, MOST_TOKENS - pp->tokens_made);
+    count_tokens(pp, tokens.count, tokens.items[tokens.count - 1].at);
     ARENA_PUSH(
         pp->arena, pp->files,
         (open_file){
@@ -105,6 +107,7 @@ static void set_line(preprocessor *pp, slice line, place at) {
     if (line.end - line.first < 2 || line.first[1].kind != TOKEN_STRING) return;
     writer name = {.arena = pp->arena};
     read_string(&name, line.first + 1);
+    if (name.length > PATH_MAX) error_at(pp->arena, at, "this name is longer than the limit of %d bytes", PATH_MAX);
     current_file(pp)->shown_name = name.text;
 }
 

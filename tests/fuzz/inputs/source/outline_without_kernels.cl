@@ -1,0 +1,1 @@
+void f(void) { enqueue_kernel(); }
