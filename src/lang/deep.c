@@ -15,14 +15,13 @@
 
 #ifdef HAS_ASAN
 #include <sanitizer/common_interface_defs.h>
-enum { FRAME_GROWTH = 4 };
 #else
-enum { FRAME_GROWTH = 1 };
 #define __sanitizer_start_switch_fiber(...)  /* NOLINT(bugprone-reserved-identifier) */
 #define __sanitizer_finish_switch_fiber(...) /* NOLINT(bugprone-reserved-identifier) */
 #endif
 
-enum { ENOUGH_BYTES = FRAME_GROWTH * (6 << 20), SPARE_STACK_BYTES = 2 * ENOUGH_BYTES };
+/* The deepest source takes 1.5 MiB, and a few times that in a build for debugging. */
+enum { ENOUGH_BYTES = 6 << 20, SPARE_STACK_BYTES = 16 << 20 };
 
 typedef struct stack {
     const void *bottom;
