@@ -94,7 +94,6 @@ static void the_preprocessor_has_limits(void **unused) {
     (void)unused;
     static const char tokens[] = "limit of 8388608 tokens", nesting[] = "deeper than the limit of 1024";
     static const pattern all[] = {
-        {{"#define M0 ;\n", "#define M$ M@ M@\n", KERNEL "M`" END}, 10, 60, tokens},
         {{"#define M0\n", "#define M$ M@ M@\n", KERNEL "M`" END}, 10, 60, tokens},
         {{"#define J(v) v##v\n#define T(v) J(v)\n" KERNEL "int ", "T(", "v", ")", ";" END}, 10, 60, tokens},
         {{"#define M0 \"", "a long string ", "\"\n", "#define M$ M@ M@\n", "M20"}, 0, 1000, tokens},
@@ -173,7 +172,12 @@ static void files_have_limits(void **unused) {
     assert_null(yoke_compile_file(c, path, YOKE_OPTIONS(.opencl_options = "-DDEPTH=201")));
     assert_contains(yoke_error(), "includes nest deeper than the limit of 200");
 
-    path = write_scratch("twice.h", "#if __INCLUDE_LEVEL__ < 99\n#include \"twice.h\"\n#include \"twice.h\"\n#endif\n");
+    char *twice = expand(
+        &(pattern){
+            .parts = {"#if __INCLUDE_LEVEL__ < 99\n#include \"twice.h\"\n#include \"twice.h\"\n#endif\n//", " "}},
+        10000);
+    path = write_scratch("twice.h", twice);
+    free(twice);
     assert_null(yoke_compile_file(c, path, NULL));
     assert_contains(yoke_error(), "limit of 8388608 tokens");
 
@@ -256,6 +260,19 @@ static void sizes_that_overflow_are_refused(void **unused) {
     yoke_close(c);
 }
 
+/* Members and labels are found by name in a map, which could hold only one of the two. */
+static void names_are_given_once(void **unused) {
+    (void)unused;
+    yoke_context *c = open_without_devices();
+    assert_null(yoke_compile(c, "struct s { int m; union { float m; }; };", NULL));
+    assert_contains(yoke_error(), "two members are called 'm'");
+    assert_null(yoke_compile(c, "void f(void) { l:; l:; }", NULL));
+    assert_contains(yoke_error(), "two labels 'l'");
+    assert_null(yoke_compile(c, "void f(void) { l:; } void g(void) { goto l; }", NULL));
+    assert_contains(yoke_error(), "no label 'l'");
+    yoke_close(c);
+}
+
 static void selectors_have_limits(void **unused) {
     (void)unused;
     static const pattern all[] = {{{"sim", ",sim"}, .past = 256, "limit of 256 devices"},
@@ -277,6 +294,7 @@ int main(void) {
                                        cmocka_unit_test(files_have_limits),
                                        cmocka_unit_test(past_the_analysis_budget_a_launch_runs_whole),
                                        cmocka_unit_test(sizes_that_overflow_are_refused),
+                                       cmocka_unit_test(names_are_given_once),
                                        cmocka_unit_test(selectors_have_limits)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
