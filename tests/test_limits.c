@@ -8,6 +8,7 @@
 
 enum { SMALL_STACK = 128 << 10 }; /* musl's default */
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): sources are joined from pieces */
 #define KERNEL "kernel void k(global int *a) { int i = get_global_id(0), x = a[i]; "
 #define END " a[i] = x; }"
 
@@ -285,6 +286,7 @@ static void selectors_have_limits(void **unused) {
         free(selector);
     }
 }
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_preprocessor_has_limits),

@@ -3,10 +3,10 @@
 #include "fuzz.h"
 #include "run/settings.h"
 
-enum { SOURCE = 1 << YOKE_FORMAT_OPENCL_C };
+enum { SOURCE = 1 << YOKE_FORMAT_OPENCL_C, REAL = 5 };
 
 static const backend cpu = {.name = "cpu"}, cuda = {.name = "cuda"}, opencl = {.name = "opencl"};
-static char natives[5];
+static char natives[REAL];
 
 #define MADE_UP(index, id, name, vendor, kind, units, ...)                                                             \
     [index] = {{id, name, vendor, "1.0", 1UL << 33, kind, units, true, (kind) == YOKE_CPU},                            \
@@ -14,20 +14,22 @@ static char natives[5];
                .items_at_once = 4096,                                                                                  \
                __VA_ARGS__}
 
-static const device_spec machine[] = {
-    MADE_UP(0, "cpu:0", "Processor", "AMD", YOKE_CPU, 16, .backend = &cpu, .hardware = "host", .formats = SOURCE,
-            .needs_lowering = true, .stand_in = &machine[4]),
-    MADE_UP(1, "cuda:0", "Card", "NVIDIA", YOKE_GPU, 132, .backend = &cuda, .hardware = "a", .formats = SOURCE,
-            .needs_lowering = true, .unit_step = 4),
-    MADE_UP(2, "cuda:1", "Old card", "NVIDIA", YOKE_GPU, 20, .backend = &cuda, .hardware = "b", .needs_lowering = true,
-            .stand_in = &machine[3]),
-    MADE_UP(3, "opencl:0", "Old card", "NVIDIA", YOKE_GPU, 20, .backend = &opencl, .hardware = "b", .formats = SOURCE),
-    MADE_UP(4, "opencl:1", "Processor", "Intel", YOKE_CPU, 16, .backend = &opencl, .hardware = "host",
-            .formats = SOURCE, .unit_step = 1)};
+static const struct {
+    device_spec all[REAL];
+} machine = {
+    {MADE_UP(0, "cpu:0", "Processor", "AMD", YOKE_CPU, 16, .backend = &cpu, .hardware = "host", .formats = SOURCE,
+             .needs_lowering = true, .stand_in = &machine.all[4]),
+     MADE_UP(1, "cuda:0", "Card", "NVIDIA", YOKE_GPU, 132, .backend = &cuda, .hardware = "a", .formats = SOURCE,
+             .needs_lowering = true, .unit_step = 4),
+     MADE_UP(2, "cuda:1", "Old card", "NVIDIA", YOKE_GPU, 20, .backend = &cuda, .hardware = "b", .needs_lowering = true,
+             .stand_in = &machine.all[3]),
+     MADE_UP(3, "opencl:0", "Old card", "NVIDIA", YOKE_GPU, 20, .backend = &opencl, .hardware = "b", .formats = SOURCE),
+     MADE_UP(4, "opencl:1", "Processor", "Intel", YOKE_CPU, 16, .backend = &opencl, .hardware = "host",
+             .formats = SOURCE, .unit_step = 1)}};
 
 /* The linker sends the selector here, so no driver is loaded. NOLINTNEXTLINE(bugprone-reserved-identifier) */
 const device_catalog *__wrap_find_devices(void) {
-    static const device_catalog catalog = {machine, COUNT_OF(machine), "a driver is missing\n"};
+    static const device_catalog catalog = {machine.all, REAL, "a driver is missing\n"};
     return &catalog;
 }
 
@@ -43,14 +45,15 @@ static void open_devices(const char *text) {
 }
 
 static void choose_within(const char *text) {
-    static device devices[COUNT_OF(machine) + 1];
-    for (size_t i = 0; i < COUNT_OF(machine); i++) devices[i].spec = machine[i];
-    devices[COUNT_OF(machine)].spec = sim_device(machine, (sim_options){0}, 0);
-    bool chosen[COUNT_OF(devices)];
-    if (select_within(text, &(yoke_context){.device_count = COUNT_OF(devices), .devices = devices}, chosen))
+    device *devices = NEW(device, REAL + 1);
+    for (size_t i = 0; i < REAL; i++) devices[i].spec = machine.all[i];
+    devices[REAL].spec = sim_device(machine.all, (sim_options){0}, 0);
+    bool chosen[REAL + 1];
+    if (select_within(text, &(yoke_context){.device_count = REAL + 1, .devices = devices}, chosen))
         check_refusal();
     else
         REQUIRE(memchr(chosen, true, sizeof chosen));
+    mem_free(devices);
 }
 
 static void read_options(arena *a, void *text) {

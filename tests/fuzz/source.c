@@ -34,8 +34,9 @@ yoke_status __wrap_file_read(const char *path, size_t most_bytes, blob *content)
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-static uint64_t below(uint64_t limit) { return (uint64_t)nrand48(seed) % limit; }
-#define ONE_OF(...) ((const uint64_t[]){__VA_ARGS__})[below(sizeof(uint64_t[]){__VA_ARGS__} / sizeof(uint64_t))]
+static uint64_t below(uint64_t limit) { return (uint64_t)nrand48(seed) % MAX(limit, 1); }
+#define ONE_OF(...) one_of((const uint64_t[]){__VA_ARGS__}, sizeof(uint64_t[]){__VA_ARGS__})
+static uint64_t one_of(const uint64_t *values, size_t bytes) { return values[below(bytes / sizeof *values)]; }
 
 /* Any that check_range() lets through. */
 static launch_shape choose_shape(const unit_kernel *kernel) {
@@ -45,9 +46,9 @@ static launch_shape choose_shape(const unit_kernel *kernel) {
         uint64_t local = kernel->info.observes_groups || !below(4) ? ONE_OF(1, 3, 16, 64) : 1;
         uint64_t groups = ONE_OF(1, 2, 7, 16, 100, 256, 1024, 1 << 20, 1ULL << 31, 1ULL << 33, 1ULL << 56);
         shape.local[d] = MIN(local, room);
-        shape.global[d] = shape.local[d] * MIN(groups, room / shape.local[d]);
+        shape.global[d] = shape.local[d] * MIN(groups, room / MAX(shape.local[d], 1));
         shape.offset[d] = ONE_OF(0, 0, 0, 0, 0, 5, INT32_MAX, 1ULL << 56);
-        room /= shape.global[d];
+        room /= MAX(shape.global[d], 1);
     }
     return shape;
 }
@@ -105,6 +106,7 @@ static void plan_launch(arena *a, void *user) {
     }
     footprints *f = find_footprints(s->unit, s->kernel, &shape, args, (size_t)regions);
     if (!f) return check_refusal();
+    REQUIRE(f->units);
     uint64_t middle = below(f->units);
     check_chunk(f, 0, f->units);
     check_chunk(f, middle, middle + 1);
