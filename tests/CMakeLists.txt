@@ -46,8 +46,8 @@ add_subdirectory(lanes)
 add_subdirectory(backends)
 add_subdirectory(gen)
 add_subdirectory(faults)
+add_subdirectory(fuzz)
 
 add_test(NAME dotnet COMMAND ${PROJECT_SOURCE_DIR}/bindings/dotnet/test)
 set_tests_properties(dotnet PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100 ENVIRONMENT
                      "YOKE_BUILD=${PROJECT_BINARY_DIR};YOKE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache")
-add_subdirectory(fuzz)
