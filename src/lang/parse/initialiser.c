@@ -96,6 +96,8 @@ static int64_t fill_parts(filler *f, const type *t, int64_t offset, bool braced)
             if (accept(p, ',')) continue;
             break;
         }
+        if (t->count < 0 && index + more >= ((int64_t)1 << 40) / MAX(t->element->size, 1))
+            REJECT(p, p->next, "this array is too large");
         size_t from = f->variable->initials.count;
         const token *start = p->next + 1; /* after a designator's '=' */
         const type *part = part_at(t, index++, &part_offset);
@@ -203,6 +205,5 @@ void parse_initialiser(parser *p, variable *v) {
         REJECT(p, v->token, "the size of %s is not known", TEXT_OF(p, v->type));
     int64_t count = fill(&(filler){.p = p, .variable = v}, v->type, 0);
     if (v->type->kind != T_ARRAY || v->type->count >= 0) return;
-    if (count > ((int64_t)1 << 40) / MAX(v->type->element->size, 1)) REJECT(p, v->token, "this array is too large");
     v->type = array_type(p->arena, v->type->element, count);
 }
