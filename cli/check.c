@@ -32,7 +32,7 @@ yoke_status check_file(const command *c) {
     yoke_context *context = yoke_open(c->devices);
     bool has_devices = context;
     if (!context && !c->devices && yoke_error_status() == YOKE_ERROR_NO_DEVICE) context = open_without_devices();
-    yoke_program *program = compile_for(c, context);
+    yoke_program *program = compile_for(c, context, NULL);
     yoke_status status = !program ? yoke_error_status() : c->emit ? emit(program, c) : explain(program, has_devices);
     yoke_close(context);
     return status;

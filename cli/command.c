@@ -21,6 +21,7 @@ static const struct option options[] = {{"global", required_argument, NULL, 'g'}
                                         {"shared", required_argument, NULL, 'S'},
                                         {"into", required_argument, NULL, 'i'},
                                         {"flags", required_argument, NULL, 'f'},
+                                        {"mpi", no_argument, NULL, 'M'},
                                         {"verify", no_argument, NULL, 'v'},
                                         {"time-limit", required_argument, NULL, 't'},
                                         {0}};
@@ -74,6 +75,7 @@ static yoke_status read_option(command *c, int letter, const char *value) {
     case 't': return read_seconds(value, "--time-limit", &c->time_limit);
     case 's': return add(&c->saves, value);
     case 'a': return add(&c->declarations, value);
+    case 'M': c->uses_mpi = true; return YOKE_OK;
     case 'v': c->verifies = true; return YOKE_OK;
     case 'D': return add(&c->defines, value);
     case 'I': return add(&c->include_dirs, value);
@@ -115,8 +117,9 @@ void command_release(command *c) {
     mem_free(c->declarations.items);
 }
 
-yoke_program *compile_for(const command *c, yoke_context *context) {
-    return yoke_compile_file(
-        context, c->words.items[0],
-        YOKE_OPTIONS(.math = c->math, .defines = c->defines.items, .include_dirs = c->include_dirs.items));
+yoke_program *compile_for(const command *c, yoke_context *context, yoke_cluster *cluster) {
+    const yoke_compile_options *given =
+        YOKE_OPTIONS(.math = c->math, .defines = c->defines.items, .include_dirs = c->include_dirs.items);
+    return cluster ? yoke_private_cluster_compile(cluster, NULL, c->words.items[0], given)
+                   : yoke_compile_file(context, c->words.items[0], given);
 }

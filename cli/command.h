@@ -13,7 +13,7 @@ typedef struct command {
     const char *devices, *emit, *report, *folder, *flags_file;
     const char *const *rest; /* for a verb that takes a command after "--"; ends with NULL */
     yoke_math math;
-    bool has_global, verifies;
+    bool has_global, verifies, uses_mpi;
     uint32_t dimensions;
     uint64_t global[3], local[3], offset[3], chunks, repeat, shared_bytes;
     double time_limit;
@@ -23,7 +23,9 @@ typedef struct command {
 yoke_status read_command(int argc, char **argv, const char *allowed, command *out);
 void command_release(command *c);
 yoke_status read_count(const char *text, char terminator, const char *what, uint64_t *out);
-yoke_program *compile_for(const command *c, yoke_context *context);
+yoke_program *compile_for(const command *c, yoke_context *context,
+                          yoke_cluster *cluster); /* for the cluster, if there is one */
+yoke_status join_ranks(const command *c, yoke_cluster **cluster, bool *is_root);
 
 yoke_status list_devices(const command *c);
 yoke_status check_file(const command *c);
@@ -31,6 +33,6 @@ yoke_status generate_files(const command *c);
 yoke_status run_kernel(const command *c);
 
 /* report.c */
-yoke_status run_with_progress(yoke_program *program, yoke_launch launch);
+yoke_status run_with_progress(yoke_cluster *cluster, yoke_program *program, yoke_launch launch);
 void summarise(const yoke_report *report);
 yoke_status write_report(const yoke_report *report, const char *path);

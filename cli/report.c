@@ -22,11 +22,11 @@ static void show_progress(void *user, uint64_t done, uint64_t items) {
 }
 
 /* A short launch shows nothing. What comes next on standard error is longer than the figure, and covers it. */
-yoke_status run_with_progress(yoke_program *program, yoke_launch launch) {
+yoke_status run_with_progress(yoke_cluster *cluster, yoke_program *program, yoke_launch launch) {
     double due = seconds_now() + 0.5;
     launch.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     launch.user = &due;
-    return yoke_run(program, &launch);
+    return cluster ? yoke_private_cluster_run(cluster, program, &launch) : yoke_run(program, &launch);
 }
 
 static void print_bytes(uint64_t bytes, const char *direction) {
@@ -69,24 +69,29 @@ static json_t *text(const char *bytes) {
     return value;
 }
 
-yoke_status write_report(const yoke_report *r, const char *path) {
-    json_t *devices = json_array(), *params = json_array();
+static int add_devices(json_t *list, const yoke_device_report *const *devices, uint32_t count) {
     int failed = 0;
-    for (uint32_t i = 0; i < r->device_count; i++) {
-        const yoke_device_report *d = r->devices[i];
+    for (uint32_t i = 0; i < count; i++) {
+        const yoke_device_report *d = devices[i];
         failed |= json_array_append_new(
-            devices, json_pack("{so sI sI sI sI sI sf sb so ss so}", "name", text(d->name), "items",
-                               (json_int_t)d->items, "chunks", (json_int_t)d->chunks, "bytes_up",
-                               (json_int_t)d->bytes_up, "bytes_down", (json_int_t)d->bytes_down, "peak_bytes",
-                               (json_int_t)d->peak_bytes, "busy_seconds", d->busy_seconds, "lost", (int)d->lost,
-                               "why_idle", text(d->why_idle), "id", d->id, "why_stand_in", text(d->why_stand_in)));
+            list, json_pack("{so sI sI sI sI sI sf sb so ss so si}", "name", text(d->name), "items",
+                            (json_int_t)d->items, "chunks", (json_int_t)d->chunks, "bytes_up", (json_int_t)d->bytes_up,
+                            "bytes_down", (json_int_t)d->bytes_down, "peak_bytes", (json_int_t)d->peak_bytes,
+                            "busy_seconds", d->busy_seconds, "lost", (int)d->lost, "why_idle", text(d->why_idle), "id",
+                            d->id, "why_stand_in", text(d->why_stand_in), "rank", (int)d->rank));
     }
+    return failed;
+}
+
+yoke_status write_report(const yoke_report *r, const char *path) {
+    json_t *devices = json_array(), *ranks = json_array(), *params = json_array();
+    int failed = add_devices(devices, r->devices, r->device_count) | add_devices(ranks, r->ranks, r->rank_count);
     for (uint32_t i = 0; i < r->param_count; i++)
         failed |= json_array_append_new(
             params, json_pack("{so ss}", "name", text(r->params[i]->name), "class", r->params[i]->class_name));
-    json_t *all =
-        json_pack("{sf so so si so so}", "seconds", r->seconds, "why_whole", text(r->why_whole), "warning",
-                  text(r->warning), "split_dimension", (int)r->split_dimension, "devices", devices, "params", params);
+    json_t *all = json_pack("{sf so so si so so so}", "seconds", r->seconds, "why_whole", text(r->why_whole), "warning",
+                            text(r->warning), "split_dimension", (int)r->split_dimension, "devices", devices, "ranks",
+                            ranks, "params", params);
     char *written = all && !failed ? json_dumps(all, JSON_INDENT(1) | JSON_REAL_PRECISION(9)) : NULL;
     yoke_status status = written ? file_replace(path, written, strlen(written), "\n", 1) : fail_memory();
     free(written);

@@ -5,6 +5,8 @@
 
 typedef struct job {
     const command *command;
+    yoke_cluster *cluster;
+    bool has_launched;
     const yoke_kernel_info *kernel;
     const char **texts; /* each parameter's VALUE */
     array *arrays;
@@ -119,20 +121,15 @@ static yoke_status launch(job *j, yoke_program *program) {
     memcpy(description.global, c->global, sizeof c->global);
     memcpy(description.local, c->local, sizeof c->local);
     memcpy(description.offset, c->offset, sizeof c->offset);
-    for (uint64_t i = 0; i < c->repeat; i++) TRY(run_with_progress(program, description));
+    j->has_launched = true;
+    for (uint64_t i = 0; i < c->repeat; i++) TRY(run_with_progress(j->cluster, program, description));
     if (!yoke_last_report()) return YOKE_ERROR_MEMORY;
     summarise(yoke_last_report());
     return write_outputs(j->outputs.items, j->outputs.count);
 }
 
-yoke_status run_kernel(const command *c) {
-    if (c->words.count < 2 || strchr(c->words.items[1], '='))
-        return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs a file and a kernel's name. See 'yoke --help'.");
-    if (!c->has_global) return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs --global, the number of work-items");
-    TRY(guard_outputs());
-    yoke_context *context = yoke_open(c->devices);
-    yoke_program *program = compile_for(c, context);
-    job j = {.command = c, .kernel = yoke_kernel_find(program, c->words.items[1])};
+static yoke_status run_job(const command *c, yoke_program *program, yoke_cluster *cluster) {
+    job j = {c, cluster, .kernel = yoke_kernel_find(program, c->words.items[1])};
     uint32_t count = j.kernel ? j.kernel->param_count : 0;
     j.texts = NEW(const char *, count);
     j.arrays = NEW(array, count);
@@ -141,7 +138,8 @@ yoke_status run_kernel(const command *c) {
     j.declarations = NEW(yoke_declaration, c->declarations.count);
     yoke_status status = j.kernel && j.texts && j.arrays && j.owners && j.args && j.declarations ? launch(&j, program)
                                                                                                  : yoke_error_status();
-    yoke_close(context);
+    if (cluster && program && !j.has_launched)
+        yoke_private_cluster_run(cluster, program, NULL); /* the others wait to hear */
     for (uint32_t i = 0; j.arrays && i < count; i++) mem_free(j.arrays[i].data);
     mem_free(j.texts);
     mem_free(j.arrays);
@@ -150,4 +148,26 @@ yoke_status run_kernel(const command *c) {
     mem_free(j.declarations);
     mem_free(j.outputs.items);
     return status;
+}
+
+/* The root has the files, and tells of any failure. */
+static yoke_status serve_root(const command *c, yoke_program *program, yoke_cluster *cluster) {
+    yoke_status status = program ? YOKE_OK : yoke_error_status();
+    for (uint64_t i = 0; i < c->repeat && !status; i++) status = yoke_private_cluster_run(cluster, program, NULL);
+    return status;
+}
+
+yoke_status run_kernel(const command *c) {
+    if (c->words.count < 2 || strchr(c->words.items[1], '='))
+        return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs a file and a kernel's name. See 'yoke --help'.");
+    if (!c->has_global) return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs --global, the number of work-items");
+    TRY(guard_outputs());
+    yoke_cluster *cluster = NULL;
+    bool is_root = true;
+    yoke_status status = c->uses_mpi ? join_ranks(c, &cluster, &is_root) : YOKE_OK;
+    yoke_context *context = c->uses_mpi ? NULL : yoke_open(c->devices);
+    if (!status) status = (is_root ? run_job : serve_root)(c, compile_for(c, context, cluster), cluster);
+    yoke_close(context);
+    yoke_private_cluster_close(cluster);
+    return is_root ? status : YOKE_OK; /* mpirun would kill the root before it had spoken */
 }

@@ -12,3 +12,8 @@ foreach(example single_source vector_add)
   yoke_add_kernels(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE yoke::yoke yoke_warnings)
 endforeach()
+
+if(TARGET yoke::mpi)
+  add_executable(cluster cluster.c)
+  target_link_libraries(cluster PRIVATE yoke::mpi yoke_warnings)
+endif()

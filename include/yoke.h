@@ -433,6 +433,7 @@ typedef struct yoke_device_report {
     uint32_t lost;
     const char *id;           /* of the device that it ran as, such as "cpu:0" */
     const char *why_stand_in; /* why an OpenCL driver stood in for Yoke's own back end; else NULL */
+    uint32_t rank;            /* in a cluster (yoke_mpi.h) */
 } yoke_device_report;
 
 typedef struct yoke_param_report {
@@ -449,6 +450,10 @@ typedef struct yoke_report {
     uint32_t device_count, param_count;
     uint32_t split_dimension;
     double waited_seconds; /* before that: for earlier launches, and for devices to start and compile */
+
+    /* In a cluster, each rank but the root as one device: its bytes are those that crossed. */
+    const yoke_device_report *const *ranks;
+    uint32_t rank_count;
 } yoke_report;
 
 /* The launch that this thread last ran or waited for, or NULL. Valid until its next one. */

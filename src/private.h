@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "cluster/transport.h"
 
 /* A context with one device that has common macros and cannot run, for checking source where there is no real one. */
 yoke_context *open_without_devices(void);

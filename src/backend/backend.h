@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/arena.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/status.h"
 
@@ -29,9 +30,11 @@ typedef struct device_spec {
     double launch_seconds;  /* a first guess at the cost of one small chunk */
     uint32_t formats;       /* a bit for each yoke_format that it takes */
     uint32_t unit_step;     /* its parts are multiples of this many units; 0 if it has no parts */
+    uint32_t rank;          /* of a remote one */
     uint32_t first_unit;    /* of a part */
     bool is_part, has_images, launches_kernels;
     bool has_no_watchdog;
+    bool is_remote;                     /* another rank of a cluster, with all its devices */
     bool lacks_compiler;                /* it runs only kernels that were built ahead of time */
     bool needs_lowering;                /* it takes OpenCL C only through Yoke's emitters */
     const struct device_spec *stand_in; /* the same hardware through OpenCL, for kernels that it cannot build */
@@ -196,6 +199,9 @@ struct backend {
     /* Blocks without burning a core. Even when it fails, nothing of the queue's touches host memory afterwards.
      * Here and above, YOKE_ERROR_KERNEL means that a kernel may be to blame, and YOKE_ERROR_DEVICE that none is. */
     yoke_status (*finish)(queue *q);
+
+    /* What the finished kernel printed, if the device formats that itself. NULL: it writes records to `print`. */
+    yoke_status (*take_prints)(queue *q, blob *text);
 
     /* Does whatever compiling is left for this kernel and local size, and runs no work-item. Blocks. */
     yoke_status (*prepare)(queue *q, const dispatch *d);

@@ -5,6 +5,7 @@
 
 double os_now(void); /* seconds, monotonic */
 void os_sleep(double seconds);
+void os_yield(void);
 
 /* Between two polls. Spins as long as a short command takes, and around the time that the wait is expected to last;
  * else sleeps for a fraction of the time waited so far. */
@@ -12,6 +13,7 @@ void os_pause_polling(double since, double expected);
 
 /* Cores that the process may use, by its affinity and its cgroup's quota. */
 unsigned os_cores(void);
+uint64_t os_affinity(void); /* equal for processes that may use the same cores */
 
 typedef struct processor {
     char name[96], vendor[32];

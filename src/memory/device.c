@@ -75,7 +75,7 @@ void device_stop(device *d) {
 void device_stock(device *d) {
     char *stock;
     unsigned slots = 2 * d->most_stagers;
-    if (d->spec.info.shares_host_memory || d->spec.real) return;
+    if (d->spec.info.shares_host_memory || d->spec.real || d->spec.is_remote) return;
     lock(&d->starting);
     if (!d->stock && !d->backend->allocate_locked(d->driver, slots * (uint64_t)SLOT_BYTES, &stock, &d->stock_handle)) {
         lock(&d->monitor);

@@ -106,7 +106,7 @@ static void build_some(void *user) {
         uint32_t i = task % p->context->device_count, kernel = task / p->context->device_count;
         const variant *v = p->builds[i].variant;
         kernel_limits limits;
-        if (v->failure.status) continue;
+        if (v->failure.status || p->context->devices[i].spec.is_remote) continue;
         bool is_single = all->kernels_too && kernel < v->unit->kernels.count;
         if (!program_build_kernel(p, is_single ? v->unit->kernels.items[kernel].info.name : NULL, &i, &limits)) {
             device_stock(&p->context->devices[i]);

@@ -41,12 +41,13 @@ static yoke_context *open_specs(const device_spec *specs, size_t count) {
     c->references = 1;
     c->device_count = (uint32_t)count;
     unsigned sims = 0, staged = 0;
-    for (size_t i = 0; i < count; i++) staged += !specs[i].info.shares_host_memory;
+    for (size_t i = 0; i < count; i++) staged += !specs[i].info.shares_host_memory && !specs[i].is_remote;
     for (size_t i = 0; i < count; i++) {
         device *d = &c->devices[i];
         d->spec = specs[i];
         d->backend = specs[i].backend;
-        d->most_stagers = CLAMP(MIN(os_cores(), MOST_STAGERS) / MAX(staged, 1), 1, MOST_STAGERS_EACH);
+        d->most_stagers =
+            CLAMP(MIN(os_cores(), MOST_STAGERS) / MAX(staged, 1), 1, d->spec.is_remote ? 1 : MOST_STAGERS_EACH);
         if (d->spec.real) name_sim(d, sims++);
         if (d->spec.is_part) name_part(d);
         if (d->spec.stand_in) open_stand_in(d, d + count);
@@ -92,6 +93,7 @@ void context_release(yoke_context *c) {
     for (uint32_t i = 0; i < 2 * c->device_count; i++) device_stop(&c->devices[i]);
     mem_free(c->locked.items);
     mem_free(c->devices);
+    arena_release(&c->attached);
     mem_free(c);
 }
 

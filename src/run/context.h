@@ -23,6 +23,7 @@ struct yoke_context {
     monitor embedding; /* held while an embedded program compiles */
     monitor evicting;
     struct kept *kept;
+    arena attached; /* what its remote devices point to */
 };
 
 void context_release(yoke_context *c);

@@ -84,8 +84,10 @@ static transfer print_transfer(const flight *f, int64_t offset, void *host, int6
 }
 
 /* Parts of a card share its copy engines, which work in order. A download that waited there for its kernel would hold
- * up the other parts' downloads. */
-static bool downloads_late(const flight *f) { return f->share->device->spec.is_part; }
+ * up the other parts' downloads. Another rank's would hold up this worker. */
+static bool downloads_late(const flight *f) {
+    return f->share->device->spec.is_part || f->share->device->spec.is_remote;
+}
 
 static yoke_status enqueue_chunk(flight *f, chunk c) {
     const backend *b = f->share->device->backend;
@@ -107,8 +109,7 @@ static yoke_status submit(flight *f, chunk c) {
     share *s = f->share;
     device *d = s->device;
     for (size_t r = 0; r < s->launch->region_count; r++) TRY(open_window(f, r, c));
-    if (s->launch->variant->unit->print_sites.count && !f->print_block.buffer)
-        TRY(share_take_block(s, PRINT_BUFFER_BYTES, &f->print_block));
+    if (needs_print_buffer(s) && !f->print_block.buffer) TRY(share_take_block(s, PRINT_BUFFER_BYTES, &f->print_block));
     bind_windows(f);
     if (s->launch->has_kept && !s->convoy) TRY(fetch_kept(s, c));
     if (s->launch->has_kept) TRY(claim_kept(s, c, false));
@@ -166,6 +167,14 @@ static yoke_status fetch_prints(flight *f) {
     return status;
 }
 
+static yoke_status take_prints(flight *f) {
+    blob text;
+    TRY(f->share->device->backend->take_prints(f->channel->queue, &text));
+    mem_free(f->printed.items);
+    f->printed = (printed_text){text.bytes, text.size, text.size};
+    return YOKE_OK;
+}
+
 yoke_status flight_land(flight *f, bool *spoiled) {
     share *s = f->share;
     double start = os_now();
@@ -174,6 +183,7 @@ yoke_status flight_land(flight *f, bool *spoiled) {
     double landed = os_now();
     f->waited_seconds = landed - start;
     if (!status && f->print_block.buffer) status = fetch_prints(f);
+    if (!status && s->device->backend->take_prints) status = take_prints(f);
     const cargo *results = &f->outputs;
     if (!status && results->streamed.count)
         status = stream_down(s->device, results->streamed.items, results->streamed.count, spoiled);

@@ -17,6 +17,7 @@ void launch_release(launch *l) {
     mem_free(l->followers.items);
     failure_clear(&l->failure);
     schedule_release(&l->schedule);
+    footprints_release(l->narrowed);
     plan_release(l->plan);
     program_release(l->program);
     mem_free(l);
@@ -79,6 +80,7 @@ static yoke_status plan_launch(launch *l, const bool *chosen) {
     l->can_cut = l->kernel->function && !l->has_images;
     TRY(find_plan(l));
     l->footprints = l->plan->footprints;
+    l->units.end = l->footprints->units;
     l->schedule = schedule_start(l->footprints->units, l->schedule.devices, l->device_count);
     return YOKE_OK;
 }
@@ -246,6 +248,20 @@ yoke_status launch_run(launch *l) {
     share *own = submit(l, true);
     if (own) lead_share(own);
     return yoke_wait(l);
+}
+
+yoke_status launch_narrow(launch *l, chunk units, char *const *arrays) {
+    if (!(l->narrowed = narrow_footprints(l->footprints, units.first, units.end))) return YOKE_ERROR_MEMORY;
+    l->footprints = l->narrowed;
+    l->schedule.open = l->units = units;
+    l->schedule.units = chunk_units(units);
+    l->items_committed = l->items - items_in(l, units);
+    for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {
+        if (l->views[i].region < 0) continue;
+        l->bindings[i].data = arrays[i];
+        l->regions[l->views[i].region].host = arrays[i] - l->views[i].offset;
+    }
+    return YOKE_OK;
 }
 
 void launch_start(launch *l) { submit(l, false); }

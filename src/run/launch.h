@@ -109,6 +109,9 @@ struct yoke_event {
     size_t region_count, touch_count; /* images follow the regions, only to be ordered */
     plan *plan;
     const footprints *footprints;
+    chunk units;          /* that it runs: all, unless it is a rank's part of a cluster's launch */
+    footprints *narrowed; /* and then these are its footprints */
+    bool is_collective;   /* other ranks are there to serve it */
     uint32_t device_count;
     share *shares;
     share *first_choice; /* if set, it runs there alone, unless that device drops out */
@@ -126,6 +129,9 @@ struct yoke_event {
     bool is_waiting, has_inherited; /* for earlier launches; the failure of one */
     bool has_ended;
     failure failure;
+
+    const yoke_device_report *far; /* the devices of other ranks, for the report */
+    uint32_t far_count;
 
     monitor callbacks;
     uint64_t items_reported;
@@ -173,6 +179,7 @@ void start_leader(share *s);
  * programs of the source, it is one that an `allowed` device has; NULL allows all. */
 yoke_status launch_check_plain(yoke_program *p, const yoke_launch *options, const bool *allowed, launch **out);
 bool launch_may_use(const launch *l, uint32_t device);
+yoke_status launch_narrow(launch *l, chunk units, char *const *arrays); /* which stand for its arguments' addresses */
 void launch_start(launch *l);
 yoke_status launch_run(launch *l); /* helps, and waits */
 
@@ -210,6 +217,10 @@ yoke_status place_regions(share *s);
 int64_t window_base(const share *s, size_t region, byte_range reach);
 bool strays(const share *s, size_t region, chunk c);
 
+static inline bool needs_print_buffer(const share *s) {
+    return s->launch->variant->unit->print_sites.count && !s->device->backend->take_prints;
+}
+
 /* resident.c */
 yoke_status share_take_block(share *s, int64_t bytes, block *out);
 void share_give_block(share *s, block *b);
@@ -232,5 +243,6 @@ yoke_status spans_to_write_through(const share *s, size_t region, chunk c, span_
 void spoil_kept(const launch *l);
 
 /* report.c */
+yoke_device_report report_of(const share *s); /* it points into the launch */
 void publish_report(const launch *l);
 void clear_report(void);

@@ -47,10 +47,19 @@ static yoke_status check_device(const launch *l, const share *s) {
     return check_group(l, &s->device->spec);
 }
 
+static const char *why_not_remote(const launch *l) {
+    if (l->footprints->why_whole || l->has_images || l->has_device_arrays)
+        return "a launch that runs whole stays on the root";
+    if (l->has_range_callback) return "a declared range is a function, which other ranks cannot call";
+    return l->is_collective ? NULL : "only a collective launch reaches other ranks";
+}
+
 static void rule_out(launch *l, share *s) {
     const variant *v = l->program->builds[s->index].variant;
     if (!s->is_chosen)
         s->why_idle = "the launch did not ask for it";
+    else if (s->device->spec.is_remote && why_not_remote(l))
+        s->why_idle = why_not_remote(l);
     else if (v->failure.status)
         s->why_idle = failure_text(&v->failure);
     else if (v != l->variant)
@@ -151,6 +160,19 @@ static void pick_by_history(launch *l, share *favourite) {
     }
 }
 
+/* Parts vary in size, so no line-up can be compared with another. The rates are those of the parts before. */
+static void pick_all(launch *l) {
+    uint32_t count = 0;
+    l->is_cold = true;
+    for (share *s = l->shares; s < l->shares + l->device_count; s++) {
+        if (s->state == SHARE_OUT) continue;
+        s->state = SHARE_PREPARING;
+        recall_rate(l, s);
+        count++;
+    }
+    l->schedule.is_shared = count > 1;
+}
+
 void choose_lineup(launch *l) {
     for (uint32_t i = 0; i < l->device_count; i++) rule_out(l, &l->shares[i]);
     share *favourite = strongest_share(l);
@@ -161,6 +183,7 @@ void choose_lineup(launch *l) {
         l->is_cold = true; /* it shares the device with others */
         return recall_rate(l, &l->shares[l->lineup]);
     }
+    if (l->narrowed) return pick_all(l);
     if (!l->options.chunks && !l->options.shares) return (l->has_kept ? pick_near_data : pick_by_history)(l, favourite);
     l->is_cold = true;
     if (l->footprints->why_whole)

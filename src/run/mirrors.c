@@ -13,7 +13,7 @@ bool can_mirror(const share *s, size_t r) {
     const launch *l = s->launch;
     const store *own = store_of(l, r);
     const region_footprint *f = &l->footprints->regions[r];
-    if (!own || s->device->driver->works_in_place || s->index >= own->device_count ||
+    if (!own || s->device->driver->works_in_place || s->device->spec.is_remote || s->index >= own->device_count ||
         s->device != &own->devices[s->index])
         return false;
     int64_t base = base_of(l, r);

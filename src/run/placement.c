@@ -25,14 +25,14 @@ bool strays(const share *s, size_t r, chunk c) {
 
 /* A chunk of that many units at the start, in the middle or at the end. */
 static chunk sample(const share *s, uint64_t units, uint64_t which) {
-    uint64_t first = (s->launch->footprints->units - units) / 2 * which;
-    return which == 2 ? (chunk){s->launch->footprints->units - units, s->launch->footprints->units, false}
-                      : (chunk){first, first + units, false};
+    uint64_t spare = chunk_units(s->launch->units) - units,
+             first = s->launch->units.first + (which == 2 ? spare : spare / 2 * which);
+    return (chunk){first, first + units, false};
 }
 
 static int64_t window_bytes(const share *s, size_t r, uint64_t units) {
     int64_t most = 0;
-    for (uint64_t which = 0; which < (units == s->launch->footprints->units ? 1 : 3); which++) {
+    for (uint64_t which = 0; which < (units == chunk_units(s->launch->units) ? 1 : 3); which++) {
         chunk c = sample(s, units, which);
         byte_range reach = reach_of(footprint_of(s, r), c.first, c.end);
         most = MAX(most, reach.end - reach.start + (s->device->driver->rebases ? 0 : MAX(reach.start, 0)));
@@ -95,7 +95,7 @@ static int64_t choose_kinds(share *s, bool is_tight) {
                             (s->placements[r].kind == PLACE_MIRROR && !s->launch->is_in_convoy);
         s->defers |= commits_last && footprint_of(s, r)->writes.count;
     }
-    int64_t total = s->launch->variant->unit->print_sites.count ? block_size(s->device, PRINT_BUFFER_BYTES) : 0;
+    int64_t total = needs_print_buffer(s) ? block_size(s->device, PRINT_BUFFER_BYTES) : 0;
     for (size_t r = 0; r < count; r++) {
         const region_footprint *f = footprint_of(s, r);
         placement *p = &s->placements[r];
@@ -139,7 +139,7 @@ static int64_t bytes_at_once(const share *s) {
 /* As many units as fill a slot; fewer in a small launch, so that several threads can share it; more if halos dominate.
  */
 static uint64_t units_to_stage(const share *s) {
-    uint64_t units = s->launch->footprints->units, few = MAX(units / 256, 1);
+    uint64_t units = chunk_units(s->launch->units), few = MAX(units / 256, 1);
     int64_t total = staged_bytes(s, units);
     if (total <= 2 * SMALLEST_USEFUL_BYTES || few == units) return units;
     double some = (double)staged_bytes(s, few),
@@ -151,7 +151,8 @@ static uint64_t units_to_stage(const share *s) {
 }
 
 static uint64_t in_steps(const share *s, uint64_t units) {
-    return units < s->appetite.step || units == s->launch->footprints->units ? units : units - units % s->appetite.step;
+    return units < s->appetite.step || units == chunk_units(s->launch->units) ? units
+                                                                              : units - units % s->appetite.step;
 }
 
 static bool fit(share *s, bool is_tight) {
@@ -161,7 +162,7 @@ static bool fit(share *s, bool is_tight) {
     if (room < 0) return false;
     bool is_serial = l->footprints->why_whole || l->variant->unit->print_sites.count || s->device->driver->blocks;
     int64_t flights = is_serial ? 1 : s->moves_windows ? 2L * s->device->most_stagers : 2;
-    uint64_t units = in_steps(s, l->can_cut ? units_to_stage(s) : l->footprints->units);
+    uint64_t units = in_steps(s, l->can_cut ? units_to_stage(s) : chunk_units(l->units));
     int64_t each = size_windows(s, units);
     while (units > 1 && l->can_cut &&
            (each > room / 2 || (each > room / flights && each > 4 * SMALLEST_USEFUL_BYTES))) {
@@ -177,8 +178,8 @@ static bool fit(share *s, bool is_tight) {
     s->depth = flights > 1 ? 2 : 1;
     s->most_workers = (unsigned)MAX(flights / 2, 1);
     s->most_staged = units;
-    s->appetite.most = s->moves_windows ? units : l->footprints->units;
-    s->reserved = s->device->driver->works_in_place ? 0 : lasting + MIN(flights, (int64_t)l->footprints->units) * each;
+    s->appetite.most = s->moves_windows ? units : chunk_units(l->units);
+    s->reserved = s->device->driver->works_in_place ? 0 : lasting + MIN(flights, (int64_t)chunk_units(l->units)) * each;
     return true;
 }
 

@@ -30,6 +30,7 @@ struct yoke_program {
     yoke_program *next, **link; /* in the context's list */
     arena arena;
     settings settings;
+    uint64_t number;                              /* among its cluster's, from 1; else 0 */
     const struct yoke_embedded *_Atomic embedded; /* that it was made from, or NULL */
     bool is_checked;                              /* it is another program's copy for verifying, and in no list */
     monitor checking;

@@ -31,33 +31,48 @@ static const char *why_idle(const launch *l, const share *s) {
     return s->was_cold ? "it was still starting" : "the others would finish sooner without it";
 }
 
-static const yoke_device_report *put_device(copier *c, const launch *l, const share *s) {
-    yoke_device_report d = {put_text(c, s->device->spec.info.name),
-                            NULL,
-                            s->items,
-                            s->chunks,
-                            (uint64_t)s->bytes_up,
-                            (uint64_t)s->bytes_down,
-                            (uint64_t)s->peak_bytes,
-                            l->schedule.devices[s->index].busy_seconds,
-                            s->is_lost,
-                            NULL,
-                            NULL};
-    d.id = put_text(c, s->device->spec.info.id);
-    d.why_stand_in = put_text(c, s->why_stand_in.status ? failure_text(&s->why_stand_in) : NULL);
-    d.why_idle = put_text(c, why_idle(l, s));
-    return put(c, &d, sizeof d);
+yoke_device_report report_of(const share *s) {
+    const launch *l = s->launch;
+    return (yoke_device_report){s->device->spec.info.name,
+                                why_idle(l, s),
+                                s->items,
+                                s->chunks,
+                                (uint64_t)s->bytes_up,
+                                (uint64_t)s->bytes_down,
+                                (uint64_t)s->peak_bytes,
+                                l->schedule.devices[s->index].busy_seconds,
+                                s->is_lost,
+                                s->device->spec.info.id,
+                                s->why_stand_in.status ? failure_text(&s->why_stand_in) : NULL,
+                                s->device->spec.rank};
+}
+
+static void put_device(copier *c, yoke_device_report d, const yoke_device_report **list, uint32_t *count) {
+    d.name = put_text(c, d.name);
+    d.id = put_text(c, d.id);
+    d.why_stand_in = put_text(c, d.why_stand_in);
+    d.why_idle = put_text(c, d.why_idle);
+    const yoke_device_report *kept = put(c, &d, sizeof d);
+    if (list) list[(*count)++] = kept;
+}
+
+static void put_devices(copier *c, const launch *l, yoke_report *r) {
+    const yoke_device_report **devices = put(c, NULL, (l->device_count + l->far_count) * sizeof(void *));
+    const yoke_device_report **ranks = put(c, NULL, l->device_count * sizeof(void *));
+    for (const share *s = l->shares; s < l->shares + l->device_count; s++)
+        put_device(c, report_of(s), s->device->spec.is_remote ? ranks : devices,
+                   s->device->spec.is_remote ? &r->rank_count : &r->device_count);
+    for (uint32_t i = 0; i < l->far_count; i++) put_device(c, l->far[i], devices, &r->device_count);
+    r->devices = devices;
+    r->ranks = ranks;
 }
 
 static const yoke_report *put_report(copier *c, const launch *l) {
     const footprints *f = l->footprints;
-    const yoke_device_report **devices = put(c, NULL, l->device_count * sizeof(void *));
     const yoke_param_report **params = put(c, NULL, l->kernel->info.param_count * sizeof(void *));
     yoke_report r = {.seconds = l->seconds,
                      .waited_seconds = l->started_at ? l->started_at - l->submitted_at : 0,
-                     .devices = devices,
                      .params = params,
-                     .device_count = l->device_count,
                      .split_dimension = f ? f->dimension : 0};
     r.why_whole = put_text(c, !f ? NULL : l->variant->why_not_followed ? l->variant->why_not_followed : f->why_whole);
     if (l->program->is_checked) r.why_whole = "the launch verified its accesses";
@@ -66,10 +81,7 @@ static const yoke_report *put_report(copier *c, const launch *l) {
         os_format(dropped, sizeof dropped, "%" PRIu64 " calls of printf found their buffer full, and printed nothing.",
                   l->dropped_prints);
     r.warning = put_text(c, l->dropped_prints ? dropped : f ? f->warning : NULL);
-    for (uint32_t i = 0; i < l->device_count; i++) {
-        const yoke_device_report *d = put_device(c, l, &l->shares[i]);
-        if (devices) devices[i] = d;
-    }
+    put_devices(c, l, &r);
     for (uint32_t i = 0; f && i < l->kernel->info.param_count - l->program->is_checked; i++) {
         if (l->views[i].region < 0) continue;
         yoke_param_report param = {put_text(c, l->kernel->info.params[i]->name),

@@ -198,11 +198,11 @@ static void help(void *user) {
 void start_work(share *s, double loading_seconds) {
     launch *l = s->launch;
     appetite a = s->appetite;
-    if (l->variant->unit->print_sites.count)
-        a.most = CLAMP(FIRST_PRINTING_ITEMS / items_in(l, (chunk){0, 1, false}), 1, a.most);
+    if (needs_print_buffer(s)) a.most = CLAMP(FIRST_PRINTING_ITEMS / items_in(l, (chunk){0, 1, false}), 1, a.most);
     lock(&l->monitor);
     schedule_join(&l->schedule, s->index, a);
     l->schedule.devices[s->index].busy_seconds += loading_seconds;
+    if (l->has_kept) s->fetching_nanoseconds += (int64_t)(1e9 * loading_seconds);
     s->peak_workers = s->workers = 1;
     unsigned wanted = a.rate ? MIN(l->plan->devices[s->index].stagers, s->most_workers) : 1;
     /* In a launch of few chunks there is no time to find out. */

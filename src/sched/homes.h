@@ -5,7 +5,7 @@
 
 typedef struct homes {
     uint32_t strikes; /* launches in a row for which other shares looked better */
-    uint32_t moves;
+    uint32_t trials, moves;
     uint64_t stays; /* launches since the last move */
     bool is_set;
     double *weights; /* one for each device; they add up to 1 */

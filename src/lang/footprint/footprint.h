@@ -74,6 +74,9 @@ typedef struct footprints {
 /* Fails with YOKE_ERROR_BOUNDS if some work-item certainly writes outside an array. */
 footprints *find_footprints(const unit *u, const unit_kernel *kernel, const launch_shape *shape,
                             const argument_view *args, size_t region_count);
+
+/* A copy in which only units [first, end) touch anything. It points into the original. */
+footprints *narrow_footprints(const footprints *whole, uint64_t first, uint64_t end);
 void footprints_release(footprints *f);
 
 /* Whether this argument's value can change the footprints. */

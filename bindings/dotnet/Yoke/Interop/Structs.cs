@@ -71,6 +71,7 @@ internal unsafe struct yoke_device_report
     public double busy_seconds;
     public int lost;
     public byte* id, why_stand_in;
+    public int rank;
 }
 
 internal unsafe struct yoke_param_report
@@ -86,6 +87,8 @@ internal unsafe struct yoke_report
     public yoke_param_report** @params;
     public int device_count, param_count, split_dimension;
     public double waited_seconds;
+    public yoke_device_report** ranks;
+    public int rank_count;
 }
 
 internal unsafe struct yoke_sequence
