@@ -9,7 +9,7 @@
 #define LINK_RATE 12.5e9 /* bytes a second each way, at the root */
 #define LATENCY 20e-6
 #define NODE_RATE 1e8 /* items a second, from half of this to one and a half */
-#define IDEAL_SECONDS 10
+#define IDEAL_SECONDS 2
 
 typedef enum step { TAKING, RETURNING, LANDING } step;
 
@@ -55,7 +55,8 @@ static double efficiency(size_t nodes, double bytes_each) {
     if (!paces || !flights || !numbers) exit(EXIT_FAILURE);
     world w = {.bytes_each = bytes_each, .node_free = numbers, .rates = numbers + nodes};
     for (size_t i = 0; i < nodes; i++) total += w.rates[i] = NODE_RATE * (0.5 + (double)(i * 37 % 101) / 100);
-    w.schedule = schedule_start((uint64_t)(total * IDEAL_SECONDS), paces, nodes);
+    double items = IDEAL_SECONDS * fmin(total, LINK_RATE / bytes_each);
+    w.schedule = schedule_start((uint64_t)items, paces, nodes);
     w.schedule.is_shared = true;
     for (size_t i = 0; i < nodes; i++)
         schedule_join(&w.schedule, i, (appetite){256, 1 << 18, 1 << 17, UINT64_MAX / 2, 300e-6, 0});
@@ -71,7 +72,7 @@ static double efficiency(size_t nodes, double bytes_each) {
     free(paces);
     free(flights);
     free(numbers);
-    return IDEAL_SECONDS / end;
+    return items / total / end;
 }
 
 int main(void) {

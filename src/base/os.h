@@ -5,7 +5,6 @@
 
 double os_now(void); /* seconds, monotonic */
 void os_sleep(double seconds);
-void os_yield(void);
 
 /* Between two polls. Spins as long as a short command takes, and around the time that the wait is expected to last;
  * else sleeps for a fraction of the time waited so far. */

@@ -66,8 +66,6 @@ uint64_t os_affinity(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) ? 0 : hash_bytes(&allowed, sizeof allowed);
 }
 
-void os_yield(void) { sched_yield(); }
-
 void os_describe_processor(processor *out) {
     *out = (processor){"CPU", "unknown vendor", .memory = (uint64_t)(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
     digest identity = digest_text((digest){0}, gnu_get_libc_version());

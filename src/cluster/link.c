@@ -27,10 +27,7 @@ void link_pump(rank_link *l) {
     unlock(&l->monitor);
     double now = os_now();
     if (any_done || is_urgent) l->active_at = now;
-    if (now - l->active_at > 100e-6)
-        os_sleep(MIN((now - l->active_at) / 16, 500e-6));
-    else if (!any_done)
-        os_yield();
+    if (now - l->active_at > 100e-6) os_sleep(MIN((now - l->active_at) / 16, 500e-6));
 }
 
 void link_post(rank_link *l, message *m) {
