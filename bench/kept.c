@@ -85,7 +85,7 @@ static void time_heat(void) {
         heat_run all = run_heat(NULL, as_loop);
         const void *ours = yoke_array_view(all.plate, 0, CELLS, YOKE_READ),
                    *theirs = yoke_array_view(alone.plate, 0, CELLS, YOKE_READ);
-        check(!ours || !theirs || memcmp(ours, theirs, CELLS * sizeof(float)));
+        check(!ours || !theirs || memcmp(ours, theirs, CELLS * sizeof(float)) != 0);
         printf("together, as a %s: %.1f ms first, %.1f settled: %.3f of the summed rates; %.1f rows move in a step\n",
                as_loop ? "loop" : "sequence", all.first * 1e3, all.settled * 1e3, 1 / all.settled / rates,
                (double)all.bytes / (SIDE * sizeof(float)));

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <yoke.h>
 
-static inline void check(int failed) {
+static inline void check(bool failed) {
     if (!failed) return;
     fprintf(stderr, "%s\n", yoke_error_status() ? yoke_error() : "a result is wrong");
     exit(EXIT_FAILURE);

@@ -151,3 +151,12 @@ void *thread_storage(size_t bytes) {
     pthread_setspecific(storage_key, storage);
     return storage;
 }
+
+const void *thread_stack(size_t *bytes) {
+    pthread_attr_t own;
+    void *bottom = NULL;
+    if (pthread_getattr_np(pthread_self(), &own)) return NULL;
+    pthread_attr_getstack(&own, &bottom, bytes);
+    pthread_attr_destroy(&own);
+    return bottom;
+}

@@ -43,3 +43,6 @@ void pool_drain(double most_seconds);
 
 /* One block for each thread, at least this large, freed when the thread ends. Its contents last until the next call. */
 void *thread_storage(size_t bytes);
+
+/* The lowest address of this thread's stack, or NULL. */
+const void *thread_stack(size_t *bytes);

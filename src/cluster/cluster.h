@@ -28,6 +28,7 @@ typedef struct order {
     int64_t length, rows, pitch;
     uint64_t pattern, pattern_bytes;
     chunk units;
+    bool has_tables; /* its shared regions are there whole, and stay as they are */
 } order;
 
 typedef struct outcome {
@@ -39,6 +40,7 @@ typedef struct outcome {
 /* The root's view of another rank. It lives in the context, and so may outlast the cluster. */
 typedef struct remote_rank {
     int rank;
+    size_t device;   /* its index in the context */
     monitor monitor; /* held from an order to its reply */
     rank_link *link; /* during a launch; else NULL */
     const launch *launch;

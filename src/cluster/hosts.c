@@ -49,9 +49,10 @@ static void keep_own(selection *own, const claims *answers) {
     for (size_t i = 0; i < own->count; i++) {
         const claim *c = &answers->items[i];
         device_spec spec = own->items[i];
+        uint32_t sharers = MAX(c->sharers, 1);
         if (c->is_cpu && spec.needs_lowering)
-            spec.items_at_once = spec.info.units = MAX((spec.info.units + c->sharers - 1 - c->turn) / c->sharers, 1);
-        if (c->is_cpu || c->on_host % c->sharers == c->turn) own->items[kept++] = spec;
+            spec.items_at_once = spec.info.units = MAX((spec.info.units + sharers - 1 - c->turn) / sharers, 1);
+        if (c->is_cpu || c->on_host % sharers == c->turn) own->items[kept++] = spec;
     }
     if (!kept) own->items[kept++] = own->items[answers->items->turn % own->count];
     own->count = kept;

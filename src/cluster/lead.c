@@ -37,7 +37,7 @@ static yoke_status end_ranks(yoke_cluster *c, launch *l) {
         link_send(&c->link, i + 1, TAG_COMMAND, &(order){.kind = ORDER_END}, sizeof(order));
     for (int i = 0; i < others; i++)
         if (!parcel_receive(&c->link, i + 1, TAG_REPLY, &reports[i]))
-            read_report(&reports[i], &l->shares[(int)l->device_count - others + i], &far);
+            read_report(&reports[i], &l->shares[c->ranks[i].device], &far);
     l->far = far.items;
     l->far_count = (uint32_t)far.count;
     yoke_status status = yoke_wait(l);

@@ -120,6 +120,14 @@ static yoke_status copy(queue *q, const buffer_copy *c) {
                         (packet){0});
 }
 
+static bool has_tables(const remote_rank *r) {
+    const launch *l = r->launch;
+    const share *s = &l->shares[r->device];
+    for (size_t i = 0; i < l->region_count; i++)
+        if (l->footprints->regions[i].class == CLASS_SHARED && s->placements[i].kind != PLACE_RESIDENT) return false;
+    return !s->rejoins;
+}
+
 static yoke_status run(queue *base, const dispatch *d) {
     remote_queue *q = (remote_queue *)base;
     const footprints *f = q->rank->launch->footprints;
@@ -134,6 +142,7 @@ static yoke_status run(queue *base, const dispatch *d) {
     q->is_running = true;
     order o = {ORDER_RUN, q->index,
                .units = {first / f->unit_items, divide_up(first + d->count[f->dimension], f->unit_items), false}};
+    o.has_tables = has_tables(q->rank);
     yoke_status status = give(q->rank, o,
                               (packet){.is_sent = true,
                                        .start = (char *)addresses,

@@ -45,6 +45,7 @@ typedef struct server {
     yoke_declaration *declarations;
     char **addresses;
     total *totals;
+    yoke_array **tables; /* for each region that is shared, so that it goes to the GPUs once and not for each chunk */
     part parts[MOST_QUEUES];
 } server;
 
@@ -60,7 +61,8 @@ static yoke_status read_launch(server *s, parcel *p) {
     s->launch.declarations = s->declarations = NEW(yoke_declaration, s->launch.arg_count);
     s->addresses = NEW(char *, s->launch.arg_count);
     s->totals = NEW(total, s->cluster->context->device_count);
-    if (!s->args || !s->declarations || !s->addresses || !s->totals) return YOKE_ERROR_MEMORY;
+    s->tables = NEW(yoke_array *, s->launch.arg_count);
+    if (!s->tables || !s->args || !s->declarations || !s->addresses || !s->totals) return YOKE_ERROR_MEMORY;
     for (uint32_t i = 0; i < s->launch.arg_count; i++) {
         s->args[i] = TAKE(p, yoke_arg);
         yoke_declaration d = TAKE(p, yoke_declaration);
@@ -89,13 +91,27 @@ static void send_outcome(server *s, part *p, yoke_status status) {
     p->launch = NULL;
 }
 
-static void start_part(server *s, part *p, chunk units) {
+/* Without the memory to keep one, it is an ordinary array. */
+static void keep_tables(server *s, launch *l) {
+    for (size_t i = 0; i < l->region_count; i++) {
+        region *r = &l->regions[i];
+        if (l->footprints->regions[i].class != CLASS_SHARED || !r->size) continue;
+        if (!s->tables[i])
+            s->tables[i] = yoke_array_adopt(s->cluster->context, r->host, (uint64_t)r->size, YOKE_BYTES, 1);
+        if (!s->tables[i] || address_of_array(s->tables[i]) != r->host) continue;
+        (r->kept = s->tables[i]->kept)->references++;
+        l->has_kept = true;
+    }
+}
+
+static void start_part(server *s, part *p, const order *o) {
     link_receive(s->link, 0, TAG_COMMAND, s->addresses, s->launch.arg_count * sizeof *s->addresses);
     p->printed.count = p->has_failed = 0;
     s->launch.print = keep_printed;
     s->launch.user = p;
     yoke_status status = launch_check_plain(s->program, &s->launch, NULL, &p->launch);
-    if (!status) status = launch_narrow(p->launch, units, s->addresses);
+    if (!status) status = launch_narrow(p->launch, o->units, s->addresses);
+    if (!status && o->has_tables) keep_tables(s, p->launch);
     if (status)
         send_outcome(s, p, status);
     else
@@ -151,7 +167,7 @@ static void obey(server *s, const order *o) {
     case ORDER_COPY:
         return (void)transfer_in_host(o->at, &(transfer){NULL, 0, o->pitch, o->from, o->pitch, o->length, o->rows},
                                       true);
-    case ORDER_RUN: return start_part(s, p, o->units);
+    case ORDER_RUN: return start_part(s, p, o);
     case ORDER_PRINTS: return link_send(s->link, 0, TAG_REPLY, p->printed.items, p->printed.count);
     case ORDER_END: return;
     }
@@ -192,6 +208,8 @@ yoke_status serve_launch(yoke_cluster *c, yoke_program *program) {
     status = agree(s.link, takes_part ? read_launch(&s, &p) : status);
     if (!status && takes_part) serve(&s);
     for (part *each = s.parts; each < s.parts + MOST_QUEUES; each++) mem_free(each->printed.items);
+    for (uint32_t i = 0; s.tables && i < s.launch.arg_count; i++) yoke_array_release(s.tables[i]);
+    mem_free(s.tables);
     mem_free(s.args);
     mem_free(s.declarations);
     mem_free(s.addresses);

@@ -5,13 +5,13 @@
 #include "base/os.h"
 #include "base/process.h"
 
-/* backend/cpu/embedded.c asks the processor for the same. */
-#define AVX2_FLAGS "-mavx2", "-mfma", "-mbmi2", "-mpopcnt"
+/* backend/cpu/embedded.c asks the processor for the same. Whole models give faster loops than their features one by
+ * one. */
 static const struct cpu_kind {
-    const char *name, *flags[9];
+    const char *name, *flags[2];
 } kinds[] = {[YOKE_FOR_ANY_CPU] = {"any", {NULL}},
-             [YOKE_FOR_AVX2] = {"avx2", {AVX2_FLAGS}},
-             [YOKE_FOR_AVX512] = {"avx512", {AVX2_FLAGS, "-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl"}}};
+             [YOKE_FOR_AVX2] = {"avx2", {"-march=haswell"}},
+             [YOKE_FOR_AVX512] = {"avx512", {"-march=skylake-avx512"}}};
 
 const char *built_name(generator *g, const generated_kernel *k, int kind) {
     if (!k->code.text || (kind != YOKE_FOR_ANY_CPU && !g->is_for_x86)) return NULL;

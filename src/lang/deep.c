@@ -1,9 +1,8 @@
 #include "lang/deep.h"
 
-#include <pthread.h>
-
 #include "base/alloc.h"
 #include "base/fiber.h"
+#include "base/thread.h"
 
 #if defined(__SANITIZE_ADDRESS__)
 #define HAS_ASAN
@@ -42,11 +41,7 @@ static _Thread_local excursion *starting;
 /* None on a stack that the caller has made for a coroutine. */
 static size_t bytes_left(void) {
     static _Thread_local bool has_asked;
-    pthread_attr_t thread;
-    if (!has_asked && !pthread_getattr_np(pthread_self(), &thread)) {
-        pthread_attr_getstack(&thread, (void **)&in_use.bottom, &in_use.bytes);
-        pthread_attr_destroy(&thread);
-    }
+    if (!has_asked) in_use.bottom = thread_stack(&in_use.bytes);
     has_asked = true;
     size_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)in_use.bottom;
     return left <= in_use.bytes ? left : 0;

@@ -79,7 +79,7 @@ void pass_hidden_arguments(patcher *p) {
 void write_line_directive(writer *w, place at) {
     write_format(w, "%s#line %u \"", w->length && w->text[w->length - 1] == '\n' ? "" : "\n", at.line);
     for (const unsigned char *c = (const unsigned char *)at.file; *c; c++)
-        write_format(w, *c < ' ' || *c == '"' || *c == '\\' || *c == '?' ? "\\%03o" : "%c", *c);
+        write_format(w, *c < ' ' || *c > 0xF4 || *c == '"' || *c == '\\' || *c == '?' ? "\\%03o" : "%c", *c);
     write_text(w, "\"\n");
 }
 

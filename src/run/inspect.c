@@ -53,17 +53,19 @@ yoke_status show_to_drivers(yoke_program *program) { return program_build_all(pr
 
 static char *emit_into(arena *a, const yoke_program *p, kernel_language language, const char *name) {
     const unit *u = p->main->unit;
-    char *all = NULL;
+    jmp_buf escape;
+    writer all = {.arena = a};
+    a->escape = &escape;
+    if (setjmp(escape)) return NULL;
+    write_text(&all, "");
     for (const unit_kernel *k = u->kernels.items; k < u->kernels.items + u->kernels.count; k++) {
         if (name && !same_text(name, k->info.name)) continue;
         emitted code;
-        char *longer = emit_kernel(a, p->main, k, p->settings.math, language, &code)
-                           ? NULL
-                           : mem_format("%s%s", all ? all : code.prelude, code.text);
-        mem_free(all);
-        if (!(all = longer)) return NULL;
+        if (emit_kernel(a, p->main, k, p->settings.math, language, &code)) return NULL;
+        a->escape = &escape;
+        write_format(&all, "%s%s", all.length ? "" : code.prelude, code.text);
     }
-    return all ? all : mem_format("%s", "");
+    return mem_format("%s", all.text);
 }
 
 char *emit_program(const yoke_program *p, const char *language, const char *kernel) {

@@ -78,6 +78,7 @@ typedef struct share {
     _Atomic int64_t bytes_up, bytes_down, bytes_held, peak_bytes, fetching_nanoseconds;
 } share;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its fields are grouped by what guards them
 struct yoke_event {
     atomic_uint references;
     launch *next, **link;     /* among those in flight */

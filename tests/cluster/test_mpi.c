@@ -20,6 +20,9 @@ static const char source[] =
     "    y[x[get_global_id(0)] * 7 % get_global_size(0)] += 1;\n"
     "    atomic_add(sum, 2);\n"
     "}\n"
+    "kernel void gather(global const int *x, global const int *table, global int *y) {\n"
+    "    y[get_global_id(0)] = table[x[get_global_id(0)]];\n"
+    "}\n"
     "kernel void ticket(global int *next, global int *y) { y[atomic_inc(next)] = 5; }\n"
     "kernel void say(void) { printf(\"%d\", (int)get_global_id(0)); }\n"
     "kernel void ends(global const char *big, ulong each, global int *y) {\n"
@@ -69,6 +72,19 @@ static void every_class_and_printf_work(void) {
     CHECK(rank || (strlen(text) == 3 && strchr(text, '0') && strchr(text, '1') && strchr(text, '2')));
     CHECK(!YOKE_RUN(program, "column", N, yoke_host(y, 4UL * N)) &&
           y[3L * N] == (rank ? 3 : 6)); /* on its own devices */
+}
+
+static void a_table_goes_to_a_ranks_device_once_a_launch(void) {
+    int *table = y + N;
+    open_with("cpu", "sim", "cpu");
+    for (int round = 1; round < 3; round++) {
+        for (int i = 0; i < N; i++) table[i] = round * i;
+        CHECK(!yoke_mpi_run(
+            cluster, program,
+            OVER("gather", .chunks = 12, YOKE_ARGS(yoke_host(x, N), yoke_host(table, N), yoke_host(y, N)))));
+        CHECK(rank ||
+              (!memcmp(y, table, sizeof x) && yoke_last_report()->devices[1]->bytes_up == sizeof x + sizeof x / 3));
+    }
 }
 
 static void lost_devices_are_survived(void) {
@@ -136,6 +152,7 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     only_footprints_cross_and_every_device_is_listed();
     every_class_and_printf_work();
+    a_table_goes_to_a_ranks_device_once_a_launch();
     lost_devices_are_survived();
     a_message_may_pass_two_gibibytes();
     an_error_on_one_rank_returns_on_all();

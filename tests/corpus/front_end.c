@@ -2,11 +2,9 @@
  *
  *     front_end tokens FILE OPTIONS   the preprocessed tokens, one to a line
  *     front_end check FILE OPTIONS    the patched text, once every kernel has been explained
- *     front_end time FILE OPTIONS     milliseconds of CPU time to compile, and then to explain
  *     front_end types                 for each line of input, the type of its last expression */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "private.h"
 #include "run/program.h"
@@ -37,17 +35,12 @@ static int print_tokens(const char *path, const char *options) {
     return status;
 }
 
-static double cpu_milliseconds(void) { return 1e3 * (double)clock() / CLOCKS_PER_SEC; }
-
-static int check(const char *path, const char *options, bool is_timed) {
+static int check(const char *path, const char *options) {
     yoke_context *context = open_without_devices();
-    double start = cpu_milliseconds();
     yoke_program *program = yoke_compile_file(context, path, YOKE_OPTIONS(.opencl_options = options));
-    double compiled = cpu_milliseconds();
     char *explanation = program ? explain_program(program, false) : NULL;
     int status = explanation ? 0 : complain();
-    if (explanation && is_timed) printf("%f %f\n", compiled - start, cpu_milliseconds() - compiled);
-    char *text = explanation && !is_timed ? emit_program(program, "opencl", NULL) : NULL;
+    char *text = explanation ? emit_program(program, "opencl", NULL) : NULL;
     if (text) fputs(text, stdout);
     mem_free(text);
     mem_free(explanation);
@@ -90,5 +83,5 @@ int main(int count, char **args) {
     if (count == 2 && same_text(args[1], "types")) return print_types();
     if (count != 4) return 2;
     if (same_text(args[1], "tokens")) return print_tokens(args[2], args[3]);
-    return check(args[2], args[3], same_text(args[1], "time"));
+    return check(args[2], args[3]);
 }

@@ -5,7 +5,11 @@
 
 fault_plan faults;
 
-static bool is_due(atomic_long *countdown) { return *countdown > 0 && !--*countdown && (faults.has_struck = true); }
+static bool is_due(atomic_long *countdown) {
+    if (*countdown <= 0 || --*countdown) return false;
+    faults.has_struck = true;
+    return true;
+}
 
 #define FAILING(result, name, failed, params, ...)                                                                     \
     result __real_##name params;                                                                                       \

@@ -41,7 +41,8 @@ static void count_loss(void *counts, uint32_t device, const char *why) {
 
 static void others_take_over_from_lost_devices(void **unused) {
     (void)unused;
-    long seeds = getenv("SEEDS") ? strtol(getenv("SEEDS"), NULL, 10) : 1300, struck = 0;
+    const char *asked = getenv("SEEDS");
+    long seeds = asked ? strtol(asked, NULL, 10) : 1500, struck = 0;
     for (long seed = 0; seed < seeds; seed++) {
         unsigned short state[3] = {(unsigned short)seed, (unsigned short)(seed >> 16), 7};
         const work *w = &works[seed % WORKS];

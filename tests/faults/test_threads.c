@@ -41,9 +41,8 @@ static const char *play_round(player *p) {
 
 static void *play(void *user) {
     player *p = user;
-    const char *error = NULL;
-    for (long left = getenv("ROUNDS") ? strtol(getenv("ROUNDS"), NULL, 10) : 100; left-- && !error;)
-        error = play_round(p);
+    const char *error = NULL, *asked = getenv("ROUNDS");
+    for (long left = asked ? strtol(asked, NULL, 10) : 100; left-- && !error;) error = play_round(p);
     snprintf(p->error, sizeof p->error, "%s", error ? error : "");
     return NULL;
 }

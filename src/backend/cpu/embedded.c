@@ -6,9 +6,10 @@ static int best_kind(void) {
 #ifdef __x86_64__
 #define HAS __builtin_cpu_supports
     __builtin_cpu_init();
-    if (HAS("avx2") && HAS("fma") && HAS("bmi2") && HAS("popcnt"))
-        return HAS("avx512f") && HAS("avx512dq") && HAS("avx512bw") && HAS("avx512vl") ? YOKE_FOR_AVX512
-                                                                                       : YOKE_FOR_AVX2;
+    if (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2") && HAS("popcnt"))
+        return HAS("avx512f") && HAS("avx512cd") && HAS("avx512dq") && HAS("avx512bw") && HAS("avx512vl")
+                   ? YOKE_FOR_AVX512
+                   : YOKE_FOR_AVX2;
 #endif
     return YOKE_FOR_ANY_CPU;
 }
