@@ -20,9 +20,10 @@ int main() {
     options.global[0] = 50;
     yoke_call later = moving(&point, &own);
     yoke_context *devices = yoke_open(nullptr);
-    const bool failed = saxpy_run(devices, y.size(), 3, yoke_span(x.data(), x.size()), yoke_span(y.data(), y.size())) ||
-                  saxpy_run(devices, &options, 0.5, yoke_span(x.data(), 50), yoke_span_of(float, yoke_host(y.data(), 50))) ||
-                  yoke_run(move_program(devices), later);
+    const bool failed =
+        saxpy_run(devices, y.size(), 3, yoke_span(x.data(), x.size()), yoke_span(y.data(), y.size())) ||
+        saxpy_run(devices, &options, 0.5, yoke_span(x.data(), 50), yoke_span_of(float, yoke_host(y.data(), 50))) ||
+        yoke_run(move_program(devices), later);
     if (failed) std::puts(yoke_error());
     yoke_close(devices);
     return failed || y[0] != 8 || y[99] != 7 || point.x != 11;
