@@ -76,7 +76,7 @@ static void compare(const yoke_launch *in_c, uint32_t output) {
     const void *ours = yoke_array_view(results[0], 0, N, YOKE_READ),
                *other = yoke_array_view(results[1], 0, N, YOKE_READ);
     check(!ours || !other || memcmp(ours, other, N * sizeof(float)) != 0);
-    printf("%-10s %-14s C %8.3f ms, OpenCL C %8.3f: %.3f of its speed\n", yoke_device(devices, 0)->id, in_c->kernel,
+    printf("%-10s %-14s C %8.3f ms, OpenCL C %8.3f: %.3f of its speed\n", yoke_device_at(devices, 0)->id, in_c->kernel,
            best[0] * 1e3, best[1] * 1e3, best[1] / best[0]);
 }
 

@@ -26,7 +26,7 @@ static void time_pipeline(void) {
     static unsigned char frame[ITEMS];
     use("sim:rate=15M:link=25M,sim:rate=10M:link=25M,sim:rate=12M:link=25M");
     const yoke_launch *pass =
-        YOKE_LAUNCH(.kernel = "pass", .global = {ITEMS}, YOKE_ARGS(yoke_stage_input(), yoke_stage_output()));
+        YOKE_LAUNCH(.kernel = "pass", .global = {ITEMS}, YOKE_ARGS(yoke_arg_stage_input(), yoke_arg_stage_output()));
     yoke_frame shape = {ITEMS, 1, YOKE_U8, 0};
     yoke_stage stages[] = {{sizeof(yoke_stage), 1, program, pass, "sim:0", .output = shape},
                            {sizeof(yoke_stage), 1, program, pass, "sim:1", .output = shape},

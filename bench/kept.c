@@ -41,7 +41,7 @@ static void run_steps(yoke_array **plates, const char *selector, bool as_loop) {
         const yoke_launch *step = YOKE_LAUNCH(.kernel = "spread", .global = {SIDE, SIDE}, .devices = selector,
                                               YOKE_ARGS(yoke_kept(plates[i % 2]), yoke_kept(plates[1 - i % 2]), SIDE));
         check(as_loop ? yoke_run(program, step)
-                      : yoke_run_sequence(program,
+                      : yoke_sequence_run(program,
                                           YOKE_SEQUENCE(.steps = step, .step_count = 1, .rounds = STEPS,
                                                         .swaps = plates, .swap_count = 1),
                                           NULL));
@@ -77,7 +77,7 @@ static void time_heat(void) {
         snprintf(selector, sizeof selector, "all:%u", i);
         yoke_array_release(alone.plate);
         alone = run_heat(selector, false);
-        printf("%s alone: %.1f ms first, %.1f settled\n", yoke_device(devices, i)->name, alone.first * 1e3,
+        printf("%s alone: %.1f ms first, %.1f settled\n", yoke_device_at(devices, i)->name, alone.first * 1e3,
                alone.settled * 1e3);
         rates += 1 / alone.settled;
     }

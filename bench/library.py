@@ -94,12 +94,12 @@ class Report(c.Structure):
 
 BUILD = Path(os.environ.get("YOKE_BUILD", Path(__file__).parent.parent / "build"))
 lib = c.CDLL(str(BUILD / "libyoke.so"))
-for _name in ("open", "compile", "alloc"):
+for _name in ("open", "compile", "locked_alloc"):
     getattr(lib, f"yoke_{_name}").restype = c.c_void_p
-for _name in ("arg_int", "arg_uint", "arg_real", "arg_value", "arg_host", "arg_device", "local"):
+for _name in ("arg_int", "arg_uint", "arg_real", "arg_value", "arg_host", "arg_device", "arg_local"):
     getattr(lib, f"yoke_{_name}").restype = Arg
 lib.yoke_error.restype = c.c_char_p
-lib.yoke_device.restype = c.POINTER(DeviceInfo)
+lib.yoke_device_at.restype = c.POINTER(DeviceInfo)
 lib.yoke_last_report.restype = c.POINTER(Report)
 
 
@@ -117,7 +117,7 @@ def handle(address: int | None) -> c.c_void_p:
 
 def to_arg(value: Argument) -> Any:
     if isinstance(value, Local):
-        return lib.yoke_local(c.c_uint64(value.count))
+        return lib.yoke_arg_local(c.c_uint64(value.count))
     if isinstance(value, DeviceArray):
         return lib.yoke_arg_device(c.c_void_p(value.address), c.c_uint64(value.bytes), 0, c.c_uint64(1))
     if isinstance(value, bytes):
@@ -142,7 +142,7 @@ class Context:
     def __init__(self, selector: str = "all") -> None:
         self.handle = handle(lib.yoke_open(selector.encode()))
         count = lib.yoke_device_count(self.handle)
-        self.devices: list[DeviceInfo] = [lib.yoke_device(self.handle, i).contents for i in range(count)]
+        self.devices: list[DeviceInfo] = [lib.yoke_device_at(self.handle, i).contents for i in range(count)]
 
     def __enter__(self) -> Context:
         return self
@@ -151,7 +151,7 @@ class Context:
         lib.yoke_close(self.handle)
 
     def locked_copy(self, array: Array) -> Array:
-        address = handle(lib.yoke_alloc(self.handle, c.c_uint64(array.nbytes))).value or 0
+        address = handle(lib.yoke_locked_alloc(self.handle, c.c_uint64(array.nbytes))).value or 0
         memory: Any = (c.c_char * array.nbytes).from_address(address)
         copy: Array = np.frombuffer(memory, array.dtype)
         copy[:] = array

@@ -119,7 +119,7 @@ void command_release(command *c) {
 
 yoke_program *compile_for(const command *c, yoke_context *context, yoke_cluster *cluster) {
     const yoke_compile_options *given =
-        YOKE_OPTIONS(.math = c->math, .defines = c->defines.items, .include_dirs = c->include_dirs.items);
+        YOKE_COMPILE_OPTIONS(.math = c->math, .defines = c->defines.items, .include_dirs = c->include_dirs.items);
     return cluster ? yoke_private_cluster_compile(cluster, NULL, c->words.items[0], given)
                    : yoke_compile_file(context, c->words.items[0], given);
 }

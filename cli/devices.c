@@ -12,7 +12,7 @@ yoke_status list_devices(const command *c) {
     yoke_context *context = yoke_open(c->devices);
     if (!context) return yoke_error_status();
     for (uint32_t i = 0; i < yoke_device_count(context); i++) {
-        const yoke_device_info *d = yoke_device(context, i);
+        const yoke_device_info *d = yoke_device_at(context, i);
         bool is_large = d->memory >= 1000000000;
         printf("%-9s %s\n          %s, %u units, %.1f %s%s%s\n          %s, %s\n", d->id, d->name, kinds[d->kind],
                d->units, (double)d->memory / (is_large ? 1e9 : 1e6), is_large ? "GB" : "MB", d->fp64 ? ", fp64" : "",

@@ -32,7 +32,7 @@ yoke_status read_sampler(const yoke_param_info *param, const char *text, yoke_ar
                     : i == NORMALIZED ? YOKE_NORMALIZED_COORDINATES
                                       : 0;
     }
-    *arg = yoke_sampler(sampling);
+    *arg = yoke_arg_sampler(sampling);
     return YOKE_OK;
 }
 

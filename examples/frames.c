@@ -39,11 +39,11 @@ int main(void) {
     yoke_frame colour = {4UL * PIXELS, 1, YOKE_U8, 0}, grey = {PIXELS, 1, YOKE_U8, 0};
     yoke_stage stages[] = {
         {sizeof(yoke_stage), 1, program,
-         YOKE_LAUNCH(.kernel = "grey", .global = {PIXELS}, YOKE_ARGS(yoke_stage_input(), yoke_stage_output())),
+         YOKE_LAUNCH(.kernel = "grey", .global = {PIXELS}, YOKE_ARGS(yoke_arg_stage_input(), yoke_arg_stage_output())),
          .output = grey},
         {sizeof(yoke_stage), 1, program,
          YOKE_LAUNCH(.kernel = "change", .global = {PIXELS},
-                     YOKE_ARGS(yoke_stage_input(), yoke_kept(before), yoke_stage_output())),
+                     YOKE_ARGS(yoke_arg_stage_input(), yoke_kept(before), yoke_arg_stage_output())),
          .output = grey},
         {sizeof(yoke_stage), .function = count_changes, .output = {1, sizeof(int), YOKE_I32, 0}}};
     yoke_pipeline *pipeline = yoke_pipeline_create(devices, &colour, stages, 3);

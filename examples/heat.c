@@ -22,7 +22,7 @@ static const float *simulate(yoke_context *devices, yoke_program *program, const
     const yoke_launch *step =
         YOKE_LAUNCH(.kernel = "spread", .dimensions = 2, .global = {(size_t)side, (size_t)side}, .devices = selector,
                     YOKE_ARGS(yoke_kept(plates[0]), yoke_kept(plates[1]), side));
-    if (yoke_run_sequence(
+    if (yoke_sequence_run(
             program,
             YOKE_SEQUENCE(.steps = step, .step_count = 1, .rounds = (size_t)steps, .swaps = plates, .swap_count = 1),
             NULL))

@@ -42,7 +42,7 @@ int main(void) {
                      YOKE_ARGS(yoke_kept(places), yoke_kept(speeds), BODIES, 0.01F)),
         *YOKE_LAUNCH(.kernel = "move", .global = {BODIES}, YOKE_ARGS(yoke_kept(places), yoke_kept(speeds), 0.01F))};
     uint64_t rounds;
-    int failed = yoke_run_sequence(program,
+    int failed = yoke_sequence_run(program,
                                    YOKE_SEQUENCE(.steps = steps, .step_count = 2, .rounds = 1000,
                                                  .after_round = has_shrunk, .user = places),
                                    &rounds) ||

@@ -39,7 +39,7 @@ int main(void) {
             YOKE_TASK(.done = count_task, .user = counts));
     if (yoke_pool_release(pool) || failed) fprintf(stderr, "%s\n", yoke_error());
     for (uint32_t i = 0; i < yoke_device_count(devices); i++)
-        printf("%s ran %u tasks\n", yoke_device(devices, i)->name, counts[i]);
+        printf("%s ran %u tasks\n", yoke_device_at(devices, i)->name, counts[i]);
     yoke_close(devices);
     for (unsigned i = 0; i < TASKS; i++) right += totals[i] == digits_below(limit_of(i));
     printf("%d of %d sums are right.\n", right, TASKS);

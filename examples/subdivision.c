@@ -49,7 +49,7 @@ int main(void) {
     snprintf(defines, sizeof defines, "-DSIDE=%d -DFIRST=%d", SIDE, FIRST_SQUARE);
     yoke_context *devices = yoke_open(NULL);
     yoke_program *program =
-        yoke_compile(devices, source, YOKE_OPTIONS(.name = "subdivision", .opencl_options = defines));
+        yoke_compile(devices, source, YOKE_COMPILE_OPTIONS(.name = "subdivision", .opencl_options = defines));
     size_t pixels = (size_t)SIDE * SIDE, same = 0;
     if (yoke_run(program, YOKE_LAUNCH(.kernel = "subdivide", .global = {SIDE / FIRST_SQUARE, SIDE / FIRST_SQUARE},
                                       YOKE_ARGS(yoke_host(adaptive, pixels)))) ||

@@ -6,10 +6,15 @@
  *         fprintf(stderr, "%s\n", yoke_error());
  *     yoke_close(devices);
  *
- * Any thread may call any function. A function that fails returns a status or NULL, and leaves a message for
- * yoke_error(). A NULL handle fails the next call too and keeps that message, so one check can serve several calls.
- * Option structs start with their size, only grow at the end, and treat zero as the default. Structs that Yoke hands
- * out by pointer also grow at the end. */
+ * Unless a function says otherwise:
+ * - Any thread may call it, also on a handle that other threads use. Release a handle only after their calls return.
+ * - It does not wait for a device, and keeps no pointer to its arguments.
+ * - If it fails, it returns a status or NULL, and leaves a message for yoke_error(). A NULL handle fails the next call
+ *   too and keeps that message, so one check can serve several calls.
+ *
+ * Option structs start with their size, only grow at the end, and treat zero as the default; `reserved` stays zero.
+ * Structs that Yoke hands out by pointer also grow at the end, and so do enums. A name that ends in _ is not for use.
+ */
 #ifndef YOKE_H
 #define YOKE_H
 
@@ -20,7 +25,7 @@
 extern "C" {
 #endif
 
-#define YOKE_API __attribute__((visibility("default")))
+#define YOKE_EXPORT __attribute__((visibility("default")))
 
 typedef struct yoke_context yoke_context;
 typedef struct yoke_program yoke_program;
@@ -45,10 +50,11 @@ typedef enum yoke_status {
 } yoke_status;
 
 /* This thread's latest failure. The text is valid until its next one. */
-YOKE_API const char *yoke_error(void);
-YOKE_API yoke_status yoke_error_status(void);
+YOKE_EXPORT const char *yoke_error(void);
+YOKE_EXPORT yoke_status yoke_error_status(void);
 
-YOKE_API const char *yoke_version(void);
+/* Of the library that is loaded, as "major.minor.patch". */
+YOKE_EXPORT const char *yoke_version(void);
 
 /* ---- Devices ---- */
 
@@ -68,27 +74,27 @@ typedef struct yoke_device_info {
 
 /* Opens the devices that a selector names, such as "gpu", "all,-cpu" or "sim:rate=40M,sim" (docs/devices.md). NULL
  * means $YOKE_DEVICES, or else "all". A device starts when a launch first needs it. */
-YOKE_API yoke_context *yoke_open(const char *selector);
+YOKE_EXPORT yoke_context *yoke_open(const char *selector);
 
-/* Opens a list of the caller's own, in its order. Keeps no pointer into it. */
-YOKE_API yoke_context *yoke_open_devices(const yoke_device_info *const *devices, uint32_t count);
+/* Opens a list of the caller's own, in its order. Each entry comes from yoke_device_at() of a context that is open. */
+YOKE_EXPORT yoke_context *yoke_open_devices(const yoke_device_info *const *devices, uint32_t count);
 
 /* Cancels the context's launches, waits for them to stop, and releases its programs, arrays and page-locked memory.
  * Events stay valid until they are released. NULL is fine. */
-YOKE_API void yoke_close(yoke_context *context);
+YOKE_EXPORT void yoke_close(yoke_context *context);
 
-YOKE_API uint32_t yoke_device_count(const yoke_context *context);
+/* The list never changes, even if a device is lost. An entry is valid until the context closes. NULL has none. */
+YOKE_EXPORT uint32_t yoke_device_count(const yoke_context *context);
+YOKE_EXPORT const yoke_device_info *yoke_device_at(const yoke_context *context, uint32_t index);
 
-/* Valid until the context closes. */
-YOKE_API const yoke_device_info *yoke_device(const yoke_context *context, uint32_t index);
-
-/* Why drivers or devices on this machine cannot be used, one to a line; empty when there is nothing to tell. */
-YOKE_API const char *yoke_driver_notes(void);
+/* Why drivers or devices on this machine cannot be used, one to a line; empty when there is nothing to tell.
+ * Loads the drivers; blocks. The text lasts as long as the process. */
+YOKE_EXPORT const char *yoke_driver_notes(void);
 
 /* Called once for each device that is lost, before the call that found it out ends, and perhaps on another thread. It
  * must not wait for that call. The context goes on without the device (docs/failures.md). NULL removes the callback. */
 typedef void (*yoke_lost_fn)(void *user, uint32_t device, const char *why);
-YOKE_API yoke_status yoke_on_device_lost(yoke_context *context, yoke_lost_fn callback, void *user);
+YOKE_EXPORT yoke_status yoke_on_device_lost(yoke_context *context, yoke_lost_fn callback, void *user);
 
 typedef enum yoke_api { YOKE_API_NONE = 0, YOKE_API_CUDA, YOKE_API_OPENCL } yoke_api;
 
@@ -102,12 +108,14 @@ typedef struct yoke_handles {
 
 /* Fills *handles, whose size the caller sets. They are Yoke's, and valid until the context closes. Starts the device;
  * blocks. */
-YOKE_API yoke_status yoke_device_handles(yoke_context *context, uint32_t index, yoke_handles *handles);
+YOKE_EXPORT yoke_status yoke_device_handles(yoke_context *context, uint32_t index, yoke_handles *handles);
 
 /* Page-locked memory, which the context's first discrete GPU reads and writes with no staging copy. Slow to allocate,
- * so use it for arrays that are reused. Aligned for every OpenCL type. */
-YOKE_API void *yoke_alloc(yoke_context *context, uint64_t bytes);
-YOKE_API void yoke_free(yoke_context *context, void *memory);
+ * so use it for arrays that are reused. Aligned for every OpenCL type, and not cleared. Starts that GPU; blocks. */
+YOKE_EXPORT void *yoke_locked_alloc(yoke_context *context, uint64_t bytes);
+
+/* No launch may still use the memory. NULL is fine. */
+YOKE_EXPORT void yoke_locked_free(yoke_context *context, void *memory);
 
 /* ---- Programs ---- */
 
@@ -138,21 +146,22 @@ typedef struct yoke_compile_options {
     uint32_t reserved;
 } yoke_compile_options;
 
-#define YOKE_OPTIONS(...) (&(yoke_compile_options){.size = sizeof(yoke_compile_options), __VA_ARGS__})
+#define YOKE_COMPILE_OPTIONS(...) (&(yoke_compile_options){.size = sizeof(yoke_compile_options), __VA_ARGS__})
 
 /* Reads and checks OpenCL C. Errors come as file:line:column. Devices build their code when a launch first needs it.
- * options may be NULL. Keeps no pointer to its arguments. */
-YOKE_API yoke_program *yoke_compile(yoke_context *context, const char *source, const yoke_compile_options *options);
-YOKE_API yoke_program *yoke_compile_file(yoke_context *context, const char *path, const yoke_compile_options *options);
-YOKE_API yoke_program *yoke_compile_bytes(yoke_context *context, const void *code, uint64_t bytes,
-                                          const yoke_compile_options *options);
+ * options may be NULL. The program is the context's, and goes with it. Blocks only for code that a driver must read. */
+YOKE_EXPORT yoke_program *yoke_compile(yoke_context *context, const char *source, const yoke_compile_options *options);
+YOKE_EXPORT yoke_program *yoke_compile_file(yoke_context *context, const char *path,
+                                            const yoke_compile_options *options);
+YOKE_EXPORT yoke_program *yoke_compile_bytes(yoke_context *context, const void *code, uint64_t bytes,
+                                             const yoke_compile_options *options);
 
 /* Starts every device and builds all the program's kernels on it now, so that the first launch finds them all ready.
  * Blocks. Fails only if no device can build it. */
-YOKE_API yoke_status yoke_program_build(yoke_program *program);
+YOKE_EXPORT yoke_status yoke_program_build(yoke_program *program);
 
 /* Launches in flight finish first. NULL is fine. */
-YOKE_API void yoke_program_release(yoke_program *program);
+YOKE_EXPORT void yoke_program_release(yoke_program *program);
 
 typedef enum yoke_type {
     YOKE_BYTES = 0, /* untyped memory, which suits any pointer parameter */
@@ -198,10 +207,10 @@ typedef struct yoke_kernel_info {
     uint64_t required_local[3]; /* from reqd_work_group_size, or zeros */
 } yoke_kernel_info;
 
-/* Signatures are valid until the program is released. */
-YOKE_API uint32_t yoke_kernel_count(const yoke_program *program);
-YOKE_API const yoke_kernel_info *yoke_kernel_at(const yoke_program *program, uint32_t index);
-YOKE_API const yoke_kernel_info *yoke_kernel_find(const yoke_program *program, const char *name);
+/* Signatures, in the order of the source. They are valid until the program is released. */
+YOKE_EXPORT uint32_t yoke_kernel_count(const yoke_program *program);
+YOKE_EXPORT const yoke_kernel_info *yoke_kernel_at(const yoke_program *program, uint32_t index);
+YOKE_EXPORT const yoke_kernel_info *yoke_kernel_find(const yoke_program *program, const char *name);
 
 typedef struct yoke_group_limits {
     uint32_t size;
@@ -214,8 +223,8 @@ typedef struct yoke_group_limits {
 #define YOKE_ALL_DEVICES UINT32_MAX
 
 /* Fills *limits, whose size the caller sets, for one device or for what suits all. Builds the program there; blocks. */
-YOKE_API yoke_status yoke_kernel_limits(yoke_program *program, const char *kernel, uint32_t device,
-                                        yoke_group_limits *limits);
+YOKE_EXPORT yoke_status yoke_kernel_limits(yoke_program *program, const char *kernel, uint32_t device,
+                                           yoke_group_limits *limits);
 
 /* ---- Arguments ---- */
 
@@ -236,7 +245,8 @@ typedef enum yoke_arg_kind {
     YOKE_ARG_LENGTH
 } yoke_arg_kind;
 
-/* Make these with the functions and macros below. */
+/* Make these with the yoke_arg_ functions, which check nothing: the launch does. yoke_sugar.h has short forms. This
+ * struct never grows. */
 typedef struct yoke_arg {
     uint32_t kind; /* yoke_arg_kind */
     uint32_t type; /* yoke_type of an array's elements */
@@ -251,28 +261,29 @@ typedef struct yoke_arg {
 } yoke_arg;
 
 /* A number converts to its parameter's type as in C, and is refused where it does not fit. */
-YOKE_API yoke_arg yoke_arg_int(int64_t value);
-YOKE_API yoke_arg yoke_arg_uint(uint64_t value);
-YOKE_API yoke_arg yoke_arg_real(double value);
+YOKE_EXPORT yoke_arg yoke_arg_int(int64_t value);
+YOKE_EXPORT yoke_arg yoke_arg_uint(uint64_t value);
+YOKE_EXPORT yoke_arg yoke_arg_real(double value);
 
 /* A struct or vector by value. The launch copies it as it starts. */
-YOKE_API yoke_arg yoke_arg_value(const void *value, uint64_t bytes);
+YOKE_EXPORT yoke_arg yoke_arg_value(const void *value, uint64_t bytes);
 
 /* An array, which is the caller's again when the launch ends. Arrays may overlap, and need no alignment. */
-YOKE_API yoke_arg yoke_arg_host(void *data, uint64_t count, yoke_type type, uint64_t element_size);
-YOKE_API yoke_arg yoke_arg_host_const(const void *data, uint64_t count, yoke_type type, uint64_t element_size);
+YOKE_EXPORT yoke_arg yoke_arg_host(void *data, uint64_t count, yoke_type type, uint64_t element_size);
+YOKE_EXPORT yoke_arg yoke_arg_host_const(const void *data, uint64_t count, yoke_type type, uint64_t element_size);
 
 /* An array in a card's memory, from cudaMalloc or the like in the primary context. The launch runs on that card, in
  * place, after the work in the default stream. Work in other streams must have ended. */
-YOKE_API yoke_arg yoke_arg_device(void *data, uint64_t count, yoke_type type, uint64_t element_size);
+YOKE_EXPORT yoke_arg yoke_arg_device(void *data, uint64_t count, yoke_type type, uint64_t element_size);
 
 /* A number: how many of its parameter's elements the array has that is argument `index`, counted from 0. */
-YOKE_API yoke_arg yoke_arg_length(uint32_t index);
+YOKE_EXPORT yoke_arg yoke_arg_length(uint32_t index);
 
 /* Group-local memory for `count` elements of the parameter's type. */
-YOKE_API yoke_arg yoke_local(uint64_t count);
+YOKE_EXPORT yoke_arg yoke_arg_local(uint64_t count);
 
-#define yoke_value(lvalue) yoke_arg_value(&(lvalue), sizeof(lvalue))
+/* An array that Yoke keeps, of the launch's own context. It is out of date once the array is resized. */
+YOKE_EXPORT yoke_arg yoke_arg_kept(yoke_array *array);
 
 /* Pixels in the caller's memory, row after row with no gaps. A kernel that takes an image runs whole. */
 typedef struct yoke_image {
@@ -288,7 +299,7 @@ typedef struct yoke_image {
 #define YOKE_IMAGE(...) (&(yoke_image){.size = sizeof(yoke_image), __VA_ARGS__})
 
 /* The launch copies the description as it starts. */
-YOKE_API yoke_arg yoke_arg_image(const yoke_image *image);
+YOKE_EXPORT yoke_arg yoke_arg_image(const yoke_image *image);
 
 typedef enum yoke_sampling {
     YOKE_ADDRESS_NONE = 0, /* one of these five... */
@@ -300,41 +311,43 @@ typedef enum yoke_sampling {
     YOKE_NORMALIZED_COORDINATES = 16
 } yoke_sampling;
 
-YOKE_API yoke_arg yoke_sampler(uint32_t sampling);
+/* `sampling` is a sum of yoke_sampling. */
+YOKE_EXPORT yoke_arg yoke_arg_sampler(uint32_t sampling);
 
 /* ---- Kept arrays ---- */
 
 /* An array that stays on the devices between launches. It starts as zeros. Launches of its context take it as
  * yoke_kept(array). The calls that touch its elements block, and first wait for the launches that must come before. */
-YOKE_API yoke_array *yoke_array_create(yoke_context *context, uint64_t count, yoke_type type, uint64_t element_size);
+YOKE_EXPORT yoke_array *yoke_array_create(yoke_context *context, uint64_t count, yoke_type type, uint64_t element_size);
 
 /* The same around the caller's memory. Until it is released, use that memory only through the array. */
-YOKE_API yoke_array *yoke_array_adopt(yoke_context *context, void *data, uint64_t count, yoke_type type,
-                                      uint64_t element_size);
+YOKE_EXPORT yoke_array *yoke_array_adopt(yoke_context *context, void *data, uint64_t count, yoke_type type,
+                                         uint64_t element_size);
 
 /* Some of the same elements, as an array of their own. Either may be released first. */
-YOKE_API yoke_array *yoke_array_slice(yoke_array *array, uint64_t first, uint64_t count);
+YOKE_EXPORT yoke_array *yoke_array_slice(yoke_array *array, uint64_t first, uint64_t count);
 
 /* Launches in flight finish first. Adopted memory is brought up to date, which blocks and can fail. NULL is fine. */
-YOKE_API yoke_status yoke_array_release(yoke_array *array);
+YOKE_EXPORT yoke_status yoke_array_release(yoke_array *array);
 
-YOKE_API yoke_arg yoke_kept(yoke_array *array);
-YOKE_API uint64_t yoke_array_count(const yoke_array *array);
+/* Of elements. NULL has none. */
+YOKE_EXPORT uint64_t yoke_array_count(const yoke_array *array);
 
-YOKE_API yoke_status yoke_array_read(yoke_array *array, uint64_t first, uint64_t count, void *out);
-YOKE_API yoke_status yoke_array_write(yoke_array *array, uint64_t first, uint64_t count, const void *data);
-YOKE_API yoke_status yoke_array_fill(yoke_array *array, uint64_t first, uint64_t count, const void *element);
-YOKE_API yoke_status yoke_array_copy(yoke_array *to, uint64_t to_first, yoke_array *from, uint64_t from_first,
-                                     uint64_t count);
+/* `first` and `count` are in elements, and a range beyond the array is refused. A copy's ranges may overlap. */
+YOKE_EXPORT yoke_status yoke_array_read(yoke_array *array, uint64_t first, uint64_t count, void *out);
+YOKE_EXPORT yoke_status yoke_array_write(yoke_array *array, uint64_t first, uint64_t count, const void *data);
+YOKE_EXPORT yoke_status yoke_array_fill(yoke_array *array, uint64_t first, uint64_t count, const void *element);
+YOKE_EXPORT yoke_status yoke_array_copy(yoke_array *to, uint64_t to_first, yoke_array *from, uint64_t from_first,
+                                        uint64_t count);
 
 /* New elements are zeros. Not for an array with slices or adopted memory, nor while another thread uses it. */
-YOKE_API yoke_status yoke_array_resize(yoke_array *array, uint64_t count);
+YOKE_EXPORT yoke_status yoke_array_resize(yoke_array *array, uint64_t count);
 
 typedef enum yoke_access { YOKE_READ = 1, YOKE_WRITE = 2 } yoke_access;
 
 /* The elements in host memory, with no copy, until the next launch or resize that touches them. With YOKE_WRITE alone
  * they start undefined, so write them all. */
-YOKE_API void *yoke_array_view(yoke_array *array, uint64_t first, uint64_t count, uint32_t access);
+YOKE_EXPORT void *yoke_array_view(yoke_array *array, uint64_t first, uint64_t count, uint32_t access);
 
 /* ---- Declarations ---- */
 
@@ -388,8 +401,7 @@ typedef struct yoke_launch {
     const char *devices;  /* a selector that picks among the context's devices */
     const double *shares; /* fixed weights, one for each of the context's devices, with no timing */
     uint32_t share_count;
-    uint32_t
-        verify; /* run whole and slowly, checking each access against its array and its declaration; yoke_run only */
+    uint32_t verify; /* run whole and slowly, checking each access and declaration; yoke_run only */
     yoke_progress_fn progress;
     yoke_chunk_fn chunk_done;
     yoke_print_fn print; /* takes the kernel's printf; NULL: standard output */
@@ -400,37 +412,41 @@ typedef struct yoke_launch {
     double time_limit;     /* seconds from its first chunk, after which it stops as if cancelled; 0: none */
 } yoke_launch;
 
-/* Runs a launch and waits for it. Keeps no pointer to the description. */
-YOKE_API yoke_status yoke_run(yoke_program *program, const yoke_launch *launch);
+/* Runs a launch, helps with it, and waits for it. docs/failures.md says what the arrays hold after a failure. */
+YOKE_EXPORT yoke_status yoke_run(yoke_program *program, const yoke_launch *launch);
 
 /* Checks and starts a launch. It runs after the earlier ones whose ranges conflict with its own, and fails if one whose
  * results it touches does, unless that failure has been waited for. Leave its arrays alone until it has ended. Release
  * the event when done with it. */
-YOKE_API yoke_event *yoke_start(yoke_program *program, const yoke_launch *launch);
-YOKE_API yoke_status yoke_wait(yoke_event *event);
-YOKE_API int yoke_done(yoke_event *event);
+YOKE_EXPORT yoke_event *yoke_start(yoke_program *program, const yoke_launch *launch);
+
+/* Blocks until the launch has ended, and gives its status, message and report to this thread, as often as asked. */
+YOKE_EXPORT yoke_status yoke_event_wait(yoke_event *event);
+
+/* Not zero once waiting would not block. */
+YOKE_EXPORT int yoke_event_done(yoke_event *event);
 
 /* Called once the launch has ended, on a thread of Yoke's, where yoke_error() and yoke_last_report() describe it. */
 typedef void (*yoke_ended_fn)(void *user, yoke_status status);
-YOKE_API yoke_status yoke_on_end(yoke_event *event, yoke_ended_fn callback, void *user);
+YOKE_EXPORT yoke_status yoke_event_on_end(yoke_event *event, yoke_ended_fn callback, void *user);
 
 /* No further chunk starts. Arrays then hold the results of some work-items and not of others (docs/failures.md). Does
  * not block. */
-YOKE_API void yoke_cancel(yoke_event *event);
+YOKE_EXPORT void yoke_event_cancel(yoke_event *event);
 
 /* Neither waits nor cancels. NULL is fine. */
-YOKE_API void yoke_event_release(yoke_event *event);
+YOKE_EXPORT void yoke_event_release(yoke_event *event);
 
 /* ---- Reports ---- */
 
 typedef struct yoke_device_report {
     const char *name;
-    const char *why_idle; /* why it did no work, or stopped; else NULL */
-    uint64_t items, chunks;
-    uint64_t bytes_up, bytes_down;
-    uint64_t peak_bytes; /* of device memory */
+    const char *why_idle;          /* why it did no work, or stopped; else NULL */
+    uint64_t items, chunks;        /* that it delivered */
+    uint64_t bytes_up, bytes_down; /* to the device, and from it */
+    uint64_t peak_bytes;           /* of device memory */
     double busy_seconds;
-    uint32_t lost;
+    uint32_t lost;            /* during this launch */
     const char *id;           /* of the device that it ran as, such as "cpu:0" */
     const char *why_stand_in; /* why an OpenCL driver stood in for Yoke's own back end; else NULL */
     uint32_t rank;            /* in a cluster (yoke_mpi.h) */
@@ -457,15 +473,13 @@ typedef struct yoke_report {
 } yoke_report;
 
 /* The launch that this thread last ran or waited for, or NULL. Valid until its next one. */
-YOKE_API const yoke_report *yoke_last_report(void);
+YOKE_EXPORT const yoke_report *yoke_last_report(void);
 
 #ifdef __cplusplus
 }
 #endif
 
 #include "yoke_flow.h"
-
-/* yoke_host(pointer, count), YOKE_ARGS(...), YOKE_LAUNCH(...) and YOKE_RUN(program, kernel, items, ...) */
 #include "yoke_sugar.h"
 
 #endif

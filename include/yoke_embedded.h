@@ -32,7 +32,7 @@ typedef struct yoke_embedded {
 } yoke_embedded;
 
 /* Compiled at the first call for a context, which keeps it. */
-YOKE_API yoke_program *yoke_embedded_program(yoke_context *context, const yoke_embedded *embedded);
+YOKE_EXPORT yoke_program *yoke_embedded_program(yoke_context *context, const yoke_embedded *embedded);
 
 /* The work-item that this thread runs as a C function. Each array's last element answers for all further dimensions. */
 typedef struct yoke_item {
@@ -40,9 +40,9 @@ typedef struct yoke_item {
     uint32_t dimensions;
 } yoke_item;
 
-YOKE_API const yoke_item *yoke_item_(void);
-YOKE_API uint64_t yoke_item_length_(const char *param);
-YOKE_API void yoke_item_barrier_(void);
+YOKE_EXPORT const yoke_item *yoke_item_(void);
+YOKE_EXPORT uint64_t yoke_item_length_(const char *param);
+YOKE_EXPORT void yoke_item_barrier_(void);
 
 #ifdef __cplusplus
 }

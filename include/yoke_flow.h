@@ -30,7 +30,7 @@ typedef struct yoke_sequence {
 #define YOKE_SEQUENCE(...) (&(yoke_sequence){.size = sizeof(yoke_sequence), __VA_ARGS__})
 
 /* Blocks. Stores the number of whole rounds, also after a failure, unless rounds_done is NULL. */
-YOKE_API yoke_status yoke_run_sequence(yoke_program *program, const yoke_sequence *sequence, uint64_t *rounds_done);
+YOKE_EXPORT yoke_status yoke_sequence_run(yoke_program *program, const yoke_sequence *sequence, uint64_t *rounds_done);
 
 /* ---- Pipelines ---- */
 
@@ -46,8 +46,8 @@ typedef struct yoke_frame {
 /* Called on any thread, for one frame at a time, in order. It must write all of `out`. Not zero: the pipeline fails. */
 typedef int (*yoke_stage_fn)(void *user, const void *in, void *out);
 
-/* Launches or a function. A launch takes the frames as yoke_stage_input() and yoke_stage_output(), and must write all
- * of the output. Its other kept arrays are the stage's state, which frames use in order. */
+/* Launches or a function. A launch takes the frames as yoke_arg_stage_input() and yoke_arg_stage_output(), and must
+ * write all of the output. Its other kept arrays are the stage's state, which frames use in order. */
 typedef struct yoke_stage {
     uint32_t size;
     uint32_t launch_count;
@@ -59,25 +59,26 @@ typedef struct yoke_stage {
     yoke_frame output; /* the last stage may have none */
 } yoke_stage;
 
-YOKE_API yoke_arg yoke_stage_input(void);
-YOKE_API yoke_arg yoke_stage_output(void);
+/* Only for the launches of a stage. */
+YOKE_EXPORT yoke_arg yoke_arg_stage_input(void);
+YOKE_EXPORT yoke_arg yoke_arg_stage_output(void);
 
 /* Checks every stage. `stages` is an array; each starts with its size. */
-YOKE_API yoke_pipeline *yoke_pipeline_create(yoke_context *context, const yoke_frame *input, const yoke_stage *stages,
-                                             uint32_t stage_count);
+YOKE_EXPORT yoke_pipeline *yoke_pipeline_create(yoke_context *context, const yoke_frame *input,
+                                                const yoke_stage *stages, uint32_t stage_count);
 
 /* Copies a frame in. Blocks while the pipeline is full; it holds four frames before each stage and after the last. */
-YOKE_API yoke_status yoke_pipeline_push(yoke_pipeline *pipeline, const void *frame);
+YOKE_EXPORT yoke_status yoke_pipeline_push(yoke_pipeline *pipeline, const void *frame);
 
 /* Copies the oldest result out. Blocks until there is one, even if none has been pushed yet. After a failure, the
  * frames before the one that failed can still be popped. */
-YOKE_API yoke_status yoke_pipeline_pop(yoke_pipeline *pipeline, void *frame);
+YOKE_EXPORT yoke_status yoke_pipeline_pop(yoke_pipeline *pipeline, void *frame);
 
 /* Blocks until each frame has gone as far as it can. Stores how many are still to be popped, unless to_pop is NULL. */
-YOKE_API yoke_status yoke_pipeline_flush(yoke_pipeline *pipeline, uint64_t *to_pop);
+YOKE_EXPORT yoke_status yoke_pipeline_flush(yoke_pipeline *pipeline, uint64_t *to_pop);
 
 /* Waits for the work that has started, and drops the other frames. NULL is fine. */
-YOKE_API void yoke_pipeline_release(yoke_pipeline *pipeline);
+YOKE_EXPORT void yoke_pipeline_release(yoke_pipeline *pipeline);
 
 /* ---- Task pools ---- */
 
@@ -99,20 +100,22 @@ typedef struct yoke_task {
 
 /* On those of the context's devices that a selector picks; NULL means all. At most `capacity` tasks wait; 0 means 256.
  */
-YOKE_API yoke_pool *yoke_pool_create(yoke_context *context, const char *selector, uint32_t capacity);
-YOKE_API yoke_status yoke_pool_add_devices(yoke_pool *pool, const char *selector);
+YOKE_EXPORT yoke_pool *yoke_pool_create(yoke_context *context, const char *selector, uint32_t capacity);
+
+/* More of the context's devices, which take tasks at once. */
+YOKE_EXPORT yoke_status yoke_pool_add_devices(yoke_pool *pool, const char *selector);
 
 /* Checks a launch and queues it, for the next free device that can run it, among its own `devices`. Blocks while the
  * queue is full. `task` may be NULL. Tasks run in any order, so leave their arrays alone until they have ended. */
-YOKE_API yoke_status yoke_pool_submit(yoke_pool *pool, yoke_program *program, const yoke_launch *launch,
-                                      const yoke_task *task);
+YOKE_EXPORT yoke_status yoke_pool_submit(yoke_pool *pool, yoke_program *program, const yoke_launch *launch,
+                                         const yoke_task *task);
 
 /* Later tasks start when all earlier ones have ended. */
-YOKE_API yoke_status yoke_pool_barrier(yoke_pool *pool);
+YOKE_EXPORT yoke_status yoke_pool_barrier(yoke_pool *pool);
 
 /* Both block until all tasks have ended, and give the first failure since the last wait. Releasing NULL is fine. */
-YOKE_API yoke_status yoke_pool_wait(yoke_pool *pool);
-YOKE_API yoke_status yoke_pool_release(yoke_pool *pool);
+YOKE_EXPORT yoke_status yoke_pool_wait(yoke_pool *pool);
+YOKE_EXPORT yoke_status yoke_pool_release(yoke_pool *pool);
 
 #ifdef __cplusplus
 }

@@ -17,24 +17,25 @@ extern "C" {
 typedef struct yoke_cluster yoke_cluster;
 
 /* Each rank gives a selector for its own devices, as to yoke_open(). Ranks on one host divide its cores and GPUs. */
-YOKE_API yoke_cluster *yoke_mpi_open(MPI_Comm ranks, const char *selector);
+YOKE_EXPORT yoke_cluster *yoke_mpi_open(MPI_Comm ranks, const char *selector);
 
 /* Builds the root's source on every rank. The others may give NULL, and else must give the same. */
-YOKE_API yoke_program *yoke_mpi_compile(yoke_cluster *cluster, const char *source, const yoke_compile_options *options);
+YOKE_EXPORT yoke_program *yoke_mpi_compile(yoke_cluster *cluster, const char *source,
+                                           const yoke_compile_options *options);
 
 /* The same for a file, which only the root reads. */
-YOKE_API yoke_program *yoke_mpi_compile_file(yoke_cluster *cluster, const char *path,
-                                             const yoke_compile_options *options);
+YOKE_EXPORT yoke_program *yoke_mpi_compile_file(yoke_cluster *cluster, const char *path,
+                                                const yoke_compile_options *options);
 
 /* Runs the root's launch on the root's arrays, and blocks. The other ranks' descriptions are not read, and may be NULL.
  * NULL on the root fails the call everywhere, with the root's latest failure. Only the root gets a report. */
-YOKE_API yoke_status yoke_mpi_run(yoke_cluster *cluster, yoke_program *program, const yoke_launch *launch);
+YOKE_EXPORT yoke_status yoke_mpi_run(yoke_cluster *cluster, yoke_program *program, const yoke_launch *launch);
 
 /* This rank's devices, for work of its own. On the root, one for each other rank follows them. Do not close it. */
-YOKE_API yoke_context *yoke_mpi_context(const yoke_cluster *cluster);
+YOKE_EXPORT yoke_context *yoke_mpi_context(const yoke_cluster *cluster);
 
 /* Before MPI_Finalize(). It releases the cluster's programs. NULL is fine. */
-YOKE_API void yoke_mpi_close(yoke_cluster *cluster);
+YOKE_EXPORT void yoke_mpi_close(yoke_cluster *cluster);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,8 @@
 /* Shorthand over the functions of yoke.h, which includes this file.
  *
  *   yoke_host(pointer, count)                an array argument, typed by its pointer
+ *   yoke_value(variable)                     a struct or vector argument
+ *   yoke_kept(array), yoke_local(count)      yoke_arg_kept() and yoke_arg_local()
  *   YOKE_RUN(program, kernel, items, ...)    a one-dimensional launch with up to 23 arguments
  *   YOKE_LAUNCH(.kernel = "blur", .global = {w, h}, YOKE_ARGS(...))    a launch description (C only)
  *   YOKE_DECLARATIONS(YOKE_DECLARE("y", .per_item = 4), ...)           inside YOKE_LAUNCH
@@ -10,6 +12,10 @@
 #define YOKE_SUGAR_H
 
 #include "yoke.h"
+
+#define yoke_value(lvalue) yoke_arg_value(&(lvalue), sizeof(lvalue))
+static inline yoke_arg yoke_kept(yoke_array *array) { return yoke_arg_kept(array); }
+static inline yoke_arg yoke_local(uint64_t count) { return yoke_arg_local(count); }
 
 /* list[0] holds the item count, so that a kernel without parameters still gives the macro an argument. */
 static inline yoke_status yoke_run_list_(yoke_program *program, const char *kernel, const yoke_arg *list,
@@ -81,36 +87,36 @@ static inline yoke_arg yoke_arg_same_(yoke_arg arg) { return arg; }
     unsigned: yoke_arg_uint, unsigned long: yoke_arg_uint, unsigned long long: yoke_arg_uint)(x)
 // clang-format on
 
-#define YOKE_EACH_1(a) YOKE_ARG(a)
-#define YOKE_EACH_2(a, ...) YOKE_ARG(a), YOKE_EACH_1(__VA_ARGS__)
-#define YOKE_EACH_3(a, ...) YOKE_ARG(a), YOKE_EACH_2(__VA_ARGS__)
-#define YOKE_EACH_4(a, ...) YOKE_ARG(a), YOKE_EACH_3(__VA_ARGS__)
-#define YOKE_EACH_5(a, ...) YOKE_ARG(a), YOKE_EACH_4(__VA_ARGS__)
-#define YOKE_EACH_6(a, ...) YOKE_ARG(a), YOKE_EACH_5(__VA_ARGS__)
-#define YOKE_EACH_7(a, ...) YOKE_ARG(a), YOKE_EACH_6(__VA_ARGS__)
-#define YOKE_EACH_8(a, ...) YOKE_ARG(a), YOKE_EACH_7(__VA_ARGS__)
-#define YOKE_EACH_9(a, ...) YOKE_ARG(a), YOKE_EACH_8(__VA_ARGS__)
-#define YOKE_EACH_10(a, ...) YOKE_ARG(a), YOKE_EACH_9(__VA_ARGS__)
-#define YOKE_EACH_11(a, ...) YOKE_ARG(a), YOKE_EACH_10(__VA_ARGS__)
-#define YOKE_EACH_12(a, ...) YOKE_ARG(a), YOKE_EACH_11(__VA_ARGS__)
-#define YOKE_EACH_13(a, ...) YOKE_ARG(a), YOKE_EACH_12(__VA_ARGS__)
-#define YOKE_EACH_14(a, ...) YOKE_ARG(a), YOKE_EACH_13(__VA_ARGS__)
-#define YOKE_EACH_15(a, ...) YOKE_ARG(a), YOKE_EACH_14(__VA_ARGS__)
-#define YOKE_EACH_16(a, ...) YOKE_ARG(a), YOKE_EACH_15(__VA_ARGS__)
-#define YOKE_EACH_17(a, ...) YOKE_ARG(a), YOKE_EACH_16(__VA_ARGS__)
-#define YOKE_EACH_18(a, ...) YOKE_ARG(a), YOKE_EACH_17(__VA_ARGS__)
-#define YOKE_EACH_19(a, ...) YOKE_ARG(a), YOKE_EACH_18(__VA_ARGS__)
-#define YOKE_EACH_20(a, ...) YOKE_ARG(a), YOKE_EACH_19(__VA_ARGS__)
-#define YOKE_EACH_21(a, ...) YOKE_ARG(a), YOKE_EACH_20(__VA_ARGS__)
-#define YOKE_EACH_22(a, ...) YOKE_ARG(a), YOKE_EACH_21(__VA_ARGS__)
-#define YOKE_EACH_23(a, ...) YOKE_ARG(a), YOKE_EACH_22(__VA_ARGS__)
-#define YOKE_EACH_24(a, ...) YOKE_ARG(a), YOKE_EACH_23(__VA_ARGS__)
+#define YOKE_EACH_1_(a) YOKE_ARG(a)
+#define YOKE_EACH_2_(a, ...) YOKE_ARG(a), YOKE_EACH_1_(__VA_ARGS__)
+#define YOKE_EACH_3_(a, ...) YOKE_ARG(a), YOKE_EACH_2_(__VA_ARGS__)
+#define YOKE_EACH_4_(a, ...) YOKE_ARG(a), YOKE_EACH_3_(__VA_ARGS__)
+#define YOKE_EACH_5_(a, ...) YOKE_ARG(a), YOKE_EACH_4_(__VA_ARGS__)
+#define YOKE_EACH_6_(a, ...) YOKE_ARG(a), YOKE_EACH_5_(__VA_ARGS__)
+#define YOKE_EACH_7_(a, ...) YOKE_ARG(a), YOKE_EACH_6_(__VA_ARGS__)
+#define YOKE_EACH_8_(a, ...) YOKE_ARG(a), YOKE_EACH_7_(__VA_ARGS__)
+#define YOKE_EACH_9_(a, ...) YOKE_ARG(a), YOKE_EACH_8_(__VA_ARGS__)
+#define YOKE_EACH_10_(a, ...) YOKE_ARG(a), YOKE_EACH_9_(__VA_ARGS__)
+#define YOKE_EACH_11_(a, ...) YOKE_ARG(a), YOKE_EACH_10_(__VA_ARGS__)
+#define YOKE_EACH_12_(a, ...) YOKE_ARG(a), YOKE_EACH_11_(__VA_ARGS__)
+#define YOKE_EACH_13_(a, ...) YOKE_ARG(a), YOKE_EACH_12_(__VA_ARGS__)
+#define YOKE_EACH_14_(a, ...) YOKE_ARG(a), YOKE_EACH_13_(__VA_ARGS__)
+#define YOKE_EACH_15_(a, ...) YOKE_ARG(a), YOKE_EACH_14_(__VA_ARGS__)
+#define YOKE_EACH_16_(a, ...) YOKE_ARG(a), YOKE_EACH_15_(__VA_ARGS__)
+#define YOKE_EACH_17_(a, ...) YOKE_ARG(a), YOKE_EACH_16_(__VA_ARGS__)
+#define YOKE_EACH_18_(a, ...) YOKE_ARG(a), YOKE_EACH_17_(__VA_ARGS__)
+#define YOKE_EACH_19_(a, ...) YOKE_ARG(a), YOKE_EACH_18_(__VA_ARGS__)
+#define YOKE_EACH_20_(a, ...) YOKE_ARG(a), YOKE_EACH_19_(__VA_ARGS__)
+#define YOKE_EACH_21_(a, ...) YOKE_ARG(a), YOKE_EACH_20_(__VA_ARGS__)
+#define YOKE_EACH_22_(a, ...) YOKE_ARG(a), YOKE_EACH_21_(__VA_ARGS__)
+#define YOKE_EACH_23_(a, ...) YOKE_ARG(a), YOKE_EACH_22_(__VA_ARGS__)
+#define YOKE_EACH_24_(a, ...) YOKE_ARG(a), YOKE_EACH_23_(__VA_ARGS__)
 #define YOKE_PICK_(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, _13, _14, _15, _16, _17, _18, _19, _20, _21,     \
                    _22, _23, _24, n, ...)                                                                              \
     n
 #define YOKE_COUNT_(...)                                                                                               \
     YOKE_PICK_(__VA_ARGS__, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define YOKE_JOIN_(a, b) a##b
+#define YOKE_JOIN_(a, b) a##b##_
 #define YOKE_EACH_(n, ...) YOKE_JOIN_(YOKE_EACH_, n)(__VA_ARGS__)
 #define YOKE_LIST_(...) ((const yoke_arg[]){YOKE_EACH_(YOKE_COUNT_(__VA_ARGS__), __VA_ARGS__)})
 

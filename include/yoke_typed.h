@@ -1,7 +1,7 @@
 /* The typed launches that `yoke gen` writes (docs/c-kernels.md). Its headers include this.
  *
  *   yoke_span(pointer, count)    an array argument
- *   yoke_span_of(type, arg)      any other, such as yoke_kept(array) or yoke_stage_input(), with its element type
+ *   yoke_span_of(type, arg)      any other, such as yoke_kept(array) or yoke_arg_stage_input(), with its element type
  *
  * They are macros because C only warns about a wrong pointer. The rest of this file is theirs. */
 #ifndef YOKE_TYPED_H

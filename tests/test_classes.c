@@ -39,7 +39,7 @@ enum { N = 60000 };
 
 static bool all_staged(void) {
     for (uint32_t i = 0; i < yoke_device_count(lineup); i++)
-        if (yoke_device(lineup, i)->shares_host_memory) return false;
+        if (yoke_device_at(lineup, i)->shares_host_memory) return false;
     return true;
 }
 
@@ -208,7 +208,7 @@ static void a_lost_device_has_its_work_redone(void **unused) {
     void (*const checks[])(yoke_program **) = {check_scatter, check_tally, check_tickets};
     for (size_t i = 0; i < COUNT(checks); i++) {
         yoke_context *context = open_or_fail("sim:lose=2,sim");
-        yoke_program *program = compile_or_fail(context, source, YOKE_OPTIONS(.name = "suite.cl"));
+        yoke_program *program = compile_or_fail(context, source, YOKE_COMPILE_OPTIONS(.name = "suite.cl"));
         checks[i](&program);
         assert_true(yoke_last_report()->devices[0]->lost);
         assert_int_equal(yoke_last_report()->devices[0]->items, 0);
@@ -219,7 +219,7 @@ static void a_lost_device_has_its_work_redone(void **unused) {
 static void arrays_may_exceed_device_memory(void **unused) {
     (void)unused;
     yoke_context *context = open_or_fail("sim:mem=20K,sim:mem=100K");
-    yoke_program *program = compile_or_fail(context, source, YOKE_OPTIONS(.name = "suite.cl"));
+    yoke_program *program = compile_or_fail(context, source, YOKE_COMPILE_OPTIONS(.name = "suite.cl"));
     int *x = patterned_ints(N), *y = calloc(N, sizeof *y);
     assert_ok(SPLIT(&program, "copy", N, yoke_host(x, N), yoke_host(y, N), N));
     assert_memory_equal(x, y, N * sizeof *x);

@@ -152,7 +152,7 @@ static void kernels_with_images_run_whole(void **program) {
                     YOKE_ARGS(yoke_arg_image(from),
                               yoke_arg_image(
                                   YOKE_IMAGE(.type = YOKE_F32, .channels = 4, .width = 4, .height = 3, .pixels = out)),
-                              yoke_sampler(YOKE_ADDRESS_CLAMP_TO_EDGE), yoke_host(widths, 3)));
+                              yoke_arg_sampler(YOKE_ADDRESS_CLAMP_TO_EDGE), yoke_host(widths, 3)));
     assert_ok(yoke_run(*program, launch));
     for (int i = 4; i < 12; i++) assert_true(out[i / 4][i % 4][1] == (i % 4 >= 2));
     assert_true(out[0][0][0] == 5 && widths[2] == 4);

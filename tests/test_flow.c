@@ -45,10 +45,10 @@ static void a_sequence_swaps_changes_and_stops(void **unused) {
     yoke_sequence sequence = {sizeof sequence, 1, steps, 100, pair, 1, .after_round = raise_and_stop_at_three,
                               .user = &args[2]};
     uint64_t rounds;
-    assert_ok(yoke_run_sequence(program, &sequence, &rounds));
+    assert_ok(yoke_sequence_run(program, &sequence, &rounds));
     assert_true(rounds == 3 && first_of(pair[0]) == 11 && first_of(pair[1]) == 31);
     sequence.step_count = 2;
-    assert_refused(yoke_run_sequence(program, &sequence, &rounds), YOKE_ERROR_ARGUMENT, "no kernel 'missing'");
+    assert_refused(yoke_sequence_run(program, &sequence, &rounds), YOKE_ERROR_ARGUMENT, "no kernel 'missing'");
     assert_true(rounds == 0 && first_of(pair[1]) == 31);
 }
 
@@ -63,11 +63,11 @@ static void a_pipeline_keeps_order_and_state_up_to_a_failure(void **unused) {
     yoke_frame one = {1, 8, YOKE_U64, 0};
     yoke_stage stages[] = {
         {sizeof(yoke_stage), 1, program,
-         YOKE_LAUNCH(.kernel = "add", .global = {1}, YOKE_ARGS(yoke_stage_input(), yoke_stage_output(), 1)), "sim:1",
-         .output = one},
+         YOKE_LAUNCH(.kernel = "add", .global = {1}, YOKE_ARGS(yoke_arg_stage_input(), yoke_arg_stage_output(), 1)),
+         "sim:1", .output = one},
         {sizeof(yoke_stage), 1, program,
          YOKE_LAUNCH(.kernel = "sum", .global = {1},
-                     YOKE_ARGS(yoke_stage_input(), yoke_kept(new_numbers(1)), yoke_stage_output())),
+                     YOKE_ARGS(yoke_arg_stage_input(), yoke_kept(new_numbers(1)), yoke_arg_stage_output())),
          .output = one},
         {sizeof(yoke_stage), .function = pass_below, .user = &limit, .output = one}};
     yoke_pipeline *p = yoke_pipeline_create(context, &one, stages, 3);
@@ -120,7 +120,7 @@ static void a_stage_is_checked_against_its_devices(void **unused) {
     (void)unused;
     yoke_frame one = {1, 8, YOKE_U64, 0};
     yoke_launch step = *YOKE_LAUNCH(.kernel = "add", .global = {1}, .devices = "sim:1",
-                                    YOKE_ARGS(yoke_stage_input(), yoke_stage_output(), 1));
+                                    YOKE_ARGS(yoke_arg_stage_input(), yoke_arg_stage_output(), 1));
     yoke_stage stage = {sizeof stage, 1, program, &step, "cpu", .output = one};
     assert_null(yoke_pipeline_create(context, &one, &stage, 1));
     assert_contains(yoke_error(), "asks only for devices that its pool or stage does not have");
@@ -237,7 +237,7 @@ static void others_take_over_the_tasks_and_stages_of_a_lost_device(void **unused
         sizeof stage,
         1,
         own,
-        YOKE_LAUNCH(.kernel = "add", .global = {1}, YOKE_ARGS(yoke_stage_input(), yoke_stage_output(), 1)),
+        YOKE_LAUNCH(.kernel = "add", .global = {1}, YOKE_ARGS(yoke_arg_stage_input(), yoke_arg_stage_output(), 1)),
         "sim:1,sim:2",
         .output = one};
     yoke_pool *pool = yoke_pool_create(c, "sim:0,sim:2", 0);
@@ -266,7 +266,7 @@ static void a_pool_runs_the_program_that_its_own_devices_have(void **unused) {
     int x[2] = {0};
     for (uint32_t i = 0; i < 2; i++) {
         yoke_launch *task = YOKE_LAUNCH(.kernel = "k", .global = {1}, YOKE_ARGS(yoke_host(&x[i], 1)));
-        yoke_pool *pool = yoke_pool_create(c, yoke_device(c, i)->id, 0);
+        yoke_pool *pool = yoke_pool_create(c, yoke_device_at(c, i)->id, 0);
         assert_ok(yoke_pool_submit(pool, own, task, NULL) || yoke_pool_release(pool));
     }
     yoke_close(c);
@@ -298,7 +298,7 @@ static void several_threads_feed_one_pool_and_one_pipeline(void **unused) {
     (void)unused;
     yoke_frame one = {1, 8, YOKE_U64, 0};
     const yoke_launch *step =
-        YOKE_LAUNCH(.kernel = "add", .global = {1}, YOKE_ARGS(yoke_stage_input(), yoke_stage_output(), 0));
+        YOKE_LAUNCH(.kernel = "add", .global = {1}, YOKE_ARGS(yoke_arg_stage_input(), yoke_arg_stage_output(), 0));
     yoke_stage stages[] = {{sizeof(yoke_stage), 1, program, step, "sim", .output = one},
                            {sizeof(yoke_stage), 1, program, step, "cpu", .output = one}};
     yoke_pipeline *pipeline = yoke_pipeline_create(context, &one, stages, 2);
@@ -332,7 +332,7 @@ static void a_long_chain_of_launches_runs_in_order_and_calls_back(void **unused)
         yoke_event *event =
             yoke_start(program, YOKE_LAUNCH(.kernel = "add", .global = {1}, .devices = i % 2 ? "sim:0" : "cpu",
                                             YOKE_ARGS(yoke_kept(a), yoke_kept(a), i)));
-        if (i == 1000) assert_ok(yoke_on_end(event, note_end, &seen));
+        if (i == 1000) assert_ok(yoke_event_on_end(event, note_end, &seen));
         yoke_event_release(event);
     }
     assert_int_equal(first_of(a), 500500);

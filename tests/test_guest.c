@@ -14,7 +14,7 @@ static yoke_context *volatile left_open;
 
 static yoke_program *compile_on(const char *selector) {
     left_open = yoke_open(selector);
-    return yoke_compile(left_open, source, YOKE_OPTIONS(.opencl_options = "-D K=0.5"));
+    return yoke_compile(left_open, source, YOKE_COMPILE_OPTIONS(.opencl_options = "-D K=0.5"));
 }
 
 static bool computes(yoke_program *program) {

@@ -49,7 +49,7 @@ static void launch_at_random(world *w, int from, int to, int n) {
                                            YOKE_ARGS(yoke_kept(in), yoke_kept(out), n), .chunks = (uint32_t)below(w, 6),
                                            .devices = lineups[below(w, COUNT(lineups))]));
     if (!event) fail_msg("%s", yoke_error());
-    if (!below(w, 4)) assert_ok(yoke_wait(event));
+    if (!below(w, 4)) assert_ok(yoke_event_wait(event));
     yoke_event_release(event);
     assert_ok(yoke_array_release(in) || yoke_array_release(out));
     run_serially(kernel, w->model[from] + from_first, w->model[to] + to_first, n);
@@ -66,7 +66,7 @@ static void repeat_at_random(world *w, int from, int to) {
         steps[i].shares = below(w, 4) ? shares[i] : NULL;
         steps[i].share_count = steps[i].shares ? 5 : 0;
     }
-    assert_ok(yoke_run_sequence(w->program,
+    assert_ok(yoke_sequence_run(w->program,
                                 YOKE_SEQUENCE(.steps = steps, .step_count = (uint32_t)count, .rounds = (uint64_t)rounds,
                                               .swaps = pair, .swap_count = 1),
                                 NULL));
@@ -145,7 +145,7 @@ static void only_halos_move_once_the_data_has_settled(void **unused) {
     }
     const yoke_launch *again = YOKE_LAUNCH(.kernel = "smooth", .global = {N}, .shares = (double[]){1, 2, 3},
                                            .share_count = 3, YOKE_ARGS(yoke_kept(pair[0]), yoke_kept(pair[1]), N));
-    assert_ok(yoke_run_sequence(
+    assert_ok(yoke_sequence_run(
         p, YOKE_SEQUENCE(.steps = again, .step_count = 1, .rounds = 10, .swaps = pair, .swap_count = 1), NULL));
     assert_int_equal(bytes_up(), 4 * 4);
     assert_int_equal(yoke_last_report()->devices[2]->items, N / 2);
@@ -169,7 +169,7 @@ static void a_failure_reaches_what_depends_on_it(void **unused) {
     const yoke_launch *uses =
         YOKE_LAUNCH(.kernel = "smooth", .global = {8}, .devices = "sim:1", YOKE_ARGS(yoke_kept(a), yoke_host(x, 8), 8));
     assert_int_equal(yoke_run(p, uses), YOKE_ERROR_DEVICE);
-    assert_refused(yoke_wait(lost), YOKE_ERROR_DEVICE, "lost");
+    assert_refused(yoke_event_wait(lost), YOKE_ERROR_DEVICE, "lost");
     assert_refused(yoke_run(p, uses), YOKE_ERROR_DEVICE, "spoiled the kept array 'in'");
     assert_refused(yoke_array_read(a, 0, 1, x), YOKE_ERROR_DEVICE, "spoiled");
     assert_ok(yoke_array_read(b, 0, 8, x) || yoke_array_fill(a, 0, 8, &one) || yoke_run(p, uses));
@@ -187,7 +187,7 @@ static void a_sequence_that_loses_a_device_spoils_its_results(void **unused) {
                                           .share_count = 2, YOKE_ARGS(yoke_kept(pair[0]), yoke_kept(pair[1]), 2));
     uint64_t done;
     assert_refused(
-        yoke_run_sequence(
+        yoke_sequence_run(
             p, YOKE_SEQUENCE(.steps = step, .step_count = 1, .rounds = 20, .swaps = pair, .swap_count = 1), &done),
         YOKE_ERROR_DEVICE, "lost");
     assert_in_range(done, 2, 6);
@@ -203,10 +203,10 @@ static void a_failure_reaches_later_work_until_it_is_heard(void **unused) {
     int value = 1;
     yoke_event *failed =
         yoke_start(p, YOKE_LAUNCH(.kernel = "set", .global = {1}, YOKE_ARGS(yoke_kept(a), yoke_local(1 << 28))));
-    while (!yoke_done(failed)) continue;
+    while (!yoke_event_done(failed)) continue;
     assert_refused(YOKE_RUN(p, "set", 1, yoke_kept(a), yoke_local(1)), YOKE_ERROR_ARGUMENT, "follows failed");
     assert_refused(yoke_array_read(a, 0, 1, &value), YOKE_ERROR_ARGUMENT, "follows failed");
-    assert_refused(yoke_wait(failed), YOKE_ERROR_ARGUMENT, "local memory");
+    assert_refused(yoke_event_wait(failed), YOKE_ERROR_ARGUMENT, "local memory");
     assert_ok(yoke_array_read(a, 0, 1, &value));
     assert_int_equal(value, 0);
     yoke_event_release(failed);
@@ -224,7 +224,7 @@ static void images_are_ordered_like_arrays(void **unused) {
     yoke_arg image =
         yoke_arg_image(YOKE_IMAGE(.type = YOKE_U32, .channels = 4, .width = 1, .height = 1, .pixels = pixel));
     yoke_event *painted = yoke_start(paint, YOKE_LAUNCH(.kernel = "k", .global = {1}, YOKE_ARGS(image)));
-    assert_ok(YOKE_RUN(p, "step", 1, yoke_host(pixel, 1), yoke_host(pixel, 1), 1) || yoke_wait(painted));
+    assert_ok(YOKE_RUN(p, "step", 1, yoke_host(pixel, 1), yoke_host(pixel, 1), 1) || yoke_event_wait(painted));
     assert_int_equal(*pixel, 28);
     yoke_event_release(painted);
     yoke_close(c);
@@ -247,11 +247,11 @@ static void independent_launches_pass_a_held_one_on_another_device(void **unused
     yoke_event *after = yoke_start(
         p, YOKE_LAUNCH(.kernel = "smooth", .global = {1}, YOKE_ARGS(yoke_host(x, 1), yoke_host(x + 1, 1), 1)));
     yoke_status status = YOKE_RUN(p, "step", 1, yoke_host(x + 2, 1), yoke_host(x + 2, 1), 1);
-    bool has_waited = !yoke_done(after);
+    bool has_waited = !yoke_event_done(after);
     gate = 2;
     assert_ok(status);
     assert_int_equal(yoke_last_report()->devices[1]->items, 1);
-    assert_ok(yoke_wait(after));
+    assert_ok(yoke_event_wait(after));
     assert_true(has_waited);
     assert_memory_equal(x, ((uint32_t[]){16, 64, 16}), sizeof x);
     yoke_event_release(held);

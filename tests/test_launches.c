@@ -114,7 +114,7 @@ static void watch(void *user, uint64_t done, uint64_t items) {
     w->went_back |= done <= w->done || done > items;
     w->done = done;
     w->calls++;
-    yoke_cancel(w->to_cancel);
+    yoke_event_cancel(w->to_cancel);
 }
 
 static void count_chunk(void *user, uint32_t device, const uint64_t first[3], const uint64_t count[3]) {
@@ -144,9 +144,9 @@ static void a_cancelled_launch_leaves_each_item_done_or_not(void **unused) {
     watcher w = {0};
     yoke_event *event = yoke_start(p, YOKE_LAUNCH(.kernel = "add", .global = {1000000}, .local = {10},
                                                   .progress = watch, .user = &w, YOKE_ARGS(yoke_host(x, 1000000), 1)));
-    assert_false(yoke_done(event));
+    assert_false(yoke_event_done(event));
     w.to_cancel = event;
-    assert_refused(yoke_wait(event), YOKE_ERROR_CANCELLED, "cancelled");
+    assert_refused(yoke_event_wait(event), YOKE_ERROR_CANCELLED, "cancelled");
     uint64_t changed = 0;
     for (int i = 0; i < 1000000; i++) changed += (uint64_t)(x[i] - i * 7 % 101);
     assert_int_equal(changed, w.done);
@@ -164,8 +164,8 @@ static void closing_stops_what_is_in_flight(void **unused) {
                                                              YOKE_ARGS(yoke_host(x, 1000000), 1)));
         usleep(delay);
         yoke_close(context);
-        assert_true(yoke_done(event));
-        assert_int_equal(yoke_wait(event), YOKE_ERROR_CANCELLED);
+        assert_true(yoke_event_done(event));
+        assert_int_equal(yoke_event_wait(event), YOKE_ERROR_CANCELLED);
         yoke_event_release(event);
     }
     context = NULL;

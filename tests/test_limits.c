@@ -169,8 +169,8 @@ static void files_have_limits(void **unused) {
     (void)unused;
     yoke_context *c = open_without_devices();
     const char *path = write_scratch("deep.h", "#if __INCLUDE_LEVEL__ < DEPTH\n#include \"deep.h\"\n#endif\n");
-    assert_non_null(yoke_compile_file(c, path, YOKE_OPTIONS(.opencl_options = "-DDEPTH=200")));
-    assert_null(yoke_compile_file(c, path, YOKE_OPTIONS(.opencl_options = "-DDEPTH=201")));
+    assert_non_null(yoke_compile_file(c, path, YOKE_COMPILE_OPTIONS(.opencl_options = "-DDEPTH=200")));
+    assert_null(yoke_compile_file(c, path, YOKE_COMPILE_OPTIONS(.opencl_options = "-DDEPTH=201")));
     assert_contains(yoke_error(), "includes nest deeper than the limit of 200");
 
     char *twice = expand(

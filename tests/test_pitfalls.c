@@ -30,9 +30,9 @@ static void two_devices_run_at_once(void **unused) {
                                                YOKE_ARGS(yoke_host((int *)begun, 2), yoke_host((int *)&may_end, 1))));
     assert_ok(!event);
     alarm(120);
-    while (!(begun[0] && begun[1]) && !yoke_done(event)) usleep(1000);
+    while (!(begun[0] && begun[1]) && !yoke_event_done(event)) usleep(1000);
     may_end = 1;
-    assert_ok(yoke_wait(event));
+    assert_ok(yoke_event_wait(event));
     alarm(0);
     assert_int_equal(devices_that_worked(), 2);
     yoke_event_release(event);

@@ -27,8 +27,8 @@ static void selectors_add_and_remove(void **unused) {
     assert_int_equal(count_of("sim,sim,sim,-sim:1"), 2);
     assert_int_equal(count_of("-cpu,sim"), count_of("all"));
     yoke_context *cpu = open_or_fail("cpu");
-    assert_int_equal(count_of(yoke_device(cpu, 0)->id), 1);
-    assert_in_range(count_of(yoke_device(cpu, 0)->vendor), 1, 9);
+    assert_int_equal(count_of(yoke_device_at(cpu, 0)->id), 1);
+    assert_in_range(count_of(yoke_device_at(cpu, 0)->vendor), 1, 9);
     yoke_close(cpu);
 }
 
@@ -50,14 +50,14 @@ static void wrong_selectors_are_explained(void **unused) {
 static void a_program_may_open_its_own_list(void **unused) {
     (void)unused;
     yoke_context *all = open_or_fail("cpu,sim:mem=64M");
-    const yoke_device_info *sim = yoke_device(all, 1);
+    const yoke_device_info *sim = yoke_device_at(all, 1);
     assert_true(sim->kind == YOKE_SIM && sim->memory == 64000000 && !sim->shares_host_memory &&
-                yoke_device(all, 0)->shares_host_memory);
-    yoke_context *own = yoke_open_devices((const yoke_device_info *[]){sim, yoke_device(all, 0)}, 2);
+                yoke_device_at(all, 0)->shares_host_memory);
+    yoke_context *own = yoke_open_devices((const yoke_device_info *[]){sim, yoke_device_at(all, 0)}, 2);
     yoke_close(all);
-    assert_int_equal(yoke_device(own, 0)->memory, 64000000);
+    assert_int_equal(yoke_device_at(own, 0)->memory, 64000000);
     assert_int_equal(first_value(compile_or_fail(own, "kernel void k(global int *x) { *x = 1; }", NULL)), 1);
-    assert_null(yoke_device(own, 2));
+    assert_null(yoke_device_at(own, 2));
     yoke_close(own);
 }
 
@@ -72,7 +72,7 @@ static void errors_point_into_the_users_text(void **unused) {
         {"#if 1\nkernel void k() {}", "t.cl:1:1: error: this #if has no #endif"},
         {"\xFF\xFEk", "saved as UTF-16"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
-        assert_null(yoke_compile(context, cases[i][0], YOKE_OPTIONS(.name = "t.cl")));
+        assert_null(yoke_compile(context, cases[i][0], YOKE_COMPILE_OPTIONS(.name = "t.cl")));
         assert_refused(yoke_error_status(), YOKE_ERROR_COMPILE, cases[i][1]);
     }
     assert_null(yoke_compile_file(context, "no such.cl", NULL));
@@ -87,12 +87,14 @@ static void files_from_windows_and_options_work(void **unused) {
     const char *folder = scratch_path("");
     char options[300];
     snprintf(options, sizeof options, "-D A=1 -DC=\"300 + 0\" -I \"%s\" -cl-mad-enable -w", folder);
-    assert_int_equal(first_value(yoke_compile_file(context, path, YOKE_OPTIONS(.opencl_options = options))), 321);
-    assert_int_equal(first_value(yoke_compile_file(context, path,
-                                                   YOKE_OPTIONS(.defines = (const char *[]){"A", "C=400", NULL},
-                                                                .include_dirs = (const char *[]){folder, NULL}))),
-                     421);
-    assert_null(yoke_compile_file(context, path, YOKE_OPTIONS(.opencl_options = "--load x")));
+    assert_int_equal(first_value(yoke_compile_file(context, path, YOKE_COMPILE_OPTIONS(.opencl_options = options))),
+                     321);
+    assert_int_equal(
+        first_value(yoke_compile_file(context, path,
+                                      YOKE_COMPILE_OPTIONS(.defines = (const char *[]){"A", "C=400", NULL},
+                                                           .include_dirs = (const char *[]){folder, NULL}))),
+        421);
+    assert_null(yoke_compile_file(context, path, YOKE_COMPILE_OPTIONS(.opencl_options = "--load x")));
     assert_contains(yoke_error(), "'--load' is not an OpenCL option");
 }
 

@@ -201,14 +201,14 @@ static void memory_is_never_cached_by_address(void **program) {
 
 static void page_locked_memory_works_like_any(void **program) {
     enum { N = 3000000 };
-    int *in = yoke_alloc(lineup, N * sizeof *in), *out = yoke_alloc(lineup, N * sizeof *out);
+    int *in = yoke_locked_alloc(lineup, N * sizeof *in), *out = yoke_locked_alloc(lineup, N * sizeof *out);
     assert_true(in && out);
     for (int i = 0; i < N; i++) in[i] = i;
     assert_ok(YOKE_RUN(*program, "triple", N, yoke_host(in, N), yoke_host(out, N)));
     assert_ok(YOKE_RUN(*program, "add", N, yoke_host(out, N), 1));
     for (int i = 0; i < N; i++)
         if (out[i] != 3 * i + 1) fail_msg("element %d is %d", i, out[i]);
-    yoke_free(lineup, in);
+    yoke_locked_free(lineup, in);
 }
 
 typedef struct caller {
@@ -241,7 +241,7 @@ static void strict_maths_does_not_contract(void **unused) {
     yoke_program *program = compile_or_fail(
         lineup,
         "kernel void k(global float *x, float c) { float a = x[get_global_id(0)]; x[get_global_id(0)] = a * a + c; }",
-        YOKE_OPTIONS(.math = YOKE_MATH_STRICT));
+        YOKE_COMPILE_OPTIONS(.math = YOKE_MATH_STRICT));
     float x[] = {1 + 0x1p-12F, 1 + 0x1p-12F, 1 + 0x1p-12F};
     assert_ok(yoke_run(
         program, YOKE_LAUNCH(.kernel = "k", .global = {3}, .chunks = 3, YOKE_ARGS(yoke_host(x, 3), -(1 + 0x1p-11F)))));

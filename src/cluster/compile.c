@@ -53,9 +53,9 @@ static yoke_status compile_roots(yoke_cluster *c, parcel *p, const char *own_tex
                *macros = parcel_take_text(p);
     yoke_math math = TAKE(p, yoke_math);
     if (text && own_text) TRY(check_same(own_text, options, macros, math, TAKE(p, digest)));
-    *out = yoke_compile(
-        c->context, text ? text : "",
-        YOKE_OPTIONS(.math = math, .name = name, .opencl_options = driver_options, .format = YOKE_FORMAT_OPENCL_C));
+    *out = yoke_compile(c->context, text ? text : "",
+                        YOKE_COMPILE_OPTIONS(.math = math, .name = name, .opencl_options = driver_options,
+                                             .format = YOKE_FORMAT_OPENCL_C));
     return *out ? YOKE_OK : yoke_error_status();
 }
 

@@ -40,7 +40,7 @@ static yoke_status end_ranks(yoke_cluster *c, launch *l) {
             read_report(&reports[i], &l->shares[c->ranks[i].device], &far);
     l->far = far.items;
     l->far_count = (uint32_t)far.count;
-    yoke_status status = yoke_wait(l);
+    yoke_status status = yoke_event_wait(l);
     for (int i = 0; i < others; i++) parcel_release(&reports[i]);
     mem_free(far.items);
     return status;
@@ -49,7 +49,7 @@ static yoke_status end_ranks(yoke_cluster *c, launch *l) {
 static yoke_status lead(yoke_cluster *c, launch *l) {
     l->is_collective = true;
     open_ranks(c, l);
-    for (launch_start(l); !yoke_done(l);) link_pump(&c->link);
+    for (launch_start(l); !yoke_event_done(l);) link_pump(&c->link);
     open_ranks(c, NULL);
     return end_ranks(c, l);
 }

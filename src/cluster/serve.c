@@ -135,7 +135,7 @@ static void add_up(total *t, yoke_device_report d) {
 
 static void end_parts(server *s) {
     for (part *p = s->parts; p < s->parts + MOST_QUEUES; p++) {
-        if (!p->launch || !yoke_done(p->launch)) continue;
+        if (!p->launch || !yoke_event_done(p->launch)) continue;
         for (uint32_t i = 0; i < p->launch->device_count; i++) add_up(&s->totals[i], report_of(&p->launch->shares[i]));
         send_outcome(s, p, failure_raise(&p->launch->failure));
     }

@@ -27,13 +27,13 @@ typedef struct transport {
 typedef struct yoke_cluster yoke_cluster;
 
 /* These are yoke_mpi.h's. Opening takes over the transport, also if it fails. */
-YOKE_API yoke_cluster *yoke_private_cluster_open(transport t, const char *selector);
-YOKE_API yoke_program *yoke_private_cluster_compile(yoke_cluster *c, const char *source, const char *path,
-                                                    const yoke_compile_options *options);
-YOKE_API yoke_status yoke_private_cluster_run(yoke_cluster *c, yoke_program *program, const yoke_launch *launch);
-YOKE_API yoke_context *yoke_private_cluster_context(const yoke_cluster *c);
-YOKE_API void yoke_private_cluster_close(yoke_cluster *c);
-YOKE_API void yoke_private_refuse(const char *why);
+YOKE_EXPORT yoke_cluster *yoke_private_cluster_open(transport t, const char *selector);
+YOKE_EXPORT yoke_program *yoke_private_cluster_compile(yoke_cluster *c, const char *source, const char *path,
+                                                       const yoke_compile_options *options);
+YOKE_EXPORT yoke_status yoke_private_cluster_run(yoke_cluster *c, yoke_program *program, const yoke_launch *launch);
+YOKE_EXPORT yoke_context *yoke_private_cluster_context(const yoke_cluster *c);
+YOKE_EXPORT void yoke_private_cluster_close(yoke_cluster *c);
+YOKE_EXPORT void yoke_private_refuse(const char *why);
 
 /* In libyoke_mpi, for the command: starts MPI. Closing the transport finalises it. */
-YOKE_API transport yoke_private_world(void);
+YOKE_EXPORT transport yoke_private_world(void);

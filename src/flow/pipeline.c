@@ -37,8 +37,8 @@ typedef struct frame {
     yoke_array *input, *output;
 } frame;
 
-yoke_arg yoke_stage_input(void) { return (yoke_arg){.kind = YOKE_ARG_STAGE_INPUT}; }
-yoke_arg yoke_stage_output(void) { return (yoke_arg){.kind = YOKE_ARG_STAGE_OUTPUT}; }
+yoke_arg yoke_arg_stage_input(void) { return (yoke_arg){.kind = YOKE_ARG_STAGE_INPUT}; }
+yoke_arg yoke_arg_stage_output(void) { return (yoke_arg){.kind = YOKE_ARG_STAGE_OUTPUT}; }
 
 static yoke_arg for_frame(const void *user, yoke_arg given) {
     const frame *f = user;
@@ -95,7 +95,7 @@ static void pass_frame(stage *s, uint64_t number) {
         if (status)
             await_end(launches[i]);
         else
-            status = yoke_wait(launches[i]);
+            status = yoke_event_wait(launches[i]);
     mem_free(launches);
     lock(&p->monitor);
     if (status) note_failure(s, number);

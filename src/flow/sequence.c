@@ -68,7 +68,7 @@ static yoke_status run_rounds(runner *r) {
     return YOKE_OK;
 }
 
-yoke_status yoke_run_sequence(yoke_program *p, const yoke_sequence *given, uint64_t *rounds_done) {
+yoke_status yoke_sequence_run(yoke_program *p, const yoke_sequence *given, uint64_t *rounds_done) {
     yoke_sequence s;
     if (rounds_done) *rounds_done = 0;
     if (!p) return fail_null("program");

@@ -54,7 +54,7 @@ static typed_param param_for(generator *g, const generated_kernel *k, const type
     if (is_pointer(t)) return array_param(g, k, t, x);
     if (t->kind == T_IMAGE || t->kind == T_SAMPLER)
         return (typed_param){FORMAT(g, "YOKE_IS_(%s, yoke_arg)", x),
-                             t->kind == T_IMAGE ? "yoke_arg_image()" : "yoke_sampler()", FORMAT(g, "(%s)", x)};
+                             t->kind == T_IMAGE ? "yoke_arg_image()" : "yoke_arg_sampler()", FORMAT(g, "(%s)", x)};
     if (is_integer(t)) return (typed_param){whole, "an integer", number};
     if (is_real(t)) return (typed_param){FORMAT(g, "YOKE_IS_NUMBER_(%s)", x), "a number", number};
     return (typed_param){block_test(g, k, t, x), FORMAT(g, "one %s", shown_type(g, k, t)),

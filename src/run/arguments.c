@@ -8,11 +8,11 @@
 yoke_arg yoke_arg_int(int64_t value) { return (yoke_arg){.kind = YOKE_ARG_INT, .as.i = value}; }
 yoke_arg yoke_arg_uint(uint64_t value) { return (yoke_arg){.kind = YOKE_ARG_UINT, .as.u = value}; }
 yoke_arg yoke_arg_real(double value) { return (yoke_arg){.kind = YOKE_ARG_REAL, .as.real = value}; }
-yoke_arg yoke_local(uint64_t count) { return (yoke_arg){.kind = YOKE_ARG_LOCAL, .count = count}; }
+yoke_arg yoke_arg_local(uint64_t count) { return (yoke_arg){.kind = YOKE_ARG_LOCAL, .count = count}; }
 
 yoke_arg yoke_arg_image(const yoke_image *image) { return (yoke_arg){.kind = YOKE_ARG_IMAGE, .as.data = image}; }
 yoke_arg yoke_arg_length(uint32_t index) { return (yoke_arg){.kind = YOKE_ARG_LENGTH, .as.u = index}; }
-yoke_arg yoke_sampler(uint32_t sampling) { return (yoke_arg){.kind = YOKE_ARG_SAMPLER, .as.u = sampling}; }
+yoke_arg yoke_arg_sampler(uint32_t sampling) { return (yoke_arg){.kind = YOKE_ARG_SAMPLER, .as.u = sampling}; }
 
 yoke_arg yoke_arg_value(const void *value, uint64_t bytes) {
     return (yoke_arg){.kind = YOKE_ARG_VALUE, .count = 1, .element_size = bytes, .as.data = value};

@@ -120,7 +120,7 @@ yoke_array *yoke_array_slice(yoke_array *a, uint64_t first, uint64_t count) {
 
 uint64_t yoke_array_count(const yoke_array *a) { return a ? a->count : 0; }
 
-yoke_arg yoke_kept(yoke_array *a) {
+yoke_arg yoke_arg_kept(yoke_array *a) {
     return a ? (yoke_arg){YOKE_ARG_KEPT, a->type, a->count, a->element_size, {.data = a}}
              : (yoke_arg){.kind = YOKE_ARG_KEPT};
 }

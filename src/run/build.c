@@ -147,7 +147,7 @@ yoke_status yoke_kernel_limits(yoke_program *p, const char *kernel, uint32_t ind
     if (!yoke_kernel_find(p, kernel) || os_enter()) return yoke_error_status();
     if (!out || out->size < 2 * sizeof(uint64_t))
         return fail(YOKE_ERROR_ARGUMENT, "set yoke_group_limits.size to sizeof(yoke_group_limits)");
-    if (index != YOKE_ALL_DEVICES && !yoke_device(p->context, index)) return YOKE_ERROR_ARGUMENT;
+    if (index != YOKE_ALL_DEVICES && !yoke_device_at(p->context, index)) return YOKE_ERROR_ARGUMENT;
     if (index == YOKE_ALL_DEVICES) TRY(program_build_all(p, false));
     yoke_group_limits all = {out->size, 1, UINT64_MAX, {UINT64_MAX, UINT64_MAX, UINT64_MAX}, UINT64_MAX};
     for (uint32_t i = 0; i < p->context->device_count; i++)

@@ -108,7 +108,7 @@ void yoke_close(yoke_context *c) {
 
 uint32_t yoke_device_count(const yoke_context *c) { return c ? c->device_count : 0; }
 
-const yoke_device_info *yoke_device(const yoke_context *c, uint32_t index) {
+const yoke_device_info *yoke_device_at(const yoke_context *c, uint32_t index) {
     if (c && index < c->device_count) return &c->devices[index].spec.info;
     if (c)
         fail(YOKE_ERROR_ARGUMENT, "there is no device %u: the context has %u", index, c->device_count);
@@ -118,7 +118,7 @@ const yoke_device_info *yoke_device(const yoke_context *c, uint32_t index) {
 }
 
 yoke_status yoke_device_handles(yoke_context *c, uint32_t index, yoke_handles *out) {
-    if (!yoke_device(c, index) || os_enter()) return yoke_error_status();
+    if (!yoke_device_at(c, index) || os_enter()) return yoke_error_status();
     if (!out || out->size < sizeof *out)
         return fail(YOKE_ERROR_ARGUMENT, "set yoke_handles.size to sizeof(yoke_handles)");
     device *d = &c->devices[index];
@@ -164,7 +164,7 @@ double nominal_strength(const device *d) {
     return (double)d->spec.items_at_once;
 }
 
-void *yoke_alloc(yoke_context *c, uint64_t bytes) {
+void *yoke_locked_alloc(yoke_context *c, uint64_t bytes) {
     if (!c) fail_null("context");
     if (!c || os_enter()) return NULL;
     locked_memory m = {.bytes = MAX(bytes, 1)};
@@ -182,7 +182,7 @@ void *yoke_alloc(yoke_context *c, uint64_t bytes) {
     return kept ? m.start : NULL;
 }
 
-void yoke_free(yoke_context *c, void *memory) {
+void yoke_locked_free(yoke_context *c, void *memory) {
     if (!c || !memory || os_forked()) return;
     locked_memory found = {0};
     lock(&c->monitor);
@@ -195,7 +195,7 @@ void yoke_free(yoke_context *c, void *memory) {
     if (found.start)
         free_locked(found);
     else
-        fail(YOKE_ERROR_ARGUMENT, "this memory did not come from yoke_alloc on this context");
+        fail(YOKE_ERROR_ARGUMENT, "this memory did not come from yoke_locked_alloc on this context");
 }
 
 const device *locked_for(yoke_context *c, const char *start, int64_t bytes) {

@@ -188,7 +188,7 @@ static yoke_status run_ordered(convoy *v, uint64_t *repeats) {
     for (carrier *m = v->carriers; m < v->carriers + v->carrier_count; m++) m->device->launches--;
     end_launches(v, status, (os_now() - start) / (double)(MAX(*repeats, 1) * v->launch_count));
     tell_of_losses(v->launches[0]->program->context, status);
-    for (size_t i = 0; i < v->launch_count && !status; i++) status = yoke_wait(v->launches[i]);
+    for (size_t i = 0; i < v->launch_count && !status; i++) status = yoke_event_wait(v->launches[i]);
     return status;
 }
 

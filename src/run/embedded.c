@@ -20,7 +20,8 @@ yoke_program *yoke_embedded_program(yoke_context *c, const yoke_embedded *e) {
     lock(&c->embedding);
     p = find_embedded(c, e);
     if (!p)
-        p = yoke_compile(c, e->source, YOKE_OPTIONS(.math = e->math, .name = e->name, .format = YOKE_FORMAT_OPENCL_C));
+        p = yoke_compile(c, e->source,
+                         YOKE_COMPILE_OPTIONS(.math = e->math, .name = e->name, .format = YOKE_FORMAT_OPENCL_C));
     if (p) p->embedded = e;
     unlock(&c->embedding);
     return p;

@@ -9,7 +9,7 @@ void await_end(launch *l) {
     unlock(&l->monitor);
 }
 
-yoke_status yoke_wait(launch *l) {
+yoke_status yoke_event_wait(launch *l) {
     if (!l) return fail_null("event");
     TRY(os_enter());
     await_end(l);
@@ -26,12 +26,12 @@ typedef struct watcher {
 
 static void watch(void *user) {
     watcher *w = user;
-    w->callback(w->user, yoke_wait(w->launch));
+    w->callback(w->user, yoke_event_wait(w->launch));
     launch_release(w->launch);
     mem_free(w);
 }
 
-yoke_status yoke_on_end(launch *l, yoke_ended_fn callback, void *user) {
+yoke_status yoke_event_on_end(launch *l, yoke_ended_fn callback, void *user) {
     if (!l) return fail_null("event");
     TRY(os_enter());
     if (!callback) return fail(YOKE_ERROR_ARGUMENT, "the callback is NULL");
@@ -45,7 +45,7 @@ yoke_status yoke_on_end(launch *l, yoke_ended_fn callback, void *user) {
     return yoke_error_status();
 }
 
-int yoke_done(launch *l) {
+int yoke_event_done(launch *l) {
     if (!l || os_forked()) return true;
     lock(&l->monitor);
     bool has_ended = l->has_ended;
@@ -53,7 +53,7 @@ int yoke_done(launch *l) {
     return has_ended;
 }
 
-void yoke_cancel(launch *l) {
+void yoke_event_cancel(launch *l) {
     if (!l || os_forked()) return;
     lock(&l->monitor);
     if (!l->has_ended && !l->failure.status)

@@ -247,7 +247,7 @@ static share *submit(launch *l, bool caller_helps) {
 yoke_status launch_run(launch *l) {
     share *own = submit(l, true);
     if (own) lead_share(own);
-    return yoke_wait(l);
+    return yoke_event_wait(l);
 }
 
 yoke_status launch_narrow(launch *l, chunk units, char *const *arrays) {

@@ -166,10 +166,10 @@ void await_launches(uintptr_t start, uintptr_t end, bool readers_too) {
 }
 
 void stop_launches(const yoke_context *c) {
-    for (launch *l; (l = find_in_flight(goes_on_in, c)); launch_release(l)) yoke_cancel(l);
+    for (launch *l; (l = find_in_flight(goes_on_in, c)); launch_release(l)) yoke_event_cancel(l);
     if (in_callback) return; /* one of them is waiting for this very thread */
     for (launch *l; (l = find_in_flight(belongs_to, c)); launch_release(l)) {
-        yoke_cancel(l);
+        yoke_event_cancel(l);
         await_end(l);
     }
 }

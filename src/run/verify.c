@@ -24,7 +24,7 @@ static yoke_status compile_checked(const launch *l, checked_program *c) {
     c->text = write_checked_text(&c->arena, l->variant->unit);
     c->program = program_from_source(l->program->context,
                                      (source){.name = "<verify>", .text = c->text.text, .length = strlen(c->text.text)},
-                                     YOKE_OPTIONS(.math = s->math, .opencl_options = s->driver_options));
+                                     YOKE_COMPILE_OPTIONS(.math = s->math, .opencl_options = s->driver_options));
     if (!c->program) return as_failure(yoke_error_status());
     c->program->is_checked = true;
     return YOKE_OK;

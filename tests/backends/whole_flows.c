@@ -68,7 +68,7 @@ static void kept_arrays_pass_between_whole_and_split_launches(void **unused) {
 static void a_sequence_swaps_its_arrays(void **unused) {
     (void)unused;
     yoke_array *pair[] = {new_indices(), new_zeros()};
-    assert_ok(yoke_run_sequence(whole,
+    assert_ok(yoke_sequence_run(whole,
                                 YOKE_SEQUENCE(.steps = ADVANCE(yoke_kept(pair[0]), yoke_kept(pair[1]), 1),
                                               .step_count = 1, .rounds = 5, .swaps = pair, .swap_count = 1),
                                 NULL));
@@ -80,7 +80,7 @@ static void a_sequence_swaps_its_arrays(void **unused) {
 static void a_pipeline_finds_devices_that_take_the_code(void **unused) {
     (void)unused;
     yoke_frame shape = {N, sizeof(int), YOKE_I32, 0};
-    const yoke_launch *step = ADVANCE(yoke_stage_input(), yoke_stage_output(), 1);
+    const yoke_launch *step = ADVANCE(yoke_arg_stage_input(), yoke_arg_stage_output(), 1);
     yoke_stage stages[] = {{sizeof(yoke_stage), 1, whole, step, "all", .output = shape},
                            {sizeof(yoke_stage), 1, whole, step, "all", .output = shape},
                            {sizeof(yoke_stage), 1, whole, step, .output = shape}};

@@ -129,7 +129,8 @@ static void an_error_on_one_rank_returns_on_all(void) {
 
 static void ranks_on_one_host_divide_its_cores(void) {
     yoke_context *alone = yoke_open("cpu");
-    int cores = (int)yoke_device(alone, 0)->units, own = (int)yoke_device(yoke_mpi_context(cluster), 0)->units, all = 0;
+    int cores = (int)yoke_device_at(alone, 0)->units, own = (int)yoke_device_at(yoke_mpi_context(cluster), 0)->units,
+        all = 0;
     MPI_Allreduce(&own, &all, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     CHECK(all == (cores < 3 ? 3 : cores));
     yoke_close(alone);

@@ -9,7 +9,7 @@ import numpy as np
 from command import WithCommand
 from library import BUILD
 
-MPIRUN = [shutil.which("mpirun"), *"--allow-run-as-root --oversubscribe --bind-to none -q".split()]
+MPIRUN = [shutil.which("mpirun"), "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-q"]
 LOCAL = {"OMPI_MCA_btl": "self,vader", "OMPI_MCA_pml": "ob1", "OMPI_MCA_oob_tcp_if_include": "lo"}
 YOKE = BUILD.resolve() / "yoke"
 SAXPY = ["run", "k.cl", "saxpy", "--global", "9000", "--chunks", "6", "a=2", "x=range:0:9000", "y=zeros:9000", "--mpi"]

@@ -21,7 +21,7 @@ static int print_tokens(const char *path, const char *options) {
     static arena a;
     a.escape = &escape;
     if (setjmp(escape)) return complain();
-    settings s = read_settings(&a, YOKE_OPTIONS(.opencl_options = options));
+    settings s = read_settings(&a, YOKE_COMPILE_OPTIONS(.opencl_options = options));
     unit *u = unit_preprocess(&(source){.name = path,
                                         .text = content.bytes,
                                         .length = content.size,
@@ -37,7 +37,7 @@ static int print_tokens(const char *path, const char *options) {
 
 static int check(const char *path, const char *options) {
     yoke_context *context = open_without_devices();
-    yoke_program *program = yoke_compile_file(context, path, YOKE_OPTIONS(.opencl_options = options));
+    yoke_program *program = yoke_compile_file(context, path, YOKE_COMPILE_OPTIONS(.opencl_options = options));
     char *explanation = program ? explain_program(program, false) : NULL;
     int status = explanation ? 0 : complain();
     char *text = explanation ? emit_program(program, "opencl", NULL) : NULL;

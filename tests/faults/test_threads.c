@@ -27,11 +27,11 @@ static const char *play_round(player *p) {
         yoke_start(program, YOKE_LAUNCH(.kernel = "count", .global = {N}, .chunks = (uint32_t)(nrand48(p->seed) % 9),
                                         YOKE_ARGS(yoke_kept(one), kept ? yoke_kept(kept) : yoke_host(x, N))));
     bool cancels = chance(p, 2);
-    if (!event || (chance(p, 4) && yoke_on_end(event, ignore, NULL))) return yoke_error();
+    if (!event || (chance(p, 4) && yoke_event_on_end(event, ignore, NULL))) return yoke_error();
     if (program != shared_program) yoke_program_release(program);
     if (chance(p, 2)) sched_yield();
-    if (cancels) yoke_cancel(event);
-    yoke_status status = kept && chance(p, 2) ? YOKE_OK : yoke_wait(event);
+    if (cancels) yoke_event_cancel(event);
+    yoke_status status = kept && chance(p, 2) ? YOKE_OK : yoke_event_wait(event);
     yoke_event_release(event);
     if ((status && !(cancels && status == YOKE_ERROR_CANCELLED)) || yoke_array_release(kept)) return yoke_error();
     for (int i = 0; i < N; i++)

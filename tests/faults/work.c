@@ -61,7 +61,7 @@ static yoke_status reduced(yoke_context *c, yoke_program *p) {
 static yoke_status whole(yoke_context *c, yoke_program *p) {
     (void)c, reset();
     yoke_event *event = yoke_start(p, CHUNKED("tickets", yoke_host(z, 1), yoke_host(y, N)));
-    yoke_status status = yoke_wait(event);
+    yoke_status status = yoke_event_wait(event);
     yoke_event_release(event);
     TRY(status);
     EXPECT(y, 2);
@@ -88,7 +88,7 @@ static yoke_status sequence(yoke_context *c, yoke_program *p) {
     TRY(yoke_array_write(pair[0], 0, N, y));
     const yoke_launch *step = YOKE_LAUNCH(.kernel = "smooth", .global = {N}, .shares = (double[]){1, 2, 3},
                                           .share_count = 3, YOKE_ARGS(yoke_kept(pair[0]), yoke_kept(pair[1])));
-    TRY(yoke_run_sequence(p, YOKE_SEQUENCE(.steps = step, .step_count = 1, .rounds = 6, .swaps = pair, .swap_count = 1),
+    TRY(yoke_sequence_run(p, YOKE_SEQUENCE(.steps = step, .step_count = 1, .rounds = 6, .swaps = pair, .swap_count = 1),
                           NULL));
     TRY(yoke_array_copy(pair[1], 0, pair[0], 0, N));
     TRY(yoke_array_read(pair[1], 0, N, y));
@@ -111,9 +111,9 @@ static yoke_status pipeline(yoke_context *c, yoke_program *p) {
     yoke_array *state = yoke_array_create(c, N, YOKE_U32, 4);
     if (!state) return yoke_error_status();
     const yoke_launch *smooth =
-        YOKE_LAUNCH(.kernel = "smooth", .global = {N}, YOKE_ARGS(yoke_stage_input(), yoke_stage_output()));
+        YOKE_LAUNCH(.kernel = "smooth", .global = {N}, YOKE_ARGS(yoke_arg_stage_input(), yoke_arg_stage_output()));
     const yoke_launch *sum = YOKE_LAUNCH(.kernel = "accumulate", .global = {N},
-                                         YOKE_ARGS(yoke_stage_input(), yoke_kept(state), yoke_stage_output()));
+                                         YOKE_ARGS(yoke_arg_stage_input(), yoke_kept(state), yoke_arg_stage_output()));
     yoke_stage stages[] = {{sizeof *stages, 1, p, smooth, .output = shape},
                            {sizeof *stages, 1, p, sum, .output = shape},
                            {sizeof *stages, 1, p, smooth, .output = shape}};

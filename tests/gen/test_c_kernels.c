@@ -72,7 +72,7 @@ static void a_launch_serves_in_every_flow(void **unused) {
     (void)unused;
     float x[] = {1, 2}, y[] = {0, 0};
     yoke_event *event = twice_start(lineup, 2, yoke_span(x, 2), yoke_span(y, 2));
-    assert_ok(yoke_wait(event));
+    assert_ok(yoke_event_wait(event));
     yoke_event_release(event);
     yoke_pool *pool = yoke_pool_create(lineup, NULL, 0);
     assert_ok(
@@ -84,16 +84,17 @@ static void a_launch_serves_in_every_flow(void **unused) {
     yoke_array *pair[] = {yoke_array_adopt(lineup, values, 3, YOKE_I32, 4), yoke_array_create(lineup, 3, YOKE_I32, 4)};
     const yoke_launch *round =
         step_launch(3, yoke_span_of(int, yoke_kept(pair[0])), yoke_span_of(int, yoke_kept(pair[1])));
-    assert_ok(yoke_run_sequence(
+    assert_ok(yoke_sequence_run(
         step_program(lineup),
         YOKE_SEQUENCE(.steps = round, .step_count = 1, .rounds = 4, .swaps = pair, .swap_count = 1), NULL));
     assert_ok(yoke_array_release(pair[0]) || yoke_array_release(pair[1]));
     assert_memory_equal(values, ((int[]){11, 5, 1}), sizeof values);
 
     yoke_frame frame = {3, sizeof(int), YOKE_I32, 0};
-    yoke_stage stage = {sizeof stage, 1, step_program(lineup),
-                        step_launch(3, yoke_span_of(int, yoke_stage_input()), yoke_span_of(int, yoke_stage_output())),
-                        .output = frame};
+    yoke_stage stage = {
+        sizeof stage, 1, step_program(lineup),
+        step_launch(3, yoke_span_of(int, yoke_arg_stage_input()), yoke_span_of(int, yoke_arg_stage_output())),
+        .output = frame};
     yoke_pipeline *pipeline = yoke_pipeline_create(lineup, &frame, &stage, 1);
     assert_ok(yoke_pipeline_push(pipeline, values) || yoke_pipeline_pop(pipeline, values));
     yoke_pipeline_release(pipeline);

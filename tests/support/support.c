@@ -99,7 +99,7 @@ int run_on_every_lineup(const char *source, const struct CMUnitTest *tests, size
         }
         printf("On %s:\n", selectors[i]);
         lineup = yoke_open(selectors[i]);
-        program = yoke_compile(lineup, source, YOKE_OPTIONS(.name = "suite.cl"));
+        program = yoke_compile(lineup, source, YOKE_COMPILE_OPTIONS(.name = "suite.cl"));
         if (!program) printf("%s\n", yoke_error());
         failed += program ? _cmocka_run_group_tests(selectors[i], tests, count, hand_out_program, NULL) : 1;
         yoke_close(lineup);

@@ -103,7 +103,7 @@ public readonly unsafe struct Arg
                 break;
             case Handle kept:
                 pin = kept.Pin(0);
-                return Native.yoke_kept(kept);
+                return Native.yoke_arg_kept(kept);
             default:
                 pin = owner is Func<MemoryHandle> pinOther ? pinOther() : default;
                 break;

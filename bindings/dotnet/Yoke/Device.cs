@@ -20,7 +20,7 @@ public sealed unsafe class Device
 {
     internal Device(Handle context, int index)
     {
-        var info = Native.yoke_device(context, index);
+        var info = Native.yoke_device_at(context, index);
         (Context, Info, Index) = (context, (nint)info, index);
         (Id, Name) = (Native.Text(info->id)!, Native.Text(info->name)!);
         (Vendor, Driver) = (Native.Text(info->vendor) ?? "", Native.Text(info->driver) ?? "");

@@ -18,8 +18,8 @@ public sealed unsafe class PageLockedMemory<T> : MemoryManager<T> where T : unma
         handle = Handle.Make(context, holds =>
         {
             _ = holds.Root(this);
-            return Native.yoke_alloc(context, (long)length * sizeof(T));
-        }, memory => Native.yoke_free(context.DangerousGetHandle(), memory));
+            return Native.yoke_locked_alloc(context, (long)length * sizeof(T));
+        }, memory => Native.yoke_locked_free(context.DangerousGetHandle(), memory));
         GetSpan().Clear();
     }
 

@@ -48,7 +48,7 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
             after_round = AfterRound is null ? null : &OnRound,
             user = call.Holds.Root((Func<long, bool>)GoesOn),
         };
-        call.Check(Native.yoke_run_sequence(program, sequence, out long done));
+        call.Check(Native.yoke_sequence_run(program, sequence, out long done));
         return done;
     }
 

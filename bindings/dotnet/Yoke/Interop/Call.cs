@@ -29,7 +29,7 @@ internal sealed unsafe class Call : IDisposable
             _ = Interlocked.CompareExchange(ref thrown, exception, null);
             if (Volatile.Read(ref started) is { } launch)
             {
-                Native.yoke_cancel(launch);
+                Native.yoke_event_cancel(launch);
             }
             return false;
         }
@@ -64,10 +64,10 @@ internal sealed unsafe class Call : IDisposable
             nint root = Holds.Root(this);
             var native = Describe(launch, Holds, progress);
             started = Handle.Make(program, _ => Native.yoke_start(program, native), Native.yoke_event_release);
-            cancelling = token.UnsafeRegister(_ => Native.yoke_cancel(started), null);
-            if (Native.yoke_on_end(started, &OnEnd, root) != Status.Ok)
+            cancelling = token.UnsafeRegister(_ => Native.yoke_event_cancel(started), null);
+            if (Native.yoke_event_on_end(started, &OnEnd, root) != Status.Ok)
             {
-                End(Native.yoke_wait(started));
+                End(Native.yoke_event_wait(started));
             }
         }
         catch (Exception exception) when (started is null)

@@ -45,17 +45,17 @@ internal static unsafe partial class Native
     public static partial int yoke_device_count(Handle context);
 
     [LibraryImport(Library)]
-    public static partial yoke_device_info* yoke_device(Handle context, int index);
+    public static partial yoke_device_info* yoke_device_at(Handle context, int index);
 
     [LibraryImport(Library)]
     public static partial Status yoke_on_device_lost(Handle context, delegate* unmanaged<nint, int, byte*,
         void> callback, nint user);
 
     [LibraryImport(Library)]
-    public static partial nint yoke_alloc(Handle context, long bytes);
+    public static partial nint yoke_locked_alloc(Handle context, long bytes);
 
     [LibraryImport(Library)]
-    public static partial void yoke_free(nint context, nint memory);
+    public static partial void yoke_locked_free(nint context, nint memory);
 
     [LibraryImport(Library)]
     public static partial nint yoke_compile_bytes(Handle context, ReadOnlySpan<byte> code, long bytes,
@@ -84,7 +84,7 @@ internal static unsafe partial class Native
     public static partial Status yoke_array_release(nint array);
 
     [LibraryImport(Library)]
-    public static partial yoke_arg yoke_kept(Handle array);
+    public static partial yoke_arg yoke_arg_kept(Handle array);
 
     [LibraryImport(Library)]
     public static partial long yoke_array_count(Handle array);
@@ -114,14 +114,14 @@ internal static unsafe partial class Native
     public static partial nint yoke_start(Handle program, in yoke_launch launch);
 
     [LibraryImport(Library)]
-    public static partial Status yoke_wait(Handle launch);
+    public static partial Status yoke_event_wait(Handle launch);
 
     [LibraryImport(Library)]
-    public static partial Status yoke_on_end(Handle launch, delegate* unmanaged<nint, Status, void> callback,
+    public static partial Status yoke_event_on_end(Handle launch, delegate* unmanaged<nint, Status, void> callback,
         nint user);
 
     [LibraryImport(Library)]
-    public static partial void yoke_cancel(Handle launch);
+    public static partial void yoke_event_cancel(Handle launch);
 
     [LibraryImport(Library)]
     public static partial void yoke_event_release(nint launch);
@@ -130,7 +130,7 @@ internal static unsafe partial class Native
     public static partial yoke_report* yoke_last_report();
 
     [LibraryImport(Library)]
-    public static partial Status yoke_run_sequence(Handle program, in yoke_sequence sequence, out long roundsDone);
+    public static partial Status yoke_sequence_run(Handle program, in yoke_sequence sequence, out long roundsDone);
 
     [LibraryImport(Library)]
     public static partial nint yoke_pipeline_create(Handle context, in yoke_frame input,
