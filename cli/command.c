@@ -14,6 +14,7 @@ static const struct option options[] = {{"global", required_argument, NULL, 'g'}
                                         {"chunks", required_argument, NULL, 'c'},
                                         {"repeat", required_argument, NULL, 'n'},
                                         {"report", required_argument, NULL, 'r'},
+                                        {"trace", required_argument, NULL, 'T'},
                                         {"emit", required_argument, NULL, 'e'},
                                         {"define", required_argument, NULL, 'D'},
                                         {"include", required_argument, NULL, 'I'},
@@ -81,6 +82,7 @@ static yoke_status read_option(command *c, int letter, const char *value) {
     case 'I': return add(&c->include_dirs, value);
     case 'd': c->devices = value; return YOKE_OK;
     case 'r': c->report = value; return YOKE_OK;
+    case 'T': c->trace = value; return YOKE_OK;
     case 'i': c->folder = value; return YOKE_OK;
     case 'f': c->flags_file = value; return YOKE_OK;
     case 'e': c->emit = value; return YOKE_OK;

@@ -10,7 +10,7 @@ typedef LIST(const char *) text_list;
 typedef struct command {
     text_list words; /* what is not an option */
     text_list defines, include_dirs, saves, declarations;
-    const char *devices, *emit, *report, *folder, *flags_file;
+    const char *devices, *emit, *report, *trace, *folder, *flags_file;
     const char *const *rest; /* for a verb that takes a command after "--"; ends with NULL */
     yoke_math math;
     bool has_global, verifies, uses_mpi;

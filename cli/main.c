@@ -14,7 +14,7 @@ static const char usage[] =
     "  yoke run FILE KERNEL --global X[,Y[,Z]] [--local ...] [--offset ...] PARAM=VALUE...\n"
     "           [--save PARAM=OUT.npy]... [-D ...] [-I ...] [--math strict|fast] [--devices SELECTOR]\n"
     "           [--chunks N] [--repeat N] [--report OUT.json] [--declare PARAM=FACT,...]... [--verify]\n"
-    "           [--shared BYTES] [--time-limit SECONDS] [--mpi]\n"
+    "           [--shared BYTES] [--time-limit SECONDS] [--trace OUT.json] [--mpi]\n"
     "\n"
     "A FILE is OpenCL C, SPIR-V, CUBIN, PTX (.ptx) or CUDA C (.cu).\n"
     "A VALUE is a number, a .npy file, a raw .bin file, zeros:COUNT, range:FIRST:COUNT, random:COUNT,\n"
@@ -32,7 +32,7 @@ static const struct verb {
 } verbs[] = {{"devices", "d", list_devices},
              {"check", "DImde", check_file},
              {"gen", "DImif-", generate_files},
-             {"run", "DImdglosncravStM", run_kernel}};
+             {"run", "DImdglosncravStMT", run_kernel}};
 
 static bool asks_for_help(int argc, char **argv) {
     for (int i = 1; i < argc; i++)

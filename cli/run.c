@@ -1,4 +1,6 @@
 /* yoke run */
+#include <stdio.h>
+
 #include "command.h"
 #include "output.h"
 #include "value.h"
@@ -66,6 +68,8 @@ static yoke_status save_report(const char *path, const void *unused) {
     return write_report(yoke_last_report(), path);
 }
 
+static yoke_status save_trace(const char *path, const void *unused) { return (void)unused, timeline_save(path); }
+
 static yoke_status add_output(job *j, output o) {
     TRY(check_writable(o.path));
     return LIST_PUSH(j->outputs, o) ? YOKE_OK : YOKE_ERROR_MEMORY;
@@ -83,6 +87,7 @@ static yoke_status list_outputs(job *j) {
         bool is_raw = strlen(path) > 4 && same_text(path + strlen(path) - 4, ".bin");
         TRY(add_output(j, (output){path, is_raw ? save_raw : save_npy, a}));
     }
+    if (j->command->trace) TRY(add_output(j, (output){j->command->trace, save_trace, NULL}));
     return j->command->report ? add_output(j, (output){j->command->report, save_report, NULL}) : YOKE_OK;
 }
 
@@ -150,10 +155,20 @@ static yoke_status run_job(const command *c, yoke_program *program, yoke_cluster
     return status;
 }
 
+static void save_trace_of_rank(const char *roots) {
+    char *path = trace_path_of_rank(roots);
+    if (path && same_text(path, roots)) /* the launcher did not say which rank this is, or it is a stream */
+        fprintf(stderr, "yoke: only the root's trace goes to '%s'\n", roots);
+    else if (!path || check_writable(path) || write_outputs(&(output){path, save_trace, NULL}, 1))
+        fprintf(stderr, "yoke: %s\n", yoke_error());
+    mem_free(path);
+}
+
 /* The root has the files, and tells of any failure. */
 static yoke_status serve_root(const command *c, yoke_program *program, yoke_cluster *cluster) {
     yoke_status status = program ? YOKE_OK : yoke_error_status();
     for (uint64_t i = 0; i < c->repeat && !status; i++) status = yoke_private_cluster_run(cluster, program, NULL);
+    if (!status && c->trace) save_trace_of_rank(c->trace);
     return status;
 }
 
@@ -162,6 +177,7 @@ yoke_status run_kernel(const command *c) {
         return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs a file and a kernel's name. See 'yoke --help'.");
     if (!c->has_global) return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs --global, the number of work-items");
     TRY(guard_outputs());
+    if (c->trace) TRY(timeline_open(NULL));
     yoke_cluster *cluster = NULL;
     bool is_root = true;
     yoke_status status = c->uses_mpi ? join_ranks(c, &cluster, &is_root) : YOKE_OK;

@@ -3,6 +3,8 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/timeline.h"
+#include "base/trace_file.h"
 #include "cluster/transport.h"
 
 /* A context with one device that has common macros and cannot run, for checking source where there is no real one. */

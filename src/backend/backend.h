@@ -159,6 +159,11 @@ typedef struct dispatch {
     unsigned cores_taken;  /* by threads that stage for other devices */
 } dispatch;
 
+typedef struct period {
+    double start, end; /* by os_now() */
+} period;
+
+/* memory/traced.c wraps each slot that takes a driver, a module or a queue. */
 struct backend {
     const char *name;
 
@@ -205,6 +210,13 @@ struct backend {
 
     /* Does whatever compiling is left for this kernel and local size, and runs no work-item. Blocks. */
     yoke_status (*prepare)(queue *q, const dispatch *d);
+
+    /* Only for a trace; NULL: the host's clock serves. The first two go around each command, numbered from 0 since the
+     * last finish(); a failed one's number is used again. After finish(), the third turns the times of the calls into
+     * those when the commands ran, or says that it cannot. */
+    yoke_status (*begin_timing)(queue *q, size_t index);
+    yoke_status (*end_timing)(queue *q, size_t index);
+    bool (*read_times)(queue *q, period *times, size_t count);
 };
 
 typedef struct device_catalog {

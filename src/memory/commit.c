@@ -42,10 +42,12 @@ transfer transfer_of(const move *m, char *packed) {
                       s->rows};
 }
 
-void pack(const move *m, char *packed) {
+void pack(const device *d, const move *m, char *packed) {
+    double start = timeline_begin(d->tracks);
     const span *s = &m->span;
     for (int64_t row = 0; row < s->rows; row++)
         copy_row(m, packed + row * s->length, m->host + s->start + row * s->pitch);
+    timeline_end(d->tracks, SLICE_STAGING, "pack", (uint64_t)move_bytes(m), start);
 }
 
 /* Stores no byte that this device left alone: another may be storing it right now. */
@@ -131,7 +133,8 @@ static void reduce(const move *m, char *host, const char *partial, int64_t lengt
     }
 }
 
-void commit(const move *m, const char *packed) {
+void commit(const device *d, const move *m, const char *packed) {
+    double start = timeline_begin(d->tracks);
     const span *s = &m->span;
     for (int64_t row = 0; row < s->rows; row++) {
         char *host = m->host + s->start + row * s->pitch;
@@ -143,4 +146,6 @@ void commit(const move *m, const char *packed) {
         else
             copy_row(m, host, from);
     }
+    const char *name = m->baseline ? "merge" : m->reduction ? "reduce" : "commit";
+    timeline_end(d->tracks, SLICE_STAGING, name, (uint64_t)move_bytes(m), start);
 }

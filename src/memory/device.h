@@ -4,6 +4,7 @@
 #include "backend/backend.h"
 #include "base/alloc.h"
 #include "base/thread.h"
+#include "base/timeline.h"
 
 /* Large enough that a copy's fixed cost vanishes, small enough that it is still in cache when the link reads it. */
 #define SLOT_BYTES (4 * MIB)
@@ -24,9 +25,10 @@ typedef struct block {
 
 typedef struct device {
     device_spec spec;
-    const backend *backend;
-    unsigned most_stagers; /* threads that may stage for it at once */
-    char id[24], name[96]; /* a sim's */
+    const backend *backend; /* the spec's, or `traced` */
+    track_group *tracks;    /* NULL without a trace */
+    unsigned most_stagers;  /* threads that may stage for it at once */
+    char id[24], name[96];  /* a sim's */
 
     monitor starting;
     driver *driver; /* set once, by device_start() */
@@ -46,7 +48,11 @@ typedef struct device {
     int64_t idle_bytes, allocated, reserved;
     int64_t unpinned;     /* bytes of mirrors that no reservation covers */
     atomic_uint launches; /* that have it in their line-up */
+    backend traced;
 } device;
+
+/* From now on its work goes on the timeline. Before it starts. */
+yoke_status device_trace(device *d, uint32_t index);
 
 /* Blocks while the device starts. A failure is remembered. */
 yoke_status device_start(device *d);
@@ -67,7 +73,7 @@ void device_end_calls(device *d);
 
 /* Both have started. */
 static inline bool are_peers(const device *a, const device *b) {
-    return a->backend == b->backend && a->driver->family && a->driver->family == b->driver->family;
+    return a->spec.backend == b->spec.backend && a->driver->family && a->driver->family == b->driver->family;
 }
 
 int64_t device_capacity(const device *d);

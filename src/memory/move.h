@@ -25,10 +25,10 @@ static inline int64_t move_bytes(const move *m) { return m->span.length * m->spa
 
 /* The move as a back end sees it, with the host's side packed at `packed`, or in the caller's array if that is NULL. */
 transfer transfer_of(const move *m, char *packed);
-void pack(const move *m, char *packed);
+void pack(const device *d, const move *m, char *packed);
 
 /* Puts downloaded bytes into the caller's array. A baseline's bytes follow the others. */
-void commit(const move *m, const char *packed);
+void commit(const device *d, const move *m, const char *packed);
 
 /* For moves of any size: several threads stage them piece by piece. Both block. Unless a failed download sets *spoiled,
  * the work can be redone. */

@@ -64,7 +64,7 @@ static yoke_status finish_after(stream *s, channel *c, yoke_status status) {
 static yoke_status send(stream *s, channel *c, const piece *p) {
     if (!p->move.is_locked) {
         TRY(channel_need_slot(s->device, c));
-        pack(&p->move, c->slot);
+        pack(s->device, &p->move, c->slot);
     }
     transfer t = transfer_of(&p->move, p->move.is_locked ? NULL : c->slot);
     return finish_after(s, c, s->device->backend->upload(c->queue, &t));
@@ -72,6 +72,12 @@ static yoke_status send(stream *s, channel *c, const piece *p) {
 
 static bool needs_care(const move *m) { return m->is_read || m->reduction; }
 static int64_t packed_bytes(const move *m) { return move_bytes(m) * (m->baseline ? 2 : 1); }
+
+static void hold(const stream *s, const piece *p, const char *packed) {
+    double start = timeline_begin(s->device->tracks);
+    memcpy(p->held, packed, (size_t)packed_bytes(&p->move));
+    timeline_end(s->device->tracks, SLICE_STAGING, "hold", (uint64_t)packed_bytes(&p->move), start);
+}
 
 static yoke_status fetch(stream *s, channel *c, const piece *p) {
     const move *m = &p->move;
@@ -86,9 +92,9 @@ static yoke_status fetch(stream *s, channel *c, const piece *p) {
     }
     TRY(finish_after(s, c, status));
     if (p->held)
-        memcpy(p->held, c->slot, (size_t)packed_bytes(m));
+        hold(s, p, c->slot);
     else if (!direct)
-        commit(m, c->slot);
+        commit(s->device, m, c->slot);
     if (!p->held && needs_care(m)) s->has_committed = true;
     return YOKE_OK;
 }
@@ -96,7 +102,7 @@ static yoke_status fetch(stream *s, channel *c, const piece *p) {
 static void commit_held(void *user) {
     stream *s = user;
     for (size_t i; (i = s->next++) < s->pieces.count;)
-        if (s->pieces.items[i].held) commit(&s->pieces.items[i].move, s->pieces.items[i].held);
+        if (s->pieces.items[i].held) commit(s->device, &s->pieces.items[i].move, s->pieces.items[i].held);
 }
 
 static yoke_status fetch_all(stream *s) {

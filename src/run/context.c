@@ -1,6 +1,7 @@
 #include "run/context.h"
 
 #include "base/os.h"
+#include "base/trace_file.h"
 #include "run/launch.h"
 #include "run/selector.h"
 
@@ -31,6 +32,20 @@ static void open_stand_in(const device *own, device *d) {
     if (own->spec.real) d->spec.info = own->spec.info;
 }
 
+static yoke_status start_tracing(yoke_context *c) {
+    const char *wanted = os_variable("YOKE_TRACE");
+    if (wanted && !timeline_is_on()) {
+        char *path = trace_path_of_rank(wanted);
+        yoke_status status = path ? timeline_open(path) : YOKE_ERROR_MEMORY;
+        mem_free(path);
+        if (status) return fail(status, "%s (from YOKE_TRACE)", yoke_error());
+    }
+    if (!timeline_is_on()) return YOKE_OK;
+    for (uint32_t i = 0; i < 2 * c->device_count; i++)
+        if (c->devices[i].backend) TRY(device_trace(&c->devices[i], i < c->device_count ? i : i - c->device_count));
+    return (c->tracks = timeline_group("Yoke")) ? YOKE_OK : YOKE_ERROR_MEMORY;
+}
+
 static yoke_context *open_specs(const device_spec *specs, size_t count) {
     yoke_context *c = NEW(yoke_context, 1);
     if (c) c->devices = NEW(device, 2 * count);
@@ -52,7 +67,9 @@ static yoke_context *open_specs(const device_spec *specs, size_t count) {
         if (d->spec.is_part) name_part(d);
         if (d->spec.stand_in) open_stand_in(d, d + count);
     }
-    return c;
+    if (!start_tracing(c)) return c;
+    context_release(c);
+    return NULL;
 }
 
 yoke_context *yoke_open(const char *selector) {
@@ -104,6 +121,7 @@ void yoke_close(yoke_context *c) {
     yoke_on_device_lost(c, NULL, NULL);
     while (c->programs) yoke_program_release(c->programs);
     context_release(c);
+    timeline_flush();
 }
 
 uint32_t yoke_device_count(const yoke_context *c) { return c ? c->device_count : 0; }

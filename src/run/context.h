@@ -23,7 +23,8 @@ struct yoke_context {
     monitor embedding; /* held while an embedded program compiles */
     monitor evicting;
     struct kept *kept;
-    arena attached; /* what its remote devices point to */
+    track_group *tracks; /* of its launches; NULL without a trace */
+    arena attached;      /* what its remote devices point to */
 };
 
 void context_release(yoke_context *c);

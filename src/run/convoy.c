@@ -186,6 +186,7 @@ static yoke_status run_ordered(convoy *v, uint64_t *repeats) {
     v->latest = v->legs.items;
     yoke_status status = drive(v, repeats);
     for (carrier *m = v->carriers; m < v->carriers + v->carrier_count; m++) m->device->launches--;
+    timeline_end(v->launches[0]->program->context->tracks, SLICE_LAUNCH, "steps of a sequence", 0, start);
     end_launches(v, status, (os_now() - start) / (double)(MAX(*repeats, 1) * v->launch_count));
     tell_of_losses(v->launches[0]->program->context, status);
     for (size_t i = 0; i < v->launch_count && !status; i++) status = yoke_event_wait(v->launches[i]);

@@ -121,7 +121,7 @@ static yoke_status submit(flight *f, chunk c) {
     }
     char *packed = f->channel->slot;
     for (size_t i = 0; i < f->inputs.staged.count; packed += move_bytes(&f->inputs.staged.items[i++]))
-        pack(&f->inputs.staged.items[i], packed);
+        pack(d, &f->inputs.staged.items[i], packed);
     device_begin_calls(d);
     yoke_status status = enqueue_chunk(f, c);
     device_end_calls(d);
@@ -190,7 +190,7 @@ yoke_status flight_land(flight *f, bool *spoiled) {
     if (status) return status;
     const char *packed = f->channel->slot;
     for (size_t i = 0; i < results->staged.count; packed += move_bytes(&results->staged.items[i++]))
-        commit(&results->staged.items[i], packed);
+        commit(s->device, &results->staged.items[i], packed);
     f->host_seconds += os_now() - landed;
     /* Again, in case another device has fetched them unfinished. */
     bool is_only = chunk_units(f->chunk) == s->launch->footprints->units;

@@ -172,6 +172,8 @@ static void end(launch *l) {
     if (l->has_claimed && l->failure.status && !(was_stopped && has_stopped_cleanly(l))) spoil_kept(l);
     for (share *s = l->shares; s < l->shares + l->device_count; s++)
         l->program->context->devices[s->index].launches -= s->is_in_lineup;
+    if (!l->is_in_convoy)
+        timeline_end(l->program->context->tracks, SLICE_LAUNCH, l->kernel->info.name, l->items, l->submitted_at);
     l->has_ended = true;
     announce(&l->monitor);
     order_leave(l);

@@ -16,7 +16,7 @@ void share_give_block(share *s, block *b) {
 bool is_locked_for(const share *s, size_t r) {
     const device *owner = s->launch->regions[r].locked_for;
     return owner == s->device || s->device->spec.is_remote ||
-           (owner && owner->backend == s->device->backend && s->device->driver->shares_locked_memory);
+           (owner && owner->spec.backend == s->device->spec.backend && s->device->driver->shares_locked_memory);
 }
 
 move move_in(const share *s, size_t r, buffer *b, int64_t base, span part) {

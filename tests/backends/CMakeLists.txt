@@ -9,7 +9,7 @@ endforeach()
 add_executable(whole_flows whole_flows.c)
 target_link_libraries(whole_flows PRIVATE test_support yoke)
 
-foreach(script mocked card opencl names)
+foreach(script mocked card opencl names trace)
   add_test(NAME backend_${script} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py)
   set_tests_properties(backend_${script} PROPERTIES ENVIRONMENT
     "YOKE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_SOURCE_DIR}/tests/corpus;YOKE_CACHE=off")

@@ -14,15 +14,19 @@ static inline int outcome(const char *name) {
                : 0;
 }
 
+static inline double seconds_now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 /* With $MOCK_POLLS, the first wait lasts half a second, and that file then holds how often Yoke asked. */
 static inline bool is_still_running(void) {
     static double start;
     static long polls;
     const char *path = getenv("MOCK_POLLS");
     if (!path || polls < 0) return false;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    double now = seconds_now();
     if (!polls++) start = now;
     if (now - start < 0.5) return true;
     FILE *file = fopen(path, "w");

@@ -1,7 +1,7 @@
 /* A libcuda.so.1 with two cards of one name that run nothing. It appends each launch to $MOCK_LOG, fails the call that
  * $MOCK_FAIL names as "function=code", and refuses work outside a context. With "kernel=code", every call in a context
  * fails once a kernel has been launched. $MOCK_FREE is how many bytes other programs have left of the memory.
- * With $MOCK_MEET, the first kernel does not end until a second has begun. */
+ * With $MOCK_MEET, the first kernel does not end until a second has begun. Each kernel lasts $MOCK_SECONDS. */
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -13,6 +13,7 @@
 static _Thread_local int depth;
 static atomic_int fault, launches;
 static atomic_long taken;
+static _Atomic double busy_until;
 
 #define OUTCOME outcome(__func__)
 #define IN_CONTEXT (depth != 1 ? 201 : fault ? fault : OUTCOME)
@@ -62,7 +63,18 @@ int cuMemsetD8Async(char *to, unsigned char byte, size_t bytes, void *stream) {
 }
 int cuStreamQuery(void *stream) {
     bool awaits_other = getenv("MOCK_MEET") && launches == 1;
-    return awaits_other || is_still_running() ? CUDA_NOT_READY : IN_CONTEXT;
+    return awaits_other || is_still_running() || seconds_now() < busy_until ? CUDA_NOT_READY : IN_CONTEXT;
+}
+int cuEventCreate(void **out, unsigned flags) { return IN_CONTEXT ? IN_CONTEXT : !(*out = calloc(1, sizeof(double))); }
+int cuEventDestroy_v2(void *event) { return free(event), IN_CONTEXT; }
+int cuEventRecord(double *event, void *stream) { return *event = MAX(seconds_now(), busy_until), IN_CONTEXT; }
+int cuEventSynchronize(double *event) {
+    while (seconds_now() < *event) continue;
+    return IN_CONTEXT;
+}
+int cuEventElapsedTime(float *ms, double *from, double *to) {
+    *ms = (float)(1e3 * (*to - *from));
+    return !*from || *to < *from ? CUDA_INVALID_VALUE : *to > seconds_now() ? CUDA_NOT_READY : IN_CONTEXT;
 }
 int cuFuncGetAttribute(int *out, int which, void *function) { return GIVE(out, which ? 0 : 1024); }
 
@@ -77,6 +89,7 @@ int cuLaunchKernel(void *function, unsigned x, unsigned y, unsigned z, unsigned 
     if (log) fclose(log);
     int code = y > 65535 || z > 65535 ? CUDA_INVALID_VALUE : IN_CONTEXT;
     launches++;
+    if (getenv("MOCK_SECONDS")) busy_until = MAX(seconds_now(), busy_until) + strtod(getenv("MOCK_SECONDS"), NULL);
     if (!code) fault = outcome("kernel");
     return code;
 }

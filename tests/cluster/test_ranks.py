@@ -38,6 +38,14 @@ class Ranks(WithCommand):
         self.assertEqual([rank["bytes_up"] for rank in self.report()["ranks"]], [8 * 1500] * 2)
         self.assertEqual(os.listdir(self.folder / "elsewhere"), [])
 
+    def test_each_rank_has_its_own_trace(self):
+        self.mpirun("-n", "3", YOKE, *SAXPY, "--devices", "cpu", "--trace", "t.json")
+        self.mpirun("-n", "3", YOKE, *SAXPY, "--devices", "cpu", YOKE_TRACE="u")
+        for names in (["t.json", "t.rank1.json", "t.rank2.json"], ["u", "u.rank1", "u.rank2"]):
+            traces = [json.loads((self.folder / name).read_text())["traceEvents"] for name in names]
+            items = [sum(e["args"]["items"] for e in events if e.get("cat") == "kernel") for events in traces]
+            self.assertEqual(items, [9000, items[1], 6000 - items[1]])
+
     def test_errors_are_told_once(self):
         self.assertEqual(self.mpirun("-n", "3", YOKE, *SAXPY, "z=1", status=2).count("no parameter 'z'"), 1)
         broken = ["-n", "1", "env", "YOKE_CC=false", "YOKE_CACHE=off", "OCL_ICD_VENDORS=/nowhere", YOKE, *SAXPY]

@@ -37,7 +37,8 @@ enum { CUDA_HOST_MEMORY = 1, CUDA_DEVICE_MEMORY };
     X(PointerGetAttributes, , unsigned, const int *, void **, const char *) X(StreamCreate, , void **, unsigned) \
     X(StreamDestroy, _v2, void *) X(StreamQuery, , void *) X(StreamSynchronize, , void *) \
     X(EventCreate, , void **, unsigned) X(EventDestroy, _v2, void *) X(EventRecord, , void *, void *) \
-    X(StreamWaitEvent, , void *, void *, unsigned) \
+    X(StreamWaitEvent, , void *, void *, unsigned) X(EventSynchronize, , void *) \
+    X(EventElapsedTime, , float *, void *, void *) \
     X(MemcpyHtoDAsync, _v2, char *, const char *, size_t, void *) X(MemcpyDtoHAsync, _v2, char *, const char *, size_t, void *) \
     X(MemcpyDtoDAsync, _v2, char *, const char *, size_t, void *) X(Memcpy2DAsync, _v2, const cuda_rows *, void *) \
     X(MemsetD8Async, , char *, unsigned char, size_t, void *) X(MemsetD16Async, , char *, unsigned short, size_t, void *) \

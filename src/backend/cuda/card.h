@@ -22,7 +22,10 @@ typedef struct cuda_queue {
     cuda_driver *driver;
     void *stream, *mark; /* an event for peers to wait for, once one has */
     bool is_busy;
-    double waited; /* in the latest finish() */
+    double waited;       /* in the latest finish() */
+    LIST(void *) stamps; /* for a trace: two events for each command */
+    void *anchor;        /* an event that happened at a known time */
+    double anchored_at;
 } cuda_queue;
 
 /* Makes a call in the driver's context, and leaves the thread's current one as it was. */
@@ -51,6 +54,12 @@ yoke_status cuda_copy(queue *q, const buffer_copy *c);
 yoke_status cuda_follow(queue *q, queue *peer);
 yoke_status cuda_flush(queue *q);
 yoke_status cuda_finish(queue *q);
+
+/* timing.c */
+yoke_status cuda_begin_timing(queue *q, size_t index);
+yoke_status cuda_end_timing(queue *q, size_t index);
+bool cuda_read_times(queue *q, period *times, size_t count);
+void cuda_stop_timing(cuda_queue *q);
 
 /* compile.c: CUDA C to a CUBIN. `user` is NULL for text that Yoke has printed. */
 yoke_status compile_cubin(const cuda_driver *d, const char *text, const build_input *user, blob *cubin);

@@ -126,4 +126,7 @@ const backend cuda_backend = {
     .flush = cuda_flush,
     .finish = cuda_finish,
     .prepare = cuda_prepare,
+    .begin_timing = cuda_begin_timing,
+    .end_timing = cuda_end_timing,
+    .read_times = cuda_read_times,
 };

@@ -22,6 +22,7 @@ yoke_status cuda_open_queue(driver *d, queue **out) {
 
 void cuda_close_queue(queue *base) {
     cuda_queue *q = (cuda_queue *)base;
+    cuda_stop_timing(q);
     if (q->mark) IN_CONTEXT(q->driver, cu.EventDestroy(q->mark));
     IN_CONTEXT(q->driver, cu.StreamDestroy(q->stream));
     mem_free(q);

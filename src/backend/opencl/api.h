@@ -18,7 +18,8 @@
     X(GetKernelWorkGroupInfo) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueWriteBuffer) \
     X(EnqueueReadBufferRect) X(EnqueueWriteBufferRect) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) X(EnqueueMapBuffer) \
     X(EnqueueUnmapMemObject) X(GetEventInfo) X(RetainEvent) X(ReleaseEvent) X(Flush) X(Finish) X(CreateImage) \
-    X(EnqueueReadImage) X(CreateSampler) X(ReleaseSampler) X(CreateSubDevices) X(ReleaseDevice)
+    X(EnqueueReadImage) X(CreateSampler) X(ReleaseSampler) X(CreateSubDevices) X(ReleaseDevice) \
+    X(GetEventProfilingInfo)
 
 /* NULL with a loader for OpenCL 1.2. */
 #define NEWER_OPENCL_FUNCTIONS(X) X(CreateCommandQueueWithProperties) X(CreateProgramWithIL)
@@ -69,6 +70,10 @@ typedef struct made {
 
 void release_made(made m);
 
+typedef struct timed_command {
+    cl_event first, last;
+} timed_command;
+
 struct queue {
     LIST(made) made;
     opencl_driver *driver;
@@ -78,6 +83,8 @@ struct queue {
     double waited; /* in the latest finish() */
     cl_mem anchor; /* in place, a host address is passed as a distance from this buffer */
     char *anchor_address;
+    LIST(timed_command) timed; /* for a trace */
+    size_t untimed_events;     /* that came before the command being timed */
 };
 
 extern const backend opencl_backend;
@@ -92,6 +99,12 @@ yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, cons
 yoke_status opencl_copy(queue *q, const buffer_copy *c);
 yoke_status opencl_flush(queue *q);
 yoke_status opencl_finish(queue *q);
+
+/* timing.c */
+yoke_status opencl_begin_timing(queue *q, size_t index);
+yoke_status opencl_end_timing(queue *q, size_t index);
+bool opencl_read_times(queue *q, period *times, size_t count);
+void opencl_stop_timing(queue *q);
 
 /* module.c */
 typedef struct opencl_kernel {

@@ -184,4 +184,7 @@ const backend opencl_backend = {
     .flush = opencl_flush,
     .finish = opencl_finish,
     .prepare = opencl_prepare,
+    .begin_timing = opencl_begin_timing,
+    .end_timing = opencl_end_timing,
+    .read_times = opencl_read_times,
 };

@@ -2,6 +2,7 @@
 #include "backend/opencl/api.h"
 
 #include "base/os.h"
+#include "base/timeline.h"
 
 yoke_status opencl_open_queue(driver *base, queue **out) {
     opencl_driver *d = (opencl_driver *)base;
@@ -9,7 +10,7 @@ yoke_status opencl_open_queue(driver *base, queue **out) {
     if (!q) return YOKE_ERROR_MEMORY;
     cl_int code;
     q->driver = d;
-    q->handle = cl.CreateCommandQueue(d->context, d->id, 0, &code);
+    q->handle = cl.CreateCommandQueue(d->context, d->id, timeline_is_on() ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
     if (!code && base->works_in_place) {
         q->anchor_address = mem_aligned(1);
         if (q->anchor_address)
@@ -40,13 +41,14 @@ static cl_int forget_commands(queue *q) {
         if (!failed) failed = MIN(state, CL_COMPLETE);
         cl.ReleaseEvent(event);
     }
-    q->events.count = 0;
+    q->events.count = q->untimed_events = 0;
     while (q->made.count) release_made(q->made.items[--q->made.count]);
     return failed;
 }
 
 void opencl_close_queue(queue *q) {
     forget_commands(q);
+    opencl_stop_timing(q);
     if (q->has_kernels) q->driver->queues_with_kernels--;
     mem_free(q->made.items);
     mem_free(q->events.items);

@@ -32,7 +32,8 @@ typedef struct sim_buffer {
 typedef struct sim_queue {
     sim_driver *driver;
     queue *real;
-    double done_at;
+    double done_at, booked_from; /* the latest command that was booked */
+    LIST(period) times;          /* for a trace */
 } sim_queue;
 
 static sim_driver *own(driver *d) { return (sim_driver *)d; }
@@ -145,6 +146,7 @@ static yoke_status open_queue(driver *d, queue **out) {
 
 static void close_queue(queue *q) {
     own_queue(q)->driver->backend->close_queue(own_queue(q)->real);
+    mem_free(own_queue(q)->times.items);
     mem_free(q);
 }
 
@@ -157,7 +159,8 @@ static void book(sim_queue *q, int engine, double amount, double rate) {
     sim_driver *d = q->driver;
     double now = os_now();
     lock(&d->monitor);
-    q->done_at = d->busy_until[engine] = MAX(MAX(now, q->done_at), d->busy_until[engine]) + amount / rate;
+    q->booked_from = MAX(MAX(now, q->done_at), d->busy_until[engine]);
+    q->done_at = d->busy_until[engine] = q->booked_from + amount / rate;
     unlock(&d->monitor);
 }
 
@@ -262,6 +265,25 @@ static yoke_status finish(queue *base) {
     return YOKE_OK;
 }
 
+static yoke_status begin_timing(queue *base, size_t index) {
+    sim_queue *q = own_queue(base);
+    double now = os_now();
+    q->times.count = index;
+    return LIST_PUSH(q->times, (period){.start = MAX(now, q->done_at)}) ? YOKE_OK : YOKE_ERROR_MEMORY;
+}
+
+static yoke_status end_timing(queue *base, size_t index) {
+    sim_queue *q = own_queue(base);
+    double now = os_now();
+    q->times.items[index] = (period){MAX(q->times.items[index].start, q->booked_from), MAX(now, q->done_at)};
+    return YOKE_OK;
+}
+
+static bool read_times(queue *q, period *times, size_t count) {
+    memcpy(times, own_queue(q)->times.items, count * sizeof *times);
+    return true;
+}
+
 static const backend sim_backend = {
     .name = "sim",
     .start = start,
@@ -286,6 +308,9 @@ static const backend sim_backend = {
     .flush = flush,
     .finish = finish,
     .prepare = prepare,
+    .begin_timing = begin_timing,
+    .end_timing = end_timing,
+    .read_times = read_times,
 };
 
 device_spec sim_device(const device_spec *real, sim_options options, uint64_t memory) {
