@@ -12,6 +12,7 @@ internal sealed unsafe class Call : IDisposable
     private readonly TaskCompletionSource<Report> end = new(TaskCreationOptions.RunContinuationsAsynchronously);
     private Exception? thrown;
     private Handle? started;
+    private CancellationToken stop; // a registration forgets a token that was cancelled before it
     private CancellationTokenRegistration cancelling;
 
     public Holds Holds { get; } = new();
@@ -64,6 +65,7 @@ internal sealed unsafe class Call : IDisposable
             nint root = Holds.Root(this);
             var native = Describe(launch, Holds, progress);
             started = Handle.Make(program, _ => Native.yoke_start(program, native), Native.yoke_event_release);
+            stop = token;
             cancelling = token.UnsafeRegister(_ => Native.yoke_event_cancel(started), null);
             if (Native.yoke_event_on_end(started, &OnEnd, root) != Status.Ok)
             {
@@ -90,10 +92,9 @@ internal sealed unsafe class Call : IDisposable
     {
         var failure = thrown ?? (status == Status.Ok ? null : Native.Failure());
         var report = Report.Last;
-        var token = cancelling.Token;
         Dispose();
         _ = failure is null ? end.TrySetResult(report!)
-            : thrown is null && status == Status.Cancelled && token.IsCancellationRequested ? end.TrySetCanceled(token)
+            : thrown is null && status == Status.Cancelled && stop.IsCancellationRequested ? end.TrySetCanceled(stop)
             : end.TrySetException(failure);
     }
 
