@@ -9,6 +9,7 @@ yoke_status list_devices(const command *c) {
     if (c->words.count)
         return fail(YOKE_ERROR_ARGUMENT, "'yoke devices' takes no '%s'. To try a selector, use --devices.",
                     c->words.items[0]);
+    yoke_driver_notes(); /* first, so that the list is the drivers' own and not a remembered one */
     yoke_context *context = yoke_open(c->devices);
     if (!context) return yoke_error_status();
     for (uint32_t i = 0; i < yoke_device_count(context); i++) {

@@ -8,7 +8,7 @@ enum { MOST = 4 };
 
 typedef struct model {
     double rate; /* of work a second */
-    double joins_at, stall;
+    double joins_at, stall, portion;
     uint64_t enough;
     chunk queue[2];
     double ends[2], longest;
@@ -22,7 +22,8 @@ static double rising(double x) { return x * x * x; }
 static double lump(double x) { return 0.02 * x + 0.98 * CLAMP((x - 0.4) / 0.2, 0, 1); }
 
 static void feed(schedule *s, model *m, size_t index, double now, work_before work) {
-    if (!s->devices[index].is_present) schedule_join(s, index, (appetite){1, m->enough, m->enough, s->units, 50e-6, 0});
+    if (!s->devices[index].is_present)
+        schedule_join(s, index, (appetite){1, m->enough, m->enough, s->units, 50e-6, 0, m->portion});
     for (chunk c; m->queued < 2 && chunk_units(c = schedule_take(s, index, now));) {
         double all = (double)s->units,
                seconds = 50e-6 + all * (work((double)c.end / all) - work((double)c.first / all)) / m->rate;
@@ -101,7 +102,7 @@ static void many_stagers_do_not_hoard_long_chunks(void **unused) {
         schedule s = schedule_start(100000000, paces, 2);
         s.is_shared = true;
         for (size_t device = 0; device < 2; device++)
-            schedule_join(&s, device, (appetite){1, 1000, 1000, 1000, 0, rates[i]});
+            schedule_join(&s, device, (appetite){1, 1000, 1000, 1000, 0, rates[i], 0});
         size_t taken = 0;
         while (taken < 16 && chunk_units(schedule_take(&s, 0, 0))) taken++;
         assert_int_equal(taken, i ? 16 : 2);
@@ -129,6 +130,39 @@ static void history_settles_on_the_fastest_and_follows_change(void **unused) {
     free(h);
 }
 
+static void a_first_chunk_is_as_large_as_the_device_looks(void **unused) {
+    (void)unused;
+    pace paces[2] = {0};
+    schedule s = schedule_start(200000, paces, 2);
+    s.is_shared = true;
+    schedule_join(&s, 0, (appetite){1, 4000, 4000, 200000, .portion = 0.01});
+    schedule_join(&s, 1, (appetite){1, 270000, 135000, 200000, .portion = 0.99});
+    assert_int_equal(chunk_units(schedule_take(&s, 0, 0)), 1000);
+    assert_int_equal(chunk_units(schedule_take(&s, 1, 0)), 99000);
+}
+
+/* Each launch's work is `drift` times the one before's. */
+static unsigned search_groups(const double costs[GROUP_SHAPES], double drift, unsigned *trials) {
+    group_search g = {0};
+    double work = 1;
+    *trials = 0;
+    for (int launch = 0; launch < 50; launch++, work *= drift) {
+        unsigned shape = groups_choose(&g);
+        *trials += shape != g.best;
+        groups_record(&g, shape, work * costs[shape]);
+    }
+    return groups_choose(&g);
+}
+
+static void the_search_for_a_local_size_ends_at_a_clear_winner(void **unused) {
+    (void)unused;
+    unsigned trials;
+    assert_int_equal(search_groups((double[]){1, 0.9, 1.2, 0.7, 0.69, 2}, 1, &trials), 3);
+    assert_int_equal(search_groups((double[]){1, 0.99, 1.2, 1, 1, 2}, 1, &trials), 0);
+    assert_int_equal(trials, GROUP_SHAPES - 1);
+    assert_int_equal(search_groups((double[]){1, 1.1, 1.1, 1.1, 1.1, 1.1}, 0.8, &trials), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unequal_devices_finish_together),
@@ -136,6 +170,8 @@ int main(void) {
         cmocka_unit_test(a_very_slow_device_holds_nothing_up),
         cmocka_unit_test(no_chunk_outlasts_a_watchdog),
         cmocka_unit_test(many_stagers_do_not_hoard_long_chunks),
+        cmocka_unit_test(a_first_chunk_is_as_large_as_the_device_looks),
+        cmocka_unit_test(the_search_for_a_local_size_ends_at_a_clear_winner),
         cmocka_unit_test(history_settles_on_the_fastest_and_follows_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

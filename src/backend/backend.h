@@ -28,12 +28,14 @@ typedef struct device_spec {
     uint64_t largest_buffer, local_bytes, group_items, group_extent[3];
     uint64_t items_at_once; /* that it takes to keep it busy */
     double launch_seconds;  /* a first guess at the cost of one small chunk */
+    double start_seconds;   /* a guess at the cost of starting it, where that is large */
     uint32_t formats;       /* a bit for each yoke_format that it takes */
     uint32_t unit_step;     /* its parts are multiples of this many units; 0 if it has no parts */
     uint32_t rank;          /* of a remote one */
     uint32_t first_unit;    /* of a part */
     bool is_part, has_images, launches_kernels;
     bool has_no_watchdog;
+    bool is_recalled;                   /* `native` is not the back end's: see native_of() */
     bool is_remote;                     /* another rank of a cluster, with all its devices */
     bool lacks_compiler;                /* it runs only kernels that were built ahead of time */
     bool needs_lowering;                /* it takes OpenCL C only through Yoke's emitters */
@@ -227,6 +229,12 @@ typedef struct device_catalog {
 
 /* Every real device of the machine. Looks once; the result lives as long as the process. */
 const device_catalog *find_devices(void);
+
+/* The same without loading a driver, as an earlier process found them; or NULL. It has no notes. */
+const device_catalog *recall_catalog(void);
+
+/* What the back end's discovery left in the spec. For a recalled one this loads the drivers, and may fail. */
+void *native_of(const device_spec *spec);
 
 /* A stand-in for a discrete GPU, running on `real`. The caller names it. */
 device_spec sim_device(const device_spec *real, sim_options options, uint64_t memory);

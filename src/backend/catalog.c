@@ -1,23 +1,42 @@
+/* The machine's devices, as the drivers list them or as they did for an earlier process. */
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "backend/cpu/cpu.h"
 #include "backend/cuda/cuda.h"
 #include "backend/opencl/opencl.h"
+#include "backend/remembered.h"
+#include "base/os.h"
 
-static device_catalog catalog = {.notes = "the host ran out of memory while looking for devices\n"};
+static device_catalog catalog = {.notes = "the host ran out of memory while looking for devices\n"}, recalled;
+static atomic_bool has_looked;
 
 static int abilities_of(const device_spec *spec) { return __builtin_popcount(spec->formats) + spec->launches_kernels; }
 
 static void find_stand_in(arena *a, device_spec *own, spec_list all) {
     for (device_spec *other = all.items; other < all.items + all.count; other++) {
         if (other->needs_lowering) continue;
-        bool has_no_uuid = other->hardware == other->info.id;
+        bool has_no_uuid = same_text(other->hardware, other->info.id);
         if (has_no_uuid && own->bus && other->bus && same_text(own->bus, other->bus)) other->hardware = own->hardware;
         if (same_text(other->hardware, own->hardware) &&
             (!own->stand_in || abilities_of(other) > abilities_of(own->stand_in)))
             own->stand_in = other;
     }
     if (own->stand_in && own->stand_in->has_images) own->macros = arena_format(a, "%s __IMAGE_SUPPORT__", own->macros);
+}
+
+static device_catalog finish(arena *a, spec_list found, const char *notes) {
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i].needs_lowering) find_stand_in(a, &found.items[i], found);
+    return (device_catalog){found.items, found.count, notes};
+}
+
+/* Starting a GPU makes Yoke look again. A list without one would stay as it is, even if a driver had failed only once.
+ */
+static bool can_remember(spec_list found, const char *drivers_notes) {
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i].info.kind != YOKE_CPU) return true;
+    return !*drivers_notes;
 }
 
 static void look(void) {
@@ -29,15 +48,50 @@ static void look(void) {
     writer notes = {.arena = &forever};
     write_text(&notes, "");
     cpu_discover(&forever, &found, &notes);
+    size_t own = found.count, own_notes = notes.length;
+    digest key = remembered_key();
     cuda_discover(&forever, &found, &notes);
     opencl_discover(&forever, &found, &notes);
-    for (size_t i = 0; i < found.count; i++)
-        if (found.items[i].needs_lowering) find_stand_in(&forever, &found.items[i], found);
-    catalog = (device_catalog){found.items, found.count, notes.text};
+    if (can_remember(found, notes.text + own_notes))
+        remember_devices(&forever, key, found.items + own, found.count - own);
+    else
+        forget_devices(key);
+    catalog = finish(&forever, found, notes.text);
+    has_looked = true;
 }
 
 const device_catalog *find_devices(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, look);
     return &catalog;
+}
+
+static void recall(void) {
+    static arena forever;
+    jmp_buf escape;
+    forever.escape = &escape;
+    if (setjmp(escape)) return;
+    spec_list found = {0};
+    cpu_discover(&forever, &found, &(writer){.arena = &forever});
+    if (recall_devices(&forever, &found)) recalled = finish(&forever, found, "");
+}
+
+const device_catalog *recall_catalog(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    /* A program that has loaded these itself may have brought others than the usual ones. */
+    if (has_looked || os_library_is_loaded("libcuda.so.1") || os_library_is_loaded("libOpenCL.so.1")) return NULL;
+    pthread_once(&once, recall);
+    return recalled.count ? &recalled : NULL;
+}
+
+void *native_of(const device_spec *spec) {
+    if (!spec->is_recalled) return spec->native;
+    const device_catalog *now = find_devices();
+    for (const device_spec *d = now->devices; d < now->devices + now->count; d++)
+        if (same_text(d->info.id, spec->info.id) && same_text(d->info.driver, spec->info.driver) &&
+            same_text(d->hardware, spec->hardware) && same_text(d->macros, spec->macros) && d->formats == spec->formats)
+            return d->native;
+    fail(YOKE_ERROR_DEVICE, "%s has gone or changed since Yoke last looked. A new process will see what there is.%s%s",
+         spec->info.id, *now->notes ? "\n" : "", now->notes);
+    return NULL;
 }

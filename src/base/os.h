@@ -1,6 +1,7 @@
 /* Time, the environment, libraries, and living as a guest in someone else's process. */
 #pragma once
 
+#include "base/hash.h"
 #include "base/status.h"
 
 double os_now(void); /* seconds, monotonic */
@@ -22,6 +23,11 @@ typedef struct processor {
 
 void os_describe_processor(processor *out);
 
+/* Drivers offer the same devices to two processes for which both of these are equal. The name covers the host, user,
+ * program and environment; the state covers the boot, the device files, and the libraries and their lists. */
+digest os_setting_name(void);
+digest os_setting_state(const char *vendors);
+
 /* A host program may have changed this thread's rounding, or made it flush or trap. */
 typedef struct float_state {
     uint64_t bits;
@@ -33,6 +39,7 @@ void os_restore_floats(float_state before);
 const char *os_variable(const char *name); /* NULL if unset or empty */
 
 void *os_library_open(const char *name); /* never closed: drivers leave threads behind */
+bool os_library_is_loaded(const char *name);
 const char *os_library_error(void);
 void *os_library_symbol(void *library, const char *name);
 const char *os_library_path(void *library);

@@ -48,6 +48,7 @@ bool device_is_lost(device *d) {
 }
 
 yoke_status device_start(device *d) {
+    d->is_awake = true;
     lock(&d->starting);
     yoke_status status = d->is_broken ? failure_raise(&d->broken)
                          : d->driver  ? YOKE_OK

@@ -30,6 +30,8 @@ typedef struct device {
     unsigned most_stagers;  /* threads that may stage for it at once */
     char id[24], name[96];  /* a sim's */
 
+    atomic_bool is_awake;              /* it has been asked to start */
+    _Atomic int64_t dozed_nanoseconds; /* that launches ran without it before that */
     monitor starting;
     driver *driver; /* set once, by device_start() */
 

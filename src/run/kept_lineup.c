@@ -16,8 +16,6 @@ static kept *leading_array(const launch *l, double *bytes) {
     return best ? best->kept : NULL;
 }
 
-static bool splits(const launch *l) { return !l->footprints->why_whole && l->footprints->units > 1; }
-
 /* False while there are devices whose rates are still worth finding out. */
 static bool recall_rates(launch *l, double *rates) {
     bool is_known = true, any = false;
@@ -32,7 +30,7 @@ static bool recall_rates(launch *l, double *rates) {
     is_known = h && any && (is_known || h->kept_trials >= KEPT_TRIALS);
     if (h && !is_known && !l->is_in_convoy) h->kept_trials++;
     unlock(&l->memory->monitor);
-    return is_known && splits(l);
+    return is_known && launch_splits(l);
 }
 
 /* The others follow the leader, so that arrays which swap roles agree. */
@@ -57,17 +55,17 @@ void pick_near_data(launch *l, share *favourite) {
         is_known = homes_are_settled(own, rates, l->device_count, (double)l->items, bytes, weights);
     else if (is_known)
         choose_homes(own, rates, l->device_count, (double)l->items, bytes, weights);
-    for (share *s = l->shares; !splits(l) && s < l->shares + l->device_count; s++)
+    for (share *s = l->shares; !launch_splits(l) && s < l->shares + l->device_count; s++)
         if (preference(l, s) > 0 && own->weights[s->index] > own->weights[favourite->index]) favourite = s;
     homes chosen = *own;
     unlock(&leader->store.monitor);
     if (is_known) share_homes(l, leader, chosen, weights);
     if (is_known) schedule_fix_shares(&l->schedule, weights);
-    l->schedule.is_shared = splits(l) && !is_known;
+    l->schedule.is_shared = launch_splits(l) && !is_known;
     for (share *s = l->shares; s < l->shares + l->device_count; s++) {
         if (is_known) s->appetite.rate = rates[s->index] * (double)l->footprints->units / (double)l->items;
         if (s == favourite && !is_known) s->state = SHARE_PREPARING;
-        if (is_known ? weights[s->index] > 0 : splits(l) && preference(l, s) > 0)
+        if (is_known ? weights[s->index] > 0 : launch_splits(l) && preference(l, s) > 0)
             s->state = SHARE_PREPARING;
         else if (s->state == SHARE_IDLE)
             s->why_idle = "moving the kept arrays to it would not pay";

@@ -117,6 +117,7 @@ void launch_fail(launch *l) {
 
 static void count_in(share *s) {
     s->state = SHARE_PREPARING;
+    s->is_dozing = false;
     s->launch->preparing++;
     s->launch->references++;
     s->launch->program->builds[s->index].waiting++;
@@ -169,6 +170,7 @@ static void end(launch *l) {
     bool was_stopped = l->failure.status == YOKE_ERROR_CANCELLED || l->failure.status == YOKE_ERROR_TIME;
     if (l->items_committed == l->items && was_stopped) failure_clear(&l->failure);
     if (l->items && !l->failure.status && !l->is_in_convoy) learn_from(l);
+    count_dozing(l);
     if (l->has_claimed && l->failure.status && !(was_stopped && has_stopped_cleanly(l))) spoil_kept(l);
     for (share *s = l->shares; s < l->shares + l->device_count; s++)
         l->program->context->devices[s->index].launches -= s->is_in_lineup;
@@ -211,7 +213,7 @@ static share *begin(launch *l, bool caller_helps) {
         count += s->is_in_lineup = s->state == SHARE_PREPARING;
         s->device->launches += s->is_in_lineup;
     }
-    l->is_alone = count == 1;
+    l->is_alone = count == 1 && !l->may_wake;
     for (share *s = l->shares; caller_helps && s < l->shares + l->device_count; s++)
         if (s->is_in_lineup && (count == 1 || l->plan->devices[s->index].is_warm) &&
             (!own || s->device->spec.info.shares_host_memory))

@@ -55,12 +55,13 @@ typedef struct share {
     failure shortage; /* that made it rejoin */
     bool is_in_doubt; /* a chunk of it has run and not landed */
     atomic_bool has_run;
-    bool is_lost, was_cold, is_chosen, is_in_lineup;
+    bool is_lost, was_cold, is_chosen, is_in_lineup, is_dozing;
 
     /* Fixed while it works: */
     const ordered_queue *convoy; /* that it leaves its work in; else NULL */
     module *module;
     uint64_t local[3];
+    unsigned group_shape; /* where Yoke chooses; see sched/groups.h */
     placement *placements;
     appetite appetite;
     uint64_t most_staged; /* units that fit a slot and a window */
@@ -99,6 +100,7 @@ struct yoke_event {
     bool has_images, has_device_arrays, has_kept, has_range_callback;
     bool is_in_convoy;
     bool writes_through; /* results in kept arrays reach the host before they count, so they outlive their device */
+    bool may_wake;       /* a dozing device may yet join */
     bool is_alone;       /* on one device */
     bool has_groups;     /* else each device picks its own local size */
     binding *bindings;
@@ -150,6 +152,7 @@ yoke_status read_declarations(launch *l);
 yoke_status verify_launch(launch *l);
 
 /* range.c */
+enum { USUAL_GROUP = 256 }; /* every OpenCL device that is in use takes groups this large */
 yoke_status check_range(launch *l);
 yoke_status check_group(const launch *l, const device_spec *spec);
 void choose_local_size(share *s, const kernel_limits *limits);
@@ -162,7 +165,19 @@ variant *variant_among(const yoke_program *p, const bool *chosen, const bool *al
 void choose_lineup(launch *l);                      /* marks its shares SHARE_PREPARING */
 share *strongest_share(launch *l);                  /* that is not out */
 double preference(const launch *l, const share *s); /* above 0 if the device can take part */
+
+static inline bool launch_splits(const launch *l) { return !l->footprints->why_whole && l->footprints->units > 1; }
+
+/* learning.c */
+void choose_by_history(launch *l, const bool *usable); /* may change l->lineup; recalls the rates too */
+void recall_rate(launch *l, share *s);
+unsigned choose_group_shape(share *s);
 void learn_from(launch *l);
+
+/* dozing.c; the caller holds the monitor */
+void let_doze(launch *l);
+void wake_if_due(launch *l, double now);
+void count_dozing(const launch *l);
 
 /* kept_lineup.c */
 void pick_near_data(launch *l, share *favourite);

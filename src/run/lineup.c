@@ -1,4 +1,4 @@
-/* Which devices a launch starts with, and what it learns for the next one. */
+/* Which devices a launch starts with. */
 #include "run/launch.h"
 #include "run/selector.h"
 
@@ -86,6 +86,7 @@ static void fix_schedule(launch *l) {
 double preference(const launch *l, const share *s) {
     if (s->state == SHARE_OUT) return -1;
     if (l->plan->devices[s->index].refused) return 0;
+    if (s->is_dozing) return -0.5;
     return s->weight ? s->weight : nominal_strength(s->device);
 }
 
@@ -96,51 +97,10 @@ share *strongest_share(launch *l) {
     return best->state == SHARE_OUT ? NULL : best;
 }
 
-/* A launch for one device goes where it would end first, behind the launches that are there. An untried device counts
- * as equal to the chosen one. */
-static size_t least_busy(const launch *l, const history *h, const bool *usable) {
-    size_t best = l->lineup;
-    double usual = h->lineups[best].typical, least = 1 + l->shares[best].device->launches;
-    for (uint32_t i = 0; l->shares[l->lineup].device->launches && i < l->device_count; i++) {
-        double slowness = usual && h->lineups[i].count ? h->lineups[i].typical / usual : 1;
-        double turns = slowness * (1 + l->shares[i].device->launches);
-        if (usable[i] && turns < least) best = i, least = turns;
-    }
-    return best;
-}
-
-/* Earlier rates are trusted only for the same scalars, or when a wrong guess costs little: a scalar may set the work.
- */
-static void trust_rate(share *s, double rate, digest values) {
-    const launch *l = s->launch;
-    if (digest_equal(values, l->memory->latest_values) || (double)l->items < rate * 1e-3)
-        s->appetite.rate = rate * (double)l->footprints->units / (double)l->items;
-}
-
-static void consult_history(launch *l, const bool *usable) {
-    digest values = digest_add((digest){0}, l->values, l->value_bytes);
-    lock(&l->memory->monitor);
-    history *h = history_for(l->memory, l->items, l->device_count);
-    if (h) l->lineup = history_choose(h, usable, l->lineup, (double)l->items);
-    if (h && l->lineup < l->device_count) l->lineup = least_busy(l, h, usable);
-    for (uint32_t i = 0; h && i < l->device_count; i++) trust_rate(&l->shares[i], h->lineups[i].rate, values);
-    l->memory->latest_values = values;
-    unlock(&l->memory->monitor);
-}
-
-static void recall_rate(launch *l, share *s) {
-    digest values = digest_add((digest){0}, l->values, l->value_bytes);
-    lock(&l->memory->monitor);
-    const history *h = history_for(l->memory, l->items, l->device_count);
-    double rate = !h ? 0 : l->has_kept ? h->lineups[s->index].kept_rate : h->lineups[s->index].rate;
-    trust_rate(s, rate, values);
-    l->memory->latest_values = values;
-    unlock(&l->memory->monitor);
-}
-
-static void pick_by_history(launch *l, share *favourite) {
-    bool usable[MOST_DEVICES + 1], splits = !l->footprints->why_whole && l->footprints->units > 1, any_ready = false;
+static void pick_by_history(launch *l) {
+    bool usable[MOST_DEVICES + 1], splits = launch_splits(l), any_ready = false;
     uint32_t able = 0;
+    let_doze(l);
     for (uint32_t i = 0; i < l->device_count; i++) {
         bool is_able = preference(l, &l->shares[i]) > 0, is_ready = build_in_use(l->program, i)->is_ready;
         usable[i] = is_able && (is_ready || !splits);
@@ -148,8 +108,8 @@ static void pick_by_history(launch *l, share *favourite) {
         able += is_able;
     }
     usable[l->device_count] = splits && able > 1;
-    l->lineup = favourite->index;
-    consult_history(l, usable);
+    l->lineup = strongest_share(l)->index;
+    choose_by_history(l, usable);
     l->schedule.is_shared = l->lineup == l->device_count;
     for (share *s = l->shares; s < l->shares + l->device_count; s++) {
         const build *b = build_in_use(l->program, s->index);
@@ -184,31 +144,11 @@ void choose_lineup(launch *l) {
         return recall_rate(l, &l->shares[l->lineup]);
     }
     if (l->narrowed) return pick_all(l);
-    if (!l->options.chunks && !l->options.shares) return (l->has_kept ? pick_near_data : pick_by_history)(l, favourite);
+    if (!l->options.chunks && !l->options.shares)
+        return l->has_kept ? pick_near_data(l, favourite) : pick_by_history(l);
     l->is_cold = true;
     if (l->footprints->why_whole)
         favourite->state = SHARE_PREPARING;
     else
         fix_schedule(l);
-}
-
-void learn_from(launch *l) {
-    lock(&l->memory->monitor);
-    history *h = history_for(l->memory, l->items, l->device_count);
-    if (h && !l->is_cold) history_record(h, l->lineup, (double)l->items, l->seconds);
-    bool computes = false, stages = false;
-    for (share *s = l->shares; h && s < l->shares + l->device_count; s++) {
-        double busy = l->schedule.devices[s->index].busy_seconds;
-        if (!s->items || s->failure.status) continue;
-        double *rate = l->has_kept ? &h->lineups[s->index].kept_rate : &h->lineups[s->index].rate;
-        busy = MAX(busy - 1e-9 * (double)s->fetching_nanoseconds, busy / 100);
-        double latest = (double)s->items / busy;
-        /* Shares of kept arrays should follow the devices, not the noise; but a first launch runs cold. */
-        *rate = l->has_kept && latest < 1.25 * *rate && latest > 0.8 * *rate ? (*rate + latest) / 2 : latest;
-        computes |= s->device->driver->works_in_place;
-        stages |= !s->device->driver->works_in_place && s->staging_seconds > l->seconds / 10;
-        l->plan->devices[s->index].stagers = s->peak_workers;
-    }
-    if (h) h->fights_for_host |= computes && stages;
-    unlock(&l->memory->monitor);
 }

@@ -206,16 +206,28 @@ static yoke_status fail_to_fit(share *s) {
                 is_one_buffer ? " for one buffer" : "");
 }
 
+/* A core takes a group at a time. */
+static uint64_t items_to_fill(const device_spec *spec, uint64_t group) {
+    return spec->items_at_once * (spec->items_at_once == spec->info.units ? group : 1);
+}
+
+static double portion_of(const share *s) {
+    const device *all = s->launch->program->context->devices;
+    double total = 0;
+    for (uint32_t i = 0; i < s->launch->device_count; i++)
+        total += s->launch->shares[i].is_chosen ? (double)items_to_fill(&all[i].spec, USUAL_GROUP) : 0;
+    return (double)items_to_fill(&all[s->index].spec, USUAL_GROUP) / total;
+}
+
 static void set_appetite(share *s) {
     const launch *l = s->launch;
     const footprints *f = l->footprints;
     const device_spec *spec = &s->device->spec;
     uint64_t unit_items = l->items / l->shape.global[f->dimension] * f->unit_items,
              group = s->local[0] * s->local[1] * s->local[2];
-    uint64_t at_once = spec->items_at_once == spec->info.units ? spec->items_at_once * group : spec->items_at_once;
     appetite *a = &s->appetite;
     a->step = l->can_cut ? divide_up(s->local[f->dimension], f->unit_items) : f->units;
-    a->enough = round_up(divide_up(at_once, unit_items), a->step);
+    a->enough = round_up(divide_up(items_to_fill(spec, group), unit_items), a->step);
     /* A GPU runs many groups on each unit, and two chunks of half of them fill it. With a quarter each runs faster,
      * which a watchdog may need. A whole launch keeps them all together, in case they wait for each other. */
     bool can_shrink = spec->items_at_once > spec->info.units && !f->why_whole;
@@ -223,6 +235,7 @@ static void set_appetite(share *s) {
     if (can_shrink && spec->is_part) a->step = round_up(divide_up(spec->info.units * group, unit_items), a->step);
     a->least = can_shrink ? round_up(divide_up(a->enough, spec->has_no_watchdog ? 2 : 4), a->step) : a->enough;
     a->overhead = spec->launch_seconds;
+    a->portion = a->rate || l->is_alone ? 0 : portion_of(s);
 }
 
 yoke_status place_regions(share *s) {

@@ -4,9 +4,6 @@
 
 #define MOST_ITEMS ((uint64_t)1 << 56)
 
-/* Every OpenCL device that is in use takes groups this large. */
-enum { USUAL_GROUP = 256 };
-
 static uint64_t largest_divisor(uint64_t n, uint64_t most) {
     while (most > 1 && n % most) most--;
     return MAX(most, 1);
@@ -111,15 +108,15 @@ void choose_local_size(share *s, const kernel_limits *limits) {
     memcpy(s->local, l->shape.local, sizeof s->local);
     if (l->has_groups) return;
     bool is_cpu = spec->info.kind == YOKE_CPU;
-    uint64_t each = l->items / MAX(spec->info.units, 1), left = !is_cpu || each >= 4096 ? USUAL_GROUP
-                                                                : each >= 32            ? 16
-                                                                                        : 1;
+    group_shape shape = group_shapes[s->group_shape = choose_group_shape(s)];
+    uint64_t each = l->items / MAX(spec->info.units, 1);
+    uint64_t left = !is_cpu ? shape.items : each >= 4096 ? USUAL_GROUP : each >= 32 ? 16 : 1;
     if (is_cpu && spec->needs_lowering) left = MAX(left, limits->multiple);
     while (left > MAX(limits->group_items, 1)) left /= 2;
     uint64_t padded = l->kernel->function ? MAX(l->kernel->function->traits.dimensions, 1) : 3;
     for (uint64_t d = 0; d < MIN(padded, 3); d++) {
         bool more_follow = d + 1 < l->shape.dimensions && l->shape.global[d + 1] >= 8;
-        uint64_t most = MIN(MIN(left, spec->group_extent[d]), more_follow && !is_cpu ? 32 : left),
+        uint64_t most = MIN(MIN(left, spec->group_extent[d]), more_follow && !is_cpu ? shape.width : left),
                  global = l->shape.global[d];
         while (s->local[d] * 2 <= most && s->local[d] < global &&
                round_up(global, s->local[d] * 2) <= global + global / 4 + (is_cpu ? 15 : 31))

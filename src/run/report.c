@@ -25,6 +25,7 @@ static const char *why_idle(const launch *l, const share *s) {
     if (s->failure.status) return failure_text(&s->failure);
     if (s->why_idle || s->items || !l->footprints) return s->why_idle;
     if (l->failure.status) return "the launch stopped";
+    if (s->is_dozing) return "the work so far is too short to pay for starting it";
     if (l->footprints->why_whole) return "the launch ran whole on another device";
     if (l->schedule.is_fixed || l->footprints->units == 1) return "there were too few items to give it any";
     if (!l->schedule.is_shared) return "earlier launches of this size were faster without it";

@@ -191,10 +191,8 @@ static void remove_matches(const selector_term *t, selection *out) {
     out->count = kept;
 }
 
-yoke_status select_devices(const char *selector, selection *out) {
+static yoke_status select_among(const char *selector, const device_catalog *all, selection *out) {
     selector_term t;
-    for (const char *cursor = selector; cursor;) TRY(read_term(&cursor, &t)); /* mistakes first: they need no driver */
-    const device_catalog *all = find_devices();
     for (const char *cursor = selector; cursor;) {
         bool is_first = cursor == selector;
         TRY(read_term(&cursor, &t));
@@ -205,6 +203,22 @@ yoke_status select_devices(const char *selector, selection *out) {
             TRY((is_named(&t, "sim") ? add_sim : add_matches)(&t, all, out));
     }
     return out->count ? YOKE_OK : fail_no_match(selector, all);
+}
+
+/* A recalled list is worth its risk only if the work may get by without any driver. */
+static bool select_recalled(const char *selector, selection *out) {
+    const device_catalog *all = recall_catalog();
+    if (all && !select_among(selector, all, out))
+        for (size_t i = 0; i < out->count; i++)
+            if (!out->items[i].is_recalled) return true;
+    out->count = 0;
+    return false;
+}
+
+yoke_status select_devices(const char *selector, selection *out) {
+    selector_term t;
+    for (const char *cursor = selector; cursor;) TRY(read_term(&cursor, &t)); /* mistakes first: they need no driver */
+    return select_recalled(selector, out) ? YOKE_OK : select_among(selector, find_devices(), out);
 }
 
 yoke_status select_within(const char *selector, const yoke_context *c, bool *chosen) {

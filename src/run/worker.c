@@ -159,6 +159,7 @@ static chunk next_piece(worker *w) {
         fail(YOKE_ERROR_TIME, "kernel '%s' was stopped at its time limit of %g s", l->kernel->info.name, limit);
         launch_fail(l);
     }
+    if (l->may_wake) wake_if_due(l, now);
     bool goes_on = !l->is_stopping && !s->failure.status;
     if (goes_on && !chunk_units(w->rest) && !w->is_retiring) w->rest = schedule_take(&l->schedule, s->index, now);
     unlock(&l->monitor);

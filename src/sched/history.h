@@ -2,7 +2,7 @@
  * costs that no chunk's timing shows (waking threads, fighting for memory), so the line-ups are compared whole. */
 #pragma once
 
-#include "base/common.h"
+#include "sched/groups.h"
 
 enum { TRIALS_KEPT = 5 };
 
@@ -12,6 +12,7 @@ typedef struct trials {
     double typical;
     double rate;      /* items a second, of a device's chunks when it last worked */
     double kept_rate; /* the same on kept arrays, without the time to fetch them */
+    group_search groups;
 } trials;
 
 /* A line-up is a device's index, for that device alone, or `device_count` for all of them together. */

@@ -75,12 +75,11 @@ static double backlog(const pace *p, double now) {
     return MAX((double)p->outstanding - p->appetite.rate * (now - p->last_event), 0.0);
 }
 
-/* A device that has not been timed gets enough to keep it busy, but never a large part of a launch that others share.
- */
+/* A device that has not been timed gets enough to keep it busy, but no more than its portion of a shared launch. */
 static double first_size(const schedule *s, const pace *p) {
     double size = (double)MAX(p->appetite.enough / 2, p->appetite.least); /* two are in flight */
-    if (s->is_shared)
-        size = MIN(size, MAX((double)s->units / (2.0 * (double)s->device_count), (double)p->appetite.step));
+    double portion = p->appetite.portion ? p->appetite.portion : 1 / (double)s->device_count;
+    if (s->is_shared) size = MIN(size, MAX((double)s->units * portion / 2, (double)p->appetite.step));
     return (double)p->outstanding > size ? 0 : size;
 }
 

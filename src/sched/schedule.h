@@ -19,6 +19,7 @@ typedef struct appetite {
     uint64_t most;
     double overhead; /* seconds for a chunk of any size */
     double rate;     /* units a second, from earlier launches; else 0 */
+    double portion;  /* of a shared launch, as a guess from the devices' sizes; 0: an equal one */
 } appetite;
 
 typedef struct pace {

@@ -1,7 +1,8 @@
 /* A libcuda.so.1 with two cards of one name that run nothing. It appends each launch to $MOCK_LOG, fails the call that
  * $MOCK_FAIL names as "function=code", and refuses work outside a context. With "kernel=code", every call in a context
  * fails once a kernel has been launched. $MOCK_FREE is how many bytes other programs have left of the memory.
- * With $MOCK_MEET, the first kernel does not end until a second has begun. Each kernel lasts $MOCK_SECONDS. */
+ * With $MOCK_MEET, the first kernel does not end until a second has begun. Each kernel lasts $MOCK_SECONDS.
+ * $MOCK_LOADS gets a line for each cuInit. */
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -21,7 +22,12 @@ static _Atomic double busy_until;
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(readability-non-const-parameter, misc-unused-parameters)
-int cuInit(unsigned flags) { return OUTCOME; }
+int cuInit(unsigned flags) {
+    FILE *log = getenv("MOCK_LOADS") ? fopen(getenv("MOCK_LOADS"), "a") : NULL;
+    if (log) fputs("loaded\n", log);
+    if (log) fclose(log);
+    return OUTCOME;
+}
 int cuDriverGetVersion(int *out) { return GIVE(out, getenv("MOCK_OLD") ? 11080 : 13000); }
 int cuGetErrorName(int code, const char **out) { return GIVE(out, "MOCK_ERROR"); }
 int cuGetExportTable(const void **out, const void *id) { return 500; } /* NVRTC asks */

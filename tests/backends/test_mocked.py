@@ -55,6 +55,51 @@ class Loading(Mocked):
         self.assertIn("It needs an NVIDIA card", self.yoke("check", "k.ptx", "--devices", "cpu", status=1))
 
 
+class Starting(Mocked):
+    """A small job leaves the drivers alone."""
+
+    def setUp(self):
+        super().setUp()
+        self.env |= {"YOKE_CACHE": str(self.folder / "cache"), "MOCK_LOADS": "loads"}
+        self.launch(*SIX)
+
+    def loads(self):
+        return len((self.folder / "loads").read_text().splitlines())
+
+    def test_a_second_process_knows_the_cards_without_loading_their_driver(self):
+        y, report = self.launch(*SIX)
+        self.assertEqual((y.tolist(), self.loads()), ([0, 2, 4, 6, 8, 10], 1))
+        cards = [device for device in report["devices"] if device["name"] == "Mock card"]
+        self.assertEqual([card["id"] for card in cards], ["cuda:0", "cuda:1"])
+        self.assertIn("too short to pay for starting it", cards[0]["why_idle"])
+
+    def test_another_setting_or_a_damaged_entry_makes_it_look_again(self):
+        self.launch(*SIX, CUDA_VISIBLE_DEVICES="1")
+        self.assertEqual(self.loads(), 2)
+        for entry in (self.folder / "cache").iterdir():
+            entry.write_bytes(entry.read_bytes()[:-9])
+        self.assertEqual(self.launch(*SIX)[0].tolist(), [0, 2, 4, 6, 8, 10])
+        self.assertEqual(self.loads(), 3)
+
+    def test_a_card_that_has_gone_costs_no_result_and_is_then_forgotten(self):
+        y, report = self.launch(*SIX, "--chunks", "3", MOCK_FAIL="cuInit=100")
+        self.assertEqual(y.tolist(), [0, 2, 4, 6, 8, 10])
+        self.assertRegex(report["devices"][1]["why_idle"], r"(?s)gone or changed.*\(100\)|without NVRTC")
+        self.yoke("devices", MOCK_FAIL="cuInit=100")
+        self.assertNotIn("Mock card", str(self.launch(*SIX, MOCK_FAIL="cuInit=100")[1]))
+        self.assertIn("Mock card", str(self.launch(*SIX)[1]))
+
+    def test_long_work_wakes_the_cards_in_one_launch_or_over_many(self):
+        need("with NVRTC" in self.yoke("devices", "--devices", "cuda"), "nvrtc")
+        spin = "uint x = y[i]; for (int k = 0; k < 20000; k++) x = x * x + k; y[i] = x;"
+        self.write("k.cl", "kernel void k(global uint *y) { int i = get_global_id(0); %s }" % spin)
+        for items, launches in ((1_000_000, 1), (1000, 2000)):
+            before = self.loads()
+            args = ["--global", str(items), f"y=zeros:{items}", "--repeat", str(launches)]
+            self.launch("k.cl", "k", *args, "--devices", "cpu:threads=1,cuda:0")
+            self.assertGreater(self.loads(), before)
+
+
 class WithNvrtc(Mocked):
     def setUp(self):
         super().setUp()
@@ -126,6 +171,22 @@ class WithNvrtc(Mocked):
                 self.yoke("check", "k.cu", "--devices", "cuda:0")
                 compiled += 1
         self.assertGreater(compiled, 0.8 * len(cases))
+
+    def test_rsqrt_flushes_only_what_cannot_be_subnormal(self):
+        for operand, is_safe in [
+            ("a * a + b * b + 0.01f", True),
+            ("dot((float2)(a, b), (float2)(a, b)) + 1e-30f", True),
+            ("a * a + b * b", False),
+            ("a * b + 0.01f", False),
+            ("a * a + b", False),
+            ("a * a - 0.01f", False),
+            ("1 - a * a", False),
+            ("a * a + 1e-40f", False),
+            ("(a * a + 1) * 1e-38f", False),
+        ]:
+            self.write("k.cl", f"kernel void k(global float *y, float a, float b) {{ *y = rsqrt({operand}); }}")
+            body = self.yoke("check", "k.cl", "--emit", "cuda").split("namespace for_k")[1]
+            self.assertEqual("native_rsqrt" in body, is_safe, operand)
 
     def test_nvcc_takes_what_is_printed(self):
         need(shutil.which("nvcc"), "nvcc")

@@ -25,7 +25,7 @@ if(YOKE_FUZZ)
 endif()
 
 target_link_options(fuzz_source PRIVATE LINKER:--wrap=file_exists,--wrap=file_identity,--wrap=file_read)
-target_link_options(fuzz_selector PRIVATE LINKER:--wrap=find_devices)
+target_link_options(fuzz_selector PRIVATE LINKER:--wrap=find_devices,--wrap=recall_catalog)
 target_include_directories(fuzz_npy PRIVATE ../../cli)
 
 add_executable(passes passes.c)

@@ -33,6 +33,8 @@ const device_catalog *__wrap_find_devices(void) {
     return &catalog;
 }
 
+const device_catalog *__wrap_recall_catalog(void) { return NULL; } // NOLINT(bugprone-reserved-identifier)
+
 static void open_devices(const char *text) {
     selection chosen = {0};
     if (select_devices(text, &chosen))

@@ -18,8 +18,8 @@ static void stop(driver *d) { mem_free(d); }
 static yoke_status compile(driver *d, const build_input *input, const char *text, lazy_kernel *base) {
     (void)input;
     cpu_kernel *k = (cpu_kernel *)base;
-    const char *notes = find_devices()->notes;
-    if (!((cpu_driver *)d)->compiler) return fail(YOKE_ERROR_NO_DEVICE, "%.*s", (int)strlen(notes) - 1, notes);
+    const char *notes = ((cpu_driver *)d)->compiler ? NULL : find_devices()->notes;
+    if (notes) return fail(YOKE_ERROR_NO_DEVICE, "%.*s", (int)strlen(notes) - 1, notes);
     return cpu_library_take(((cpu_driver *)d)->compiler, text, &k->library, &k->code);
 }
 

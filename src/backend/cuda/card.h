@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cuda/api.h"
+#include "backend/cuda/cuda.h"
 #include "backend/lazy.h"
 #include "base/file.h"
 
@@ -38,8 +39,6 @@ typedef struct cuda_queue {
         }                                                                                                              \
         code_;                                                                                                         \
     })
-
-extern const backend cuda_backend;
 
 /* driver.c */
 int create_stream(const cuda_driver *d, void **stream);

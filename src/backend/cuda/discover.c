@@ -47,6 +47,7 @@ static yoke_status describe(arena *a, int ordinal, device_spec *spec) {
                           .group_extent = {group, group, 64},
                           .items_at_once = units * (uint64_t)attribute(c, ITEMS_EACH),
                           .launch_seconds = 20e-6,
+                          .start_seconds = 0.3,
                           .has_no_watchdog = !attribute(c, HAS_WATCHDOG),
                           .needs_lowering = true,
                           .unit_step = cu.is_recent && c->architecture >= 60 ? 2 : 0};

@@ -45,10 +45,12 @@ static void stop(driver *base) {
 }
 
 static yoke_status start(const device_spec *spec, driver **out) {
+    const card *found = native_of(spec);
+    if (!found) return YOKE_ERROR_DEVICE;
     cuda_driver *d = NEW(cuda_driver, 1);
     if (!d) return YOKE_ERROR_MEMORY;
     *d = (cuda_driver){{.rebases = true, .only_enqueues = true, .shares_locked_memory = true, .family = &cuda_backend},
-                       .card = spec->native};
+                       .card = found};
     yoke_status status = cuda_checked(cu.DevicePrimaryCtxRetain(&d->context, d->card->device), "starting the card");
     if (!status && spec->is_part) status = make_part(d, spec);
     if (!status) status = cuda_checked(create_stream(d, &d->stream), "making a stream");
@@ -67,9 +69,11 @@ static bool reaches(const device_spec *spec, const void *memory, uint64_t bytes)
     enum { MEMORY_TYPE = 2, ORDINAL = 9, RANGE_START = 11, RANGE_SIZE = 12 };
     int memory_type = 0, ordinal = -1;
     uint64_t start = 0, size = 0, at = (uintptr_t)memory;
-    return !cu.PointerGetAttributes(4, (int[]){MEMORY_TYPE, ORDINAL, RANGE_START, RANGE_SIZE},
+    const card *found = native_of(spec);
+    return found &&
+           !cu.PointerGetAttributes(4, (int[]){MEMORY_TYPE, ORDINAL, RANGE_START, RANGE_SIZE},
                                     (void *[]){&memory_type, &ordinal, &start, &size}, memory) &&
-           memory_type == CUDA_DEVICE_MEMORY && ordinal == ((const card *)spec->native)->ordinal && bytes <= size &&
+           memory_type == CUDA_DEVICE_MEMORY && ordinal == found->ordinal && bytes <= size &&
            at - start <= size - bytes;
 }
 

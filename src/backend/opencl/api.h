@@ -87,8 +87,6 @@ struct queue {
     size_t untimed_events;     /* that came before the command being timed */
 };
 
-extern const backend opencl_backend;
-
 /* queue.c */
 yoke_status opencl_open_queue(driver *d, queue **out);
 void opencl_close_queue(queue *q);

@@ -104,6 +104,7 @@ static device_spec describe(arena *a, cl_device_id id, const char *platform, siz
                         .local_bytes = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
                         .group_items = device_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                         .launch_seconds = is_cpu ? 70e-6 : 30e-6,
+                        .start_seconds = is_cpu ? 0 : 0.3,
                         .has_images = device_number(id, CL_DEVICE_IMAGE_SUPPORT)};
     size_t extent[16] = {1, 1, 1};
     cl.GetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof extent, extent, NULL);
@@ -175,8 +176,12 @@ static void inspect_driver(void *user, const char *path) {
         write_format(seen->notes, "%s names %s, which finds no hardware.\n", path, library_name);
 }
 
+const char *opencl_vendors(void) {
+    return os_variable("OCL_ICD_VENDORS") ? os_variable("OCL_ICD_VENDORS") : "/etc/OpenCL/vendors";
+}
+
 static void explain_drivers(writer *notes, bool found_any) {
-    const char *folder = os_variable("OCL_ICD_VENDORS") ? os_variable("OCL_ICD_VENDORS") : "/etc/OpenCL/vendors";
+    const char *folder = opencl_vendors();
     inspection seen = {notes, false};
     folder_each(folder, ".icd", inspect_driver, &seen);
     if (!seen.lists_nvidia && !os_variable("OCL_ICD_FILENAMES") && os_library_open("libnvidia-opencl.so.1"))

@@ -110,9 +110,10 @@ static yoke_status connect_to(opencl_driver *d) {
     return status;
 }
 
-/* Sub-devices of separate calls may overlap, so each part also asks for the units before its own. */
+/* Sub-devices of separate calls may overlap, so each part also asks for the units before its own. *out is
+ * the whole device at first. */
 static yoke_status make_part(const device_spec *spec, opencl_driver **out) {
-    const opencl_driver *whole = spec->native;
+    const opencl_driver *whole = *out;
     bool is_first = !spec->first_unit;
     cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS,
                                              is_first ? spec->info.units : spec->first_unit,
@@ -136,7 +137,8 @@ static void release_if_part(opencl_driver *d) {
 }
 
 static yoke_status start(const device_spec *spec, driver **out) {
-    opencl_driver *d = spec->native;
+    opencl_driver *d = native_of(spec);
+    if (!d) return YOKE_ERROR_DEVICE;
     if (spec->is_part) TRY(make_part(spec, &d));
     lock(&d->starting);
     yoke_status status = d->users ? YOKE_OK : connect_to(d);

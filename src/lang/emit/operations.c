@@ -56,6 +56,9 @@ static const char *pattern_for(printer *p, const node *n) {
     if (n->code >= N_DIV && n->code <= N_UREM) return division(p, n);
     if (n->code == N_CONVERT) return TEXT(p, "(%s)($s)$0", type_name(n->type, false, true));
     if (n->code != N_CALL) return patterns[n->code];
+    /* On CUDA the two differ only in the instructions around it that scale a subnormal operand. */
+    if (p->is_cuda && same_text(n->primitive->name, "rsqrt") && is_never_subnormal(n->args[0]))
+        return "native_rsqrt_$t($0)";
     return TEXT(p, "%s_$t($0%s)", n->primitive->name, n->args[2] ? ", $1, $2" : n->args[1] ? ", $1" : "");
 }
 

@@ -127,6 +127,8 @@ typedef struct flat_kernel {
 /* Leaves through the arena with YOKE_ERROR_COMPILE for a kernel that is beyond the lowering. */
 flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, flat_options options);
 
+bool is_never_subnormal(const node *n); /* if that is plain to see */
+
 static inline bool is_pure(const node *n) { return n->code <= N_CALL; }
 static inline bool is_construct(const node *n) { return n->code >= N_BLOCK && n->code <= N_IF; }
 static inline bool is_constant(const node *n) { return n->code == N_CONSTANT; }

@@ -70,6 +70,7 @@ static void leave_unless(lowering *l, const expr *test, const ir_op *loop) {
 static void lower_loop(lowering *l, const stmt *s) {
     const ir_op *outer_break = l->break_target, *outer_continue = l->continue_target;
     ir_op *loop = emit(l, IR_LOOP, NULL, NULL, NULL);
+    l->function->traits.repeats = true;
     loop->first_value = (uint32_t)l->function->values.count;
     l->tail = &loop->body;
     if (s->kind == S_LOOP) leave_unless(l, s->value, loop);
@@ -107,7 +108,10 @@ void lower_statement(lowering *l, const stmt *s) {
     case S_BREAK: leave(l, l->break_target); break;
     case S_CONTINUE: leave(l, l->continue_target); break;
     case S_RETURN: lower_return(l, s); break;
-    case S_GOTO: emit(l, IR_GOTO, NULL, NULL, NULL)->label = s->label; break;
+    case S_GOTO:
+        l->function->traits.repeats = true;
+        emit(l, IR_GOTO, NULL, NULL, NULL)->label = s->label;
+        break;
     case S_CASE:
     case S_LABEL:
         emit(l, IR_LABEL, NULL, NULL, NULL)->label = s->label;
@@ -159,6 +163,7 @@ static void gather_traits(arena *a, ir_function *f, unsigned depth) {
             error_at(a, call->at, "calls nest deeper than the limit of %d", MOST_CALL_DEPTH);
         f->traits.observes_groups |= inner->observes_groups;
         f->traits.has_barrier |= inner->has_barrier;
+        f->traits.repeats |= inner->repeats;
         f->traits.prints |= inner->prints;
         f->traits.uses_images |= inner->uses_images;
         f->traits.dimensions = MAX(f->traits.dimensions, inner->dimensions);

@@ -1,0 +1,62 @@
+/* What decides which devices the drivers offer, as far as it can be seen without loading them. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/os.h"
+#include "base/process.h"
+
+static bool steers_drivers(const char *variable) {
+    static const char *const prefixes[] = {"LD_",  "OCL_",  "OPENCL_", "CL_",  "CUDA_", "NVIDIA_",  "POCL_", "GPU_",
+                                           "HIP_", "ROCR_", "HSA_",    "AMD_", "ZE_",   "RUSTICL_", "NEO"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(variable, prefixes[i])) return true;
+    return false;
+}
+
+digest os_setting_name(void) {
+    char text[4096] = "";
+    gethostname(text, sizeof text - 1);
+    digest name = digest_add(digest_text((digest){0}, text), (unsigned[]){geteuid(), os_cores()}, 2 * sizeof(unsigned));
+    ssize_t length = readlink("/proc/self/exe", text, sizeof text); /* its run path finds libraries */
+    name = digest_add(name, text, (size_t)MAX(length, 0));
+    for (char **variable = environ; variable && *variable; variable++)
+        if (steers_drivers(*variable)) name = digest_text(name, *variable);
+    return name;
+}
+
+static void add_version(void *state, const char *path) {
+    *(digest *)state = digest_add(*(digest *)state, &(uint64_t){program_version(path)}, sizeof(uint64_t));
+}
+
+static void add_content(digest *state, const char *path) {
+    char text[4096];
+    FILE *file = fopen(path, "re");
+    *state = digest_add(*state, text, file ? fread(text, 1, sizeof text, file) : 0);
+    if (file) fclose(file);
+}
+
+digest os_setting_state(const char *vendors) {
+    static const char *const paths[] = {"/etc/ld.so.cache", "/dev", "/dev/dri", "/usr/local/cuda/lib64"};
+    char folder[4096];
+    digest state = {0};
+    add_content(&state, "/proc/sys/kernel/random/boot_id");
+    add_content(&state, "/proc/self/cgroup"); /* which may hide devices */
+    for (size_t i = 0; i < COUNT_OF(paths); i++) add_version(&state, paths[i]);
+    for (const char *list = os_variable("LD_LIBRARY_PATH"); list && *list; list += strspn(list, ":")) {
+        int length = (int)strcspn(list, ":");
+        os_format(folder, sizeof folder, "%.*s", length, list);
+        add_version(&state, folder);
+        list += length;
+    }
+    add_version(&state, vendors);
+    folder_each(vendors, ".icd", add_version, &state);
+    return state;
+}
+
+bool os_library_is_loaded(const char *name) {
+    void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    if (library) dlclose(library);
+    return library;
+}
