@@ -14,10 +14,9 @@ from importlib import import_module
 import numpy as np
 from library import BUILD, Argument, Context, DeviceArray, Program
 from plain import PlainDevice, PlainProgram
+from timing import first_and_later, once, split_of_last_launch, yoke_times
 from with_cupy import bind_cupy
 from workloads import GROUP_WORKLOADS, WORKLOADS, Job, mandelbrot, nbody
-
-from run import first_and_later, once, split_of_last_launch, yoke_times
 
 cupy = import_module("cupy")
 CARD = "cuda:0"

@@ -4,148 +4,155 @@
 from __future__ import annotations
 
 import argparse
-import random
+import json
+import os
 import resource
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-from library import Context, Program, Range, last_report
+from library import BUILD, Context, Program, Range, last_report
 from plain import PlainDevice, PlainProgram
+from timing import first_and_later, medians_in_turn, once, real_devices, split_of_last_launch, yoke_times
 from with_cupy import bind_cupy, has_cupy
-from workloads import WORKLOADS, Job, malloc
-
-Run = Callable[[], None]
-GPU = 1
+from workloads import ALL_WORKLOADS, MOST_ITEMS, WORKLOADS, Job, malloc
 
 # A device that is this much slower than the best on a launch is not timed on larger ones.
-HOPELESS = 10
+HOPELESS = 5
 
-
-def once(job: Job, run: Run) -> float:
-    if job.start is not None:
-        job.clear()
-    start = time.perf_counter()
-    run()
-    return time.perf_counter() - start
-
-
-def first_and_later(job: Job, who: str, run: Run, warm_ups: int = 0) -> tuple[float, float]:
-    job.clear()
-    first = once(job, run)
-    job.check(who)
-    if first > 2:
-        return first, first
-    for _ in range(warm_ups):
-        once(job, run)
-    later = [once(job, run) for _ in range(4 if first < 0.5 else 1)]
-    job.clear()
-    later.append(once(job, run))
-    job.check(who)
-    return first, statistics.median(later)
-
-
-def split_of_last_launch() -> str:
-    report = last_report()
-    items = [report.devices[i].contents.items for i in range(report.device_count)]
-    return "/".join(f"{100 * part / sum(items):.0f}" for part in items) + "%"
-
-
-def yoke_times(job: Job, selector: str, locked: bool = False) -> tuple[float, float]:
-    """A fresh context, so nothing is learnt yet."""
-    with Context(selector) as context, Program(context, job.source) as program, ExitStack() as stack:
-        program.build()
-        if locked:
-            stack.callback(setattr, job, "args", job.args)
-            job.args = [context.locked_copy(a) if isinstance(a, np.ndarray) else a for a in job.args]
-        run = program.bind(job.name, job.over, job.args)
-        return first_and_later(job, selector, run, 12 if len(context.devices) > 1 else 1)
+START_CUDA = """
+import ctypes, time
+start = time.perf_counter()
+cuda = ctypes.CDLL("libcuda.so.1")
+assert not cuda.cuInit(0) and not cuda.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0)
+print(time.perf_counter() - start)
+"""
 
 
 def full_size(name: str, options: argparse.Namespace) -> Job:
-    make, items = WORKLOADS[name]
+    make, items = ALL_WORKLOADS[name]
     return make(items // (options.divide if name != "nbody" else int(options.divide**0.5)))
 
 
-def real_devices() -> list[tuple[str, str, bool]]:
-    with Context() as context:
-        return [(d.id.decode(), d.name.decode(), d.kind == GPU) for d in context.devices]
+def time_ways(job: Job, plain: PlainDevice, options: argparse.Namespace) -> dict[str, tuple[float, float]]:
+    with PlainProgram(plain, job.source) as program:
+        run = program.bind(job.name, job.over, job.args, job.inputs, [job.output])
+        times = {"plain OpenCL": first_and_later(job, "OpenCL", run)}
+    if has_cupy():
+        times["CuPy"] = first_and_later(job, "CuPy", bind_cupy(job))
+    for selector, _, is_gpu in real_devices():
+        if is_gpu or job.name not in options.skip_cpu:
+            times[f"Yoke, {selector}"] = yoke_times(job, selector)
+    return times | {"Yoke, all": yoke_times(job, "all")}
 
 
 def compare_large(options: argparse.Namespace) -> None:
     """Each workload at full size, from malloc memory."""
-    devices = sorted(real_devices(), key=lambda device: not device[2])
     with Context("opencl") as context:
-        drivers = sorted(((d.name.decode(), d.kind == GPU) for d in context.devices), key=lambda device: not device[1])
-    plain = {name: PlainDevice(name) for name, _ in drivers}
-    print(f"{'workload':14} {'way':34} {'first ms':>9} {'later ms':>9}  speed-up over the first way (first, later)")
-    for name in options.workloads:
-        job = full_size(name, options)
-        rows: list[tuple[float, float]] = []
+        driver = min(context.devices, key=lambda device: int(device.kind)).name.decode()
+    plain, later = PlainDevice(driver), {}
+    print(
+        f"{'workload':14} {'way':14} {'first ms':>9} {'later ms':>9}  later, over Yoke's on all; OpenCL is on {driver}"
+    )
+    for name in (name for name in options.workloads if name in WORKLOADS):
+        times = time_ways(full_size(name, options), plain, options)
+        later[name] = {way: pair[1] for way, pair in times.items()}
+        for way, (first, settled) in times.items():
+            note = split_of_last_launch() if way == "Yoke, all" else f"{settled / times['Yoke, all'][1]:.2f}x"
+            print(f"{name:14} {way:14} {first * 1e3:9.1f} {settled * 1e3:9.1f}  {note}", flush=True)
+    light = [later[name] for name in ("axpy", "black_scholes", "blur") if name in later]
+    for peer in (way for way in ("plain OpenCL", "CuPy") if light and way in light[0]):
+        mean = statistics.geometric_mean(times[peer] / times["Yoke, all"] for times in light)
+        print(f"geometric mean of axpy, Black-Scholes and blur against {peer}: {mean:.2f}x")
+    if options.save:
+        machine = " and ".join(name for _, name, _ in reversed(real_devices()))
+        options.save.write_text(json.dumps({"machine": machine, "seconds": later}, indent=1) + "\n")
 
-        def show(
-            way: str, times: tuple[float, float], note: str = "", job: Job = job, rows: list[tuple[float, float]] = rows
-        ) -> None:
-            rows.append(times)
-            ratios = f"{rows[0][1] / times[0]:5.2f}x {rows[0][1] / times[1]:5.2f}x"
-            print(
-                f"{job.name:14} {way[:34]:34} {times[0] * 1e3:9.1f} {times[1] * 1e3:9.1f}  {ratios} {note}", flush=True
-            )
 
-        for device, is_gpu in drivers:
-            if is_gpu or not options.skip_slow:
-                with PlainProgram(plain[device], job.source) as program:
-                    run = program.bind(name, job.over, job.args, job.inputs, [job.output])
-                    show(f"OpenCL, {device}", first_and_later(job, device, run), f"{job.items} items")
-        if has_cupy():
-            show("CuPy", first_and_later(job, "CuPy", bind_cupy(job)))
-        for selector, device, is_gpu in devices:
-            show(f"Yoke, {device}", yoke_times(job, selector))
-            if is_gpu and name == "axpy":
-                show(f"Yoke, page-locked, {device}", yoke_times(job, selector, locked=True))
-        if len(devices) > 1:
-            show("Yoke, all devices", yoke_times(job, "all"), split_of_last_launch())
+def compare_locked(options: argparse.Namespace) -> None:
+    """64 multiply-adds an item in page-locked arrays: all devices against the best single one."""
+    job = full_size("multiply_adds", options)
+    with Context() as context:
+        job.args = [context.locked_copy(a) if isinstance(a, np.ndarray) else a for a in job.args]
+        runs = {}
+        for way in ["all"] + [device.id.decode() for device in context.devices]:
+            program = Program(context, job.source)
+            program.build()
+            runs[way] = program.bind(job.name, job.over, job.args, devices=way)
+        medians = medians_in_turn(job, runs, 2)
+        job.clear()
+        runs["all"]()
+        job.check("all")
+    print(", ".join(f"{way} {seconds * 1e3:.1f} ms" for way, seconds in medians.items()), f"({split_of_last_launch()})")
+    together = medians.pop("all")
+    print(f"all devices are {min(medians.values()) / together:.2f}x as fast as the best one")
+
+
+def first_launch(job: Job, context: Context) -> float:
+    """A fresh program has learnt nothing."""
+    with Program(context, job.source) as program:
+        program.build()
+        return once(job, program.bind(job.name, job.over, job.args))
+
+
+def compare_size(job: Job, contexts: dict[str, Context]) -> dict[str, float]:
+    with ExitStack() as stack:
+        programs = {way: stack.enter_context(Program(context, job.source)) for way, context in contexts.items()}
+        programs["all"].build()
+        runs = {way: program.bind(job.name, job.over, job.args) for way, program in programs.items()}
+        medians = medians_in_turn(job, runs)
+        job.clear()
+        runs["all"]()
+        job.check("all")
+    together, winner = medians.pop("all"), min(medians, key=medians.__getitem__)
+    best = medians[winner]
+    row = f"{job.name:14} {job.items:10} {together * 1e6:11.1f} {best * 1e6:11.1f} {winner:8} {together / best:6.3f}"
+    row += f"{'!' if together > 1.03 * best else ' '} {split_of_last_launch():8}"
+    if best > 0.05:
+        pairs = [[first_launch(job, contexts[way]) for way in ("all", winner)] for _ in range(3 if best < 0.5 else 1)]
+        ratio = statistics.median(pair[0] for pair in pairs) / statistics.median(pair[1] for pair in pairs)
+        row += f" {ratio:6.3f}{'!' if ratio > 1.15 else ''}"
+    print(row, flush=True)
+    return medians
 
 
 def compare_sizes(options: argparse.Namespace) -> None:
-    """All devices against the best single one, once learnt. The ways take turns at random, so drift hits them alike."""
-    print(f"{'workload':14} {'items':>10} {'all, us':>11} {'best, us':>11}  ratio  split")
+    """All devices against the best single one: once learnt, and on a first launch of over 50 ms."""
+    print(f"{'workload':14} {'items':>10} {'all, us':>11} {'best, us':>11} {'on':8}  ratio  split     first")
     with ExitStack() as stack:
-        contexts = {way: stack.enter_context(Context(way)) for way in ["all"] + [d[0] for d in real_devices()]}
+        every = {way: stack.enter_context(Context(way)) for way in ["all"] + [d[0] for d in real_devices()]}
         for name in options.workloads:
-            programs = {
-                way: stack.enter_context(Program(c, WORKLOADS[name][0](4).source)) for way, c in contexts.items()
-            }
-            programs["all"].build()
-            for items in (10**power for power in range(3, 9) if 10**power <= WORKLOADS[name][1] // options.divide):
-                job = WORKLOADS[name][0](items)
-                runs = {way: program.bind(name, job.over, job.args) for way, program in programs.items()}
-                medians = medians_in_turn(job, runs)
-                together, best = medians.pop("all"), min(medians.values())
-                job.clear()
-                runs["all"]()
-                job.check("all")
-                verdict = "" if together <= max(1.05 * best, best + 2e-6) else "  slower"
-                figures = f"{together * 1e6:11.1f} {best * 1e6:11.1f}  {together / best:5.3f}"
-                print(f"{name:14} {job.items:10} {figures}  {split_of_last_launch()}{verdict}", flush=True)
-                programs = {w: p for w, p in programs.items() if best < 1e-3 or medians.get(w, 0) < HOPELESS * best}
+            contexts = every
+            for items in (10**power for power in options.powers):
+                if items <= MOST_ITEMS.get(name, 10**9) // options.divide:
+                    medians = compare_size(ALL_WORKLOADS[name][0](items), contexts)
+                    limit = max(HOPELESS * min(medians.values()), 5e-3)
+                    contexts = {way: context for way, context in contexts.items() if medians.get(way, 0) < limit}
 
 
-def medians_in_turn(job: Job, runs: dict[str, Run]) -> dict[str, float]:
-    job.clear()
-    for way, run in runs.items():
-        for _ in range(20 if way == "all" else 2):
-            once(job, run)
-    times: dict[str, list[float]] = {way: [] for way in runs}
-    start = time.perf_counter()
-    while len(times["all"]) < 15 or time.perf_counter() - start < 0.4:
-        for way, run in random.sample(list(runs.items()), len(runs)):
-            times[way] += [once(job, run) for _ in range(6)][2:]
-    return {way: statistics.median(each) for way, each in times.items()}
+def compare_start(_options: argparse.Namespace) -> None:
+    """A small job in a new process with a warm cache, from exec to exit, against starting CUDA."""
+    kernel = Path(__file__).parent / "kernels" / "axpy.cl"
+    arrays = [f"{name}=random:100000" for name in "xyz"]
+    command = [str(BUILD / "yoke"), "run", str(kernel), "axpy", "--global", "100000", "a=3", *arrays]
+    ours, cudas = [], []
+    with tempfile.TemporaryDirectory() as cache:
+        for _ in range(6):
+            start = time.perf_counter()
+            subprocess.run(command, env=os.environ | {"YOKE_CACHE": cache}, check=True, capture_output=True)
+            ours.append(time.perf_counter() - start)
+            peer = subprocess.run([sys.executable, "-c", START_CUDA], capture_output=True, check=False)
+            cudas.append(float("nan") if peer.returncode else float(peer.stdout))
+    warm, cuda = statistics.median(ours[1:]), statistics.median(cudas)
+    print(
+        f"cold {ours[0] * 1e3:.0f} ms, warm {warm * 1e3:.1f}; CUDA starts in {cuda * 1e3:.0f}: {warm / cuda:.3f} of it"
+    )
 
 
 def compare_balance(_options: argparse.Namespace) -> None:
@@ -220,7 +227,9 @@ def measure_waiting(options: argparse.Namespace) -> None:
 
 PARTS = {
     "large": compare_large,
+    "locked": compare_locked,
     "sizes": compare_sizes,
+    "start": compare_start,
     "balance": compare_balance,
     "capped": compare_capped,
     "memory": measure_memory,
@@ -231,11 +240,15 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
+    parser.add_argument("--workloads", nargs="+", choices=ALL_WORKLOADS, default=list(ALL_WORKLOADS))
+    parser.add_argument("--powers", nargs="+", type=int, default=range(3, 10), help="of ten, for the items in `sizes`")
+    parser.add_argument("--save", type=Path, help="write the times of `large` there, for chart.py")
     parser.add_argument(
         "--divide", type=int, default=1, help="make the work this many times smaller, for a small machine"
     )
-    parser.add_argument("--skip-slow", action="store_true", help="leave out plain OpenCL on the CPU")
+    parser.add_argument(
+        "--skip-cpu", nargs="*", default=["primes"], help="workloads that `large` leaves off the CPU alone"
+    )
     options = parser.parse_args()
     print("devices:", "; ".join(name for _, name, _ in real_devices()))
     for part in options.parts:

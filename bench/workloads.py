@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import ctypes as c
 import math
+import os
 import weakref
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from library import Argument, Array, Local, Range
 
+T = TypeVar("T")
+PART = 1 << 22
 libc = c.CDLL(None)
 libc.malloc.restype = c.c_void_p
 
@@ -28,10 +32,22 @@ def malloc(count: int, dtype: Any) -> Array:
     return np.frombuffer(memory, dtype)
 
 
+def in_parts(array: Array, work: Callable[[Array], T]) -> list[T]:
+    """On all cores: one would take seconds over each of the larger arrays."""
+    if array.size <= PART:
+        return [work(array)]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as threads:
+        return list(threads.map(work, (array[at : at + PART] for at in range(0, array.size, PART))))
+
+
 def uniform(count: int, seed: int, low: float = 0.0) -> Array:
     array = malloc(count, np.float32)
-    np.random.default_rng(seed).random(dtype=np.float32, out=array)
-    array += np.float32(low)
+
+    def fill(part: Array) -> None:
+        np.random.default_rng([seed, part.ctypes.data - array.ctypes.data]).random(dtype=np.float32, out=part)
+        part += np.float32(low)
+
+    in_parts(array, fill)
     return array
 
 
@@ -62,19 +78,29 @@ class Job:
         return array
 
     def clear(self) -> None:
-        self.result[:] = -7 if self.start is None else self.start
+        if self.start is None:
+            in_parts(self.result, lambda part: part.fill(-7))
+        else:
+            self.result[:] = self.start
 
     def check(self, who: str) -> None:
         """Every element must have been written, and a sample across the range must have the right value."""
         at = np.unique(np.linspace(0, self.result.size - 1, 499).astype(np.int64))
         wrong = ~np.isclose(self.result[at], self.expected(at), rtol=self.tolerance, atol=self.tolerance)
-        if wrong.mean() > self.chaotic_share or (self.start is None and (self.result == -7).any()):
+        has_gaps = self.start is None and any(in_parts(self.result, lambda part: bool((part == -7).any())))
+        if wrong.mean() > self.chaotic_share or has_gaps:
             raise SystemExit(f"{self.name}, {self.items} items: {who} gave a wrong result")
 
 
 def axpy(n: int) -> Job:
     x, y = uniform(n, 1), uniform(n, 2)
     return Job("axpy", Range([n]), [x, y, malloc(n, np.float32), np.float32(3)], (0, 1), 2, lambda i: 3 * x[i] + y[i])
+
+
+def multiply_adds(n: int) -> Job:
+    x, y, a = uniform(n, 1), uniform(n, 2), 0.96875
+    args: list[Argument] = [x, y, malloc(n, np.float32), np.float32(a)]
+    return Job("multiply_adds", Range([n]), args, (0, 1), 2, lambda i: x[i] * a**64 + y[i] * (1 - a**64) / (1 - a))
 
 
 def black_scholes(n: int) -> Job:
@@ -180,3 +206,7 @@ GROUP_WORKLOADS: dict[str, tuple[Callable[[int], Job], int]] = {
     "matmul": (matmul, 1 << 24),
     "reduction": (reduction, 1 << 28),
 }
+ALL_WORKLOADS = {**WORKLOADS, **GROUP_WORKLOADS, "multiply_adds": (multiply_adds, 1 << 28)}
+
+# Their work grows faster than their items: each further power of ten takes 30 or 100 times as long.
+MOST_ITEMS = {"nbody": 10**6, "matmul": 10**8}
