@@ -57,9 +57,8 @@ def compare_large(options: argparse.Namespace) -> None:
     with Context("opencl") as context:
         driver = min(context.devices, key=lambda device: int(device.kind)).name.decode()
     plain, later = PlainDevice(driver), {}
-    print(
-        f"{'workload':14} {'way':14} {'first ms':>9} {'later ms':>9}  later, over Yoke's on all; OpenCL is on {driver}"
-    )
+    print(f"Plain OpenCL is on {driver}.")
+    print(f"{'workload':14} {'way':14} {'first ms':>9} {'later ms':>9}  later, over Yoke's on all")
     for name in (name for name in options.workloads if name in WORKLOADS):
         times = time_ways(full_size(name, options), plain, options)
         later[name] = {way: pair[1] for way, pair in times.items()}
@@ -150,9 +149,7 @@ def compare_start(_options: argparse.Namespace) -> None:
             peer = subprocess.run([sys.executable, "-c", START_CUDA], capture_output=True, check=False)
             cudas.append(float("nan") if peer.returncode else float(peer.stdout))
     warm, cuda = statistics.median(ours[1:]), statistics.median(cudas)
-    print(
-        f"cold {ours[0] * 1e3:.0f} ms, warm {warm * 1e3:.1f}; CUDA starts in {cuda * 1e3:.0f}: {warm / cuda:.3f} of it"
-    )
+    print(f"cold {ours[0] * 1e3:.0f} ms, warm {warm * 1e3:.1f}; CUDA {cuda * 1e3:.0f}: {warm / cuda:.3f} of it")
 
 
 def compare_balance(_options: argparse.Namespace) -> None:
@@ -246,9 +243,7 @@ def main() -> None:
     parser.add_argument(
         "--divide", type=int, default=1, help="make the work this many times smaller, for a small machine"
     )
-    parser.add_argument(
-        "--skip-cpu", nargs="*", default=["primes"], help="workloads that `large` leaves off the CPU alone"
-    )
+    parser.add_argument("--skip-cpu", nargs="*", default=["primes"], help="what `large` does not time on the CPU")
     options = parser.parse_args()
     print("devices:", "; ".join(name for _, name, _ in real_devices()))
     for part in options.parts:

@@ -92,7 +92,7 @@ class Starting(Mocked):
     def test_long_work_wakes_the_cards_in_one_launch_or_over_many(self):
         need("with NVRTC" in self.yoke("devices", "--devices", "cuda"), "nvrtc")
         spin = "uint x = y[i]; for (int k = 0; k < 20000; k++) x = x * x + k; y[i] = x;"
-        self.write("k.cl", "kernel void k(global uint *y) { int i = get_global_id(0); %s }" % spin)
+        self.write("k.cl", f"kernel void k(global uint *y) {{ int i = get_global_id(0); {spin} }}")
         for items, launches in ((1_000_000, 1), (1000, 2000)):
             before = self.loads()
             args = ["--global", str(items), f"y=zeros:{items}", "--repeat", str(launches)]
