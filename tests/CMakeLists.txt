@@ -50,6 +50,7 @@ if(TARGET yoke::mpi)
   add_subdirectory(cluster)
 endif()
 add_subdirectory(fuzz)
+add_subdirectory(release)
 
 add_test(NAME dotnet COMMAND ${PROJECT_SOURCE_DIR}/bindings/dotnet/test)
 set_tests_properties(dotnet PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100 ENVIRONMENT
