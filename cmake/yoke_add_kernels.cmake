@@ -3,9 +3,6 @@
 # link that to yoke::yoke or yoke::static.
 
 function(yoke_add_kernels target)
-  if(NOT TARGET yoke::command)
-    message(FATAL_ERROR "yoke_add_kernels needs the yoke command, which needs Jansson. On Debian or Ubuntu, install libjansson-dev.")
-  endif()
   cmake_parse_arguments(PARSE_ARGV 1 given "" MATH "")
   if(NOT given_MATH)
     set(given_MATH default)

@@ -28,19 +28,18 @@ class Subproject(WithApp):
             )
         self.source = [f"-DYOKE_URL={repository.as_uri()}", "-DYOKE_COMMIT=main"]
 
-    def configure(self, more, *args, **options):
+    def configure(self, more):
         self.write("CMakeLists.txt", block_with("install.md", "FetchContent").text + more)
-        return self.call("cmake", "-B", "build", "-G", "Ninja", *self.source, *args, **options)
+        self.call("cmake", "-B", "build", "-G", "Ninja", *self.source)
 
     def test_it_builds_and_needs_only_what_is_used(self):
-        without_jansson = "-DJANSSON_LIBRARY=OFF"
-        self.assertIn("libjansson-dev", self.configure(MORE, without_jansson, fails=True))
-        self.configure("", without_jansson)
+        self.configure("")
         self.call("cmake", "--build", "build", "-j2")
         self.assertEqual(self.call("build/app"), PRINTED)
-        self.assertEqual(list(self.folder.glob("build/_deps/*/libyoke.a")), [])
+        for unused in ("libyoke.a", "yoke"):
+            self.assertFalse((self.folder / "build/_deps/yoke-build" / unused).exists())
 
-        self.configure(MORE, "-UJANSSON_LIBRARY")
+        self.configure(MORE)
         self.call("cmake", "--build", "build", "-j2")
         self.assertIn("100000 of 100000", self.call("build/with_kernels"))
 
