@@ -14,6 +14,7 @@ static void open_ranks(yoke_cluster *c, const launch *l) {
 
 /* What the root has thrown away of a rank's work is nobody's. */
 static bool read_report(parcel *p, const share *s, report_list *all) {
+    s->launch->dropped_prints += TAKE(p, uint64_t);
     for (uint32_t left = TAKE(p, uint32_t); left; left--) {
         yoke_device_report d = TAKE(p, yoke_device_report);
         d.name = parcel_take_text(p);
@@ -63,11 +64,17 @@ static yoke_status check(const yoke_cluster *c, yoke_program *p, const yoke_laun
     return own.verify ? YOKE_OK : launch_check_plain(p, options, NULL, out);
 }
 
+/* The other ranks have only the text that the root's first device reads. */
+static bool can_share(const launch *l) {
+    return l->items && l->kernel->function && !l->has_images && !l->has_range_callback &&
+           l->variant == l->program->builds->variant;
+}
+
 static yoke_status run_on_root(yoke_cluster *c, yoke_program *program, const yoke_launch *options) {
     launch *l = NULL;
     parcel p = {.taken = 0};
     yoke_status status = check(c, program, options, &l);
-    bool is_shared = l && l->items && l->kernel->function && !l->has_images && !l->has_range_callback;
+    bool is_shared = l && can_share(l);
     if (is_shared) describe_launch(&p, l);
     for (int rank = 1; rank < c->link.transport.size; rank++) parcel_send(&c->link, rank, TAG_COMMAND, &p, status);
     parcel_release(&p);

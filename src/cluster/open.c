@@ -92,7 +92,7 @@ yoke_cluster *yoke_private_cluster_open(transport t, const char *selector) {
     selection all = {0};
     c->link.transport = t;
     link_carry(&c->link);
-    if (!selector) selector = os_variable("YOKE_DEVICES") ? os_variable("YOKE_DEVICES") : "all";
+    if (!selector || !*selector) selector = os_variable("YOKE_DEVICES") ? os_variable("YOKE_DEVICES") : "all";
     yoke_status status = !made ? YOKE_ERROR_MEMORY : os_enter();
     status = agree(&c->link, status ? status : select_devices(selector, &all));
     if (!status) status = share_hosts(&c->link, &all);

@@ -45,6 +45,7 @@ typedef struct server {
     yoke_declaration *declarations;
     char **addresses;
     total *totals;
+    uint64_t dropped_prints;
     yoke_array **tables; /* for each region that is shared, so that it goes to the GPUs once and not for each chunk */
     part parts[MOST_QUEUES];
 } server;
@@ -137,6 +138,7 @@ static void end_parts(server *s) {
     for (part *p = s->parts; p < s->parts + MOST_QUEUES; p++) {
         if (!p->launch || !yoke_event_done(p->launch)) continue;
         for (uint32_t i = 0; i < p->launch->device_count; i++) add_up(&s->totals[i], report_of(&p->launch->shares[i]));
+        s->dropped_prints += p->launch->dropped_prints;
         send_outcome(s, p, failure_raise(&p->launch->failure));
     }
 }
@@ -176,6 +178,7 @@ static void obey(server *s, const order *o) {
 static void send_report(const server *s) {
     const yoke_context *c = s->cluster->context;
     parcel p = {.taken = 0};
+    PUT(&p, s->dropped_prints);
     PUT(&p, c->device_count);
     for (uint32_t i = 0; i < c->device_count; i++) {
         const total *t = &s->totals[i];

@@ -23,8 +23,13 @@ static const char source[] =
     "kernel void gather(global const int *x, global const int *table, global int *y) {\n"
     "    y[get_global_id(0)] = table[x[get_global_id(0)]];\n"
     "}\n"
+    "kernel void tile(global const int *x, global int *y) {\n"
+    "    size_t at = get_global_id(1) * 200 + get_global_id(0);\n"
+    "    y[at] += x[at - 200] + get_global_offset(1);\n"
+    "}\n"
     "kernel void ticket(global int *next, global int *y) { y[atomic_inc(next)] = 5; }\n"
     "kernel void say(void) { printf(\"%d\", (int)get_global_id(0)); }\n"
+    "kernel void chatter(void) { for (int i = 0; i < 2200000; i++) printf(\"\"); }\n"
     "kernel void ends(global const char *big, ulong each, global int *y) {\n"
     "    y[get_global_id(0)] = big[get_global_id(0) * each] + big[get_global_id(0) * each + each - 1];\n"
     "}\n";
@@ -70,8 +75,37 @@ static void every_class_and_printf_work(void) {
     CHECK(!yoke_mpi_run(cluster, program,
                         YOKE_LAUNCH(.kernel = "say", .global = {3}, .chunks = 3, .print = keep_text, .user = text)));
     CHECK(rank || (strlen(text) == 3 && strchr(text, '0') && strchr(text, '1') && strchr(text, '2')));
+    CHECK(!yoke_mpi_run(cluster, program, YOKE_LAUNCH(.kernel = "chatter", .global = {1}, .devices = "rank:2")));
+    CHECK(rank || (yoke_last_report()->warning && strstr(yoke_last_report()->warning, "found their buffer full")));
     CHECK(!YOKE_RUN(program, "column", N, yoke_host(y, 4UL * N)) &&
           y[3L * N] == (rank ? 3 : 6)); /* on its own devices */
+}
+
+static void ranges_with_offsets_and_aliased_or_kept_arrays_work(void) {
+    const uint64_t side = 200;
+    open_with("sim", "sim,cpu", "cpu");
+    CHECK(!yoke_mpi_run(cluster, program, OVER("saxpy", .chunks = 5, YOKE_ARGS(2, yoke_host(x, N), yoke_host(x, N)))));
+    yoke_array *kept = yoke_array_adopt(yoke_mpi_context(cluster), y, N, YOKE_I32, sizeof *y);
+    for (uint64_t height = 0; height < side; height += side - 3)
+        CHECK(!yoke_mpi_run(cluster, program,
+                            YOKE_LAUNCH(.dimensions = 2, .kernel = "tile", .global = {side - 1, height},
+                                        .offset = {1, 3}, .chunks = 5, YOKE_ARGS(yoke_host(x, N), yoke_kept(kept)))));
+    CHECK(!yoke_array_release(kept));
+    for (int i = 0; !rank && i < 200 * 200; i++) CHECK(y[i] == (i % 200 && i >= 3 * 200 ? 3 * (i - 200) + 3 : 0));
+}
+
+/* The other ranks have only the text that the root's first device reads. */
+static void another_devices_program_stays_on_the_root(void) {
+    yoke_context *opencl = yoke_open("opencl");
+    yoke_close(opencl);
+    if (!opencl) return (void)puts("skipped: it needs an OpenCL driver");
+    open_with("cpu,opencl", "cpu", "cpu");
+    yoke_program *two = yoke_mpi_compile(
+        cluster,
+        "#ifdef cl_khr_3d_image_writes\nkernel void own(global int *y) { *y = 7; }\n#endif\nkernel void k() {}", NULL);
+    CHECK(!yoke_mpi_run(cluster, two,
+                        YOKE_LAUNCH(.kernel = "own", .global = {1}, .devices = "opencl", YOKE_ARGS(yoke_host(y, 1)))));
+    CHECK(*y == (rank ? 0 : 7));
 }
 
 static void a_table_goes_to_a_ranks_device_once_a_launch(void) {
@@ -139,7 +173,7 @@ static void ranks_on_one_host_divide_its_cores(void) {
 static void any_communicator_serves(void) {
     MPI_Comm half;
     MPI_Comm_split(MPI_COMM_WORLD, rank > 0, -rank, &half);
-    yoke_cluster *own = yoke_mpi_open(half, "sim");
+    yoke_cluster *own = yoke_mpi_open(half, rank ? "sim" : ""); /* the root is alone, and takes the default */
     y[N] = 0;
     CHECK(!yoke_mpi_run(own, yoke_mpi_compile(own, source, NULL),
                         OVER("column", .chunks = 2, YOKE_ARGS(yoke_host(y, 4UL * N)))));
@@ -153,6 +187,8 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     only_footprints_cross_and_every_device_is_listed();
     every_class_and_printf_work();
+    ranges_with_offsets_and_aliased_or_kept_arrays_work();
+    another_devices_program_stays_on_the_root();
     a_table_goes_to_a_ranks_device_once_a_launch();
     lost_devices_are_survived();
     a_message_may_pass_two_gibibytes();
