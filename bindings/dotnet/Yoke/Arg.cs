@@ -55,7 +55,19 @@ public readonly unsafe struct Arg
     public static implicit operator Arg(double number) =>
         new(new() { kind = yoke_arg_kind.Real, @as = BitConverter.DoubleToInt64Bits(number) });
 
-    // F# converts only from exactly these types.
+    // F# converts only from exactly these types, and C# cannot choose between long and ulong for the unsigned ones.
+    /// <inheritdoc cref="op_Implicit(long)"/>
+    public static implicit operator Arg(sbyte number) => (long)number;
+
+    /// <inheritdoc cref="op_Implicit(long)"/>
+    public static implicit operator Arg(byte number) => (ulong)number;
+
+    /// <inheritdoc cref="op_Implicit(long)"/>
+    public static implicit operator Arg(short number) => (long)number;
+
+    /// <inheritdoc cref="op_Implicit(long)"/>
+    public static implicit operator Arg(ushort number) => (ulong)number;
+
     /// <inheritdoc cref="op_Implicit(long)"/>
     public static implicit operator Arg(int number) => (long)number;
 
@@ -66,7 +78,16 @@ public readonly unsafe struct Arg
     public static implicit operator Arg(float number) => (double)number;
 
     /// <inheritdoc cref="Of{T}(T[])"/>
+    public static implicit operator Arg(sbyte[] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[])"/>
     public static implicit operator Arg(byte[] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[])"/>
+    public static implicit operator Arg(short[] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[])"/>
+    public static implicit operator Arg(ushort[] array) => Of(array);
 
     /// <inheritdoc cref="Of{T}(T[])"/>
     public static implicit operator Arg(int[] array) => Of(array);
@@ -76,6 +97,9 @@ public readonly unsafe struct Arg
 
     /// <inheritdoc cref="Of{T}(T[])"/>
     public static implicit operator Arg(long[] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[])"/>
+    public static implicit operator Arg(ulong[] array) => Of(array);
 
     /// <inheritdoc cref="Of{T}(T[])"/>
     public static implicit operator Arg(float[] array) => Of(array);

@@ -74,14 +74,14 @@ public sealed unsafe class Devices : IReadOnlyList<Device>, IDisposable
 
     /// <summary>An array of zeros that stays on the devices between launches.</summary>
     public KeptArray<T> CreateArray<T>(long length) where T : unmanaged =>
-        new(Context, _ => Native.yoke_array_create(Context, length, Element.Of<T>().Type, sizeof(T)));
+        new(Context, _ => Native.yoke_array_create(Context, length, Element.Of<T>().Type, sizeof(T)), isAdopted: false);
 
     /// <summary>
     /// The same around your memory, which is pinned until the array is disposed, and up to date again then.
     /// </summary>
     public KeptArray<T> Adopt<T>(Memory<T> memory) where T : unmanaged =>
         new(Context, holds => Native.yoke_array_adopt(Context, holds.Keep(memory.Pin()), memory.Length,
-            Element.Of<T>().Type, sizeof(T)));
+            Element.Of<T>().Type, sizeof(T)), isAdopted: true);
 
     /// <summary>
     /// Zeroed memory that a GPU reaches with no staging copy. It is slow to allocate, and must be disposed.
@@ -109,10 +109,12 @@ public sealed unsafe class Devices : IReadOnlyList<Device>, IDisposable
         handle.Dispose();
     }
 
-    private static void Close(nint context)
+    // Through this delegate, whatever holds the context also keeps the handlers of DeviceLost.
+    private void Close(nint context)
     {
         _ = Opened.TryRemove(context, out _);
         Native.yoke_close(context);
+        DeviceLost = null;
     }
 
     [UnmanagedCallersOnly]

@@ -5,31 +5,37 @@ namespace Yoke;
 /// <summary>An array that stays on the devices between launches.</summary>
 public abstract class KeptArray : IDisposable
 {
-    private protected KeptArray(Handle parent, Func<Holds, nint> make) =>
-        Handle = Handle.Make(parent, make, array =>
-            failure = Native.yoke_array_release(array) == Status.Ok ? null : Native.Failure());
+    private int disposals;
 
-    private YokeException? failure;
+    private protected KeptArray(Handle parent, Func<Holds, nint> make, bool isAdopted) =>
+        (Handle, IsAdopted) = (Handle.Make(parent, make, array => Native.yoke_array_release(array)), isAdopted);
 
     /// <summary>The number of elements.</summary>
     public long Length => Native.yoke_array_count(Handle);
 
     internal Handle Handle { get; }
 
+    private protected bool IsAdopted { get; }
+
     /// <summary>
     /// New elements are zeros. Not for a slice or adopted memory, nor while another thread uses the array.
     /// </summary>
     public void Resize(long length) => Native.Check(Native.yoke_array_resize(Handle, length));
 
-    /// <summary>Launches in flight finish first.</summary>
+    /// <summary>Launches in flight go on. Adopted memory is brought up to date, which waits for them.</summary>
     /// <exception cref="YokeException">Adopted memory could not be brought up to date.</exception>
-    public void Dispose()
+    public unsafe void Dispose()
     {
         GC.SuppressFinalize(this);
-        Handle.Dispose();
-        if (Interlocked.Exchange(ref failure, null) is { } unheard)
+        if (Interlocked.Increment(ref disposals) > 1)
         {
-            throw unheard;
+            return;
+        }
+        // The release would fetch the elements too late if a launch, slice or pipeline still holds the handle.
+        using var handle = Handle;
+        if (IsAdopted && Native.yoke_array_view(handle, 0, Length, FileAccess.Read) == null)
+        {
+            throw Native.Failure();
         }
     }
 }
@@ -39,7 +45,7 @@ public abstract class KeptArray : IDisposable
 /// </summary>
 public sealed unsafe class KeptArray<T> : KeptArray where T : unmanaged
 {
-    internal KeptArray(Handle parent, Func<Holds, nint> make) : base(parent, make) { }
+    internal KeptArray(Handle parent, Func<Holds, nint> make, bool isAdopted) : base(parent, make, isAdopted) { }
 
     /// <summary>For F#, which converts only from exactly this type.</summary>
     public static implicit operator Arg(KeptArray<T> array) => (KeptArray)array;
@@ -79,7 +85,7 @@ public sealed unsafe class KeptArray<T> : KeptArray where T : unmanaged
 
     /// <summary>Some of the same elements, as an array of their own.</summary>
     public KeptArray<T> Slice(long first, long length) =>
-        new(Handle, _ => Native.yoke_array_slice(Handle, first, length));
+        new(Handle, _ => Native.yoke_array_slice(Handle, first, length), IsAdopted);
 
     /// <summary>The array's bytes. The stream can seek, and cannot grow.</summary>
     public Stream AsStream() => new ArrayStream(this, sizeof(T));

@@ -81,7 +81,7 @@ public sealed class Launch(string kernel, WorkItems items, params Arg[] args)
     /// <summary>Runs whole and slowly, and checks each access. Only for a blocking launch.</summary>
     public bool Verify { get; set; }
 
-    /// <summary>After this, it fails with <see cref="Status.Time"/>. Zero means never.</summary>
+    /// <summary>After this, it fails with <see cref="Status.Time"/>. Zero or infinite means never.</summary>
     public TimeSpan TimeLimit { get; set; }
 
     /// <summary>Takes the kernel's printf, on any thread, in place of standard output.</summary>
@@ -105,7 +105,7 @@ public sealed class Launch(string kernel, WorkItems items, params Arg[] args)
                 ? holds.Pin(Declarations.Select(fact => fact.Describe(holds)).ToArray()) : null,
             declaration_count = Declarations.Count,
             verify = Verify ? 1 : 0,
-            time_limit = TimeLimit.TotalSeconds,
+            time_limit = TimeLimit == Timeout.InfiniteTimeSpan ? 0 : TimeLimit.TotalSeconds,
         };
     }
 }

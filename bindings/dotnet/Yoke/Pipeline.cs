@@ -5,7 +5,7 @@ namespace Yoke;
 /// <summary>Stages that work on different frames at once. Frames leave in the order that they were pushed.</summary>
 public sealed unsafe class Pipeline<TIn, TOut> : IDisposable where TIn : unmanaged where TOut : unmanaged
 {
-    private readonly Call call = new();
+    private readonly Call functions = new(), launches = new();
     private readonly Handle handle;
 
     internal Pipeline(Handle context, int inputLength, Stage[] stages)
@@ -14,8 +14,10 @@ public sealed unsafe class Pipeline<TIn, TOut> : IDisposable where TIn : unmanag
         (InputLength, OutputLength) = (inputLength, Stage.LengthIn<TOut>(frames[^1]));
         handle = Handle.Make(context, holds =>
         {
-            holds.Own(call);
-            yoke_stage[] native = [.. stages.Select((stage, i) => stage.Describe(call, frames[i]))];
+            holds.Own(functions);
+            holds.Own(launches);
+            yoke_stage[] native =
+                [.. stages.Select((stage, i) => stage.Describe(stage.IsFunction ? functions : launches, frames[i]))];
             return Native.yoke_pipeline_create(context, frames[0], native, native.Length);
         }, Native.yoke_pipeline_release);
     }
@@ -58,12 +60,13 @@ public sealed unsafe class Pipeline<TIn, TOut> : IDisposable where TIn : unmanag
     /// <summary>Waits for the work that has started, and drops the other frames.</summary>
     public void Dispose() => handle.Dispose();
 
-    // The frames before a failure still come out.
+    // The frames before a function's failure still come out. C does not hear of an exception from a launch's Print.
     private void Check(Status status)
     {
+        launches.Check(Status.Ok);
         if (status != Status.Ok)
         {
-            call.Check(status);
+            functions.Check(status);
         }
     }
 }

@@ -23,6 +23,9 @@ public readonly ref struct SpanArg
     public static implicit operator SpanArg(Arg other) => new(other);
 
     /// <inheritdoc cref="op_Implicit(Arg)"/>
+    public static implicit operator SpanArg(ushort other) => new(other);
+
+    /// <inheritdoc cref="op_Implicit(Arg)"/>
     public static implicit operator SpanArg(int other) => new(other);
 
     /// <inheritdoc cref="op_Implicit(Arg)"/>

@@ -11,20 +11,21 @@ public sealed unsafe class Stage
 {
     private readonly Func<Call, yoke_frame, yoke_stage> describe;
 
-    private Stage(yoke_frame output, Func<Call, yoke_frame, yoke_stage> describe) =>
-        (Output, this.describe) = (output, describe);
+    private Stage(yoke_frame output, bool isFunction, Func<Call, yoke_frame, yoke_stage> describe) =>
+        (Output, IsFunction, this.describe) = (output, isFunction, describe);
 
     /// <summary>A selector for its device. Without one, Yoke chooses.</summary>
     public string? Device { get; set; }
 
     internal yoke_frame Output { get; }
+    internal bool IsFunction { get; }
 
     /// <summary>
     /// Launches, which take the frames as <see cref="Arg.StageInput"/> and <see cref="Arg.StageOutput"/>.
     /// </summary>
     public static Stage Kernels<TOut>(KernelProgram program, int outputLength, params Launch[] launches)
         where TOut : unmanaged =>
-        new(Element.Of<TOut>().Frame(outputLength), (call, _) => new()
+        new(Element.Of<TOut>().Frame(outputLength), isFunction: false, (call, _) => new()
         {
             program = call.Holds.Keep(program.Handle),
             launches = call.Holds.Pin(launches.Select(launch => call.Describe(launch, call.Holds)).ToArray()),
@@ -34,7 +35,7 @@ public sealed unsafe class Stage
     /// <summary>A function, called on any thread. Its exception fails the pipeline, and comes out of it.</summary>
     public static Stage Function<TIn, TOut>(int outputLength, StageFunction<TIn, TOut> function)
         where TIn : unmanaged where TOut : unmanaged =>
-        new(Element.Of<TOut>().Frame(outputLength), (call, input) =>
+        new(Element.Of<TOut>().Frame(outputLength), isFunction: true, (call, input) =>
         {
             int inputLength = LengthIn<TIn>(input);
             bool Pass(nint from, nint to) =>

@@ -65,7 +65,12 @@ public sealed unsafe class TaskPool : IDisposable
     public void Wait()
     {
         var ended = new List<Call>();
-        while (untilWait.TryDequeue(out var call))
+        int count = untilWait.Count;
+        if (count > 0)
+        {
+            Barrier(); // which throws in a task's own callback, where C would not wait and nothing may be unpinned
+        }
+        while (ended.Count < count && untilWait.TryDequeue(out var call))
         {
             ended.Add(call);
         }
@@ -78,7 +83,7 @@ public sealed unsafe class TaskPool : IDisposable
         }
     }
 
-    /// <summary>Waits for the tasks.</summary>
+    /// <summary>Waits for the tasks. Unlike <see cref="Wait"/>, it does not throw their failures.</summary>
     public void Dispose() => handle.Dispose();
 
     private void Submit(KernelProgram program, Launch launch, Call call, yoke_task task) =>

@@ -31,6 +31,15 @@ internal static class CollectorTests
         That(arrays.All(array => !array.IsAlive));
     }
 
+    public static void HandlersLastAsLongAsTheDevicesAreInUse()
+    {
+        var lost = new List<int>();
+        using var program = ProgramThatLoses(lost);
+        Compact();
+        program.Run(new Launch("add", 8, new int[8], 1) { Chunks = 2 });
+        Same(lost, 0);
+    }
+
     public static async Task HandlesMayGoInAnyOrder()
     {
         for (int seed = 0; seed < 60; seed++)
@@ -49,6 +58,14 @@ internal static class CollectorTests
             That(SpinWait.SpinUntil(() =>
                 { Compact(); return adopted.All(value => value == 7); }, TimeSpan.FromMinutes(1)), $"seed {seed}");
         }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static KernelProgram ProgramThatLoses(List<int> lost)
+    {
+        using var devices = Devices.Open("sim:lose=1,sim");
+        devices.DeviceLost += (_, loss) => lost.Add(loss.Device.Index);
+        return devices.Compile(Source);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]

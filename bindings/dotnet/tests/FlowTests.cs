@@ -30,6 +30,36 @@ internal static class FlowTests
         Same(own, 0, 0x101, 0x10102, 0x108, 0x101, 10);
     }
 
+    public static async Task AdoptedMemoryIsUpToDateOnceDisposed()
+    {
+        using var devices = Devices.Open("sim:rate=5K");
+        using var program = devices.Compile(Source);
+        int[] x = new int[100];
+        var adopted = devices.Adopt(x.AsMemory());
+        var slice = adopted.Slice(0, 50);
+        var first = program.RunAsync("add", 100, adopted, 1);
+        adopted.Dispose();
+        That(x.Sum() == 100);
+        var second = program.RunAsync("add", 50, slice, 1);
+        slice.Dispose();
+        That(x.Sum() == 150);
+        await Task.WhenAll(first, second);
+        slice.Dispose();
+    }
+
+    public static void ATaskCannotWaitForItsOwnPool()
+    {
+        using var devices = Devices.Open("sim");
+        using var program = devices.Compile(Source);
+        using var pool = devices.CreatePool();
+        using var submitted = new ManualResetEventSlim();
+        pool.SubmitToEach(program, new Launch("say", 1, 1) { Print = _ => { submitted.Wait(); pool.Wait(); } });
+        submitted.Set();
+        pool.Barrier();
+        pool.Submit(program, new Launch("add", 1, new int[1], 1)).Wait();
+        Throws<YokeException>(pool.Wait, "its own pool");
+    }
+
     public static void SequencesSwapChangeAndStop()
     {
         using var devices = Devices.Open(Lineup);

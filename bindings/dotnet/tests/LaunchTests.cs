@@ -1,3 +1,5 @@
+using System.Buffers;
+using System.Runtime.CompilerServices;
 using Yoke;
 using static Check;
 
@@ -28,6 +30,31 @@ internal static class LaunchTests
         program.Run("add", 3, locked, 1);
         program.Run("add", 1, Arg.Of(locked.Memory[2..]), 1);
         Same(locked.Memory.ToArray(), 1, 1, 2);
+    }
+
+    public static void EveryKindOfNumberConverts()
+    {
+        using var program = ProgramOn(Lineup);
+        int[] x = [0];
+        (sbyte a, byte b, short c, ushort d) = (-1, 200, -300, 60_000);
+        foreach (var number in new Arg[] { a, b, c, d })
+        {
+            program.Run(new Launch("add", 1, x, number) { TimeLimit = Timeout.InfiniteTimeSpan });
+        }
+        program.Run("add", 1, Arg.Of(x.AsSpan()), a);
+        program.Run("add", 1, Arg.Of(x.AsSpan()), b);
+        program.Run("add", 1, Arg.Of(x.AsSpan()), c);
+        program.Run("add", 1, Arg.Of(x.AsSpan()), d);
+        Same(x, 2 * (a + b + c + d));
+
+        // F# needs a conversion from exactly its type.
+        var sources = typeof(Arg).GetMethods().Where(method => method.Name == "op_Implicit")
+            .Select(method => method.GetParameters()[0].ParameterType).ToList();
+        for (var code = TypeCode.SByte; code <= TypeCode.Double; code++)
+        {
+            var type = Type.GetType($"System.{code}")!;
+            That(sources.Contains(type) && sources.Contains(type.MakeArrayType()), type.Name);
+        }
     }
 
     public static void WrongCallsSayWhy()
@@ -108,5 +135,19 @@ internal static class LaunchTests
             int>(8, Stage.Function<int, int>(8, (_, _) => throw new FormatException("stage")));
         pipeline.Push(x);
         Throws<FormatException>(() => pipeline.Pop(x), "stage");
+        var saying = new Launch("say", 1, 1) { Print = _ => throw new FormatException("print") };
+        using var printing = devices.CreatePipeline<int, int>(8, Stage.Kernels<int>(program, 0, saying));
+        Throws<FormatException>(() => { printing.Push(x); _ = printing.Flush(); }, "print");
+        Throws<FormatException>(program.RunAsync("add", 1, Arg.Of(new StuckMemory().Memory), 1), "unpin");
+    }
+
+    private sealed unsafe class StuckMemory : MemoryManager<int>
+    {
+        private readonly int[] elements = GC.AllocateArray<int>(1, pinned: true);
+
+        public override Span<int> GetSpan() => elements;
+        public override MemoryHandle Pin(int elementIndex) => new(Unsafe.AsPointer(ref elements[0]), pinnable: this);
+        public override void Unpin() => throw new FormatException("unpin");
+        protected override void Dispose(bool disposing) { }
     }
 }

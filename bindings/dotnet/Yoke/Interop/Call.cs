@@ -90,12 +90,19 @@ internal sealed unsafe class Call : IDisposable
     /// <summary>Arrays are free again before anyone hears of the end.</summary>
     private void End(Status status)
     {
-        var failure = thrown ?? (status == Status.Ok ? null : Native.Failure());
-        var report = Report.Last;
-        Dispose();
-        _ = failure is null ? end.TrySetResult(report!)
-            : thrown is null && status == Status.Cancelled && stop.IsCancellationRequested ? end.TrySetCanceled(stop)
-            : end.TrySetException(failure);
+        try
+        {
+            var failure = thrown ?? (status == Status.Ok ? null : Native.Failure());
+            var report = Report.Last;
+            bool wasAsked = thrown is null && status == Status.Cancelled && stop.IsCancellationRequested;
+            Dispose();
+            _ = failure is null ? end.TrySetResult(report!)
+                : wasAsked ? end.TrySetCanceled(stop) : end.TrySetException(failure);
+        }
+        catch (Exception exception) // unpinning runs the code of a caller's MemoryManager
+        {
+            _ = end.TrySetException(exception);
+        }
     }
 
     [UnmanagedCallersOnly]
