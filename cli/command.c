@@ -23,6 +23,7 @@ static const struct option options[] = {{"global", required_argument, NULL, 'g'}
                                         {"into", required_argument, NULL, 'i'},
                                         {"flags", required_argument, NULL, 'f'},
                                         {"mpi", no_argument, NULL, 'M'},
+                                        {"json", no_argument, NULL, 'j'},
                                         {"verify", no_argument, NULL, 'v'},
                                         {"time-limit", required_argument, NULL, 't'},
                                         {0}};
@@ -77,6 +78,7 @@ static yoke_status read_option(command *c, int letter, const char *value) {
     case 's': return add(&c->saves, value);
     case 'a': return add(&c->declarations, value);
     case 'M': c->uses_mpi = true; return YOKE_OK;
+    case 'j': c->wants_json = true; return YOKE_OK;
     case 'v': c->verifies = true; return YOKE_OK;
     case 'D': return add(&c->defines, value);
     case 'I': return add(&c->include_dirs, value);

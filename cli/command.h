@@ -13,7 +13,7 @@ typedef struct command {
     const char *devices, *emit, *report, *trace, *folder, *flags_file;
     const char *const *rest; /* for a verb that takes a command after "--"; ends with NULL */
     yoke_math math;
-    bool has_global, verifies, uses_mpi;
+    bool has_global, verifies, uses_mpi, wants_json;
     uint32_t dimensions;
     uint64_t global[3], local[3], offset[3], chunks, repeat, shared_bytes;
     double time_limit;
@@ -28,6 +28,7 @@ yoke_program *compile_for(const command *c, yoke_context *context,
 yoke_status join_ranks(const command *c, yoke_cluster **cluster, bool *is_root);
 
 yoke_status list_devices(const command *c);
+yoke_status bench_devices(const command *c);
 yoke_status check_file(const command *c);
 yoke_status generate_files(const command *c);
 yoke_status run_kernel(const command *c);

@@ -30,6 +30,7 @@ static const struct verb {
     const char *name, *options;
     yoke_status (*run)(const command *c);
 } verbs[] = {{"devices", "d", list_devices},
+             {"bench", "dj", bench_devices},
              {"check", "DImde", check_file},
              {"gen", "DImif-", generate_files},
              {"run", "DImdglosncravStMT", run_kernel}};
@@ -44,7 +45,8 @@ static yoke_status obey(int argc, char **argv) {
     const struct verb *verb = verbs;
     while (verb < verbs + COUNT_OF(verbs) && !same_text(verb->name, argv[0])) verb++;
     if (verb == verbs + COUNT_OF(verbs))
-        return fail(YOKE_ERROR_ARGUMENT, "'%s' is not a command. They are devices, check, gen and run.", argv[0]);
+        return fail(YOKE_ERROR_ARGUMENT, "'%s' is not a command. They are devices, bench, check, gen and run.",
+                    argv[0]);
     command c;
     yoke_status status = read_command(argc, argv, verb->options, &c);
     if (!status) status = verb->run(&c);

@@ -1,11 +1,10 @@
 /* The progress and report of a launch: for people on standard error, and as JSON. */
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "command.h"
+#include "json.h"
 
 static double seconds_now(void) {
     struct timespec now;
@@ -58,27 +57,16 @@ void summarise(const yoke_report *r) {
     if (r->why_whole) fprintf(stderr, "Ran whole: %s\n", r->why_whole);
 }
 
-/* A file's name need not be UTF-8, but JSON must be. */
-static json_t *text(const char *bytes) {
-    json_t *value = bytes ? json_string(bytes) : json_null();
-    char *plain = value ? NULL : mem_format("%s", bytes);
-    for (char *c = plain; c && *c; c++)
-        if (*c & 0x80) *c = '?';
-    if (plain) value = json_string(plain);
-    mem_free(plain);
-    return value;
-}
-
 static int add_devices(json_t *list, const yoke_device_report *const *devices, uint32_t count) {
     int failed = 0;
     for (uint32_t i = 0; i < count; i++) {
         const yoke_device_report *d = devices[i];
         failed |= json_array_append_new(
-            list, json_pack("{so sI sI sI sI sI sf sb so ss so si}", "name", text(d->name), "items",
+            list, json_pack("{so sI sI sI sI sI sf sb so ss so si}", "name", json_text(d->name), "items",
                             (json_int_t)d->items, "chunks", (json_int_t)d->chunks, "bytes_up", (json_int_t)d->bytes_up,
                             "bytes_down", (json_int_t)d->bytes_down, "peak_bytes", (json_int_t)d->peak_bytes,
-                            "busy_seconds", d->busy_seconds, "lost", (int)d->lost, "why_idle", text(d->why_idle), "id",
-                            d->id, "why_stand_in", text(d->why_stand_in), "rank", (int)d->rank));
+                            "busy_seconds", d->busy_seconds, "lost", (int)d->lost, "why_idle", json_text(d->why_idle),
+                            "id", d->id, "why_stand_in", json_text(d->why_stand_in), "rank", (int)d->rank));
     }
     return failed;
 }
@@ -88,10 +76,10 @@ yoke_status write_report(const yoke_report *r, const char *path) {
     int failed = add_devices(devices, r->devices, r->device_count) | add_devices(ranks, r->ranks, r->rank_count);
     for (uint32_t i = 0; i < r->param_count; i++)
         failed |= json_array_append_new(
-            params, json_pack("{so ss}", "name", text(r->params[i]->name), "class", r->params[i]->class_name));
-    json_t *all = json_pack("{sf so so si so so so}", "seconds", r->seconds, "why_whole", text(r->why_whole), "warning",
-                            text(r->warning), "split_dimension", (int)r->split_dimension, "devices", devices, "ranks",
-                            ranks, "params", params);
+            params, json_pack("{so ss}", "name", json_text(r->params[i]->name), "class", r->params[i]->class_name));
+    json_t *all = json_pack("{sf so so si so so so}", "seconds", r->seconds, "why_whole", json_text(r->why_whole),
+                            "warning", json_text(r->warning), "split_dimension", (int)r->split_dimension, "devices",
+                            devices, "ranks", ranks, "params", params);
     char *written = all && !failed ? json_dumps(all, JSON_INDENT(1) | JSON_REAL_PRECISION(9)) : NULL;
     yoke_status status = written ? file_replace(path, written, strlen(written), "\n", 1) : fail_memory();
     free(written);

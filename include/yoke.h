@@ -117,6 +117,35 @@ YOKE_EXPORT void *yoke_locked_alloc(yoke_context *context, uint64_t bytes);
 /* No launch may still use the memory. NULL is fine. */
 YOKE_EXPORT void yoke_locked_free(yoke_context *context, void *memory);
 
+/* ---- Speeds ---- */
+
+/* Zero where a figure does not apply. docs/measuring.md has the method. */
+typedef struct yoke_speeds {
+    uint32_t size;
+    uint32_t reserved;
+    double single_flops, double_flops;   /* operations a second; a multiply-add is two */
+    double memory_bandwidth;             /* bytes a second that a kernel reads from the device's memory */
+    double up_bandwidth, down_bandwidth; /* bytes a second to a discrete device and from it, page-locked */
+    double launch_seconds;               /* a whole yoke_run() of an empty kernel */
+    double queued_seconds;               /* from queueing a kernel to its start, as an OpenCL driver reports it */
+} yoke_speeds;
+
+/* Fills *speeds, whose size the caller sets. Blocks for a second or two, and replaces this thread's last report. Other
+ * work on the machine lowers the figures. */
+YOKE_EXPORT yoke_status yoke_device_measure(yoke_context *context, uint32_t index, yoke_speeds *speeds);
+
+typedef enum yoke_figure {
+    YOKE_BY_SINGLE_FLOPS = 1,
+    YOKE_BY_DOUBLE_FLOPS,
+    YOKE_BY_MEMORY, /* its bandwidth */
+    YOKE_BY_LINK,   /* up and down; a device that shares host memory is best */
+    YOKE_BY_LATENCY /* of a launch */
+} yoke_figure;
+
+/* Measures one yoke_figure as above, and fills `ranked` with all yoke_device_count() entries, best first, ready for
+ * yoke_open_devices(). A device that is lost or cannot run the kernels comes last; if all do, the call fails. */
+YOKE_EXPORT yoke_status yoke_device_rank(yoke_context *context, uint32_t figure, const yoke_device_info **ranked);
+
 /* ---- Programs ---- */
 
 typedef enum yoke_math {

@@ -219,6 +219,10 @@ struct backend {
     yoke_status (*begin_timing)(queue *q, size_t index);
     yoke_status (*end_timing)(queue *q, size_t index);
     bool (*read_times)(queue *q, period *times, size_t count);
+
+    /* The mean time from queueing a kernel to its start, over `budget` seconds of tries. NULL: the driver does not say.
+     */
+    yoke_status (*time_queueing)(driver *d, double budget, double *mean);
 };
 
 typedef struct device_catalog {

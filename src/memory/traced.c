@@ -57,6 +57,9 @@ static void stop(driver *d) {
 
 static void give_handles(driver *d, yoke_handles *out) { ON_DRIVER(d, give_handles, out); }
 static yoke_status await_caller(driver *d) { return ON_DRIVER(d, await_caller); }
+static yoke_status time_queueing(driver *d, double budget, double *mean) {
+    return ON_DRIVER(d, time_queueing, budget, mean);
+}
 
 static yoke_status note_compiling(const traced_driver *d, const char *what, double start, yoke_status status) {
     char name[96];
@@ -219,7 +222,7 @@ yoke_status device_trace(device *d, uint32_t index) {
     if (!(d->tracks = timeline_group(name))) return YOKE_ERROR_MEMORY;
     *b = *d->backend;
 #define WRAP(slot) (b->slot = b->slot ? (slot) : NULL)
-    WRAP(start), WRAP(stop), WRAP(give_handles), WRAP(await_caller);
+    WRAP(start), WRAP(stop), WRAP(give_handles), WRAP(await_caller), WRAP(time_queueing);
     WRAP(build), WRAP(release_module), WRAP(list_kernels), WRAP(query_limits);
     WRAP(allocate), WRAP(release_buffer), WRAP(allocate_locked), WRAP(release_locked);
     WRAP(open_queue), WRAP(close_queue), WRAP(upload), WRAP(download), WRAP(fill), WRAP(copy), WRAP(follow);

@@ -104,6 +104,9 @@ yoke_status opencl_end_timing(queue *q, size_t index);
 bool opencl_read_times(queue *q, period *times, size_t count);
 void opencl_stop_timing(queue *q);
 
+/* queueing.c */
+yoke_status opencl_time_queueing(driver *d, double budget, double *mean);
+
 /* module.c */
 typedef struct opencl_kernel {
     struct opencl_kernel *next;

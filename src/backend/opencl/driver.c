@@ -189,4 +189,5 @@ const backend opencl_backend = {
     .begin_timing = opencl_begin_timing,
     .end_timing = opencl_end_timing,
     .read_times = opencl_read_times,
+    .time_queueing = opencl_time_queueing,
 };
