@@ -104,7 +104,8 @@ yoke_status read_command(int argc, char **argv, const char *allowed, command *c)
     for (int at = 1, letter; (letter = getopt_long(argc, argv, "-:D:I:", options, NULL)) != -1; at = optind) {
         if (letter == ':') return fail(YOKE_ERROR_ARGUMENT, "%s needs a value", argv[at]);
         if (letter != 1 && !strchr(allowed, letter))
-            return fail(YOKE_ERROR_ARGUMENT, "'yoke %s' has no option %s. See 'yoke --help'.", argv[0], argv[at]);
+            return fail(YOKE_ERROR_ARGUMENT, "'yoke %s' has no option %s. See 'yoke %s --help'.", argv[0], argv[at],
+                        argv[0]);
         TRY(read_option(c, letter, optarg));
     }
     c->rest = (const char *const *)argv + optind;

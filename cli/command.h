@@ -33,7 +33,9 @@ yoke_status check_file(const command *c);
 yoke_status generate_files(const command *c);
 yoke_status run_kernel(const command *c);
 
+/* help.c */
+extern const char general_help[], devices_help[], bench_help[], check_help[], gen_help[], run_help[];
+
 /* report.c */
-yoke_status run_with_progress(yoke_cluster *cluster, yoke_program *program, yoke_launch launch);
 void summarise(const yoke_report *report);
 yoke_status write_report(const yoke_report *report, const char *path);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/thread.h"
+#include "progress.h"
 
 /* It has a folder of its own beside the target, so that removing that catches whatever its writer has made. */
 typedef struct draft {
@@ -30,6 +31,7 @@ static void remove_for_good(const char *folder) {
 /* Nothing waits for the launch, whose chunk may never end. Dying of the signal itself lets a shell's loop stop too. */
 void stop_if_signalled(void) {
     if (!signalled) return;
+    progress_stop();
     lock(&guard);
     for (size_t i = 0; i < drafts.count; i++) remove_for_good(drafts.items[i].folder);
     remove_for_good(temporary);
@@ -53,6 +55,7 @@ static void on_stop(int number) {
 
 /* As after a kernel's wild pointer on the CPU. */
 static void on_crash(int number) {
+    progress_wipe();
     if (temporary) rmdir(temporary);
     signal(number, SIG_DFL);
     raise(number);

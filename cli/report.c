@@ -1,32 +1,8 @@
-/* The progress and report of a launch: for people on standard error, and as JSON. */
+/* The report of a launch: for people on standard error, and as JSON. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "json.h"
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-/* The cursor goes back to the start of the line, so that the kernel's printf overwrites the figure. */
-static void show_progress(void *user, uint64_t done, uint64_t items) {
-    double *due = user, now = seconds_now();
-    if (now < *due) return;
-    fprintf(stderr, "%3d%%\r", (int)(100 * done / items));
-    *due = now + 0.1;
-}
-
-/* A short launch shows nothing. What comes next on standard error is longer than the figure, and covers it. */
-yoke_status run_with_progress(yoke_cluster *cluster, yoke_program *program, yoke_launch launch) {
-    double due = seconds_now() + 0.5;
-    launch.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
-    launch.user = &due;
-    return cluster ? yoke_private_cluster_run(cluster, program, &launch) : yoke_run(program, &launch);
-}
 
 static void print_bytes(uint64_t bytes, const char *direction) {
     double amount = (double)bytes;

@@ -3,6 +3,7 @@
 
 #include "command.h"
 #include "output.h"
+#include "progress.h"
 #include "value.h"
 
 typedef struct job {
@@ -109,6 +110,18 @@ static yoke_status read_arguments(job *j) {
     return list_outputs(j);
 }
 
+static yoke_status repeat_launch(const job *j, yoke_program *program, yoke_launch *description) {
+    yoke_status status = YOKE_OK;
+    progress_attach(description, j->command->repeat);
+    for (uint64_t i = 0; i < j->command->repeat && !status; i++) {
+        status =
+            j->cluster ? yoke_private_cluster_run(j->cluster, program, description) : yoke_run(program, description);
+        progress_next_repeat();
+    }
+    progress_stop();
+    return status;
+}
+
 static yoke_status launch(job *j, yoke_program *program) {
     const command *c = j->command;
     TRY(read_arguments(j));
@@ -127,7 +140,7 @@ static yoke_status launch(job *j, yoke_program *program) {
     memcpy(description.local, c->local, sizeof c->local);
     memcpy(description.offset, c->offset, sizeof c->offset);
     j->has_launched = true;
-    for (uint64_t i = 0; i < c->repeat; i++) TRY(run_with_progress(j->cluster, program, description));
+    TRY(repeat_launch(j, program, &description));
     if (!yoke_last_report()) return YOKE_ERROR_MEMORY;
     summarise(yoke_last_report());
     return write_outputs(j->outputs.items, j->outputs.count);
@@ -174,7 +187,7 @@ static yoke_status serve_root(const command *c, yoke_program *program, yoke_clus
 
 yoke_status run_kernel(const command *c) {
     if (c->words.count < 2 || strchr(c->words.items[1], '='))
-        return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs a file and a kernel's name. See 'yoke --help'.");
+        return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs a file and a kernel's name. See 'yoke run --help'.");
     if (!c->has_global) return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs --global, the number of work-items");
     TRY(guard_outputs());
     if (c->trace) TRY(timeline_open(NULL));

@@ -22,6 +22,18 @@ char *emit_program(const yoke_program *program, const char *language, const char
 /* Stores a number as an integer type, float or double. False if it does not fit. */
 bool convert_number(const yoke_arg *number, uint32_t type, char *out);
 
+typedef struct launch_progress {
+    uint64_t items; /* that have run, also those that wait to commit */
+    uint32_t count;
+    struct {
+        const char *id;
+        uint64_t items;
+    } devices[256];
+} launch_progress;
+
+/* Only within a launch's progress callback. */
+void read_progress(launch_progress *out);
+
 typedef struct generation {
     const char *file, *folder;
     const char *flags_file;      /* more of the compiler's flags, one to a line; or NULL */

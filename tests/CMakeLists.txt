@@ -9,7 +9,7 @@ target_include_directories(test_support PUBLIC ../include)
 target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA yoke_warnings Threads::Threads m)
 
 # These see only what a user's program sees.
-foreach(suite ranges classes declared launches programs guest cpu kept flow pitfalls)
+foreach(suite ranges classes declared launches programs guest cpu kept flow pitfalls measure)
   add_executable(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE test_support yoke)
   add_test(NAME ${suite} COMMAND test_${suite})
@@ -28,6 +28,7 @@ target_link_libraries(from_cpp PRIVATE yoke_static yoke_warnings)
 add_test(NAME from_cpp COMMAND from_cpp)
 
 add_test(NAME command COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_command.py)
+add_test(NAME terminal COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_terminal.py)
 
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
 file(MAKE_DIRECTORY ${locales})

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import resource
 import shutil
 import signal
@@ -73,17 +72,6 @@ class Run(InFolder):
         self.assertEqual(report["params"], [{"name": "x", "class": "window"}, {"name": "y", "class": "window"}])
         self.assertIsNone(report["why_whole"])
         self.assertIn("66.7%  sim 0: 2 chunks, 32 B up, 16 B down\n", self.summary)
-
-    def test_a_long_launch_shows_progress_only_on_a_terminal(self):
-        args = ["run", "k.cl", "saxpy", "--global", "9000", "a=1", "x=zeros:9000", "y=zeros:9000"]
-        self.call("yoke", *args, YOKE_DEVICES="sim:rate=9K")
-        self.assertRegex(self.summary, r"\A9000 items in .*\n.*72.0 kB up")
-        ours, theirs = pty.openpty()
-        with open(ours, "rb", 0) as terminal, open(theirs, "wb") as stderr:
-            subprocess.run(
-                [BUILD / "yoke", *args, "--devices", "sim:rate=9K"], cwd=self.folder, stderr=stderr, check=True
-            )
-            self.assertRegex(terminal.read(4096), rb"\d%\r")
 
     def test_structs_vectors_and_shared_arrays(self):
         (self.folder / "one.bin").write_bytes(np.int32([100, 0]).tobytes())
@@ -454,6 +442,44 @@ class Examples(InFolder):
         self.assertIn("sim 1 (orange)", self.call("examples/mandelbrot", "m.png", YOKE_DEVICES="sim,sim"))
         picture = (self.folder / "m.png").read_bytes()
         self.assertEqual((picture[1:4], picture[16:24]), (b"PNG", np.array([1920, 1200], ">u4").tobytes()))
+
+
+class Bench(InFolder):
+    def test_the_table(self):
+        heading, units, row = self.call("yoke", "bench", "--devices", "cpu:mem=8M").splitlines()
+        self.assertEqual((heading.split()[:3], units.split()[2]), (["single", "double", "memory"], "GB/s"))
+        self.assertRegex(row, r"^cpu:0( +[\d.]+){3} +- +- +[\d.]+ +-  \S")
+
+    def test_a_device_that_fails_leaves_the_others_figures(self):
+        with self.start("yoke", "bench", "--json", "--devices", "sim:lose=1,sim:link=2M:mem=1M") as process:
+            out, err = process.communicate()
+        self.assertEqual(process.returncode, 1)
+        self.assertRegex(err, r"(?s)cannot measure sim 0: .*lost.*1 of 2")
+        lost, slow = json.loads(out)["devices"]
+        self.assertEqual((lost["id"], lost["single_gflops"], slow["error"]), ("sim:0", None, None))
+        self.assertIn("lost", lost["error"])
+        self.assertTrue(0 < slow["up_gbps"] <= 0.002 and slow["double_gflops"] > 0 and slow["launch_us"] > 0, slow)
+
+    def test_wrong_calls(self):
+        self.assertIn("use --devices", self.call("yoke", "bench", "gpu", status=2))
+        self.assertIn("See 'yoke bench --help'", self.call("yoke", "bench", "--trace", "t.json", status=2))
+
+
+class Help(InFolder):
+    def test_each_verb_has_its_own_and_the_examples_run(self):
+        shutil.copy(Path(__file__).parent.parent / "examples/saxpy.cl", self.folder)
+        for verb in ("", "devices", "bench", "check", "gen", "run"):
+            text = self.call("yoke", *verb.split(), "--help")
+            self.assertIn(f"Usage: yoke {verb}", text)
+            self.assertEqual(self.call("yoke", "help", *verb.split()), text)
+            examples = [line.split() for line in text.split("Examples:\n")[1].splitlines()]
+            self.assertGreater(len(examples), 1)
+            for example in examples:
+                with self.subTest(example):
+                    self.call(*example, YOKE_DEVICES="cpu:mem=8M")
+
+    def test_a_verb_that_does_not_exist(self):
+        self.assertIn("'walk' is not a command", self.call("yoke", "walk", "--help", status=2))
 
 
 class Symbols(unittest.TestCase):

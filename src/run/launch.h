@@ -258,6 +258,9 @@ void disclaim_kept(const share *s, chunk c); /* which has run, and will not comm
 yoke_status spans_to_write_through(const share *s, size_t region, chunk c, span_list *out);
 void spoil_kept(const launch *l);
 
+/* progress.c */
+extern _Thread_local launch *calling_back; /* while its callbacks run on this thread */
+
 /* report.c */
 yoke_device_report report_of(const share *s); /* it points into the launch */
 void publish_report(const launch *l);

@@ -114,6 +114,7 @@ void tell_caller(share *s, const chunk *committed, size_t count, printed_text *t
     lock(&l->callbacks);
     bool was_in_callback = in_callback;
     in_callback = true;
+    calling_back = l;
     deliver_prints(l, text);
     for (size_t i = 0; l->options.chunk_done && i < count; i++) {
         dispatch d = dispatch_for(s, committed[i], NULL);
@@ -122,6 +123,7 @@ void tell_caller(share *s, const chunk *committed, size_t count, printed_text *t
     }
     if (l->options.progress && items_run > l->items_reported)
         l->options.progress(l->options.user, l->items_reported = items_run, l->items);
+    calling_back = NULL;
     in_callback = was_in_callback;
     unlock(&l->callbacks);
 }

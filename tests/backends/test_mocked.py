@@ -1,5 +1,6 @@
 """The CUDA back end without a card: a mock driver, and the real NVRTC."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -138,6 +139,11 @@ class WithNvrtc(Mocked):
     def test_two_cards_run_at_once(self):
         _, report = self.launch(*SIX, "--devices", "cuda", "--chunks", "2", MOCK_MEET="1")
         self.assertEqual([device["items"] for device in report["devices"]], [3, 3])
+
+    def test_the_measuring_kernels_compile_and_stay_on_the_card(self):
+        self.assertRegex(self.yoke("bench", "--devices", "cuda:0:mem=8M", YOKE_TRACE="t"), r"cuda:0( +[\d.e+]+){6} +-")
+        names = [event["name"] for event in json.loads((self.folder / "t").read_text())["traceEvents"]]
+        self.assertNotIn("pack", names[names.index("read4") : names.index("nothing")])
 
     def test_waiting_burns_no_core(self):
         self.check_waiting_sleeps("cuda:0")

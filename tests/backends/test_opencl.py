@@ -125,6 +125,9 @@ class AsGpu(WithCommand):
         self.env["OPENCL_LAYERS"] = str(BUILD.resolve() / "tests/backends/libmock_layer.so")
         need(" gpu, " in self.yoke("devices", "--devices", "portable"), "opencl-layers")
 
+    def test_it_has_every_figure(self):
+        self.assertRegex(self.yoke("bench", "--devices", "portable:mem=8M"), r"opencl:\d( +[\d.]+){7}  ")
+
     def test_the_cpu_takes_over_where_no_kernel_is_to_blame(self):
         self.assertEqual(self.launch(*self.SIX, "--chunks", "2")[1]["devices"][0]["items"], 3)
         for failure in (

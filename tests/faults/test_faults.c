@@ -35,6 +35,32 @@ static void any_allocation_may_fail(void **unused) { (void)unused, fail_each(&fa
 static void any_call_may_fail(void **unused) { (void)unused, fail_each(&faults.call, YOKE_ERROR_DEVICE); }
 static void any_call_may_lack_memory(void **unused) { (void)unused, fail_each(&faults.call, YOKE_ERROR_MEMORY); }
 
+static yoke_status trace_and_rank(void) {
+    const yoke_device_info *ranked[2];
+    yoke_context *c = yoke_open("sim:mem=64K,cpu");
+    yoke_status status = c ? attempt(c, works) : yoke_error_status();
+    if (!status) status = yoke_device_rank(c, YOKE_BY_LINK, ranked);
+    faults.allocation = 0;
+    assert_true(status || ranked[0]->kind == YOKE_CPU);
+    yoke_close(c);
+    return status;
+}
+
+/* Last, because a trace stays on. */
+static void so_may_those_of_a_trace_or_a_ranking(void **unused) {
+    (void)unused;
+    long failures = 0;
+    setenv("YOKE_TRACE", scratch_path("trace.json"), true);
+    for (long n = 1, untouched = 0; untouched < 3; n++) {
+        faults = (fault_plan){.allocation = n};
+        yoke_status status = trace_and_rank();
+        if (status && (status != YOKE_ERROR_MEMORY || !faults.has_struck)) fail_msg("%ld: %s", n, yoke_error());
+        untouched = faults.has_struck ? 0 : untouched + 1;
+        failures += status != YOKE_OK;
+    }
+    assert_true(failures > 20);
+}
+
 static void count_loss(void *counts, uint32_t device, const char *why) {
     ((atomic_int *)counts)[device] += strstr(why, "lost") ? 1 : 100;
 }
@@ -153,7 +179,8 @@ int main(int argc, char **argv) {
                                        cmocka_unit_test(others_take_over_from_lost_devices),
                                        cmocka_unit_test(any_call_may_fail),
                                        cmocka_unit_test(any_call_may_lack_memory),
-                                       cmocka_unit_test(any_allocation_may_fail)};
+                                       cmocka_unit_test(any_allocation_may_fail),
+                                       cmocka_unit_test(so_may_those_of_a_trace_or_a_ranking)};
     if (argc > 1) cmocka_set_test_filter(argv[1]);
     yoke_context *warm = open_or_fail("cpu"); /* which keeps the kernels loaded */
     assert_ok(yoke_program_build(compile_or_fail(warm, work_source, NULL)));

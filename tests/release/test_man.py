@@ -11,7 +11,8 @@ OPTION = r"(?<![\w-])(?:--[a-z][a-z-]*|-[A-Z]\b)"
 class ManPage(InScratch):
     def setUp(self):
         super().setUp()
-        self.usage = self.call(BUILD / "yoke", "--help")
+        self.verbs = set(re.findall(r"^  ([a-z]+)  ", self.call(BUILD / "yoke", "--help"), re.M))
+        self.usage = "".join(self.call(BUILD / "yoke", verb, "--help").split("Examples:")[0] for verb in self.verbs)
         self.page = self.call("groff", "-man", "-Tascii", "-P-cbou", "-rLL=300n", ROOT / "docs/yoke.1")
 
     def entries(self, section):
@@ -23,9 +24,8 @@ class ManPage(InScratch):
         self.assertEqual(self.call("groff", "-man", "-Tutf8", "-ww", "-z", ROOT / "docs/yoke.1"), "")
 
     def test_each_verb_has_an_entry(self):
-        verbs = set(re.findall(r"^ +yoke ([a-z]+)", self.usage, re.M))
-        self.assertIn("run", verbs)
-        self.assertEqual(set(self.entries("COMMANDS")), verbs)
+        self.assertIn("run", self.verbs)
+        self.assertEqual(set(self.entries("COMMANDS")), self.verbs)
 
     def test_each_option_has_an_entry(self):
         options = set(re.findall(OPTION, self.usage)) | {"--help", "--version"}
