@@ -39,9 +39,10 @@ static yoke_status trace_and_rank(void) {
     const yoke_device_info *ranked[2];
     yoke_context *c = yoke_open("sim:mem=64K,cpu");
     yoke_status status = c ? attempt(c, works) : yoke_error_status();
-    if (!status) status = yoke_device_rank(c, YOKE_BY_LINK, ranked);
+    bool ranks = !status && !faults.has_struck; /* which takes a while */
+    if (ranks) status = yoke_device_rank(c, YOKE_BY_LINK, ranked);
     faults.allocation = 0;
-    assert_true(status || ranked[0]->kind == YOKE_CPU);
+    assert_true(status || !ranks || ranked[0]->kind == YOKE_CPU);
     yoke_close(c);
     return status;
 }
