@@ -52,6 +52,26 @@ static bool exit_while_running(void) {
                                                                 YOKE_ARGS(yoke_host(x, 1000000))));
 }
 
+/* The tasks would take 20 s in all. Those that exit() finds waiting must be cancelled, not run. */
+static void refuse_many(void *count, yoke_status status, uint32_t device) {
+    (void)device;
+    if (!status && ++*(_Atomic int *)count > 30) _exit(1);
+}
+
+static bool exit_with_tasks_waiting(void) {
+    static float x[200][100];
+    static _Atomic int count;
+    static yoke_pool *volatile pool;
+    yoke_program *program = compile_on("sim:rate=1K");
+    pool = yoke_pool_create(left_open, NULL, 0);
+    bool is_queued = computes(program);
+    for (size_t i = 0; i < COUNT(x); i++)
+        is_queued &= !yoke_pool_submit(pool, program,
+                                       YOKE_LAUNCH(.kernel = "k", .global = {100}, YOKE_ARGS(yoke_host(x[i], 100))),
+                                       YOKE_TASK(.done = refuse_many, .user = &count));
+    return is_queued;
+}
+
 static bool exit_while_compiling(void) {
     static float x[100];
     setenv("POCL_KERNEL_CACHE", "0", 1);
@@ -93,8 +113,8 @@ static void child_succeeds(void **body) { assert_int_equal(in_child(*(bool (**)(
     }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {IN_CHILD(fork_after_use), IN_CHILD(exit_while_running),
-                                       IN_CHILD(exit_while_compiling), IN_CHILD(keeps_signal_handlers),
-                                       IN_CHILD(ignores_a_decimal_comma)};
+    const struct CMUnitTest tests[] = {IN_CHILD(fork_after_use),          IN_CHILD(exit_while_running),
+                                       IN_CHILD(exit_with_tasks_waiting), IN_CHILD(exit_while_compiling),
+                                       IN_CHILD(keeps_signal_handlers),   IN_CHILD(ignores_a_decimal_comma)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

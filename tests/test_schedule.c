@@ -141,6 +141,21 @@ static void a_first_chunk_is_as_large_as_the_device_looks(void **unused) {
     assert_int_equal(chunk_units(schedule_take(&s, 1, 0)), 99000);
 }
 
+static void cores_that_stage_do_not_count_for_the_cpu(void **unused) {
+    (void)unused;
+    pace cpu = {0};
+    schedule s = schedule_start(100000000, &cpu, 1);
+    schedule_join(&s, 0, (appetite){1, 1, 1, s.units, .rate = 16e6});
+    chunk wide = schedule_take(&s, 0, 0);
+    schedule_lend(&s, 0, 15.0 / 16);
+    schedule_done(&s, 0, wide, 0.05);
+    chunk narrow = schedule_take(&s, 0, 0.05);
+    assert_int_equal(chunk_units(wide), 800000);
+    assert_int_equal(chunk_units(narrow), 50000);
+    schedule_done(&s, 0, narrow, 0.1);
+    assert_float_equal(850000 / (cpu.busy_seconds - cpu.lent_seconds), 16e6, 10);
+}
+
 /* Each launch's work is `drift` times the one before's. */
 static unsigned search_groups(const double costs[GROUP_SHAPES], double drift, unsigned *trials) {
     group_search g = {0};
@@ -171,6 +186,7 @@ int main(void) {
         cmocka_unit_test(no_chunk_outlasts_a_watchdog),
         cmocka_unit_test(many_stagers_do_not_hoard_long_chunks),
         cmocka_unit_test(a_first_chunk_is_as_large_as_the_device_looks),
+        cmocka_unit_test(cores_that_stage_do_not_count_for_the_cpu),
         cmocka_unit_test(the_search_for_a_local_size_ends_at_a_clear_winner),
         cmocka_unit_test(history_settles_on_the_fastest_and_follows_change),
     };

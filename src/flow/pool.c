@@ -193,7 +193,7 @@ yoke_status yoke_pool_add_devices(yoke_pool *p, const char *selector) {
     yoke_status status = YOKE_OK;
     lock(&p->monitor);
     for (uint32_t i = 0; i < p->context->device_count && !status; i++) {
-        if (!chosen[i] || p->is_active[i]) continue;
+        if (!chosen[i] || p->is_active[i] || p->context->devices[i].spec.is_remote) continue;
         p->devices[i] = (pool_device){p, i};
         for (int k = p->context->devices[i].spec.info.shares_host_memory ? 1 : WORKERS_WITH_LINK; k-- && !status;) {
             status = pool_run(work, &p->devices[i]);

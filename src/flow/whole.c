@@ -5,13 +5,10 @@ yoke_status check_whole(const launch *l, const char *owner) {
     return fail(YOKE_ERROR_ARGUMENT, "a %s's launch runs whole on one device, so it takes no chunks or shares", owner);
 }
 
-static bool has_images(const device_spec *spec) { return spec && spec->has_images; }
-
 bool can_run_on(const launch *l, uint32_t index) {
-    const device *d = &l->program->context->devices[index];
-    if (!launch_may_use(l, index) || d->is_broken || !program_may_build(l->program, index)) return false;
-    if (l->has_images && !has_images(&d->spec) && !has_images(d->spec.stand_in)) return false;
-    return !check_reach(l, d) && !check_group(l, &d->spec);
+    const share *s = &l->shares[index];
+    return launch_may_use(l, index) && !s->device->spec.is_remote && program_may_build(l->program, index) &&
+           !check_device(s);
 }
 
 void confine(launch *l, uint32_t first, const bool *allowed) {

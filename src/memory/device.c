@@ -73,6 +73,13 @@ void device_stop(device *d) {
     failure_clear(&d->broken);
 }
 
+static void open_channels(device *d, unsigned count) {
+    channel *c;
+    if (!count || channel_take(d, &c)) return;
+    open_channels(d, count - 1);
+    channel_give(d, c);
+}
+
 void device_stock(device *d) {
     char *stock;
     unsigned slots = 2 * d->most_stagers;
@@ -83,6 +90,7 @@ void device_stock(device *d) {
         d->stock = stock;
         d->stock_left = slots;
         unlock(&d->monitor);
+        open_channels(d, slots);
     }
     unlock(&d->starting);
 }

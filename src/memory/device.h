@@ -66,7 +66,7 @@ void device_break(device *d);
 /* After a failure, which stays the thread's latest: tries the device, and breaks it if it no longer answers. */
 bool device_is_lost(device *d);
 
-/* Makes the slots for a full set of stagers in one go, which costs a fraction of making each in mid-launch. Blocks. */
+/* Makes the slots and queues for all stagers in one go, at a fraction of their cost in mid-launch. Blocks. */
 void device_stock(device *d);
 
 /* Around a run of calls that only enqueue. */

@@ -20,12 +20,14 @@ static bool can_do_without(const launch *l) {
     return false;
 }
 
-void let_doze(launch *l) {
+bool let_doze(launch *l) {
+    bool any = false;
     for (share *s = l->shares; s < l->shares + l->device_count; s++) {
         if (is_worth_starting(s->device, 0) || preference(l, s) <= 0 || !can_do_without(l)) continue;
-        s->is_dozing = true;
-        l->may_wake |= launch_splits(l);
+        any = s->is_dozing = true;
     }
+    l->may_wake = any && launch_splits(l);
+    return any;
 }
 
 void wake_if_due(launch *l, double now) {

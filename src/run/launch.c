@@ -50,9 +50,12 @@ static launch *new_launch(yoke_program *p, const yoke_kernel_info *kernel, const
     l->shares = carve(&cursor, devices, sizeof(share));
     l->schedule = schedule_start(0, carve(&cursor, devices, sizeof(pace)), devices);
     placement *placements = carve(&cursor, devices * params, sizeof(placement));
-    for (uint32_t i = 0; i < devices; i++)
-        l->shares[i] =
-            (share){.launch = l, .device = &p->context->devices[i], .index = i, .placements = placements + i * params};
+    for (uint32_t i = 0; i < devices; i++) {
+        share *s = &l->shares[i];
+        s->launch = l;
+        s->device = &p->context->devices[s->index = i];
+        s->placements = placements + i * params;
+    }
     return l;
 }
 
@@ -196,9 +199,14 @@ void launch_settle(launch *l) {
     if (l->is_stopping || l->items_committed == l->items) end(l);
 }
 
+/* Pools and pipelines would go on starting launches, on arrays that may have gone with main(). */
+static atomic_bool is_exiting;
+
 static void quiesce(void) {
+    is_exiting = true;
     stop_launches(NULL);
     pool_drain(10);
+    is_exiting = false;
 }
 
 /* Starts a leader for each share of the line-up, except one for the caller to lead if it means to wait anyway. The
@@ -241,6 +249,7 @@ static share *submit(launch *l, bool caller_helps) {
     l->is_waiting = true;
     l->submitted_at = os_now();
     yoke_status entered = order_enter(l);
+    if (is_exiting) entered = fail(YOKE_ERROR_CANCELLED, "the process is exiting");
     lock(&l->monitor);
     if (entered) launch_fail(l);
     share *own = !--l->blockers && !l->has_ended ? begin(l, caller_helps) : NULL;

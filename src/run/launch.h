@@ -71,7 +71,8 @@ typedef struct share {
     bool defers;        /* its chunks commit together when it leaves */
     bool commits_early; /* but part of each is final at once, so they cannot be redone */
 
-    unsigned workers, retiring, peak_workers;
+    unsigned workers, retiring;
+    unsigned usual_workers; /* the most; or, where devices vie for cores, the latest */
     LIST(chunk) uncommitted;
     printed_text unprinted;
     double staging_seconds;
@@ -162,6 +163,7 @@ uint64_t items_in(const launch *l, chunk c);
 /* lineup.c */
 yoke_status chosen_devices(const yoke_program *p, const yoke_launch *options, bool *chosen);
 variant *variant_among(const yoke_program *p, const bool *chosen, const bool *allowed);
+yoke_status check_device(const share *s);           /* as far as is known without building */
 void choose_lineup(launch *l);                      /* marks its shares SHARE_PREPARING */
 share *strongest_share(launch *l);                  /* that is not out */
 double preference(const launch *l, const share *s); /* above 0 if the device can take part */
@@ -175,7 +177,7 @@ unsigned choose_group_shape(share *s);
 void learn_from(launch *l);
 
 /* dozing.c; the caller holds the monitor */
-void let_doze(launch *l);
+bool let_doze(launch *l); /* whether any device does */
 void wake_if_due(launch *l, double now);
 void count_dozing(const launch *l);
 

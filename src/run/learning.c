@@ -59,10 +59,12 @@ static bool has_free_groups(const share *s) {
     return s->device->spec.info.kind == YOKE_GPU && !s->launch->has_groups && s->launch->can_cut;
 }
 
-/* Only launches of one line-up can be compared. */
-static bool can_try_groups(const launch *l, const history *h) {
-    return !l->is_in_convoy && !l->first_choice && !l->narrowed &&
-           (l->has_kept || l->schedule.is_fixed || l->lineup == h->best);
+/* Only launches of one line-up can be compared, and those of a device alone are the steadiest. */
+static bool can_try_groups(const share *s, const history *h) {
+    const launch *l = s->launch;
+    if (l->is_in_convoy || l->first_choice || l->narrowed) return false;
+    if (l->has_kept || l->schedule.is_fixed) return true;
+    return history_needs_others(h, s->index) ? l->schedule.is_shared : l->lineup == s->index;
 }
 
 unsigned choose_group_shape(share *s) {
@@ -70,7 +72,7 @@ unsigned choose_group_shape(share *s) {
     if (!has_free_groups(s)) return 0;
     const history *h = open_history(l);
     const group_search *g = h ? &h->lineups[s->index].groups : NULL;
-    unsigned shape = !g ? 0 : can_try_groups(l, h) ? groups_choose(g) : g->best;
+    unsigned shape = !g ? 0 : can_try_groups(s, h) ? groups_choose(g) : g->best;
     unlock(&l->memory->monitor);
     return shape;
 }
@@ -79,16 +81,17 @@ unsigned choose_group_shape(share *s) {
 static bool learn_of_device(const share *s, history *h) {
     const launch *l = s->launch;
     trials *own = &h->lineups[s->index];
-    double busy = l->schedule.devices[s->index].busy_seconds, *rate = l->has_kept ? &own->kept_rate : &own->rate;
+    const pace *p = &l->schedule.devices[s->index];
+    double busy = p->busy_seconds - p->lent_seconds, *rate = l->has_kept ? &own->kept_rate : &own->rate;
     busy = MAX(busy - 1e-9 * (double)s->fetching_nanoseconds, busy / 100);
     bool is_trial = has_free_groups(s) && s->group_shape != own->groups.best;
     bool shows_kernel = busy > SHORTEST_FOR_GROUPS && s->staging_seconds < busy;
-    if (has_free_groups(s) && can_try_groups(l, h) && (shows_kernel || is_trial))
-        groups_record(&own->groups, s->group_shape, busy / (double)s->items);
+    if (has_free_groups(s) && can_try_groups(s, h) && (shows_kernel || groups_are_open(&own->groups)))
+        history_record_groups(h, s->index, s->group_shape, busy / (double)s->items);
     double latest = (double)s->items / busy;
     /* Shares of kept arrays should follow the devices, not the noise; but a first launch runs cold. */
     if (!is_trial) *rate = l->has_kept && latest < 1.25 * *rate && latest > 0.8 * *rate ? (*rate + latest) / 2 : latest;
-    l->plan->devices[s->index].stagers = s->peak_workers;
+    l->plan->devices[s->index].stagers[l->schedule.is_shared] = s->usual_workers;
     return is_trial;
 }
 

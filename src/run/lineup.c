@@ -36,7 +36,8 @@ yoke_status chosen_devices(const yoke_program *p, const yoke_launch *o, bool *ch
     return any ? YOKE_OK : fail(YOKE_ERROR_ARGUMENT, "no device has a share above zero");
 }
 
-static yoke_status check_device(const launch *l, const share *s) {
+yoke_status check_device(const share *s) {
+    const launch *l = s->launch;
     const build *b = build_in_use(l->program, s->index);
     if (s->device->is_broken) return failure_raise(&s->device->broken);
     if (b->has_failed) return failure_raise(&b->failure);
@@ -64,7 +65,7 @@ static void rule_out(launch *l, share *s) {
         s->why_idle = failure_text(&v->failure);
     else if (v != l->variant)
         s->why_idle = "its macros make the source another program";
-    else if (check_device(l, s))
+    else if (check_device(s))
         failure_keep(&s->failure);
     else
         return;
@@ -86,21 +87,24 @@ static void fix_schedule(launch *l) {
 double preference(const launch *l, const share *s) {
     if (s->state == SHARE_OUT) return -1;
     if (l->plan->devices[s->index].refused) return 0;
-    if (s->is_dozing) return -0.5;
+    if (s->is_dozing) return -0.5; /* the last resort */
     return s->weight ? s->weight : nominal_strength(s->device);
 }
 
 share *strongest_share(launch *l) {
-    share *best = l->shares;
-    for (share *s = l->shares; s < l->shares + l->device_count; s++)
-        if (preference(l, s) > preference(l, best)) best = s;
-    return best->state == SHARE_OUT ? NULL : best;
+    share *best = NULL;
+    double most = -1;
+    for (share *s = l->shares; s < l->shares + l->device_count; s++) {
+        double own = preference(l, s);
+        if (own > most) best = s, most = own;
+    }
+    return best;
 }
 
-static void pick_by_history(launch *l) {
+static void pick_by_history(launch *l, const share *favourite) {
     bool usable[MOST_DEVICES + 1], splits = launch_splits(l), any_ready = false;
     uint32_t able = 0;
-    let_doze(l);
+    if (let_doze(l)) favourite = strongest_share(l);
     for (uint32_t i = 0; i < l->device_count; i++) {
         bool is_able = preference(l, &l->shares[i]) > 0, is_ready = build_in_use(l->program, i)->is_ready;
         usable[i] = is_able && (is_ready || !splits);
@@ -108,7 +112,7 @@ static void pick_by_history(launch *l) {
         able += is_able;
     }
     usable[l->device_count] = splits && able > 1;
-    l->lineup = strongest_share(l)->index;
+    l->lineup = favourite->index;
     choose_by_history(l, usable);
     l->schedule.is_shared = l->lineup == l->device_count;
     for (share *s = l->shares; s < l->shares + l->device_count; s++) {
@@ -145,7 +149,7 @@ void choose_lineup(launch *l) {
     }
     if (l->narrowed) return pick_all(l);
     if (!l->options.chunks && !l->options.shares)
-        return l->has_kept ? pick_near_data(l, favourite) : pick_by_history(l);
+        return l->has_kept ? pick_near_data(l, favourite) : pick_by_history(l, favourite);
     l->is_cold = true;
     if (l->footprints->why_whole)
         favourite->state = SHARE_PREPARING;

@@ -8,7 +8,7 @@
 typedef struct plan_device {
     atomic_bool refused; /* it cannot hold or run this */
     atomic_bool is_warm;
-    atomic_uint stagers; /* how many threads kept it fed last time */
+    atomic_uint stagers[2]; /* how many threads kept it fed last time: alone, and beside others */
 } plan_device;
 
 typedef struct plan {

@@ -21,7 +21,13 @@ static void count_cores(launch *l) {
     unsigned cores = 0;
     for (const share *s = l->shares; s < l->shares + l->device_count; s++)
         cores += s->workers > 1 && !s->device->spec.real ? s->workers : 0;
+    if (cores == l->cores_taken) return;
     l->cores_taken = cores;
+    for (uint32_t i = 0; i < l->device_count; i++) {
+        const device_spec *spec = &l->program->context->devices[i].spec;
+        if (spec->info.shares_host_memory && spec->needs_lowering)
+            schedule_lend(&l->schedule, i, (double)MIN(cores, spec->info.units - 1) / spec->info.units);
+    }
 }
 
 /* The caller holds the monitor. */
@@ -31,7 +37,7 @@ static void recruit(share *s) {
         s->launch->references--;
     else
         s->workers++;
-    s->peak_workers = MAX(s->peak_workers, s->workers);
+    s->usual_workers = MAX(s->usual_workers, s->workers);
     count_cores(s->launch);
 }
 
@@ -40,8 +46,8 @@ static bool staging_pays(const launch *l, const flight *f) {
     for (const share *s = l->shares; s < l->shares + l->device_count; s++) {
         const pace *p = &l->schedule.devices[s->index];
         if (s == f->share || !p->is_present || !s->device->driver->works_in_place || !p->appetite.rate) continue;
-        if (f->host_seconds / (double)chunk_units(f->chunk) > 0.5 * s->device->spec.info.units / p->appetite.rate)
-            return false;
+        double computing = s->device->spec.info.units * (1 - p->lent) / p->appetite.rate;
+        if (f->host_seconds / (double)chunk_units(f->chunk) > 0.5 * computing) return false;
     }
     return true;
 }
@@ -51,6 +57,7 @@ static void adjust_workers(worker *w, const flight *f) {
     launch *l = s->launch;
     if (s->most_workers == 1 || w->is_retiring) return;
     bool pays = staging_pays(l, f);
+    if (l->schedule.is_shared && schedule_unclaimed(&l->schedule)) s->usual_workers = s->workers - s->retiring;
     w->idle_landings = !pays || f->waited_seconds > 3 * f->host_seconds ? w->idle_landings + 1 : 0;
     if (w->idle_landings >= 3 && s->workers - s->retiring > 1) {
         w->is_retiring = true;
@@ -204,8 +211,8 @@ void start_work(share *s, double loading_seconds) {
     schedule_join(&l->schedule, s->index, a);
     l->schedule.devices[s->index].busy_seconds += loading_seconds;
     if (l->has_kept) s->fetching_nanoseconds += (int64_t)(1e9 * loading_seconds);
-    s->peak_workers = s->workers = 1;
-    unsigned wanted = a.rate ? MIN(l->plan->devices[s->index].stagers, s->most_workers) : 1;
+    s->usual_workers = s->workers = 1;
+    unsigned wanted = a.rate ? MIN(l->plan->devices[s->index].stagers[l->schedule.is_shared], s->most_workers) : 1;
     /* In a launch of few chunks there is no time to find out. */
     uint64_t chunks = schedule_left_for(&l->schedule, s->index) / a.most;
     if (a.rate && !l->schedule.is_shared && chunks <= 4UL * s->most_workers) wanted = s->most_workers;

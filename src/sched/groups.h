@@ -18,5 +18,7 @@ typedef struct group_search {
     double best_cost, challenger_cost;
 } group_search;
 
+static inline bool groups_are_open(const group_search *g) { return g->best_cost && g->tried + 1 < GROUP_SHAPES; }
+
 unsigned groups_choose(const group_search *g);
 void groups_record(group_search *g, unsigned shape, double seconds_per_item);

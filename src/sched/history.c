@@ -6,6 +6,9 @@
 /* All together must win by this much: one device alone is steadier, and leaves the others free. */
 #define TEAM_HANDICAP 1.03
 
+/* A line-up that takes less than this many times as long as the best is worth another try. */
+#define WITHIN_REACH 1.5
+
 enum { RETRY_EVERY = 32, RARE_RETRY_EVERY = 256, BURST = 3 };
 
 /* Often at first, and then rarely. A device that has idled is slow for a launch or two, so short ones come in bursts.
@@ -23,7 +26,7 @@ static double cost_of(const history *h, size_t lineup) {
 
 static bool may_win(const history *h, size_t lineup, double best_seconds, double items, bool has_team) {
     const trials *t = &h->lineups[lineup];
-    if (t->count > 1) return t->typical * items < (is_rare_retry(h, best_seconds) ? 4 : 1.5) * best_seconds;
+    if (t->count > 1) return t->typical * items < (is_rare_retry(h, best_seconds) ? 4 : WITHIN_REACH) * best_seconds;
     if (t->count) return t->typical * items < 3 * best_seconds + 10 * SHORT_LAUNCH; /* a first trial runs cold */
     if (lineup == h->device_count) return true;
     if (!t->rate) return best_seconds < (has_team ? SHORT_LAUNCH : 10 * SHORT_LAUNCH);
@@ -46,7 +49,8 @@ size_t history_choose(history *h, const bool *usable, size_t favourite, double i
     size_t first = team + h->launches / RETRY_EVERY + h->launches % RETRY_EVERY / BURST;
     for (size_t turn = 0; turn <= team; turn++) {
         size_t i = (retries ? first + turn : team + turn + h->launches / RETRY_EVERY) % (team + 1);
-        bool is_due = h->lineups[i].count < wanted || (retries && i != best);
+        bool is_tuning = groups_are_open(&h->lineups[i].groups) && !history_needs_others(h, i);
+        bool is_due = h->lineups[i].count < wanted || is_tuning || (retries && i != best);
         if (usable[i] && is_due && may_win(h, i, best_seconds, items, usable[team])) return i;
     }
     return best;
@@ -81,4 +85,17 @@ void history_record(history *h, size_t lineup, double items, double seconds) {
     t->seconds_per_item[t->count++ % TRIALS_KEPT] = each;
     if (t->count == 2 * TRIALS_KEPT) t->count = TRIALS_KEPT;
     t->typical = lower_median(t);
+}
+
+bool history_needs_others(const history *h, size_t device) {
+    const trials *team = &h->lineups[h->device_count], *own = &h->lineups[device];
+    double alone = own->count ? own->typical : own->rate ? 1 / own->rate : 0;
+    return h->best == h->device_count && team->count > 1 && alone >= WITHIN_REACH * team->typical;
+}
+
+void history_record_groups(history *h, size_t device, unsigned shape, double seconds_per_item) {
+    trials *t = &h->lineups[device];
+    unsigned before = t->groups.best;
+    groups_record(&t->groups, shape, seconds_per_item);
+    if (t->groups.best != before) t->count = h->lineups[h->device_count].count = 0; /* both are faster now */
 }

@@ -29,3 +29,7 @@ static inline size_t history_size(size_t device_count) { return sizeof(history) 
 /* `usable` has a flag for each line-up. With nothing learnt the choice is all together, or else `favourite`. */
 size_t history_choose(history *h, const bool *usable, size_t favourite, double items);
 void history_record(history *h, size_t lineup, double items, double seconds);
+void history_record_groups(history *h, size_t device, unsigned shape, double seconds_per_item);
+
+/* All together are the best, and this device alone is nowhere near. */
+bool history_needs_others(const history *h, size_t device);

@@ -49,9 +49,17 @@ void schedule_join(schedule *s, size_t device, appetite a) {
     if (p->samples)
         a.rate = p->appetite.rate;
     else
-        p->largest_done = a.rate > 0 ? a.most : 0;
+        p->largest_done = (a.rate *= 1 - p->lent) > 0 ? a.most : 0;
     p->appetite = a;
     p->is_present = true;
+}
+
+void schedule_lend(schedule *s, size_t device, double part) {
+    pace *p = &s->devices[device];
+    double change = (1 - part) / (1 - p->lent);
+    p->appetite.rate *= change;
+    p->recent_units *= change;
+    p->lent = part;
 }
 
 uint64_t schedule_unclaimed(const schedule *s) {
@@ -148,6 +156,7 @@ chunk schedule_take(schedule *s, size_t device, double now) {
         if (s->returned.count && !chunk_units(*from)) s->returned.count--;
     }
     if (!p->outstanding) p->last_event = now;
+    p->lent_at_take = p->lent;
     p->outstanding += chunk_units(taken);
     p->outstanding_chunks += chunk_units(taken) > 0;
     return taken;
@@ -158,6 +167,8 @@ void schedule_done(schedule *s, size_t device, chunk c, double now) {
     pace *p = &s->devices[device];
     double seconds = MAX(now - p->last_event, 1e-9), units = (double)chunk_units(c);
     p->busy_seconds += seconds;
+    p->lent_seconds += seconds * p->lent_at_take;
+    units *= (1 - p->lent) / (1 - p->lent_at_take); /* what it would do in that time now */
     p->last_event = now;
     p->outstanding -= chunk_units(c);
     p->outstanding_chunks -= p->outstanding_chunks > 0;

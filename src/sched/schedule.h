@@ -29,7 +29,9 @@ typedef struct pace {
     double recent_units, recent_seconds;
     double last_event; /* since when it has worked on what is outstanding */
     double busy_seconds;
-    chunk own; /* what is left of its fixed share, or of the chunk dealt to it */
+    double lent, lent_at_take; /* the part of the device that does other work */
+    double lent_seconds;       /* what that has added to `busy_seconds` */
+    chunk own;                 /* what is left of its fixed share, or of the chunk dealt to it */
     uint64_t next_deal;
 } pace;
 
@@ -53,6 +55,9 @@ void schedule_fix_shares(schedule *s, const double *weights);
 void schedule_deal(schedule *s, uint64_t chunks, const double *weights);
 
 void schedule_join(schedule *s, size_t device, appetite a);
+
+/* From its next chunk on, this part of the device does other work, and its rate changes to match. Less than 1. */
+void schedule_lend(schedule *s, size_t device, double part);
 
 /* Empty if the device should do no more, at least until its outstanding chunks are done. */
 chunk schedule_take(schedule *s, size_t device, double now);

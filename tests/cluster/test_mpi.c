@@ -170,6 +170,15 @@ static void ranks_on_one_host_divide_its_cores(void) {
     yoke_close(alone);
 }
 
+static void a_pool_uses_only_its_own_rank(void) {
+    yoke_context *own = yoke_mpi_context(cluster);
+    yoke_pool *pool = yoke_pool_create(own, NULL, 0);
+    y[N] = 0;
+    CHECK(!yoke_pool_submit(pool, program, OVER("column", YOKE_ARGS(yoke_host(y, 4UL * N))),
+                            YOKE_TASK(.on_every_device = 1)));
+    CHECK(!yoke_pool_release(pool) && y[N] == 1);
+}
+
 static void any_communicator_serves(void) {
     MPI_Comm half;
     MPI_Comm_split(MPI_COMM_WORLD, rank > 0, -rank, &half);
@@ -194,6 +203,7 @@ int main(int argc, char **argv) {
     a_message_may_pass_two_gibibytes();
     an_error_on_one_rank_returns_on_all();
     ranks_on_one_host_divide_its_cores();
+    a_pool_uses_only_its_own_rank();
     any_communicator_serves();
     yoke_mpi_close(cluster);
     MPI_Finalize();
