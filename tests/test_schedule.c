@@ -130,6 +130,26 @@ static void history_settles_on_the_fastest_and_follows_change(void **unused) {
     free(h);
 }
 
+static void trying_the_others_costs_little_and_outlasts_a_cold_start(void **unused) {
+    (void)unused;
+    const double seconds[] = {2.4e-3, 2e-3, 5e-3}, cold[] = {3.6, 1.7, 1.2};
+    history *h = calloc(1, history_size(2));
+    h->device_count = 2;
+    double total = 0;
+    size_t before = 0, streak = 0;
+    for (int launch = 0; launch < 2030; launch++) {
+        size_t chosen = history_choose(h, (bool[]){true, true, true}, 0, 1000);
+        streak = chosen == before ? streak + 1 : 0;
+        double took = seconds[before = chosen] * (chosen == 1 && streak < COUNT(cold) ? cold[streak] : 1);
+        history_record(h, chosen, 1000, took);
+        for (size_t i = 0; i < 2; i++) h->lineups[i].rate = 1000 / seconds[i];
+        total += launch < 30 ? 0 : took;
+    }
+    assert_int_equal(h->best, 1);
+    assert_in_range(1000 * total / (2000 * seconds[1]), 1000, 1050);
+    free(h);
+}
+
 static void a_first_chunk_is_as_large_as_the_device_looks(void **unused) {
     (void)unused;
     pace paces[2] = {0};
@@ -185,6 +205,7 @@ int main(void) {
         cmocka_unit_test(a_very_slow_device_holds_nothing_up),
         cmocka_unit_test(no_chunk_outlasts_a_watchdog),
         cmocka_unit_test(many_stagers_do_not_hoard_long_chunks),
+        cmocka_unit_test(trying_the_others_costs_little_and_outlasts_a_cold_start),
         cmocka_unit_test(a_first_chunk_is_as_large_as_the_device_looks),
         cmocka_unit_test(cores_that_stage_do_not_count_for_the_cpu),
         cmocka_unit_test(the_search_for_a_local_size_ends_at_a_clear_winner),

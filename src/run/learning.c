@@ -91,20 +91,17 @@ static bool learn_of_device(const share *s, history *h) {
     double latest = (double)s->items / busy;
     /* Shares of kept arrays should follow the devices, not the noise; but a first launch runs cold. */
     if (!is_trial) *rate = l->has_kept && latest < 1.25 * *rate && latest > 0.8 * *rate ? (*rate + latest) / 2 : latest;
+    own->was_held_back = !s->device->driver->works_in_place &&
+                         (s->staging_seconds > l->seconds / 10 || p->busy_seconds < 100 * s->appetite.overhead);
     l->plan->devices[s->index].stagers[l->schedule.is_shared] = s->usual_workers;
     return is_trial;
 }
 
 void learn_from(launch *l) {
     history *h = open_history(l);
-    bool computes = false, stages = false, is_trial = false;
-    for (const share *s = l->shares; h && s < l->shares + l->device_count; s++) {
-        if (!s->items || s->failure.status) continue;
-        is_trial |= learn_of_device(s, h);
-        computes |= s->device->driver->works_in_place;
-        stages |= !s->device->driver->works_in_place && s->staging_seconds > l->seconds / 10;
-    }
+    bool is_trial = false;
+    for (const share *s = l->shares; h && s < l->shares + l->device_count; s++)
+        if (s->items && !s->failure.status) is_trial |= learn_of_device(s, h);
     if (h && !l->is_cold && !is_trial) history_record(h, l->lineup, (double)l->items, l->seconds);
-    if (h) h->fights_for_host |= computes && stages;
     unlock(&l->memory->monitor);
 }

@@ -47,7 +47,7 @@ static bool staging_pays(const launch *l, const flight *f) {
         const pace *p = &l->schedule.devices[s->index];
         if (s == f->share || !p->is_present || !s->device->driver->works_in_place || !p->appetite.rate) continue;
         double computing = s->device->spec.info.units * (1 - p->lent) / p->appetite.rate;
-        if (f->host_seconds / (double)chunk_units(f->chunk) > 0.5 * computing) return false;
+        if ((f->host_seconds + f->waited_seconds) / (double)chunk_units(f->chunk) > 0.5 * computing) return false;
     }
     return true;
 }

@@ -3,55 +3,63 @@
 /* Below this, fixed costs decide, and trying a device is cheap. */
 #define SHORT_LAUNCH 3e-3
 
+/* About the most that a first launch on a device loses to later ones. */
+#define COLD_SECONDS 30e-3
+
 /* All together must win by this much: one device alone is steadier, and leaves the others free. */
 #define TEAM_HANDICAP 1.03
 
-/* A line-up that takes less than this many times as long as the best is worth another try. */
+/* A line-up that takes less than this many times as long as the best may yet turn out to be better. */
 #define WITHIN_REACH 1.5
 
-enum { RETRY_EVERY = 32, RARE_RETRY_EVERY = 256, BURST = 3 };
-
-/* Often at first, and then rarely. A device that has idled is slow for a launch or two, so short ones come in bursts.
- */
-static bool is_rare_retry(const history *h, double best_seconds) {
-    uint64_t round = h->launches / RETRY_EVERY;
-    if (best_seconds >= SHORT_LAUNCH) return h->launches % RARE_RETRY_EVERY == 0;
-    bool is_due = round % (RARE_RETRY_EVERY / RETRY_EVERY) == 0 || (round & (round - 1)) == 0;
-    return round && is_due && h->launches % RETRY_EVERY < BURST * h->device_count;
-}
+/* In the long run, trying one line-up again takes a hundredth of the time. */
+enum { PATIENCE = 100, FIRST_RETRY = 8, LONGEST_TRIAL = 8 };
 
 static double cost_of(const history *h, size_t lineup) {
     return h->lineups[lineup].typical * (lineup == h->device_count ? TEAM_HANDICAP : 1);
 }
 
-static bool may_win(const history *h, size_t lineup, double best_seconds, double items, bool has_team) {
+/* A line-up is tried in several launches running, because a device that has idled is slow for a launch or two. */
+static bool trial_goes_on(const history *h, double items) {
+    double own = h->lineups[h->latest].typical * items, best = h->lineups[h->best].typical * items;
+    if (!h->streak || h->streak >= LONGEST_TRIAL) return false;
+    if (h->streak == 1) return own < WITHIN_REACH * best + COLD_SECONDS;
+    if (h->is_improving) return own < 3 * best;
+    return h->streak < TRIALS_KEPT && own < WITHIN_REACH * best && best < COLD_SECONDS;
+}
+
+/* For a device alone, by its rate beside the others. */
+static bool looks_promising(const trials *t, double best_seconds, double items, bool has_team) {
+    if (!t->rate) return best_seconds < (has_team ? SHORT_LAUNCH : COLD_SECONDS);
+    double predicted = items / t->rate, slack = !t->was_held_back ? 1.6 : predicted < 1 ? 12 : 3;
+    return predicted < slack * best_seconds + SHORT_LAUNCH;
+}
+
+static bool is_due(const history *h, size_t lineup, double items, bool has_team) {
     const trials *t = &h->lineups[lineup];
-    if (t->count > 1) return t->typical * items < (is_rare_retry(h, best_seconds) ? 4 : WITHIN_REACH) * best_seconds;
-    if (t->count) return t->typical * items < 3 * best_seconds + 10 * SHORT_LAUNCH; /* a first trial runs cold */
-    if (lineup == h->device_count) return true;
-    if (!t->rate) return best_seconds < (has_team ? SHORT_LAUNCH : 10 * SHORT_LAUNCH);
-    /* Its rate was measured beside the others. If they fought over the host's cores, it may be far better alone. */
-    double predicted = items / t->rate;
-    double slack = best_seconds < SHORT_LAUNCH ? 20 : !h->fights_for_host ? 1.1 : predicted < 1 ? 12 : 3;
-    return predicted < slack * best_seconds;
+    double best = h->lineups[h->best].typical, idle = (double)(h->launches - t->tried_at);
+    if (!t->count) {
+        if (lineup == h->device_count || looks_promising(t, best * items, items, has_team)) return true;
+        return t->rate && idle > PATIENCE / (t->rate * best);
+    }
+    if (groups_are_open(&t->groups) && t->typical < WITHIN_REACH * best) return true;
+    /* A few launches are easily misled, so the first retries come sooner. */
+    if (t->typical < 2 * best && idle >= (double)(FIRST_RETRY << 2 * MIN(t->losses, 8))) return true;
+    return idle >= PATIENCE * (1 + t->excess);
 }
 
 size_t history_choose(history *h, const bool *usable, size_t favourite, double items) {
     size_t team = h->device_count, best = usable[team] ? team : favourite;
-    if (!h->lineups[best].count) return best;
+    h->launches++;
+    if (!h->lineups[best].count) return h->lineups[h->best].count ? best : (h->best = best);
+    if (usable[h->latest] && trial_goes_on(h, items)) return h->latest;
     for (size_t i = 0; i <= team; i++)
         if (usable[i] && h->lineups[i].count && cost_of(h, i) < cost_of(h, best)) best = i;
-
-    h->best = best;
-    double best_seconds = h->lineups[best].typical * items;
-    uint32_t wanted = best_seconds < 10 * SHORT_LAUNCH ? TRIALS_KEPT : 2;
-    bool retries = ++h->launches % RETRY_EVERY == 0 || is_rare_retry(h, best_seconds);
-    size_t first = team + h->launches / RETRY_EVERY + h->launches % RETRY_EVERY / BURST;
-    for (size_t turn = 0; turn <= team; turn++) {
-        size_t i = (retries ? first + turn : team + turn + h->launches / RETRY_EVERY) % (team + 1);
-        bool is_tuning = groups_are_open(&h->lineups[i].groups) && !history_needs_others(h, i);
-        bool is_due = h->lineups[i].count < wanted || is_tuning || (retries && i != best);
-        if (usable[i] && is_due && may_win(h, i, best_seconds, items, usable[team])) return i;
+    h->lineups[h->best = best].losses = 0;
+    for (size_t i = 0; i <= team; i++) {
+        if (i == best || !usable[i] || !is_due(h, i, items, usable[team])) continue;
+        h->lineups[i].tried_at = h->launches;
+        return i;
     }
     return best;
 }
@@ -73,24 +81,36 @@ static double lower_median(const trials *t) {
 void history_record(history *h, size_t lineup, double items, double seconds) {
     trials *t = &h->lineups[lineup];
     double each = seconds / items;
-    bool surprises = t->count > 1 && (each > 3 * t->typical || each < t->typical / 3);
+    bool surprises = lineup == h->best && t->count > 1 && (each > 3 * t->typical || each < t->typical / 3);
     h->surprises = surprises ? h->surprises + 1 : 0;
     if (h->surprises == 3) { /* the work itself has changed */
         memset(h->lineups, 0, (h->device_count + 1) * sizeof *h->lineups);
         h->surprises = 0;
     }
-    if (lineup != h->best && each < h->lineups[h->best].typical && t->typical > h->lineups[h->best].typical &&
-        t->count >= TRIALS_KEPT)
-        t->count = 0; /* a retry has won, so its old trials are in doubt */
-    t->seconds_per_item[t->count++ % TRIALS_KEPT] = each;
+    if (lineup != h->latest || !t->count) {
+        h->streak = 0;
+        t->excess = 0;
+        t->losses += lineup != h->best;
+        if (lineup != h->best) t->count = 0; /* a new trial */
+    }
+    h->latest = lineup;
+    h->streak = MIN(h->streak + 1, LONGEST_TRIAL);
+    double *last = &t->seconds_per_item[(t->count + TRIALS_KEPT - 1) % TRIALS_KEPT], best = h->lineups[h->best].typical;
+    h->is_improving = h->streak > 1 && each < 0.85 * *last;
+    if (h->streak == 2)
+        *last = MIN(*last, each); /* the first ran cold */
+    else
+        t->seconds_per_item[t->count++ % TRIALS_KEPT] = each;
     if (t->count == 2 * TRIALS_KEPT) t->count = TRIALS_KEPT;
+    if (lineup != h->best && best) t->excess += MAX(each / best - 1, 0);
+    t->tried_at = h->launches;
     t->typical = lower_median(t);
 }
 
 bool history_needs_others(const history *h, size_t device) {
     const trials *team = &h->lineups[h->device_count], *own = &h->lineups[device];
     double alone = own->count ? own->typical : own->rate ? 1 / own->rate : 0;
-    return h->best == h->device_count && team->count > 1 && alone >= WITHIN_REACH * team->typical;
+    return h->best == h->device_count && team->count && alone >= WITHIN_REACH * team->typical;
 }
 
 void history_record_groups(history *h, size_t device, unsigned shape, double seconds_per_item) {

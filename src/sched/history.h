@@ -8,19 +8,23 @@ enum { TRIALS_KEPT = 5 };
 
 typedef struct trials {
     double seconds_per_item[TRIALS_KEPT];
-    uint32_t count;
+    uint32_t count, losses; /* losses: trials since it was last the best */
+    uint64_t tried_at;      /* in launches */
     double typical;
-    double rate;      /* items a second, of a device's chunks when it last worked */
-    double kept_rate; /* the same on kept arrays, without the time to fetch them */
+    double excess;      /* what its last trial cost, in launches of the best */
+    bool was_held_back; /* its rate says little, because it lacked cores to stage with, or its chunks were tiny */
+    double rate;        /* items a second, of a device's chunks when it last worked */
+    double kept_rate;   /* the same on kept arrays, without the time to fetch them */
     group_search groups;
 } trials;
 
 /* A line-up is a device's index, for that device alone, or `device_count` for all of them together. */
 typedef struct history {
-    size_t device_count, best;
+    size_t device_count, best, latest;
     uint64_t launches;
     uint32_t surprises, kept_trials;
-    bool fights_for_host; /* one device computed on the cores that staged for another */
+    uint32_t streak;   /* launches running that have had the latest line-up */
+    bool is_improving; /* the last of them was clearly faster than the one before */
     trials lineups[];
 } history;
 
