@@ -75,7 +75,7 @@ typedef struct share {
     unsigned usual_workers; /* the most; or, where devices vie for cores, the latest */
     LIST(chunk) uncommitted;
     printed_text unprinted;
-    double staging_seconds;
+    double staging_seconds, staging_cost; /* in all; lately, for one unit */
     uint64_t items, chunks;
     _Atomic int64_t bytes_up, bytes_down, bytes_held, peak_bytes, fetching_nanoseconds;
 } share;

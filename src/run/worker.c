@@ -42,12 +42,13 @@ static void recruit(share *s) {
 }
 
 /* Host cores are one budget: a core should stage an item only if that is clearly cheaper than computing it. */
-static bool staging_pays(const launch *l, const flight *f) {
+static bool staging_pays(const share *own) {
+    const launch *l = own->launch;
     for (const share *s = l->shares; s < l->shares + l->device_count; s++) {
         const pace *p = &l->schedule.devices[s->index];
-        if (s == f->share || !p->is_present || !s->device->driver->works_in_place || !p->appetite.rate) continue;
+        if (s == own || !p->is_present || !s->device->driver->works_in_place || !p->appetite.rate) continue;
         double computing = s->device->spec.info.units * (1 - p->lent) / p->appetite.rate;
-        if ((f->host_seconds + f->waited_seconds) / (double)chunk_units(f->chunk) > 0.5 * computing) return false;
+        if (own->staging_cost > 0.5 * computing) return false;
     }
     return true;
 }
@@ -56,7 +57,10 @@ static void adjust_workers(worker *w, const flight *f) {
     share *s = w->share;
     launch *l = s->launch;
     if (s->most_workers == 1 || w->is_retiring) return;
-    bool pays = staging_pays(l, f);
+    /* Judged by single chunks, each lucky one would add a worker. */
+    double cost = f->host_seconds / (double)chunk_units(f->chunk);
+    s->staging_cost += (cost - s->staging_cost) / (s->chunks > 4 ? 4 : 1);
+    bool pays = staging_pays(s);
     if (l->schedule.is_shared && schedule_unclaimed(&l->schedule)) s->usual_workers = s->workers - s->retiring;
     w->idle_landings = !pays || f->waited_seconds > 3 * f->host_seconds ? w->idle_landings + 1 : 0;
     if (w->idle_landings >= 3 && s->workers - s->retiring > 1) {

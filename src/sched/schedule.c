@@ -10,6 +10,9 @@
  */
 #define LONGEST_BACKLOG 0.01
 
+/* A device with less of the work than this gains the launch little, and can cost it much by ending late. */
+#define MINOR_PORTION 0.2
+
 enum { GROWTH = 4, STALL = 8 };
 
 schedule schedule_start(uint64_t units, pace *devices, size_t device_count) {
@@ -112,7 +115,8 @@ static double shared_size(const schedule *s, const pace *p, double now) {
 
     /* Cheap items may be followed by dear ones, so no chunk is a large part of all that the device will do. */
     double efficient = MAX((double)p->appetite.enough, 8 * rate * p->appetite.overhead);
-    double size = MIN(share / 2, (double)s->units / 32 * rate / (rate + others_rate));
+    double portion = rate / (rate + others_rate);
+    double size = MIN(share / (portion < MINOR_PORTION ? 4 : 2), (double)s->units / 32 * portion);
     return MAX(MAX(size, MIN(efficient, share)), step);
 }
 
@@ -185,6 +189,9 @@ void schedule_done(schedule *s, size_t device, chunk c, double now) {
     /* The first chunk pays for cold caches and fresh buffers, so the second replaces it unless it overlapped it. */
     bool is_second = ++p->samples == 2 && seconds > p->appetite.overhead;
     double kept = is_second && p->recent_seconds > STALL * seconds ? 0 : MEMORY_SECONDS / (MEMORY_SECONDS + seconds);
+    /* A chunk that ran by itself is timed exactly, so dearer work shows at once. */
+    bool is_dearer = !p->outstanding && seconds > 50 * p->appetite.overhead && 2 * units < p->appetite.rate * seconds;
+    if (is_dearer) kept = MIN(kept, seconds / (4 * p->recent_seconds + seconds));
     p->recent_units = p->recent_units * kept + units;
     p->recent_seconds = p->recent_seconds * kept + seconds;
     p->appetite.rate = p->recent_units / p->recent_seconds;
