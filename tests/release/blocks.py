@@ -1,4 +1,4 @@
-"""The fenced blocks of the README and docs/."""
+"""The code blocks of the README and docs/."""
 
 import re
 import textwrap
@@ -7,6 +7,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+FENCED = r"^ *(?P<fence>```+|~~~+)(?P<language>.*)\n(?P<text>(?:.*\n)*?) *(?P=fence)$"
+INDENTED = r"(?<=\n\n)(?P<indented>(?: {4}.*\n)+)"
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,12 @@ class Block:
 
 def blocks_of(page):
     text = PAGES[page].read_text()
-    return [
-        Block(page, text.count("\n", 0, found.start()) + 2, found[2].strip(), textwrap.dedent(found[3]))
-        for found in re.finditer(r"^ *(```+|~~~+)(.*)\n((?:.*\n)*?) *\1$", text, re.M)
-    ]
+    blocks = []
+    for found in re.finditer(f"{FENCED}|{INDENTED}", text, re.M):
+        body = "text" if found["fence"] else "indented"
+        line = text.count("\n", 0, found.start(body)) + 1
+        blocks.append(Block(page, line, (found["language"] or "").strip(), textwrap.dedent(found[body])))
+    return blocks
 
 
 def block_with(page, words):

@@ -1,4 +1,4 @@
-"""Every fenced block in the README and docs/ is run, or is listed here with the reason why not.
+"""Every code block in the README and docs/ is run, or is listed here with the reason why not.
 
 | block                                 | what happens                                                        |
 | C whose first line is `/* name.c */`  | it becomes that file, which a command on the page must then use     |
@@ -29,6 +29,7 @@ NOT_RUN_HERE = {
     ("install.md", "FetchContent"): "test_subproject.py builds it",
     ("c-kernels.md", "find_package"): "test_install.py builds it",
     ("c-kernels.md", "CFLAGS"): "gen/test_projects.py builds it",
+    ("command.md", "[####"): "it is a picture; test_terminal.py draws the bar",
     ("cluster.md", "#SBATCH"): "it needs Slurm",
     ("dotnet.md", "using Yoke"): "bindings/dotnet/test runs it",
     ("dotnet.md", "open Yoke"): "bindings/dotnet/test runs it",
