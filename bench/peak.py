@@ -69,7 +69,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--platform", type=int, help="clpeak's number for the only platform to measure")
     parser.add_argument("--device", type=int, help="and for the only device of it")
-    parser.add_argument("--devices", default="opencl", help="Yoke's selector; 'cuda,nvidia' has a card both ways")
+    parser.add_argument("--devices", default="opencl", help="Yoke's selector; 'cuda' compares a card's CUDA route")
     parser.add_argument("--skip", action="append", default=[], choices=sorted({f[0] for f in FIGURES.values()}))
     args = parser.parse_args()
 

@@ -22,7 +22,8 @@ typedef struct line {
 static monitor guard;    /* of the terminal */
 static atomic_int shown; /* columns */
 static bool has_stopped, has_colour, shares_screen, is_mid_line;
-static uint64_t repeat, repeats;
+static uint64_t repeats;
+static launch_progress earlier; /* the repeats that have ended */
 static double due;
 
 /* Without the last column, where some terminals wrap. */
@@ -120,14 +121,19 @@ static void draw(const launch_progress *p, double fraction) {
 static void on_progress(void *user, uint64_t done, uint64_t items) {
     (void)user;
     double now = os_now();
-    if (now < due || is_mid_line) return;
+    bool is_due = now >= due && !is_mid_line;
+    if (!is_due && done < items) return;
+    launch_progress p;
+    read_progress(&p);
+    p.items += earlier.items;
+    for (uint32_t i = 0; i < p.count; i++) p.devices[i].items += earlier.devices[i].items;
+    if (done == items) earlier = p;
+    if (!is_due) return;
     due = now + FRAME_SECONDS;
     pid_t foreground = tcgetpgrp(STDERR_FILENO);
     if (foreground > 0 && foreground != getpgrp()) return;
-    launch_progress p;
-    read_progress(&p);
     lock(&guard);
-    if (!has_stopped) draw(&p, ((double)repeat + (double)done / (double)items) / (double)repeats);
+    if (!has_stopped) draw(&p, MIN((double)p.items / (double)items / (double)repeats, 1));
     unlock(&guard);
 }
 
@@ -154,5 +160,3 @@ void progress_attach(yoke_launch *launch, uint64_t times) {
     launch->progress = on_progress;
     launch->print = on_print;
 }
-
-void progress_next_repeat(void) { repeat++; }

@@ -5,7 +5,6 @@
 
 /* Has the launch, which will run that many times, draw the bar and keep its printf clear of it. */
 void progress_attach(yoke_launch *launch, uint64_t repeats);
-void progress_next_repeat(void);
 
 /* Takes the bar away for good. Any thread. */
 void progress_stop(void);

@@ -113,11 +113,9 @@ static yoke_status read_arguments(job *j) {
 static yoke_status repeat_launch(const job *j, yoke_program *program, yoke_launch *description) {
     yoke_status status = YOKE_OK;
     progress_attach(description, j->command->repeat);
-    for (uint64_t i = 0; i < j->command->repeat && !status; i++) {
+    for (uint64_t i = 0; i < j->command->repeat && !status; i++)
         status =
             j->cluster ? yoke_private_cluster_run(j->cluster, program, description) : yoke_run(program, description);
-        progress_next_repeat();
-    }
     progress_stop();
     return status;
 }

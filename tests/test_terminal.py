@@ -80,9 +80,10 @@ class Bar(InFolder):
             self.assertNotIn("\x1b", self.watch("fill", devices="sim:rate=20K,sim:rate=5K", **options))
 
     def test_repeats_make_one_bar(self):
-        seen = self.watch("fill", "--repeat", "10", devices="sim:rate=100K")
+        seen = self.watch("fill", "--repeat", "20", devices="sim:rate=100K,sim")
         percents = [int(re.search(r"\d+", bar)[0]) for bar in bars(seen)]
         self.assertEqual(percents, sorted(percents))
+        self.assertRegex(bars(seen)[-1], r"# sim:0  [45]\d%  = sim:1  5\d%")
 
     def test_a_failure_or_ctrl_c_leaves_no_bar(self):
         seen = self.watch("fill", devices="sim:rate=5K:lose=50", status=1)

@@ -95,7 +95,8 @@ int cuLaunchKernel(void *function, unsigned x, unsigned y, unsigned z, unsigned 
     if (log) fclose(log);
     int code = y > 65535 || z > 65535 ? CUDA_INVALID_VALUE : IN_CONTEXT;
     launches++;
-    if (getenv("MOCK_SECONDS")) busy_until = MAX(seconds_now(), busy_until) + strtod(getenv("MOCK_SECONDS"), NULL);
+    const char *seconds = getenv("MOCK_SECONDS");
+    if (seconds) busy_until = MAX(seconds_now(), busy_until) + strtod(seconds, NULL);
     if (!code) fault = outcome("kernel");
     return code;
 }
