@@ -5,7 +5,6 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -150,11 +149,23 @@ yoke_status trace_file_open(const char *path) {
     return fail_trace(path ? path : "in $TMPDIR", file.error);
 }
 
+/* Returns an error's number, or 0. */
+static int copy_to(int out) {
+    for (off_t at = 0, end = file.committed + (off_t)strlen(tail); at < end;) {
+        ssize_t got = pread(file.handle, file.text, sizeof file.text, at),
+                put = got > 0 ? write(out, file.text, (size_t)got) : -1;
+        if (!got) return EIO;
+        if (put < 0 && errno != EINTR) return errno;
+        at += MAX(put, 0);
+    }
+    return 0;
+}
+
 yoke_status trace_file_save(const char *path) {
     if (file.error) return fail_trace(path, file.error);
-    void *all = mmap(NULL, (size_t)file.committed, PROT_READ, MAP_SHARED, file.handle, 0);
-    if (all == MAP_FAILED) return fail_trace(path, errno);
-    yoke_status status = file_replace(path, all, (size_t)file.committed, tail, strlen(tail));
-    munmap(all, (size_t)file.committed);
-    return status;
+    int out = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (out < 0) return fail_trace(path, errno);
+    int error = copy_to(out);
+    if (close(out) && !error) error = errno;
+    return error ? fail_trace(path, error) : YOKE_OK;
 }

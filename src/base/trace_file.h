@@ -20,6 +20,8 @@ void trace_file_add(const trace_event *e);
 
 /* After a failure to write, the file keeps what it held at the latest commit, and grows no more. */
 void trace_file_commit(void);
+
+/* Copies the file, just after a commit. */
 yoke_status trace_file_save(const char *path);
 
 /* Where this process of an MPI job writes: "t.json" on rank 0, "t.rank1.json" on rank 1. The caller frees it. */

@@ -134,6 +134,10 @@ class Files(Traced):
             self.assertRegex(self.yoke("devices", status=1, YOKE_TRACE=path), f"'{path}': .*{reason}.*YOKE_TRACE")
         self.assertIn("folder is missing", self.yoke(*SAXPY, "--trace", "none/t.json", status=1))
 
+    def test_the_command_can_write_to_a_pipe(self):
+        self.write("t.json", self.yoke(*SAXPY, "--devices", "cpu", "--trace", "/dev/stdout"))
+        self.assertEqual(total(self.read()["device 0"], "kernel", "items"), COUNT)
+
     def test_a_failed_run_keeps_the_old_file(self):
         self.write("t.json", "old")
         self.yoke(*SAXPY, "--devices", "sim:lose=1", "--trace", "t.json", status=1)
