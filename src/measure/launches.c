@@ -1,8 +1,6 @@
 /* The figures that come from the kernels in kernels.cl. */
 #include "measure/measure.h"
 
-#include <stdlib.h>
-
 enum { FLOPS_EACH = 2 * 128 * 16, READS_EACH = 16, STORED_EACH = 16 * sizeof(float) };
 
 typedef struct work {
@@ -28,7 +26,7 @@ static yoke_status measure_arithmetic(const bench *b, const char *kernel, double
     if (!y) return yoke_error_status();
     work w = {b, kernel, YOKE_ARGS(yoke_kept(y), 0.999, 0.25)};
     yoke_status status = trial_rate(&(trial){run_items, &w, group_of(b), 1 << 30}, flops);
-    *flops *= FLOPS_EACH;
+    if (!status) *flops *= FLOPS_EACH;
     yoke_array_release(y);
     return status;
 }
@@ -79,24 +77,18 @@ yoke_status measure_memory(const bench *b, yoke_speeds *out) {
     return status;
 }
 
-static int by_value(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+static yoke_status run_empty(const trial *t, uint64_t items, double *seconds) {
+    const bench *b = t->work;
+    double start = os_now();
+    TRY(yoke_run(b->program, YOKE_LAUNCH(.kernel = "nothing", .global = {items})));
+    *seconds = os_now() - start;
+    return YOKE_OK;
 }
 
 yoke_status measure_latency(const bench *b, yoke_speeds *out) {
-    const yoke_launch *empty = YOKE_LAUNCH(.kernel = "nothing", .global = {1});
-    double times[1001];
-    size_t count = 0;
-    TRY(yoke_run(b->program, empty));
-    for (double start = os_now(), before = start; count < COUNT_OF(times) && before - start < TRYING_SECONDS;) {
-        TRY(yoke_run(b->program, empty));
-        double now = os_now();
-        times[count++] = now - before;
-        before = now;
-    }
-    qsort(times, count, sizeof *times, by_value);
-    out->launch_seconds = times[count / 2];
+    double a_second;
+    TRY(trial_rate(&(trial){run_empty, b, 1, 1}, &a_second));
+    out->launch_seconds = 1 / a_second;
     const backend *own = b->device->backend;
     return own->time_queueing ? own->time_queueing(b->device->driver, TRYING_SECONDS, &out->queued_seconds) : YOKE_OK;
 }

@@ -11,7 +11,7 @@ typedef struct bench {
     uint64_t room; /* bytes that it may take on the device */
 } bench;
 
-/* Each figure is the best of some tries, which together take about this long. */
+/* Each figure is the median of some tries, which together take about this long. */
 #define TRYING_SECONDS 0.15
 
 /* A try this long outweighs its launch, and is far from any watchdog. */
@@ -36,5 +36,5 @@ typedef struct trial {
 /* trial.c: grows the size until a try takes that long, or can grow no more. */
 yoke_status trial_grow(const trial *t, double seconds, uint64_t *size);
 
-/* The highest size for each second. */
+/* Size for each second, at a size that takes long enough. */
 yoke_status trial_rate(const trial *t, double *rate);

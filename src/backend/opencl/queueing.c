@@ -5,11 +5,11 @@
 
 static const char text[] = "__kernel void nothing(void) {}\n";
 
-static cl_int time_one(cl_command_queue q, cl_kernel kernel, double *seconds) {
+static cl_int time_one(cl_command_queue q, cl_kernel kernel, size_t groups, double *seconds) {
     size_t one = 1;
     cl_event event = NULL;
     cl_ulong queued = 0, started = 0;
-    cl_int code = cl.EnqueueNDRangeKernel(q, kernel, 1, NULL, &one, &one, 0, NULL, &event);
+    cl_int code = cl.EnqueueNDRangeKernel(q, kernel, 1, NULL, &groups, &one, 0, NULL, &event);
     if (!code) code = cl.Finish(q);
     if (!code) code = cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, NULL);
     if (!code) code = cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof started, &started, NULL);
@@ -19,16 +19,18 @@ static cl_int time_one(cl_command_queue q, cl_kernel kernel, double *seconds) {
 }
 
 static cl_int time_many(const opencl_driver *d, cl_kernel kernel, double budget, double *mean) {
-    cl_int code;
+    cl_uint units = 1;
+    cl_int code = cl.GetDeviceInfo(d->id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+    if (code) return code;
     cl_command_queue q = cl.CreateCommandQueue(d->context, d->id, CL_QUEUE_PROFILING_ENABLE, &code);
     if (code) return code;
     double seconds, sum = 0;
     unsigned count = 0;
     os_signals_guard();
-    code = time_one(q, kernel, &seconds); /* this one compiles */
+    code = time_one(q, kernel, units, &seconds); /* this one compiles */
     os_signals_restore();
     for (double start = os_now(); !code && (!count || os_now() - start < budget); count++) {
-        code = time_one(q, kernel, &seconds);
+        code = time_one(q, kernel, units, &seconds);
         sum += seconds;
     }
     cl.ReleaseCommandQueue(q);
