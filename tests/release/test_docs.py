@@ -44,7 +44,7 @@ MESSAGES = {
     "first=zeros:1 y=zeros:1000000 --devices sim:mem=2M",
 }
 # These must succeed, but print what depends on the machine.
-VARYING = [("measuring.md", "$ yoke bench")]
+VARYING = [("measuring.md", "$ yoke bench"), ("measuring.md", "$ cc best.c")]
 FAILING = [("tutorial.md", "writes x[4]")]
 STRICTLY = "-O1 -Wall -Wextra -Werror -I."
 BUILD_AND_RUN = {

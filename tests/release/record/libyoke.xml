@@ -32,6 +32,8 @@
     <elf-symbol name='yoke_device_at' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_device_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_device_handles' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='yoke_device_measure' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='yoke_device_rank' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_driver_notes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_embedded_program' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_error' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -548,6 +550,84 @@
       <return type-id='95e97e5e'/>
     </function-type>
   </abi-instr>
+  <abi-instr address-size='64' path='measure.c' language='LANG_C11'>
+    <class-decl name='yoke_device_info' size-in-bits='448' is-struct='yes' visibility='default' id='2affade9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='id' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='vendor' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='driver' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='memory' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='units' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='fp64' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='416'>
+        <var-decl name='shares_host_memory' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='yoke_speeds' size-in-bits='512' is-struct='yes' visibility='default' id='d4382162'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='single_flops' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='double_flops' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='memory_bandwidth' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='up_bandwidth' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='down_bandwidth' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='launch_seconds' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='queued_seconds' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='yoke_device_info' type-id='2affade9' id='9a087104'/>
+    <typedef-decl name='yoke_speeds' type-id='d4382162' id='ec0d8935'/>
+    <qualified-type-def type-id='9a087104' const='yes' id='ccd88694'/>
+    <pointer-type-def type-id='ccd88694' size-in-bits='64' id='36dc1d1a'/>
+    <pointer-type-def type-id='36dc1d1a' size-in-bits='64' id='8c81f290'/>
+    <pointer-type-def type-id='ec0d8935' size-in-bits='64' id='2ba1fda0'/>
+    <function-decl name='yoke_device_measure' mangled-name='yoke_device_measure' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_device_measure'>
+      <parameter type-id='975b7efd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='2ba1fda0'/>
+      <return type-id='a8ae9d5b'/>
+    </function-decl>
+    <function-decl name='yoke_device_rank' mangled-name='yoke_device_rank' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_device_rank'>
+      <parameter type-id='975b7efd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8c81f290'/>
+      <return type-id='a8ae9d5b'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='arguments.c' language='LANG_C11'>
     <enum-decl name='yoke_type' id='b94193f5'>
       <underlying-type type-id='9cac1fee'/>
@@ -761,35 +841,6 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='context.c' language='LANG_C11'>
-    <class-decl name='yoke_device_info' size-in-bits='448' is-struct='yes' visibility='default' id='2affade9'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='id' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='vendor' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='driver' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='memory' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='352'>
-        <var-decl name='units' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='fp64' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='416'>
-        <var-decl name='shares_host_memory' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
     <class-decl name='yoke_handles' size-in-bits='256' is-struct='yes' visibility='default' id='102fe62d'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
@@ -807,13 +858,10 @@
         <var-decl name='queue' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='yoke_device_info' type-id='2affade9' id='9a087104'/>
     <typedef-decl name='yoke_handles' type-id='102fe62d' id='64c8642c'/>
     <typedef-decl name='yoke_lost_fn' type-id='390191eb' id='949b5b0c'/>
     <qualified-type-def type-id='e57206a0' const='yes' id='856c0fd0'/>
     <pointer-type-def type-id='856c0fd0' size-in-bits='64' id='031d268e'/>
-    <qualified-type-def type-id='9a087104' const='yes' id='ccd88694'/>
-    <pointer-type-def type-id='ccd88694' size-in-bits='64' id='36dc1d1a'/>
     <qualified-type-def type-id='36dc1d1a' const='yes' id='24cf69e5'/>
     <pointer-type-def type-id='24cf69e5' size-in-bits='64' id='c18390dd'/>
     <pointer-type-def type-id='5ba33c67' size-in-bits='64' id='390191eb'/>
