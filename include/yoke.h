@@ -73,7 +73,7 @@ typedef struct yoke_device_info {
 } yoke_device_info;
 
 /* Opens the devices that a selector names, such as "gpu", "all,-cpu" or "sim:rate=40M,sim" (docs/devices.md). NULL
- * means $YOKE_DEVICES, or else "all". A device starts when a launch first needs it. */
+ * means $YOKE_DEVICES, or else "all". A GPU starts when the work would pay for that, or at yoke_program_build(). */
 YOKE_EXPORT yoke_context *yoke_open(const char *selector);
 
 /* Opens a list of the caller's own, in its order. Each entry comes from yoke_device_at() of a context that is open. */
