@@ -111,7 +111,9 @@ def run_file(
 ) -> Iterator[tuple[str, str, str]]:
     """Yields (test, outcome, detail). Before each step comes the verdict that stands if the process dies in it."""
     file = read_program_test(path)
-    options = " ".join(file.options)
+    # PoCL takes no folder with a space in its path.
+    os.chdir(path.parent)
+    options = " ".join(file.options).replace(str(path.parent), ".")
     with ExitStack() as stack:
         plain = program = None
         builds = True
