@@ -8,8 +8,8 @@ yoke_status join_ranks(const command *c, yoke_cluster **cluster, bool *is_root) 
     void *library = dlopen("libyoke_mpi.so.0", RTLD_NOW | RTLD_GLOBAL);
     transport (*start_world)(void) = library ? (transport(*)(void))dlsym(library, "yoke_private_world") : NULL;
     if (!start_world)
-        return fail(YOKE_ERROR_NO_DEVICE, "--mpi needs MPI, and a Yoke that was built where it is installed: %s",
-                    dlerror());
+        return fail(YOKE_ERROR_NO_DEVICE,
+                    "--mpi needs MPI, and libyoke_mpi from the package yoke-mpi or a build beside MPI: %s", dlerror());
     transport world = start_world();
     *is_root = !world.rank;
     return (*cluster = yoke_private_cluster_open(world, c->devices)) ? YOKE_OK : yoke_error_status();

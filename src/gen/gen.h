@@ -6,10 +6,12 @@
  * on it is like a .cl file. Every function here leaves through the arena when it fails. */
 #pragma once
 
+#include "base/alloc.h"
+#include "base/file.h"
+#include "gen/request.h"
 #include "lang/emit/emit.h"
 #include "lang/parse/parser.h"
 #include "lang/patch.h"
-#include "private.h"
 #include "yoke_embedded.h"
 
 typedef LIST(const char *) name_list;

@@ -35,8 +35,6 @@ operation binary_operator(int code, int *precedence) {
     return op;
 }
 
-const char *operator_text(operation op) { return operators[op].text; }
-
 int64_t wrap_integer(const type *t, int64_t value) {
     if (t->kind == T_BOOL) return value != 0;
     unsigned spare = 64 - 8 * (unsigned)t->size;

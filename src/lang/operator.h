@@ -31,7 +31,6 @@ static inline bool is_comparison(operation op) { return op >= OP_EQ && op <= OP_
 
 /* The binary operator with this token code. Precedence runs from 1 for || upwards, and is 0 for other codes. */
 operation binary_operator(int code, int *precedence);
-const char *operator_text(operation op);
 
 /* Integers are held extended to 64 bits, by sign or by zeros as their type has it. */
 int64_t wrap_integer(const type *t, int64_t value);

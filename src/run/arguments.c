@@ -2,7 +2,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "private.h"
+#include "run/inspect.h"
 #include "run/launch.h"
 
 yoke_arg yoke_arg_int(int64_t value) { return (yoke_arg){.kind = YOKE_ARG_INT, .as.i = value}; }

@@ -37,5 +37,7 @@ static inline uint32_t stand_in_for(const yoke_context *c, uint32_t device) { re
 /* The device that can reach these bytes directly, or NULL. */
 const device *locked_for(yoke_context *c, const char *start, int64_t bytes);
 
+void release_locked_memory(yoke_context *c);
+
 /* A rough order of strength, for choices that come before any timing. */
 double nominal_strength(const device *d);

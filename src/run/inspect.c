@@ -1,4 +1,4 @@
-#include "private.h"
+#include "run/inspect.h"
 
 #include "base/os.h"
 #include "lang/footprint/explain.h"

@@ -44,6 +44,9 @@ yoke_program *program_from_source(yoke_context *c, source input, const yoke_comp
 void checked_program_release(struct checked_program *checked);
 void program_release(yoke_program *p);
 
+/* Mends a variant that the front end has not followed, or gives it the best reason why it fails. */
+void ask_drivers(yoke_program *p, variant *v);
+
 /* Fails, as a compile error, if the device cannot even be asked to build it. */
 yoke_status check_takes(const yoke_program *p, const variant *v, const device_spec *spec);
 

@@ -1,5 +1,5 @@
 /* How far each device is, for the command's bar. */
-#include "private.h"
+#include "run/inspect.h"
 #include "run/launch.h"
 #include "run/selector.h"
 

@@ -67,7 +67,6 @@ node **flatten_arithmetic(flattener *f, const ir_op *op, node ***args);
 storage *temporary_storage(flattener *f, const type *t);
 storage *declare_storage(flattener *f, const variable *v);
 node *address_of_storage(flattener *f, storage *s);
-node *address_of_variable(flattener *f, const variable *v);
 
 typedef struct pointer {
     node *address;

@@ -21,7 +21,7 @@ node *address_of_storage(flattener *f, storage *s) {
     return share_node(&f->b, (node){.code = N_ADDRESS, .type = F_U64, .storage = s});
 }
 
-node *address_of_variable(flattener *f, const variable *v) {
+static node *address_of_variable(flattener *f, const variable *v) {
     storage *s = map_find(v->is_static ? &f->statics : &f->frame->memory, (uintptr_t)v);
     if (s) return address_of_storage(f, s);
     if (!v->bytes)

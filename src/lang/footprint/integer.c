@@ -15,7 +15,7 @@ static bool within(interval inner, interval outer) { return inner.low >= outer.l
 static bool is_vast(interval range) { return range.low < -(UNBOUNDED >> 16) || range.high > UNBOUNDED >> 16; }
 
 /* The same value modulo 2^bits, with the smallest factors. */
-const form *wrapped(machine *m, const form *f, const type *t) {
+static const form *wrapped(machine *m, const form *f, const type *t) {
     const type *twin = integer_type(t->size, true);
     form made = {.constant = wrap_integer(twin, (int64_t)f->constant)};
     for (uint32_t i = 0; i < f->count; i++) {

@@ -90,7 +90,6 @@ void run_builtin_accesses(machine *m, const ir_op *op);
 
 /* integer.c */
 interval range_of_type(const type *t);
-const form *wrapped(machine *m, const form *f, const type *t);
 const form *exact(machine *m, const form *f, const type *t);
 const form *operate(machine *m, operation op, const type *t, const form *a, const form *b);
 const condition *compare(machine *m, operation op, const type *t, const form *a, const form *b);
