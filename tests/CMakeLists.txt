@@ -9,19 +9,17 @@ target_include_directories(test_support PUBLIC ../include)
 target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA yoke_warnings Threads::Threads m)
 
 # These see only what a user's program sees.
-foreach(suite ranges classes declared launches programs guest cpu kept flow pitfalls measure)
+foreach(suite ranges classes declared launches programs guest cpu kept flow pitfalls measure sizes)
   add_executable(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE test_support yoke)
   add_test(NAME ${suite} COMMAND test_${suite})
 endforeach()
 
-add_executable(test_schedule test_schedule.c)
-target_link_libraries(test_schedule PRIVATE test_support yoke_objects)
-add_test(NAME schedule COMMAND test_schedule)
-
-add_executable(test_limits test_limits.c)
-target_link_libraries(test_limits PRIVATE test_support yoke_objects)
-add_test(NAME limits COMMAND test_limits)
+foreach(suite schedule limits dozing)
+  add_executable(test_${suite} test_${suite}.c)
+  target_link_libraries(test_${suite} PRIVATE test_support yoke_objects)
+  add_test(NAME ${suite} COMMAND test_${suite})
+endforeach()
 
 add_executable(from_cpp from_cpp.cpp)
 target_link_libraries(from_cpp PRIVATE yoke_static yoke_warnings)

@@ -30,9 +30,6 @@ static void a_device_in_host_memory_has_no_link(void **unused) {
     yoke_speeds s = measured(c, 0);
     assert_true(s.single_flops > 0 && s.memory_bandwidth > 0 && s.launch_seconds > 0);
     assert_true(s.up_bandwidth == 0 && s.down_bandwidth == 0);
-    s = (yoke_speeds){.size = offsetof(yoke_speeds, memory_bandwidth), .memory_bandwidth = -1};
-    assert_ok(yoke_device_measure(c, 0, &s));
-    assert_true(s.double_flops > 0 && s.memory_bandwidth == -1);
     yoke_close(c);
 }
 
@@ -77,7 +74,7 @@ static void mistakes_and_failures_are_told(void **unused) {
     yoke_speeds s = {.size = sizeof s};
     yoke_context *c = open_or_fail("sim:lose=1,sim:lose=2");
     assert_refused(yoke_device_measure(c, 2, &s), YOKE_ERROR_ARGUMENT, "no device 2");
-    assert_refused(yoke_device_measure(c, 0, NULL), YOKE_ERROR_ARGUMENT, "size");
+    assert_refused(yoke_device_measure(c, 0, NULL), YOKE_ERROR_ARGUMENT, "NULL");
     assert_refused(yoke_device_measure(c, 0, &(yoke_speeds){0}), YOKE_ERROR_ARGUMENT, "size");
     assert_refused(yoke_device_rank(c, 0, ranked), YOKE_ERROR_ARGUMENT, "not a yoke_figure");
     assert_refused(yoke_device_rank(c, YOKE_BY_LATENCY + 1, ranked), YOKE_ERROR_ARGUMENT, "not a yoke_figure");

@@ -130,6 +130,15 @@ static void history_settles_on_the_fastest_and_follows_change(void **unused) {
     free(h);
 }
 
+static void a_search_for_groups_that_cannot_go_on_holds_no_lineup(void **unused) {
+    (void)unused;
+    history *h = calloc(1, history_size(2));
+    h->device_count = 2;
+    history_record_groups(h, 1, 0, 1e-4);
+    assert_int_equal(settle_on(h, (double[]){0.9, 0.14, 0.1}), 2);
+    free(h);
+}
+
 static void trying_the_others_costs_little_and_outlasts_a_cold_start(void **unused) {
     (void)unused;
     const double seconds[] = {2.4e-3, 2e-3, 5e-3}, cold[] = {3.6, 1.7, 1.2};
@@ -210,6 +219,7 @@ int main(void) {
         cmocka_unit_test(cores_that_stage_do_not_count_for_the_cpu),
         cmocka_unit_test(the_search_for_a_local_size_ends_at_a_clear_winner),
         cmocka_unit_test(history_settles_on_the_fastest_and_follows_change),
+        cmocka_unit_test(a_search_for_groups_that_cannot_go_on_holds_no_lineup),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

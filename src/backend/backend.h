@@ -229,6 +229,7 @@ typedef struct device_catalog {
     const device_spec *devices;
     size_t count;
     const char *notes; /* why others are missing */
+    bool is_recalled;
 } device_catalog;
 
 /* Every real device of the machine. Looks once; the result lives as long as the process. */

@@ -28,11 +28,10 @@ static void find_stand_in(arena *a, device_spec *own, spec_list all) {
 static device_catalog finish(arena *a, spec_list found, const char *notes) {
     for (size_t i = 0; i < found.count; i++)
         if (found.items[i].needs_lowering) find_stand_in(a, &found.items[i], found);
-    return (device_catalog){found.items, found.count, notes};
+    return (device_catalog){found.items, found.count, notes, false};
 }
 
-/* Starting a GPU makes Yoke look again. A list without one would stay as it is, even if a driver had failed only once.
- */
+/* Starting a GPU makes Yoke look again. A list without one would stay, even if a driver had failed only once. */
 static bool can_remember(spec_list found, const char *drivers_notes) {
     for (size_t i = 0; i < found.count; i++)
         if (found.items[i].info.kind != YOKE_CPU) return true;
@@ -74,6 +73,7 @@ static void recall(void) {
     spec_list found = {0};
     cpu_discover(&forever, &found, &(writer){.arena = &forever});
     if (recall_devices(&forever, &found)) recalled = finish(&forever, found, "");
+    recalled.is_recalled = true;
 }
 
 const device_catalog *recall_catalog(void) {

@@ -96,7 +96,7 @@ yoke_status os_enter(void) {
 static void (*_Atomic exit_hook)(void);
 
 static void run_exit_hook(void) {
-    if (!forked) exit_hook();
+    if (!forked && exit_hook) exit_hook();
 }
 
 static void run_exit_hook_early(void *unused) {
@@ -107,14 +107,17 @@ static void run_exit_hook_early(void *unused) {
 // NOLINTNEXTLINE(bugprone-reserved-identifier): glibc's hook behind C++'s thread_local destructors
 extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
 
-void os_on_exit(void (*quiesce)(void)) {
+/* A driver registers destructors as it starts and compiles, and those run before any earlier atexit handler. The main
+ * thread's own destructors run before them all. That thread may load the library and never launch. */
+__attribute__((constructor)) static void hook_main_thread(void) {
     static _Thread_local bool seen;
-    if (seen) return;
+    if (!seen && gettid() == getpid()) __cxa_thread_atexit_impl(run_exit_hook_early, NULL, &forked);
     seen = true;
-    if (!atomic_exchange(&exit_hook, quiesce)) atexit(run_exit_hook);
-    /* A driver registers destructors while it compiles, and those run before any earlier atexit handler. The main
-     * thread's own destructors run before them all. */
-    if (gettid() == getpid()) __cxa_thread_atexit_impl(run_exit_hook_early, NULL, &forked);
+}
+
+void os_on_exit(void (*quiesce)(void)) {
+    if (!exit_hook && !atomic_exchange(&exit_hook, quiesce)) atexit(run_exit_hook);
+    hook_main_thread();
 }
 
 enum { STANDARD_SIGNALS = 32 };

@@ -28,6 +28,8 @@ void os_describe_processor(processor *out);
 digest os_setting_name(void);
 digest os_setting_state(const char *vendors);
 
+const char *os_cuda_home(void);
+
 /* A host program may have changed this thread's rounding, or made it flush or trap. */
 typedef struct float_state {
     uint64_t bits;

@@ -37,8 +37,10 @@ static void add_content(digest *state, const char *path) {
     if (file) fclose(file);
 }
 
+const char *os_cuda_home(void) { return os_variable("CUDA_HOME") ? os_variable("CUDA_HOME") : "/usr/local/cuda"; }
+
 digest os_setting_state(const char *vendors) {
-    static const char *const paths[] = {"/etc/ld.so.cache", "/dev", "/dev/dri", "/usr/local/cuda/lib64"};
+    static const char *const paths[] = {"/etc/ld.so.cache", "/dev", "/dev/dri"};
     char folder[4096];
     digest state = {0};
     add_content(&state, "/proc/sys/kernel/random/boot_id");
@@ -50,6 +52,8 @@ digest os_setting_state(const char *vendors) {
         add_version(&state, folder);
         list += length;
     }
+    os_format(folder, sizeof folder, "%s/lib64", os_cuda_home());
+    add_version(&state, folder);
     add_version(&state, vendors);
     folder_each(vendors, ".icd", add_version, &state);
     return state;

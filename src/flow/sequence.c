@@ -74,6 +74,7 @@ yoke_status yoke_sequence_run(yoke_program *p, const yoke_sequence *given, uint6
     if (!p) return fail_null("program");
     TRY(os_enter());
     TRY(copy_options(&s, sizeof s, given, "yoke_sequence"));
+    TRY(check_unused(s.reserved, "yoke_sequence"));
     if (!s.steps || !s.step_count) return fail(YOKE_ERROR_ARGUMENT, "a sequence needs at least one step");
     for (uint64_t i = 0; i < 2ULL * s.swap_count; i++)
         if (!s.swaps || !s.swaps[i]) return fail(YOKE_ERROR_ARGUMENT, "an array of the sequence's swaps is NULL");

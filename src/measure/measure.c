@@ -41,11 +41,10 @@ static yoke_status measure(device *d, uint32_t first, uint32_t last, yoke_speeds
 
 yoke_status yoke_device_measure(yoke_context *c, uint32_t index, yoke_speeds *out) {
     if (!yoke_device_at(c, index) || os_enter()) return yoke_error_status();
-    if (!out || out->size < offsetof(yoke_speeds, double_flops))
-        return fail(YOKE_ERROR_ARGUMENT, "set yoke_speeds.size to sizeof(yoke_speeds)");
-    yoke_speeds all = {.size = out->size};
+    TRY(check_struct_size(out, "yoke_speeds"));
+    yoke_speeds all = {0};
     TRY(measure(&c->devices[index], YOKE_BY_SINGLE_FLOPS, YOKE_BY_LATENCY, &all));
-    memcpy(out, &all, MIN(out->size, sizeof all));
+    copy_result(out, &all, sizeof all);
     return YOKE_OK;
 }
 

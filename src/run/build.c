@@ -145,8 +145,7 @@ static yoke_status narrow_limits(yoke_program *p, const char *kernel, uint32_t i
 
 yoke_status yoke_kernel_limits(yoke_program *p, const char *kernel, uint32_t index, yoke_group_limits *out) {
     if (!yoke_kernel_find(p, kernel) || os_enter()) return yoke_error_status();
-    if (!out || out->size < 2 * sizeof(uint64_t))
-        return fail(YOKE_ERROR_ARGUMENT, "set yoke_group_limits.size to sizeof(yoke_group_limits)");
+    TRY(check_struct_size(out, "yoke_group_limits"));
     if (index != YOKE_ALL_DEVICES && !yoke_device_at(p->context, index)) return YOKE_ERROR_ARGUMENT;
     if (index == YOKE_ALL_DEVICES) TRY(program_build_all(p, false));
     yoke_group_limits all = {out->size, 1, UINT64_MAX, {UINT64_MAX, UINT64_MAX, UINT64_MAX}, UINT64_MAX};
@@ -154,6 +153,6 @@ yoke_status yoke_kernel_limits(yoke_program *p, const char *kernel, uint32_t ind
         if (i == index ||
             (index == YOKE_ALL_DEVICES && build_in_use(p, i)->is_ready && p->builds[i].variant == p->main))
             TRY(narrow_limits(p, kernel, i, &all));
-    memcpy(out, &all, MIN(out->size, sizeof all));
+    copy_result(out, &all, sizeof all);
     return YOKE_OK;
 }

@@ -106,11 +106,19 @@ void context_release(yoke_context *c) {
     mem_free(c);
 }
 
+/* A device that starts in the background may be found lost after its launch has ended. */
+static void stop_telling(yoke_context *c) {
+    lock(&c->monitor);
+    c->on_lost = NULL;
+    while (c->tellers && !in_callback) await_change(&c->monitor);
+    unlock(&c->monitor);
+}
+
 void yoke_close(yoke_context *c) {
     if (!c || os_forked()) return;
     stop_launches(c);
     while (c->arrays) yoke_array_release(c->arrays);
-    yoke_on_device_lost(c, NULL, NULL);
+    stop_telling(c);
     while (c->programs) yoke_program_release(c->programs);
     context_release(c);
     timeline_flush();
@@ -129,12 +137,12 @@ const yoke_device_info *yoke_device_at(const yoke_context *c, uint32_t index) {
 
 yoke_status yoke_device_handles(yoke_context *c, uint32_t index, yoke_handles *out) {
     if (!yoke_device_at(c, index) || os_enter()) return yoke_error_status();
-    if (!out || out->size < sizeof *out)
-        return fail(YOKE_ERROR_ARGUMENT, "set yoke_handles.size to sizeof(yoke_handles)");
+    TRY(check_struct_size(out, "yoke_handles"));
     device *d = &c->devices[index];
     TRY(device_start(d));
-    *out = (yoke_handles){.size = out->size};
-    if (d->backend->give_handles) d->backend->give_handles(d->driver, out);
+    yoke_handles all = {0};
+    if (d->backend->give_handles) d->backend->give_handles(d->driver, &all);
+    copy_result(out, &all, sizeof all);
     return YOKE_OK;
 }
 
@@ -154,6 +162,7 @@ yoke_status tell_of_losses(yoke_context *c, yoke_status status) {
         lock(&c->monitor);
         yoke_lost_fn callback = c->on_lost;
         void *user = c->on_lost_user;
+        c->tellers++;
         unlock(&c->monitor);
         failure own = {0};
         bool was_in_callback = in_callback;
@@ -161,6 +170,10 @@ yoke_status tell_of_losses(yoke_context *c, yoke_status status) {
         in_callback = true;
         if (callback) callback(user, (uint32_t)(d - c->devices) % c->device_count, failure_text(&d->broken));
         in_callback = was_in_callback;
+        lock(&c->monitor);
+        c->tellers--;
+        announce(&c->monitor);
+        unlock(&c->monitor);
         failure_raise(&own);
         failure_clear(&own);
     }

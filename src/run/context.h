@@ -20,6 +20,7 @@ struct yoke_context {
     yoke_array *arrays;
     yoke_lost_fn on_lost;
     void *on_lost_user;
+    uint32_t tellers;  /* threads that are in on_lost */
     monitor embedding; /* held while an embedded program compiles */
     monitor evicting;
     struct kept *kept;

@@ -28,6 +28,7 @@ yoke_status read_declarations(launch *l) {
     for (uint64_t n = 0; next && n < l->options.declaration_count; n++) {
         yoke_declaration d;
         TRY(copy_options(&d, sizeof d, next, "yoke_declaration"));
+        TRY(check_unused(d.reserved, "yoke_declaration"));
         next += d.size;
         uint32_t i = 0;
         while (i < kernel->param_count && !(d.param && same_text(kernel->params[i]->name, d.param))) i++;

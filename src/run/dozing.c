@@ -8,8 +8,11 @@
 /* A launch that runs whole cannot be joined later, so it must be sure to be short. */
 enum { FEW_ITEMS = 1 << 22 };
 
-static bool is_worth_starting(const device *d, double seconds_in_sight) {
-    return d->is_awake || 1e-9 * (double)d->dozed_nanoseconds + seconds_in_sight >= d->spec.start_seconds;
+static bool is_worth_starting(const share *s, double seconds_in_sight) {
+    const yoke_context *c = s->launch->program->context;
+    const device *d = s->device;
+    if (d->is_awake || c->devices[stand_in_for(c, s->index)].is_awake) return true;
+    return 1e-9 * (double)d->dozed_nanoseconds + seconds_in_sight >= d->spec.start_seconds;
 }
 
 static bool can_do_without(const launch *l) {
@@ -23,7 +26,7 @@ static bool can_do_without(const launch *l) {
 bool let_doze(launch *l) {
     bool any = false;
     for (share *s = l->shares; s < l->shares + l->device_count; s++) {
-        if (is_worth_starting(s->device, 0) || preference(l, s) <= 0 || !can_do_without(l)) continue;
+        if (is_worth_starting(s, 0) || preference(l, s) <= 0 || !can_do_without(l)) continue;
         any = s->is_dozing = true;
     }
     l->may_wake = any && launch_splits(l);
@@ -38,7 +41,7 @@ void wake_if_due(launch *l, double now) {
     uint64_t left = schedule_unclaimed(&l->schedule);
     if (rate) seconds += (double)left / rate;
     for (share *s = l->shares; left && s < l->shares + l->device_count; s++) {
-        if (!s->is_dozing || !is_worth_starting(s->device, seconds)) continue;
+        if (!s->is_dozing || !is_worth_starting(s, seconds)) continue;
         s->device->is_awake = true;
         l->schedule.is_shared = l->is_cold = s->was_cold = true;
         start_leader(s);

@@ -63,6 +63,7 @@ static yoke_status compile(yoke_program *p, source input, const yoke_compile_opt
 yoke_program *program_from_source(yoke_context *c, source input, const yoke_compile_options *given) {
     yoke_compile_options options;
     if (os_enter() || copy_options(&options, sizeof options, given, "yoke_compile_options")) return NULL;
+    if (check_unused(options.reserved, "yoke_compile_options")) return NULL;
     if (!input.name) input.name = options.name ? options.name : "<source>";
     yoke_program *p = NEW(yoke_program, 1);
     if (!p) return NULL;

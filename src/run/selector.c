@@ -180,7 +180,8 @@ static yoke_status add_matches(const selector_term *t, const device_catalog *all
         found = true;
         TRY(add_match(t, spec, once_each, out));
     }
-    return found || (is_kind(t) && t->index < 0) ? YOKE_OK : fail_no_match(t->text, all);
+    /* What a recalled list lacks may have failed only once, and nothing else would make Yoke look for it again. */
+    return found || (is_kind(t) && t->index < 0 && !all->is_recalled) ? YOKE_OK : fail_no_match(t->text, all);
 }
 
 static void remove_matches(const selector_term *t, selection *out) {

@@ -42,7 +42,7 @@ static bool is_due(const history *h, size_t lineup, double items, bool has_team)
         if (lineup == h->device_count || looks_promising(t, best * items, items, has_team)) return true;
         return t->rate && idle > PATIENCE / (t->rate * best);
     }
-    if (groups_are_open(&t->groups) && t->typical < WITHIN_REACH * best) return true;
+    if (t->is_searching && t->typical < WITHIN_REACH * best) return true;
     /* A few launches are easily misled, so the first retries come sooner. */
     if (t->typical < 2 * best && idle >= (double)(FIRST_RETRY << 2 * MIN(t->losses, 8))) return true;
     return idle >= PATIENCE * (1 + t->excess);
@@ -59,6 +59,7 @@ size_t history_choose(history *h, const bool *usable, size_t favourite, double i
     for (size_t i = 0; i <= team; i++) {
         if (i == best || !usable[i] || !is_due(h, i, items, usable[team])) continue;
         h->lineups[i].tried_at = h->launches;
+        h->lineups[i].is_searching = false;
         return i;
     }
     return best;
@@ -117,5 +118,6 @@ void history_record_groups(history *h, size_t device, unsigned shape, double sec
     trials *t = &h->lineups[device];
     unsigned before = t->groups.best;
     groups_record(&t->groups, shape, seconds_per_item);
+    t->is_searching = groups_are_open(&t->groups);
     if (t->groups.best != before) t->count = h->lineups[h->device_count].count = 0; /* both are faster now */
 }

@@ -16,6 +16,7 @@ typedef struct trials {
     double rate;        /* items a second, of a device's chunks when it last worked */
     double kept_rate;   /* the same on kept arrays, without the time to fetch them */
     group_search groups;
+    bool is_searching; /* its last launch took that search further, and there is more to try */
 } trials;
 
 /* A line-up is a device's index, for that device alone, or `device_count` for all of them together. */

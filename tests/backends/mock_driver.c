@@ -2,11 +2,13 @@
  * $MOCK_FAIL names as "function=code", and refuses work outside a context. With "kernel=code", every call in a context
  * fails once a kernel has been launched. $MOCK_FREE is how many bytes other programs have left of the memory.
  * With $MOCK_MEET, the first kernel does not end until a second has begun. Each kernel lasts $MOCK_SECONDS.
- * $MOCK_LOADS gets a line for each cuInit. */
+ * $MOCK_LOADS gets a line for each cuInit. The call that $MOCK_LINGER names makes the file `lingering` and takes a
+ * while, and the process aborts if the driver's exit handler runs meanwhile. */
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "backend/cuda/api.h"
 #include "mock.h"
@@ -15,6 +17,21 @@ static _Thread_local int depth;
 static atomic_int fault, launches;
 static atomic_long taken;
 static _Atomic double busy_until;
+
+static atomic_bool is_lingering;
+
+static void tear_down(void) {
+    if (is_lingering) abort();
+}
+
+static void linger(const char *name) {
+    if (!getenv("MOCK_LINGER") || !same_text(getenv("MOCK_LINGER"), name)) return;
+    is_lingering = true;
+    FILE *sign = fopen("lingering", "w");
+    if (sign) fclose(sign);
+    usleep(500000);
+    is_lingering = false;
+}
 
 #define OUTCOME outcome(__func__)
 #define IN_CONTEXT (depth != 1 ? 201 : fault ? fault : OUTCOME)
@@ -26,6 +43,8 @@ int cuInit(unsigned flags) {
     FILE *log = getenv("MOCK_LOADS") ? fopen(getenv("MOCK_LOADS"), "a") : NULL;
     if (log) fputs("loaded\n", log);
     if (log) fclose(log);
+    atexit(tear_down);
+    linger(__func__);
     return OUTCOME;
 }
 int cuDriverGetVersion(int *out) { return GIVE(out, getenv("MOCK_OLD") ? 11080 : 13000); }
@@ -42,7 +61,7 @@ int cuDeviceGetAttribute(int *out, int which, int device) {
     return GIVE(out, values[which]);
 }
 
-int cuDevicePrimaryCtxRetain(void **out, int device) { return GIVE(out, "context"); }
+int cuDevicePrimaryCtxRetain(void **out, int device) { return linger(__func__), GIVE(out, "context"); }
 int cuCtxPushCurrent_v2(void *context) { return depth++ < 0; }
 int cuCtxPopCurrent_v2(void **out) { return depth-- < 1; }
 int cuStreamCreate(void **out, unsigned flags) { return IN_CONTEXT; }

@@ -90,6 +90,27 @@ class Starting(Mocked):
         self.assertNotIn("Mock card", str(self.launch(*SIX, MOCK_FAIL="cuInit=100")[1]))
         self.assertIn("Mock card", str(self.launch(*SIX)[1]))
 
+    def test_a_back_end_that_the_list_lacks_is_asked_again(self):
+        for loads in (2, 3):  # Its driver may have failed only once, and no card of its own would ever start.
+            self.launch(*SIX, "--devices", "opencl,cpu", OCL_ICD_VENDORS=str(self.folder / "none"))
+            self.assertEqual(self.loads(), loads)
+
+    def test_a_new_toolkit_makes_it_look_again(self):
+        for _ in range(2):
+            self.launch(*SIX, CUDA_HOME=str(self.folder))
+        (self.folder / "lib64").mkdir()
+        self.launch(*SIX, CUDA_HOME=str(self.folder))
+        self.assertEqual(self.loads(), 3)
+
+    def test_a_process_exits_only_once_a_card_has_started(self):
+        need("with NVRTC" in self.yoke("devices", "--devices", "cuda"), "nvrtc")
+        leave = [sys.executable, "-B", Path(__file__).resolve().with_name("leave.py")]
+        self.execute(*leave, "main")
+        for opener, call in (("main", "cuInit"), ("other", "cuDevicePrimaryCtxRetain")):
+            with self.subTest(opener):
+                (self.folder / "lingering").unlink(missing_ok=True)
+                self.execute(*leave, opener, MOCK_LINGER=call)
+
     def test_long_work_wakes_the_cards_in_one_launch_or_over_many(self):
         need("with NVRTC" in self.yoke("devices", "--devices", "cuda"), "nvrtc")
         spin = "uint x = y[i]; for (int k = 0; k < 20000; k++) x = x * x + k; y[i] = x;"

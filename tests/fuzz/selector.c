@@ -29,7 +29,7 @@ static const struct {
 
 /* The linker sends the selector here, so no driver is loaded. NOLINTNEXTLINE(bugprone-reserved-identifier) */
 const device_catalog *__wrap_find_devices(void) {
-    static const device_catalog catalog = {machine.all, REAL, "a driver is missing\n"};
+    static const device_catalog catalog = {machine.all, REAL, "a driver is missing\n", false};
     return &catalog;
 }
 

@@ -28,7 +28,7 @@ bool cuda_load(writer *notes) {
 /* A driver loads the CUBINs of its own major version and of older ones. */
 bool nvrtc_load(arena *a, int newest_major) {
     static const library_symbol needed[] = {NVRTC_FUNCTIONS(NVRTC_SYMBOL)};
-    const char *home = os_variable("CUDA_HOME") ? os_variable("CUDA_HOME") : "/usr/local/cuda";
+    const char *home = os_cuda_home();
     for (int major = MIN(newest_major, 13), minor; major >= 12; major--) {
         void *library = os_library_open(arena_format(a, "libnvrtc.so.%d", major));
         if (!library) library = os_library_open(arena_format(a, "%s/lib64/libnvrtc.so.%d", home, major));
