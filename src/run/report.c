@@ -24,6 +24,7 @@ static const char *put_text(copier *c, const char *text) { return text ? put(c, 
 static const char *why_idle(const launch *l, const share *s) {
     if (s->failure.status) return failure_text(&s->failure);
     if (s->why_idle || s->items || !l->footprints) return s->why_idle;
+    if (s->shortage.status) return failure_text(&s->shortage); /* the others finished while it planned again */
     if (l->failure.status) return "the launch stopped";
     if (s->is_dozing) return "the work so far is too short to pay for starting it";
     if (l->footprints->why_whole) return "the launch ran whole on another device";
