@@ -25,7 +25,8 @@ static void tear_down(void) {
 }
 
 static void linger(const char *name) {
-    if (!getenv("MOCK_LINGER") || !same_text(getenv("MOCK_LINGER"), name)) return;
+    const char *wanted = getenv("MOCK_LINGER");
+    if (!wanted || !same_text(wanted, name)) return;
     is_lingering = true;
     FILE *sign = fopen("lingering", "w");
     if (sign) fclose(sign);
