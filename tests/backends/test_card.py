@@ -1,4 +1,6 @@
-"""What needs a real card: living beside other CUDA code, parts, and CUDA's own formats."""
+"""What needs a real card: living beside other CUDA code, parts, and CUDA's own formats.
+
+One test takes nearly all of the card's memory, so run nothing else on the card meanwhile."""
 
 import ctypes as c
 import os
