@@ -4,6 +4,7 @@ foreach(name calloc aligned_alloc reallocarray vasprintf mmap pthread_create)
   target_link_options(test_faults PRIVATE LINKER:--wrap=${name})
 endforeach()
 add_test(NAME faults COMMAND test_faults)
+set_tests_properties(faults PROPERTIES COST 90) # it is long, so it starts early
 
 add_executable(test_threads test_threads.c)
 target_link_libraries(test_threads PRIVATE test_support yoke)
