@@ -40,14 +40,18 @@ static inline yoke_status yoke_run_list_(yoke_program *program, const char *kern
 
 #include <type_traits>
 
+constexpr yoke_type yoke_signed_of_(uint64_t bytes) {
+    return bytes == 1 ? YOKE_I8 : bytes == 2 ? YOKE_I16 : bytes == 4 ? YOKE_I32 : YOKE_I64;
+}
+constexpr yoke_type yoke_unsigned_of_(uint64_t bytes) {
+    return bytes == 1 ? YOKE_U8 : bytes == 2 ? YOKE_U16 : bytes == 4 ? YOKE_U32 : YOKE_U64;
+}
 template <class T> constexpr yoke_type yoke_type_of_() {
-    return sizeof(T) > 8                                            ? YOKE_STRUCT
-           : std::is_floating_point<T>::value                       ? (sizeof(T) == 4 ? YOKE_F32 : YOKE_F64)
-           : !std::is_integral<T>::value && !std::is_enum<T>::value ? YOKE_STRUCT
-           : sizeof(T) == 1                                         ? (std::is_unsigned<T>::value ? YOKE_U8 : YOKE_I8)
-           : sizeof(T) == 2                                         ? (std::is_unsigned<T>::value ? YOKE_U16 : YOKE_I16)
-           : sizeof(T) == 4                                         ? (std::is_unsigned<T>::value ? YOKE_U32 : YOKE_I32)
-                            : (std::is_unsigned<T>::value ? YOKE_U64 : YOKE_I64);
+    return sizeof(T) > 8                                          ? YOKE_STRUCT
+           : std::is_floating_point<T>::value                     ? (sizeof(T) == 4 ? YOKE_F32 : YOKE_F64)
+           : std::is_unsigned<T>::value                           ? yoke_unsigned_of_(sizeof(T))
+           : std::is_integral<T>::value || std::is_enum<T>::value ? yoke_signed_of_(sizeof(T))
+                                                                  : YOKE_STRUCT;
 }
 template <class T> yoke_arg yoke_host(T *data, uint64_t count) {
     return yoke_arg_host(data, count, yoke_type_of_<T>(), sizeof(T));

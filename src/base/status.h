@@ -38,8 +38,9 @@ yoke_status copy_options(void *ours, size_t our_size, const void *theirs, const 
 /* A later release may give a reserved field a meaning, which this one must not ignore. */
 yoke_status check_unused(uint32_t field, const char *type_name);
 
-/* Fills a caller's result struct, of any release's size, that check_struct_size() has passed. */
 yoke_status check_struct_size(const void *theirs, const char *type_name);
+
+/* Fills a caller's result struct, of any release's size, that check_struct_size() has passed. */
 void copy_result(void *theirs, const void *ours, size_t our_size);
 
 #define TRY(call)                                                                                                      \

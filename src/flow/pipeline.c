@@ -128,7 +128,6 @@ static void serve(void *user) {
 }
 
 static yoke_status make_ring(yoke_context *c, yoke_frame shape, ring *r) {
-    TRY(check_unused(shape.reserved, "yoke_frame"));
     for (int i = 0; i < SLOTS; i++)
         if (!(r->slots[i] = yoke_array_create(c, shape.count, (yoke_type)shape.type, shape.element_size)))
             return yoke_error_status();
@@ -172,7 +171,8 @@ static yoke_status add_stage(yoke_context *c, stage *s, bool is_last) {
     if (!g->function == !(g->launches && g->launch_count))
         return fail(YOKE_ERROR_ARGUMENT, "it needs either launches or a function");
     if (!g->output.count && !is_last) return fail(YOKE_ERROR_ARGUMENT, "only the last stage may have no output");
-    if (g->output.count || g->output.reserved) TRY(make_ring(c, g->output, s->output));
+    TRY(check_unused(g->output.reserved, "yoke_frame"));
+    if (g->output.count) TRY(make_ring(c, g->output, s->output));
     if (g->function) return YOKE_OK;
     uint32_t runnable[MOST_DEVICES] = {0};
     TRY(select_within(g->device ? g->device : "all", c, s->allowed));
@@ -183,7 +183,8 @@ static yoke_status add_stage(yoke_context *c, stage *s, bool is_last) {
 }
 
 static yoke_status build_pipeline(yoke_pipeline *p, yoke_context *c, yoke_frame input, const yoke_stage *stages) {
-    if (make_ring(c, input, &p->rings[0])) return fail(yoke_error_status(), "the input frame: %s", yoke_error());
+    if (check_unused(input.reserved, "yoke_frame") || make_ring(c, input, &p->rings[0]))
+        return fail(yoke_error_status(), "the input frame: %s", yoke_error());
     for (uint32_t i = 0; i < p->stage_count; i++) {
         stage *s = &p->stages[i];
         *s = (stage){p, .input = &p->rings[i], .output = &p->rings[i + 1]};

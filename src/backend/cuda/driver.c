@@ -62,7 +62,7 @@ static yoke_status start(const device_spec *spec, driver **out) {
 }
 
 static void give_handles(driver *d, yoke_handles *out) {
-    *out = (yoke_handles){0, YOKE_API_CUDA, (uint64_t)own(d)->card->device, own(d)->context, own(d)->stream};
+    *out = (yoke_handles){.api = YOKE_API_CUDA, (uint64_t)own(d)->card->device, own(d)->context, own(d)->stream};
 }
 
 static bool reaches(const device_spec *spec, const void *memory, uint64_t bytes) {

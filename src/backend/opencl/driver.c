@@ -160,7 +160,7 @@ static void stop(driver *base) {
 }
 
 static void give_handles(driver *d, yoke_handles *out) {
-    *out = (yoke_handles){0, YOKE_API_OPENCL, (uintptr_t)own(d)->id, own(d)->context, own(d)->housekeeping};
+    *out = (yoke_handles){.api = YOKE_API_OPENCL, (uintptr_t)own(d)->id, own(d)->context, own(d)->housekeeping};
 }
 
 const backend opencl_backend = {
