@@ -159,6 +159,22 @@ static void trying_the_others_costs_little_and_outlasts_a_cold_start(void **unus
     free(h);
 }
 
+static void a_host_that_slows_as_a_whole_changes_no_lineup(void **unused) {
+    (void)unused;
+    const double seconds[] = {2e-3, 2.12e-3, 2.2e-3};
+    history *h = calloc(1, history_size(2));
+    h->device_count = 2;
+    assert_int_equal(settle_on(h, seconds), 0);
+    size_t elsewhere = 0;
+    for (int launch = 0; launch < 1000; launch++) {
+        size_t chosen = history_choose(h, (bool[]){true, true, true}, 0, 1000);
+        history_record(h, chosen, 1000, seconds[chosen] * (launch / 10 % 2 ? 1.12 : 1));
+        elsewhere += chosen != 0;
+    }
+    assert_in_range(elsewhere, 1, 100);
+    free(h);
+}
+
 static void a_first_chunk_is_as_large_as_the_device_looks(void **unused) {
     (void)unused;
     pace paces[2] = {0};
@@ -219,6 +235,7 @@ int main(void) {
         cmocka_unit_test(cores_that_stage_do_not_count_for_the_cpu),
         cmocka_unit_test(the_search_for_a_local_size_ends_at_a_clear_winner),
         cmocka_unit_test(history_settles_on_the_fastest_and_follows_change),
+        cmocka_unit_test(a_host_that_slows_as_a_whole_changes_no_lineup),
         cmocka_unit_test(a_search_for_groups_that_cannot_go_on_holds_no_lineup),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,14 +9,22 @@
 /* All together must win by this much: one device alone is steadier, and leaves the others free. */
 #define TEAM_HANDICAP 1.03
 
+/* A busy host slows every line-up at once, so a time from earlier must win by this much over a fresh one. */
+#define STALE_HANDICAP 1.15
+
 /* A line-up that takes less than this many times as long as the best may yet turn out to be better. */
 #define WITHIN_REACH 1.5
+
+/* The same, once it has had two warm launches. */
+#define CLOSE_BEHIND 1.05
 
 /* In the long run, trying one line-up again takes a hundredth of the time. */
 enum { PATIENCE = 100, FIRST_RETRY = 8, LONGEST_TRIAL = 8 };
 
 static double cost_of(const history *h, size_t lineup) {
-    return h->lineups[lineup].typical * (lineup == h->device_count ? TEAM_HANDICAP : 1);
+    bool is_fresh = lineup == h->best || lineup == h->latest;
+    return h->lineups[lineup].typical * (lineup == h->device_count ? TEAM_HANDICAP : 1) *
+           (is_fresh ? 1 : STALE_HANDICAP);
 }
 
 /* A line-up is tried in several launches running, because a device that has idled is slow for a launch or two. */
@@ -25,7 +33,7 @@ static bool trial_goes_on(const history *h, double items) {
     if (!h->streak || h->streak >= LONGEST_TRIAL) return false;
     if (h->streak == 1) return own < WITHIN_REACH * best + COLD_SECONDS;
     if (h->is_improving) return own < 3 * best;
-    return h->streak < TRIALS_KEPT && own < WITHIN_REACH * best && best < COLD_SECONDS;
+    return h->streak < TRIALS_KEPT && own < (h->streak < 3 ? WITHIN_REACH : CLOSE_BEHIND) * best && best < COLD_SECONDS;
 }
 
 /* For a device alone, by its rate beside the others. */
