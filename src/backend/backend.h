@@ -78,7 +78,8 @@ typedef struct build_input {
     yoke_format format;
     const char *text, *name; /* followed by a zero byte, in every format */
     size_t size;
-    bool is_patched; /* it takes the hidden arguments of lang/opencl_text.h */
+    bool is_patched;       /* it takes the hidden arguments of lang/opencl_text.h */
+    bool needs_signatures; /* list_kernels() may be called */
     bool prints, launches_kernels;
     yoke_math math;
     const char *options;                              /* further flags for an OpenCL driver */

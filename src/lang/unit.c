@@ -114,28 +114,45 @@ yoke_status unit_analyse(unit *u, bool contracts) {
     return yoke_error_status();
 }
 
+/* Of the tokens so far. Parentheses before a brace may also be a struct's attributes, or a literal's type. */
+static bool ends_with_parameters(const token *first, const token *end) {
+    while (end > first && end[-1].word->code == ')') {
+        int open = 0;
+        do {
+            end--;
+            open += (end->word->code == ')') - (end->word->code == '(');
+        } while (open && end > first);
+        if (end == first) return false;
+        int before = (--end)->word->code;
+        if (before != K_ATTRIBUTE) return !before || before == ')';
+    }
+    return false;
+}
+
 static void empty_bodies(token_list *tokens) {
     size_t kept = 0, depth = 0;
     for (const token *t = tokens->items; t < tokens->items + tokens->count; t++) {
         int code = t->kind == TOKEN_PUNCTUATOR ? t->word->code : 0;
         if (depth) depth += (size_t)((code == '{') - (code == '}'));
         if (depth && t->kind != TOKEN_END) continue;
-        depth = code == '{' && kept && tokens->items[kept - 1].word->code == ')';
+        depth = code == '{' && ends_with_parameters(tokens->items, tokens->items + kept);
         tokens->items[kept++] = *t;
     }
     tokens->count = kept;
 }
 
-bool unit_read_outline(unit *u, const source *input) {
-    unit *outline = u->outline = unit_preprocess(input);
+void unit_read_outline(unit *u, const source *input) {
+    unit *outline = unit_preprocess(input);
     if (outline) empty_bodies(&outline->tokens);
-    if (!outline || !run_job(follow, (job){outline, .contracts = true})) return false;
-    for (size_t i = 0; i < outline->kernels.count; i++) {
+    bool is_read = outline && run_job(follow, (job){outline, .contracts = true}), is_needed = u->launches_kernels;
+    for (size_t i = 0; is_read && i < outline->kernels.count; i++) {
         outline->kernels.items[i].function = NULL;
         outline->kernels.items[i].info.observes_groups = true;
+        is_needed |= !outline->kernels.items[i].info.param_count;
     }
+    if (!is_read || !is_needed) return unit_release(outline);
+    u->outline = outline;
     u->kernels = outline->kernels;
-    return true;
 }
 
 void unit_release(unit *u) {

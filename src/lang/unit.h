@@ -41,8 +41,9 @@ unit *unit_preprocess(const source *input);
  * deep: a driver could then overflow the stack. */
 yoke_status unit_analyse(unit *u, bool contracts);
 
-/* Lists the kernels of source that is beyond the front end only inside its functions. False if it is not so. */
-bool unit_read_outline(unit *u, const source *input);
+/* For source that is beyond the front end only inside its functions. Lists its kernels where NVIDIA's driver cannot:
+ * it tells nothing of kernels that launch kernels, and fails a build that asks about one with no parameters. */
+void unit_read_outline(unit *u, const source *input);
 void unit_release(unit *u);
 
 const unit_kernel *unit_find_kernel(const unit *u, const char *name);

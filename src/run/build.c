@@ -26,6 +26,7 @@ static yoke_status build_now(yoke_program *p, device *d, build *b) {
                          .name = s->name,
                          .size = u->code_bytes ? u->code_bytes : strlen(u->code),
                          .is_patched = u->followed,
+                         .needs_signatures = !u->followed && !u->outline,
                          .prints = u->print_sites.count > 0,
                          .launches_kernels = u->launches_kernels,
                          .math = s->math,

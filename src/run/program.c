@@ -18,8 +18,7 @@ static variant *variant_for(yoke_program *p, const source *input) {
     variant *v = &p->variants[p->variant_count++];
     v->unit = u;
     if (!u || (is_source && unit_analyse(u, p->settings.math != YOKE_MATH_STRICT))) failure_keep(&v->failure);
-    /* NVIDIA's driver tells no signatures for these. */
-    if (u && u->launches_kernels) unit_read_outline(u, input);
+    if (is_source && u && u->code && !u->followed) unit_read_outline(u, input);
     return v;
 }
 

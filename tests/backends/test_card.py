@@ -3,6 +3,7 @@
 One test takes nearly all of the card's memory, so run nothing else on the card meanwhile."""
 
 import ctypes as c
+import json
 import os
 import re
 import shutil
@@ -130,6 +131,11 @@ class BesideOtherCode(unittest.TestCase):
 
 
 class Command(WithCommand):
+    def card_on_opencl(self):
+        found = re.search(r"^(opencl:\d+) +NVIDIA", self.yoke("devices", "--devices", "opencl,cpu"), re.MULTILINE)
+        need(found, "nvidia-opencl")
+        return found[1]
+
     def test_a_card_appears_once_and_the_report_says_how_it_ran(self):
         cards = self.yoke("devices", "--devices", "cuda").count(" units, ")
         self.assertEqual(self.yoke("devices", "--devices", "nvidia").count(" units, "), cards)
@@ -144,9 +150,11 @@ class Command(WithCommand):
         self.assertIn("CUDA_ERROR_ILLEGAL_ADDRESS", self.check_fault("cuda:0"))
 
     def test_the_cpu_goes_on_after_an_illegal_address_on_opencl(self):
-        found = re.search(r"^(opencl:\d+) +NVIDIA", self.yoke("devices", "--devices", "opencl,cpu"), re.MULTILINE)
-        need(found, "nvidia-opencl")
-        self.assertIn("OpenCL gave", self.check_fault(found[1]))
+        self.assertIn("OpenCL gave", self.check_fault(self.card_on_opencl()))
+
+    def test_bench_measures_a_card_through_opencl(self):
+        (card,) = json.loads(self.yoke("bench", "--json", "--devices", self.card_on_opencl()))["devices"]
+        self.assertGreater(min(card[key] for key in ("single_gflops", "up_gbps", "launch_us", "queued_us")), 0)
 
     def test_a_tall_launch_and_much_local_memory(self):
         self.write(

@@ -1,6 +1,7 @@
 """SPIR-V, enqueue_kernel and sub-devices, on whichever OpenCL driver has them."""
 
 import os
+import re
 import shutil
 import subprocess
 import unittest
@@ -32,6 +33,13 @@ kernel void advance(global const int *in, global int *out, int more) {
     if (get_global_id(0)) return;
     enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(get_global_size(0)),
                    ^{ out[get_global_id(0)] = 2 * in[get_global_id(0)] + more; });
+}
+"""
+UNREAD = """
+typedef struct __attribute__((packed)) { char a; int b; } tight;
+kernel void idle(void) {}
+kernel void add(global int *y, tight p) __attribute__((vec_type_hint(int))) {
+    y[get_global_id(0)] = __builtin_choose_expr(1, p.a + p.b, 0);
 }
 """
 
@@ -113,6 +121,20 @@ class Nested(WithIntel):
             "enqueue_kernel, which none of the devices has",
             self.yoke("check", "k.cl", "--devices", "portable", status=1),
         )
+
+
+class Unread(WithCommand):
+    def test_a_kernel_without_parameters_leaves_the_others_usable(self):
+        self.write("k.cl", UNREAD)
+        self.write("p.bin", b"\x02" + np.int32(40).tobytes())
+        for device in re.findall(r"^opencl:\d+", self.yoke("devices", "--devices", "opencl"), re.MULTILINE):
+            on = ["--global", "2", "--devices", device]
+            y, report = self.launch("k.cl", "add", *on, "y=zeros:2", "p=p.bin")
+            self.assertEqual(y.tolist(), [42, 42])
+            self.assertIn("only the driver", report["why_whole"])
+            self.yoke("run", "k.cl", "idle", *on)
+            self.write("short.bin", b"\x02")
+            self.assertIn("5", self.yoke("run", "k.cl", "add", *on, "y=zeros:2", "p=short.bin", status=(1, 2)))
 
 
 class AsGpu(WithCommand):

@@ -106,8 +106,8 @@ yoke_status opencl_build(driver *base, const build_input *input, module **out) {
     const char *standard = strstr(input->options, "-cl-std=") || input->format == YOKE_FORMAT_SPIRV ? ""
                            : input->launches_kernels                                                ? "-cl-std=CL2.0"
                                                                                                     : "-cl-std=CL1.2";
-    char *options =
-        mem_format("-w %s %s %s %s", standard, math, input->is_patched ? "" : "-cl-kernel-arg-info", input->options);
+    char *options = mem_format("-w %s %s %s %s", standard, math, input->needs_signatures ? "-cl-kernel-arg-info" : "",
+                               input->options);
     if (!options) return YOKE_ERROR_MEMORY;
     digest key = digest_add(digest_text(digest_text((digest){0}, d->identity), options), input->text, input->size);
     lock(&d->building);
