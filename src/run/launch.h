@@ -73,6 +73,7 @@ typedef struct share {
 
     unsigned workers, retiring;
     unsigned usual_workers; /* the most; or, where devices vie for cores, the latest */
+    bool waits_for_staging; /* rather than its workers for it, in the latest chunk */
     LIST(chunk) uncommitted;
     printed_text unprinted;
     double staging_seconds, staging_cost; /* in all; lately, for one unit */

@@ -16,11 +16,11 @@ typedef struct worker {
 
 static void help(void *user);
 
-/* A lone worker mostly sleeps. Several are there because they are busy. The caller holds the monitor. */
+/* A lone worker may mostly sleep. Several are there because they are busy. The caller holds the monitor. */
 static void count_cores(launch *l) {
     unsigned cores = 0;
     for (const share *s = l->shares; s < l->shares + l->device_count; s++)
-        cores += s->workers > 1 && !s->device->spec.real ? s->workers : 0;
+        cores += (s->workers > 1 || s->waits_for_staging) && !s->device->spec.real ? s->workers : 0;
     if (cores == l->cores_taken) return;
     l->cores_taken = cores;
     for (uint32_t i = 0; i < l->device_count; i++) {
@@ -60,13 +60,15 @@ static void adjust_workers(worker *w, const flight *f) {
     /* Judged by single chunks, each lucky one would add a worker. */
     double cost = f->host_seconds / (double)chunk_units(f->chunk);
     s->staging_cost += (cost - s->staging_cost) / (s->chunks > 4 ? 4 : 1);
+    s->waits_for_staging = f->waited_seconds < f->host_seconds;
+    count_cores(l);
     bool pays = staging_pays(s);
     if (l->schedule.is_shared && schedule_unclaimed(&l->schedule)) s->usual_workers = s->workers - s->retiring;
     w->idle_landings = !pays || f->waited_seconds > 3 * f->host_seconds ? w->idle_landings + 1 : 0;
     if (w->idle_landings >= 3 && s->workers - s->retiring > 1) {
         w->is_retiring = true;
         s->retiring++;
-    } else if (pays && f->waited_seconds < f->host_seconds && s->workers < s->most_workers &&
+    } else if (pays && s->waits_for_staging && s->workers < s->most_workers &&
                schedule_left_for(&l->schedule, s->index) > 2 * s->appetite.most) {
         recruit(s);
     }
