@@ -83,7 +83,12 @@ def main() -> int:
         if vars(args)[name] is not None
         for word in (f"--{name}", str(vars(args)[name]))
     ]
-    references = {device.attrib["name"].strip(): device for device in clpeak([*picks, *sorted(options)])}
+    references: dict[str, ElementTree.Element] = {}
+    for option in sorted(options):
+        # By the host's clock, its first map also counts the time to page-lock the buffer, which halves the mean.
+        timer = ["--use-event-timer"] if option == "--transfer-bandwidth" else []
+        for device in clpeak([*picks, option, *timer]):
+            references.setdefault(device.attrib["name"].strip(), ElementTree.Element("device")).append(device)
     verdicts = [compare(ours, references[ours["name"]]) for ours in measured if ours["name"] in references]
     if not verdicts:
         sys.exit(f"no device is in both: Yoke has {[d['name'] for d in measured]}, and clpeak {list(references)}")
