@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 import json
 import os
 import resource
@@ -135,6 +136,21 @@ def compare_sizes(options: argparse.Namespace) -> None:
                     contexts = {way: context for way, context in contexts.items() if medians.get(way, 0) < limit}
 
 
+def measure_noise(options: argparse.Namespace) -> None:
+    """Each device against itself in a second context, timed as in `sizes`."""
+    for selector, _, _ in real_devices():
+        ratios = []
+        with Context(selector) as one, Context(selector) as other:
+            for name, items in itertools.product(("axpy", "blur", "mandelbrot", "reduction"), (10**3, 10**6, 10**7)):
+                job = ALL_WORKLOADS[name][0](items // options.divide)
+                with Program(one, job.source) as first, Program(other, job.source) as second:
+                    runs = {way: p.bind(name, job.over, job.args) for way, p in {"one": first, "other": second}.items()}
+                    medians = medians_in_turn(job, runs)
+                job.check(selector)
+                ratios.append(medians["one"] / medians["other"])
+        print(f"{selector:8}", " ".join(f"{ratio:.3f}" for ratio in ratios), flush=True)
+
+
 def compare_start(_options: argparse.Namespace) -> None:
     """A small job in a new process with a warm cache, from exec to exit, against starting CUDA."""
     kernel = Path(__file__).parent / "kernels" / "axpy.cl"
@@ -226,6 +242,7 @@ PARTS = {
     "large": compare_large,
     "locked": compare_locked,
     "sizes": compare_sizes,
+    "noise": measure_noise,
     "start": compare_start,
     "balance": compare_balance,
     "capped": compare_capped,

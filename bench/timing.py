@@ -71,14 +71,14 @@ def yoke_times(job: Job, selector: str, locked: bool = False) -> tuple[float, fl
         return first_and_later(job, selector, run, 1.5 if len(context.devices) > 1 else 0.6)
 
 
-def medians_in_turn(job: Job, runs: dict[str, Run], seconds: float = 0.4) -> dict[str, float]:
+def medians_in_turn(job: Job, runs: dict[str, Run], seconds: float = 1) -> dict[str, float]:
     """Once learnt. The ways take turns at random, so drift hits them alike."""
     job.clear()
     longest = max(once(job, run) for run in runs.values())
     for way, run in runs.items():
         let_learn(job, run, 3 if way == "all" else 1)
     # A device that has idled is slow for a short launch or two.
-    skipped, burst, least = (2, 4, 16) if longest < 0.01 else (0, 1, 9 if longest < 0.1 else 5 if longest < 1 else 1)
+    skipped, burst, least = (2, 4, 48) if longest < 0.01 else (0, 1, 41 if longest < 0.1 else 7 if longest < 1 else 1)
     times: dict[str, list[float]] = {way: [] for way in runs}
     start = time.perf_counter()
     while min(map(len, times.values())) < least or time.perf_counter() - start < seconds:
