@@ -114,28 +114,20 @@ yoke_status unit_analyse(unit *u, bool contracts) {
     return yoke_error_status();
 }
 
-/* Of the tokens so far. Parentheses before a brace may also be a struct's attributes, or a literal's type. */
-static bool ends_with_parameters(const token *first, const token *end) {
-    while (end > first && end[-1].word->code == ')') {
-        int open = 0;
-        do {
-            end--;
-            open += (end->word->code == ')') - (end->word->code == '(');
-        } while (open && end > first);
-        if (end == first) return false;
-        int before = (--end)->word->code;
-        if (before != K_ATTRIBUTE) return !before || before == ')';
-    }
-    return false;
-}
-
+/* A body follows parameters. Other parentheses before a brace are a struct's attributes, or a literal's type. */
 static void empty_bodies(token_list *tokens) {
-    size_t kept = 0, depth = 0;
+    size_t kept = 0, depth = 0, parentheses = 0;
+    int before = ';';
+    bool follows_parameters = false;
     for (const token *t = tokens->items; t < tokens->items + tokens->count; t++) {
-        int code = t->kind == TOKEN_PUNCTUATOR ? t->word->code : 0;
+        int code = t->kind == TOKEN_END ? 0 : t->word->code;
         if (depth) depth += (size_t)((code == '{') - (code == '}'));
         if (depth && t->kind != TOKEN_END) continue;
-        depth = code == '{' && ends_with_parameters(tokens->items, tokens->items + kept);
+        depth = code == '{' && !parentheses && follows_parameters;
+        if (!parentheses && code != K_ATTRIBUTE && before != K_ATTRIBUTE)
+            follows_parameters = code == '(' && (!before || before == ')');
+        parentheses += (size_t)((code == '(') - (code == ')' && parentheses));
+        before = code;
         tokens->items[kept++] = *t;
     }
     tokens->count = kept;

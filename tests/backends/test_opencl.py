@@ -127,14 +127,15 @@ class Unread(WithCommand):
     def test_a_kernel_without_parameters_leaves_the_others_usable(self):
         self.write("k.cl", UNREAD)
         self.write("p.bin", b"\x02" + np.int32(40).tobytes())
+        self.write("short.bin", b"\x02")
         for device in re.findall(r"^opencl:\d+", self.yoke("devices", "--devices", "opencl"), re.MULTILINE):
             on = ["--global", "2", "--devices", device]
             y, report = self.launch("k.cl", "add", *on, "y=zeros:2", "p=p.bin")
             self.assertEqual(y.tolist(), [42, 42])
             self.assertIn("only the driver", report["why_whole"])
             self.yoke("run", "k.cl", "idle", *on)
-            self.write("short.bin", b"\x02")
-            self.assertIn("5", self.yoke("run", "k.cl", "add", *on, "y=zeros:2", "p=short.bin", status=(1, 2)))
+            refusal = self.yoke("run", "k.cl", "add", *on, "y=zeros:2", "p=short.bin", status=1)
+            self.assertIn("tight (5 bytes each)", refusal)
 
 
 class AsGpu(WithCommand):
