@@ -32,17 +32,6 @@ const char *failure_text(const failure *kept);
 yoke_status failure_raise(const failure *kept);
 void failure_clear(failure *kept);
 
-/* Copies a caller's option struct, of any release's size, into a zeroed one of today's. */
-yoke_status copy_options(void *ours, size_t our_size, const void *theirs, const char *type_name);
-
-/* A later release may give a reserved field a meaning, which this one must not ignore. */
-yoke_status check_unused(uint32_t field, const char *type_name);
-
-yoke_status check_struct_size(const void *theirs, const char *type_name);
-
-/* Fills a caller's result struct, of any release's size, that check_struct_size() has passed. */
-void copy_result(void *theirs, const void *ours, size_t our_size);
-
 #define TRY(call)                                                                                                      \
     do {                                                                                                               \
         yoke_status tried_ = (call);                                                                                   \

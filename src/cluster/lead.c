@@ -1,4 +1,5 @@
 /* The root's side of a launch: an ordinary one on other threads, while this one carries its messages. */
+#include "base/sized.h"
 #include "cluster/cluster.h"
 
 typedef LIST(yoke_device_report) report_list;

@@ -1,6 +1,7 @@
 /* Stages with a ring of kept arrays before and after each. A stage has two threads, which take frames in turn: each
  * starts its launches in the frames' order and then waits for them, so one frame moves while the other computes. */
 #include "base/os.h"
+#include "base/sized.h"
 #include "flow/steps.h"
 #include "flow/whole.h"
 #include "run/selector.h"

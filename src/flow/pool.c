@@ -1,5 +1,6 @@
 /* A bounded queue of checked launches. Each device has a few workers, which take the first task that suits it. */
 #include "base/os.h"
+#include "base/sized.h"
 #include "flow/whole.h"
 #include "run/selector.h"
 

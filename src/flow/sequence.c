@@ -1,4 +1,5 @@
 /* A list of launches, repeated. */
+#include "base/sized.h"
 #include "flow/steps.h"
 
 #include "base/os.h"

@@ -1,5 +1,7 @@
 #include "flow/steps.h"
 
+#include "base/sized.h"
+
 yoke_status check_step(yoke_program *p, const yoke_launch *list, uint32_t index, replace_fn replace, const void *user,
                        const bool *allowed, launch **out) {
     yoke_launch step;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/sized.h"
 #include "run/selector.h"
 
 extern const char measuring_kernels[];

@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/sized.h"
 #include "run/inspect.h"
 #include "run/launch.h"
 

@@ -1,4 +1,5 @@
 /* Building a program on its devices, and asking what they allow. */
+#include "base/sized.h"
 #include "run/program.h"
 
 #include "base/os.h"

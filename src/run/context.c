@@ -1,6 +1,7 @@
 #include "run/context.h"
 
 #include "base/os.h"
+#include "base/sized.h"
 #include "base/trace_file.h"
 #include "run/launch.h"
 #include "run/selector.h"

@@ -1,4 +1,5 @@
 /* Checks a launch's declarations, and attaches each to its argument. */
+#include "base/sized.h"
 #include "run/launch.h"
 
 static const char *why_invalid(const launch *l, uint32_t index, const yoke_declaration *d) {

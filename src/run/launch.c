@@ -2,6 +2,7 @@
 #include "run/launch.h"
 
 #include "base/os.h"
+#include "base/sized.h"
 #include "run/selector.h"
 
 void launch_release(launch *l) {

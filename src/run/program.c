@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/os.h"
+#include "base/sized.h"
 #include "lang/built/built.h"
 #include "lang/source_limits.h"
 #include "run/plan.h"
