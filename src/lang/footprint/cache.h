@@ -1,0 +1,45 @@
+/* The footprints that a kernel's launches have needed, kept so that the next launch need not analyse again. */
+#pragma once
+
+#include "base/thread.h"
+#include "lang/footprint/footprint.h"
+
+/* The bytes of a region, from its start, outside which a launch reads and writes nothing. Both lie inside it. */
+typedef struct region_hull {
+    byte_range touched, written;
+} region_hull;
+
+/* Footprints that hold for one launch, or for a range of its scalars. It never changes. */
+typedef struct kernel_analysis {
+    atomic_uint references;
+    uint64_t id; /* no two in a process have the same; never 0 */
+    footprints *footprints;
+    bool is_loose;  /* it holds for a range of scalars, and one launch's own footprints may be better */
+    double seconds; /* that analysing one such launch takes */
+    region_hull hulls[];
+} kernel_analysis;
+
+typedef struct analysis_request {
+    const unit *unit;
+    const unit_kernel *kernel;
+    const launch_shape *shape;
+    const argument_view *args;
+    size_t region_count;
+    bool wants_tight; /* a loose one will not do */
+} analysis_request;
+
+enum { ANALYSES_KEPT = 16 };
+
+/* One kernel's. All zeros is empty. Any thread may use it. */
+typedef struct analysis_cache {
+    monitor monitor;
+    struct cached_analysis {
+        digest key;
+        kernel_analysis *analysis;
+    } entries[ANALYSES_KEPT]; /* latest first */
+} analysis_cache;
+
+/* Gives a reference, and adds the time that it spent analysing to *seconds. Fails as find_footprints() does. */
+kernel_analysis *analysis_find(analysis_cache *cache, const analysis_request *request, double *seconds);
+void analysis_release(kernel_analysis *a); /* NULL is fine */
+void analysis_cache_release(analysis_cache *cache);
