@@ -57,11 +57,11 @@ class Loading(Mocked):
 
 
 class Starting(Mocked):
-    """A small job leaves the drivers alone."""
+    """A small job leaves the drivers alone. A slow clock keeps it small on a busy machine."""
 
     def setUp(self):
         super().setUp()
-        self.env |= {"YOKE_CACHE": str(self.folder / "cache"), "MOCK_LOADS": "loads"}
+        self.env |= {"YOKE_CACHE": str(self.folder / "cache"), "MOCK_LOADS": "loads", "LD_PRELOAD": "libmock_clock.so"}
         self.launch(*SIX)
 
     def loads(self):
@@ -104,6 +104,7 @@ class Starting(Mocked):
 
     def test_a_process_exits_only_once_a_card_has_started(self):
         need("with NVRTC" in self.yoke("devices", "--devices", "cuda"), "nvrtc")
+        del self.env["LD_PRELOAD"]
         leave = [sys.executable, "-B", Path(__file__).resolve().with_name("leave.py")]
         self.execute(*leave, "main")
         for opener, call in (("main", "cuInit"), ("other", "cuDevicePrimaryCtxRetain")):
@@ -113,12 +114,17 @@ class Starting(Mocked):
 
     def test_long_work_wakes_the_cards_in_one_launch_or_over_many(self):
         need("with NVRTC" in self.yoke("devices", "--devices", "cuda"), "nvrtc")
+        del self.env["LD_PRELOAD"]
         spin = "uint x = y[i]; for (int k = 0; k < 20000; k++) x = x * x + k; y[i] = x;"
         self.write("k.cl", f"kernel void k(global uint *y) {{ int i = get_global_id(0); {spin} }}")
         for items, launches in ((1_000_000, 1), (1000, 2000)):
             before = self.loads()
-            args = ["--global", str(items), f"y=zeros:{items}", "--repeat", str(launches)]
-            self.launch("k.cl", "k", *args, "--devices", "cpu:threads=1,cuda:0")
+            for more in (1, 4, 16, 64):  # A fast machine needs more work for it to be long.
+                size, times = (items * more, 1) if launches == 1 else (items, launches * more)
+                args = ["--global", str(size), f"y=zeros:{size}", "--repeat", str(times)]
+                _, report = self.launch("k.cl", "k", *args, "--devices", "cpu:threads=1,cuda:0")
+                if self.loads() > before or report["seconds"] * times > 1:
+                    break
             self.assertGreater(self.loads(), before)
 
 

@@ -96,10 +96,14 @@ class Devices(Traced):
 
 class Programs(Traced):
     def test_sequences_pipelines_and_pools(self):
-        slow = "sim:rate=50M,sim:rate=50M"  # so that sharing pays, however busy the machine is
-        for example, wanted in [("heat", "copy"), ("frames", "download"), ("pool", "kernel")]:
-            with self.subTest(example):
-                self.execute(f"examples/{example}", YOKE_DEVICES=slow, YOKE_TRACE="t.json")
+        for program, wanted in [
+            ("tests/backends/halos", "copy"),
+            ("examples/heat", "kernel"),
+            ("examples/frames", "download"),
+            ("examples/pool", "kernel"),
+        ]:
+            with self.subTest(program):
+                self.execute(program, YOKE_DEVICES="sim,sim", YOKE_TRACE="t.json")
                 groups = self.read()
                 self.assertTrue(groups["Yoke"] and named(groups["device 0"] + groups["device 1"], wanted))
 
