@@ -155,14 +155,23 @@ static void a_cancelled_launch_leaves_each_item_done_or_not(void **unused) {
     free(x);
 }
 
+static void count_calls(void *calls, uint64_t done, uint64_t items) {
+    (void)done, (void)items;
+    ++*(atomic_int *)calls;
+}
+
+/* At once, after the first chunk, and with several done. The launch would take 1,000 s. */
 static void closing_stops_what_is_in_flight(void **unused) {
     (void)unused;
     int *x = patterned_ints(1000000);
-    for (useconds_t delay = 0; delay < 100000; delay = delay * 8 + 100) {
+    for (int chunks = 0; chunks <= 4; chunks = 3 * chunks + 1) {
+        atomic_int calls = 0;
         yoke_event *event =
-            yoke_start(open_with("sim:rate=1K"), YOKE_LAUNCH(.kernel = "add", .global = {1000000}, .local = {10},
-                                                             YOKE_ARGS(yoke_host(x, 1000000), 1)));
-        usleep(delay);
+            yoke_start(open_with("sim:rate=1K"),
+                       YOKE_LAUNCH(.kernel = "add", .global = {1000000}, .local = {10}, .progress = count_calls,
+                                   .user = &calls, YOKE_ARGS(yoke_host(x, 1000000), 1)));
+        assert_ok(!event);
+        while (calls < chunks && !yoke_event_done(event)) usleep(1000);
         yoke_close(context);
         assert_true(yoke_event_done(event));
         assert_int_equal(yoke_event_wait(event), YOKE_ERROR_CANCELLED);

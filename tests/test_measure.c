@@ -7,20 +7,25 @@ static yoke_speeds measured(yoke_context *c, uint32_t index) {
     return s;
 }
 
-static void assert_near_limit(double figure, double limit) {
-    if (figure > 1.001 * limit || figure < limit / 8) fail_msg("%g, where the limit is %g", figure, limit);
-}
-
+/* Other work on the machine only ever lowers a figure. So no try may pass a limit, and the best must come near it. */
 static void a_sim_measures_as_what_it_models(void **unused) {
     (void)unused;
+    enum { MOST_TRIES = 30 };
+    const double limits[] = {8e3 * 4096, 8e3 * 4096, 8e3 * 1024, 2e6, 2e6};
+    double best[COUNT(limits)] = {0};
+    size_t near = 0;
     yoke_context *c = open_or_fail("cpu,sim:rate=8K:link=2M:mem=1M");
-    yoke_speeds s = measured(c, 1);
-    assert_near_limit(s.single_flops, 8e3 * 4096);
-    assert_near_limit(s.double_flops, 8e3 * 4096);
-    assert_near_limit(s.memory_bandwidth, 8e3 * 1024);
-    assert_near_limit(s.up_bandwidth, 2e6);
-    assert_near_limit(s.down_bandwidth, 2e6);
-    assert_true(s.launch_seconds >= 1 / 8e3 && s.queued_seconds == 0);
+    for (int tries = 0; tries < MOST_TRIES && near < COUNT(limits); tries++) {
+        yoke_speeds s = measured(c, 1);
+        const double figures[] = {s.single_flops, s.double_flops, s.memory_bandwidth, s.up_bandwidth, s.down_bandwidth};
+        assert_true(s.launch_seconds >= 1 / 8e3 && s.queued_seconds == 0);
+        for (size_t i = 0; i < COUNT(limits); i++) {
+            if (figures[i] > 1.001 * limits[i]) fail_msg("%g, where the limit is %g", figures[i], limits[i]);
+            if (figures[i] > best[i]) best[i] = figures[i];
+        }
+        while (near < COUNT(limits) && best[near] >= limits[near] / 4) near++;
+    }
+    if (near < COUNT(limits)) fail_msg("at best %g, where the limit is %g", best[near], limits[near]);
     yoke_close(c);
 }
 

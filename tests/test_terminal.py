@@ -83,7 +83,8 @@ class Bar(InFolder):
         seen = self.watch("fill", "--repeat", "20", devices="sim:rate=100K,sim")
         percents = [int(re.search(r"\d+", bar)[0]) for bar in bars(seen)]
         self.assertEqual(percents, sorted(percents))
-        self.assertRegex(bars(seen)[-1], r"# sim:0  [45]\d%  = sim:1  5\d%")
+        # The last frame comes within three repeats of the end. Either device may be ahead in the one that is running.
+        self.assertRegex(bars(seen)[-1], r"# sim:0  (4[89]|5[012])%  = sim:1  (4[89]|5[012])%")
 
     def test_a_failure_or_ctrl_c_leaves_no_bar(self):
         seen = self.watch("fill", devices="sim:rate=5K:lose=50", status=1)
