@@ -3,6 +3,10 @@
 
 enum { SHORT_LOOP = 16, MOST_ROUNDS_UNROLLED = 64, MOST_COPIES = 256 };
 
+/* Where data steers what a loop carries, each round piles choices on the last one's, until the solver runs out of steps
+ * on them. A round that costs this much more than the first shows that. */
+enum { TANGLED_FACTOR = 8, TANGLED_STEPS = 1000 };
+
 /* After a loop whose length is fixed, what it carried is known exactly. */
 static void settle(machine *m, const loop *l, const atom *counter) {
     interval rounds = bounds_here(m, atom_form(m->algebra, counter));
@@ -43,6 +47,13 @@ static bool worth_unrolling(const machine *m, const loop *l) {
            m->unrolled * SHORT_LOOP <= MOST_COPIES;
 }
 
+/* Such as a stride that halves. It may yet end the loop, after a known number of rounds. */
+static bool knows_irregular_value(machine *m, const loop *l) {
+    for (const carried *c = l->carried.items; c < l->carried.items + l->carried.count; c++)
+        if (c->start.form && !is_linear(c) && !get_carried(m, c).form->count) return true;
+    return false;
+}
+
 /* Runs rounds one by one: all of a short loop's, else those whose tests are decided. Returns the join of what left. */
 static state unroll(machine *m, const loop *l) {
     scope inner = {m->scope, l->op, m->scope->depth + 1, {0}};
@@ -50,9 +61,15 @@ static state unroll(machine *m, const loop *l) {
     uint32_t outer_copies = m->unrolled;
     m->unrolled *= is_short ? (uint32_t)l->limit + 1 : SHORT_LOOP;
     m->scope = &inner;
+    int64_t most_cost = 0;
     for (wide done = 0;
-         m->now.cells && (is_short ? done <= l->limit : done < MOST_ROUNDS_UNROLLED && !inner.left.cells); done++)
+         m->now.cells && (is_short ? done <= l->limit : done < MOST_ROUNDS_UNROLLED && !inner.left.cells); done++) {
+        int64_t before = m->algebra->effort;
         run_ops(m, l->op->body);
+        int64_t cost = before - m->algebra->effort;
+        if (!done) most_cost = TANGLED_FACTOR * cost + TANGLED_STEPS;
+        if (!is_short && cost > most_cost && m->now.cells && !knows_irregular_value(m, l)) break;
+    }
     if (is_short) m->now = (state){0};
     m->scope = inner.outer;
     m->unrolled = outer_copies;
