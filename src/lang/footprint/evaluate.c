@@ -182,7 +182,14 @@ static value evaluate_lanes(machine *m, const ir_op *op, int lane) {
     return arg_lane(m, op, arg, lane);
 }
 
-value evaluate(machine *m, const ir_op *op, int lane) {
+/* Whether nothing is known of the result, whatever is known of the arguments. */
+static bool gives_datum(const ir_op *op) {
+    if (is_pointer(op->result->type) || !op->arg_count) return false;
+    if (op->code == IR_BUILTIN) return op->builtin->kind == B_VLOAD || !is_integer(arg_type(op, 0));
+    return op->code == IR_CONVERT && is_real(arg_type(op, 0));
+}
+
+static value evaluate_lane(machine *m, const ir_op *op, int lane) {
     value v = {0};
     switch (op->code) {
     case IR_INTEGER:
@@ -203,5 +210,24 @@ value evaluate(machine *m, const ir_op *op, int lane) {
     case IR_BUILTIN: v.form = evaluate_builtin(m, op, lane); break;
     default: break;
     }
-    return v.form ? v : unknown_value(m, lane_type(op->result->type));
+    const type *t = lane_type(op->result->type);
+    if (v.form) return v;
+    return gives_datum(op) ? (value){datum_form(m->algebra, range_of_type(t)), NULL} : unknown_value(m, t);
+}
+
+static uint64_t operands_of(machine *m, const ir_op *op) {
+    uint64_t all = 0;
+    for (uint32_t i = 0; i < op->arg_count; i++)
+        for (int lane = 0; matters(m, op->args[i]) && lane < lanes_of(op->args[i]->type); lane++) {
+            const form *f = arg_form(m, op, i, lane);
+            if (f) all |= origin_of(f).maybe;
+        }
+    return all;
+}
+
+value evaluate(machine *m, const ir_op *op, int lane) {
+    if (m->algebra->has_ranges) m->algebra->operands = operands_of(m, op);
+    value v = evaluate_lane(m, op, lane);
+    m->algebra->operands = BY_ANYTHING;
+    return v;
 }

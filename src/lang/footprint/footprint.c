@@ -3,6 +3,7 @@
 
 #include "lang/deep.h"
 #include "lang/footprint/declared.h"
+#include "lang/footprint/in_range.h"
 #include "lang/footprint/relevance.h"
 #include "lang/footprint/stray.h"
 #include "lang/source_limits.h"
@@ -25,6 +26,9 @@ typedef struct analysis {
 } analysis;
 
 enum { SAMPLE_CHUNKS = 16, BYTES_FOR_A_ROW = 256, MOST_GRANULES = 4 };
+
+/* An arena's first block is eight times this, which counts when a thousand results are kept. */
+enum { USUAL_RESULT_BYTES = 2048 };
 
 const char *class_name(region_class class) {
     return (const char *[]){"window", "shared", "merged", "reduced", "whole"}[class];
@@ -169,7 +173,8 @@ static const byte_range *check_accesses(analysis *an, survey *s, region_footprin
     for (size_t i = 0; i < s->accesses.count; i++) {
         const access *x = &s->accesses.items[i];
         const argument_view *arg = &s->args[x->param];
-        hulls[i] = checked_hull(s, x, &an->result->warning);
+        hulls[i] = s->proof ? proved_hull(s, x) : checked_hull(s, x, &an->result->warning);
+        an->result->moves_with_scalars |= s->proof && origin_of(x->offset).maybe & BY_SCALAR;
         if (x->kind != ACCESS_READ && arg->read_only && hulls[i].start < hulls[i].end) {
             fail(YOKE_ERROR_ARGUMENT, "%s, but its array was passed through a const pointer",
                  explain(s, x, "is written"));
@@ -188,7 +193,10 @@ static const survey *try_granule(analysis *an, const uint64_t granule[3], int on
     survey *s = arena_copy(&an->scratch, &an->model, sizeof an->model);
     memcpy(s->granule, granule, sizeof s->granule);
     survey_kernel(s);
+    an->result->steps = MAX(an->result->steps, MOST_ANALYSIS_STEPS - s->algebra.effort);
     if (s->lost_track) {
+        /* A launch in the range that keeps track might be refused. */
+        if (!an->best.regions && s->proof && !s->always_loses_track) arena_escape(&an->scratch);
         if (!an->best.regions) assume_the_worst(an, s->why_whole);
         return NULL;
     }
@@ -274,9 +282,25 @@ static bool analyse(analysis *an) {
     return true;
 }
 
+static footprints *new_footprints(void) {
+    struct {
+        footprints head;
+        _Alignas(16) char room[USUAL_RESULT_BYTES];
+    } *f = mem_zeroed(1, sizeof *f);
+    if (!f) return NULL;
+    f->head.arena = (arena){.next = f->room, .end = f->room + sizeof f->room, .bytes = sizeof f->room};
+    return &f->head;
+}
+
 footprints *find_footprints(const unit *u, const unit_kernel *kernel, const launch_shape *shape,
                             const argument_view *args, size_t region_count) {
-    analysis an = {.result = NEW(footprints, 1), .model = {.unit = u, .kernel = kernel, .shape = shape, .args = args}};
+    return find_ranged_footprints(u, kernel, shape, args, region_count, NULL);
+}
+
+footprints *find_ranged_footprints(const unit *u, const unit_kernel *kernel, const launch_shape *shape,
+                                   const argument_view *args, size_t region_count, const range_proof *proof) {
+    analysis an = {.result = new_footprints(),
+                   .model = {.unit = u, .kernel = kernel, .shape = shape, .args = args, .proof = proof}};
     if (!an.result) return NULL;
     an.model.algebra.arena = &an.scratch;
     an.result->region_count = region_count;

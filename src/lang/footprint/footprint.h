@@ -67,6 +67,8 @@ typedef struct footprints {
     uint32_t dimension;
     uint64_t unit_items, units; /* items along that dimension */
     const char *why_whole, *warning;
+    bool moves_with_scalars; /* they hold for a range of scalars, on which some address depends */
+    int64_t steps;           /* that the longest survey took */
     size_t region_count;
     region_footprint *regions;
 } footprints;

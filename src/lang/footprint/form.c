@@ -106,17 +106,23 @@ const form *atom_form(algebra *g, const atom *a) {
 
 static atom *make_atom(algebra *g, atom model) {
     model.age = ++g->atom_count;
+    if (g->has_ranges && model.yes) model.origin = origin_of_definition(&model);
     return arena_copy(g->arena, &model, sizeof model);
 }
 
-const atom *new_atom(algebra *g, atom_kind kind, interval range) {
+atom *new_atom(algebra *g, atom_kind kind, interval range) {
     return make_atom(g, (atom){.kind = kind, .range = range});
 }
 
 /* An empty range comes only from a path that is never taken, where any value will do. */
-const form *unknown_form(algebra *g, interval range) {
-    return atom_form(g, new_atom(g, ATOM_UNKNOWN, range.low <= range.high ? range : (interval){0, 0}));
+const form *unknown_from(algebra *g, interval range, origin from) {
+    atom *a = new_atom(g, ATOM_UNKNOWN, range.low <= range.high ? range : (interval){0, 0});
+    if (g->has_ranges) a->origin = from;
+    return atom_form(g, a);
 }
+
+const form *unknown_form(algebra *g, interval range) { return unknown_from(g, range, (origin){.maybe = g->operands}); }
+const form *datum_form(algebra *g, interval range) { return unknown_from(g, range, datum_origin(g->data_count++)); }
 
 const form *linear(algebra *g, wide a, const form *x, wide b, const form *y, wide constant) {
     form sum;

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/arena.h"
+#include "lang/footprint/origin.h"
 
 __extension__ typedef __int128 wide;
 
@@ -35,6 +36,7 @@ typedef struct atom {
     int extreme; /* of a choice: -1 if it is the lesser arm, 1 if the greater, else 0 */
     int64_t divisor;
     struct atom *next_alike;
+    origin origin;
 } atom;
 
 typedef struct term {
@@ -61,9 +63,11 @@ struct condition {
 
 typedef struct algebra {
     arena *arena;
-    uint32_t atom_count;
+    uint32_t atom_count, data_count;
     atom *quotients[256];
-    int64_t effort; /* left for the whole analysis */
+    int64_t effort;    /* left for the whole analysis */
+    bool has_ranges;   /* some scalars are unknown, so origins count */
+    uint64_t operands; /* what a new unknown may be made of, as an origin's `maybe` */
 } algebra;
 
 wide saturating_product(wide a, wide b);
@@ -91,8 +95,10 @@ interval range_of(const form *f);
 
 const form *constant_form(algebra *g, wide value);
 const form *atom_form(algebra *g, const atom *a);
-const atom *new_atom(algebra *g, atom_kind kind, interval range);
-const form *unknown_form(algebra *g, interval range);
+atom *new_atom(algebra *g, atom_kind kind, interval range);
+const form *unknown_from(algebra *g, interval range, origin from);
+const form *unknown_form(algebra *g, interval range); /* from the operands */
+const form *datum_form(algebra *g, interval range);
 
 /* These give an unknown with the right range when the result is too large to write down. */
 const form *linear(algebra *g, wide a, const form *x, wide b, const form *y, wide constant);

@@ -3,16 +3,16 @@
 
 static wide modulus(const type *t) { return (wide)1 << (8 * t->size); }
 
-interval range_of_type(const type *t) {
-    if (t->kind == T_BOOL) return (interval){0, 1};
-    return is_signed(t) ? (interval){-modulus(t) / 2, modulus(t) / 2 - 1} : (interval){0, modulus(t) - 1};
-}
-
 static const form *unknown_of(machine *m, const type *t) { return unknown_form(m->algebra, range_of_type(t)); }
 static bool within(interval inner, interval outer) { return inner.low >= outer.low && inner.high <= outer.high; }
 
 /* Saturated bounds are no longer exact, and the solver takes them for a path that is never taken. */
 static bool is_vast(interval range) { return range.low < -(UNBOUNDED >> 16) || range.high > UNBOUNDED >> 16; }
+
+/* Whether the data that an atom stands for may drop out of this multiple of it, modulo 2^bits. */
+static bool may_vanish(const atom *a, int64_t factor, const type *t) {
+    return a->origin.twos && factor && a->origin.twos + __builtin_ctzll((uint64_t)factor) >= 8 * t->size;
+}
 
 /* The same value modulo 2^bits, with the smallest factors. */
 static const form *wrapped(machine *m, const form *f, const type *t) {
@@ -20,7 +20,7 @@ static const form *wrapped(machine *m, const form *f, const type *t) {
     form made = {.constant = wrap_integer(twin, (int64_t)f->constant)};
     for (uint32_t i = 0; i < f->count; i++) {
         int64_t factor = wrap_integer(twin, f->terms[i].factor);
-        if (factor == INT64_MIN) return unknown_of(m, t);
+        if (factor == INT64_MIN || may_vanish(f->terms[i].atom, factor, t)) return unknown_of(m, t);
         if (factor) made.terms[made.count++] = (term){f->terms[i].atom, factor};
     }
     if (is_vast(range_of(&made))) return unknown_of(m, t);
@@ -76,11 +76,14 @@ const form *exact(machine *m, const form *f, const type *t) {
     const form *plain = t->kind == T_BOOL ? f : unwrapped(m, f, t);
     if (plain) return plain;
     interval allowed = range_of_type(t), found = range_of(f);
-    if (t->size == 8) return unknown_of(m, t);
+    /* One launch of a range has the form itself here, or an unknown too. */
+    if (t->size == 8) return unknown_from(m->algebra, allowed, origin_of(f));
     /* Overflowing an int is undefined: a compiler may wrap it or work in 64 bits, so allow for both. */
     if (t->kind == T_INT)
-        return unknown_form(m->algebra, (interval){CLAMP(found.low, INT64_MIN, allowed.low),
-                                                   CLAMP(found.high, allowed.high, INT64_MAX)});
+        return unknown_from(
+            m->algebra,
+            (interval){CLAMP(found.low, INT64_MIN, allowed.low), CLAMP(found.high, allowed.high, INT64_MAX)},
+            origin_of(f));
     const form *raised = linear(m->algebra, 1, f, 0, NULL, -allowed.low);
     return linear(m->algebra, 1, floor_remainder(m, raised, (int64_t)modulus(t)), 0, NULL, allowed.low);
 }
@@ -189,6 +192,17 @@ static const form *with_small_operand(machine *m, operation op, const form *a, c
                   0);
 }
 
+/* With a mask that is one of a range, an interval says too little of a & b. It is at most either, and a + b less it is
+ * a | b, which is below `power` as they are. */
+static const form *common_bits(machine *m, const form *a, const form *b, wide most, int64_t power) {
+    algebra *g = m->algebra;
+    const form *common = unknown_form(g, (interval){0, most});
+    const form *only_a = linear(g, 1, a, -1, common, 0), *only_b = linear(g, 1, b, -1, common, 0);
+    const form *facts[] = {only_a, only_b, linear(g, -1, only_a, -1, b, power - 1)};
+    for (size_t i = 0; i < COUNT_OF(facts); i++) extend_path(m, &m->now.path, at_least_zero(g, facts[i]), true);
+    return common;
+}
+
 static const form *bitwise(machine *m, operation op, const type *t, const form *a, const form *b) {
     algebra *g = m->algebra;
     const condition *p = as_condition(a), *q = as_condition(b);
@@ -203,6 +217,8 @@ static const form *bitwise(machine *m, operation op, const type *t, const form *
         return linear(g, 1, a, -1, bitwise(m, op, t, a, constant_form(g, -b->constant - 1)), 0);
     interval x = bounds_here(m, a), y = bounds_here(m, b);
     int64_t x_power = power_above(x), y_power = power_above(y);
+    if (op == OP_AND && x_power && y_power && b->count && g->has_ranges && g->operands & BY_SCALAR)
+        return common_bits(m, a, b, MIN(x.high, y.high), MAX(x_power, y_power));
     if (y_power && (!x_power || y_power <= x_power || !b->count)) return with_small_operand(m, op, a, b, y, y_power);
     return x_power ? with_small_operand(m, op, b, a, x, x_power) : unknown_of(m, t);
 }

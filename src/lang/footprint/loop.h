@@ -29,6 +29,7 @@ typedef struct loop {
     uint32_t oldest_inner_atom;
     wide limit;         /* on the counter */
     const form *rounds; /* a limit for each work-item, or NULL */
+    origin origin;      /* of each carried value that does not step evenly */
 } loop;
 
 static inline bool is_linear(const carried *c) { return c->step && !c->step->count; }

@@ -72,6 +72,21 @@ static void rehearse(machine *m, const loop *l) {
     m->farthest_left = outer_left;
 }
 
+/* It has no origin of its own. The loop's takes in all that a carried value starts as, or becomes in a round. */
+static const form *placeholder(machine *m, const type *t) {
+    m->algebra->operands = 0;
+    const form *f = unknown_value(m, t).form;
+    m->algebra->operands = BY_ANYTHING;
+    return f;
+}
+
+static void find_origin(loop *l) {
+    for (const carried *c = l->carried.items; c < l->carried.items + l->carried.count; c++) {
+        if (c->start.form) l->origin.maybe |= origin_of(c->start.form).maybe;
+        if (c->after.form) l->origin.maybe |= origin_of(c->after.form).maybe;
+    }
+}
+
 static void probe(machine *m, loop *l) {
     static const targets nothing;
     do {
@@ -82,7 +97,7 @@ static void probe(machine *m, loop *l) {
             const targets *so_far = c->probe.targets   ? c->probe.targets
                                     : c->start.targets ? c->start.targets
                                                        : &nothing;
-            c->probe = (value){unknown_value(m, c->type).form, is_pointer(c->type) ? so_far : NULL};
+            c->probe = (value){placeholder(m, c->type), is_pointer(c->type) ? so_far : NULL};
             set_carried(m, c, c->probe);
         }
         rehearse(m, l);
@@ -147,14 +162,14 @@ static wide limit_from(machine *m, const loop *l, carried *c) {
 /* A value that does not step evenly: near its start if its steps are bounded, else anything that a round can leave. */
 static const form *irregular_value(machine *m, const loop *l, const carried *c, const form *counter) {
     algebra *g = m->algebra;
-    if (c->base) return linear(g, 1, c->base, 1, unknown_form(g, c->around), 0);
+    if (c->base) return linear(g, 1, c->base, 1, unknown_from(g, c->around, l->origin), 0);
     interval all = range_of(c->probe.form), after = bounds(g, guards_of(l->again), c->after.form);
     if (only_adds(c)) {
         interval step = bounds(g, guards_of(l->again), c->step);
         interval drift = {saturating_product(MIN(step.low, 0), l->limit),
                           saturating_product(MAX(step.high, 0), l->limit)};
         if (drift.high - drift.low < (all.high - all.low) / 2) {
-            const form *moved = unknown_form(g, drift);
+            const form *moved = unknown_from(g, drift, l->origin);
             extend_path(m, &m->now.path, at_least_zero(g, linear(g, step.high, counter, -1, moved, 0)), true);
             extend_path(m, &m->now.path, at_least_zero(g, linear(g, -step.low, counter, 1, moved, 0)), true);
             return linear(g, 1, c->start.form, 1, moved, 0);
@@ -162,7 +177,7 @@ static const form *irregular_value(machine *m, const loop *l, const carried *c, 
     }
     interval start = c->start.form ? bounds_here(m, c->start.form) : after;
     interval seen = {MIN(start.low, after.low), MAX(start.high, after.high)};
-    return unknown_form(g, seen.low >= all.low && seen.high <= all.high ? seen : all);
+    return unknown_from(g, seen.low >= all.low && seen.high <= all.high ? seen : all, l->origin);
 }
 
 void enter_round(machine *m, const loop *l, const form *counter) {
@@ -200,6 +215,7 @@ void study_loop(machine *m, loop *l) {
     *l = (loop){.op = l->op, .entry = m->now, .limit = NO_LIMIT};
     find_assigned(m, l, l->op->body, ARENA_NEW(m->arena, bool, m->frame.relevance->cell_count));
     probe(m, l);
+    find_origin(l);
     if (!l->repeats) l->limit = 0;
     wide widest_step = 0;
     for (size_t i = 0; l->repeats && i < l->carried.count; i++) {

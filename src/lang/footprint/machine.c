@@ -47,6 +47,7 @@ static void run_if(machine *m, const ir_op *op) {
     const path *before = m->now.path, *yes = before, *no = before;
     bool may_hold = extend_path(m, &yes, test, false), may_fail = extend_path(m, &no, test->opposite, false);
     if (!may_hold || !may_fail) return run_ops(m, may_hold ? op->body : op->otherwise);
+    m->has_forked_on_scalar |= m->algebra->has_ranges && depends_on_scalar(test);
 
     uint32_t outer_left = m->farthest_left;
     m->farthest_left = UINT32_MAX;
@@ -140,12 +141,10 @@ static void run_op(machine *m, const ir_op *op) {
         leave(m, NULL);
         break;
     case IR_LABEL: break;
-    case IR_GOTO: lose_track(m, op->at, "uses goto");
+    case IR_GOTO: m->survey->always_loses_track = !m->has_forked_on_scalar; lose_track(m, op->at, "uses goto");
     default: run_simple_op(m, op);
     }
 }
-
-static bool is_spent(machine *m) { return --m->algebra->effort < 0 || m->arena->bytes > MOST_ANALYSIS_BYTES; }
 
 void run_ops(machine *m, const ir_op *op) {
     m->nesting++;
@@ -175,43 +174,14 @@ static void make_ids(machine *m) {
     }
 }
 
-static value read_integer(machine *m, const type *t, const char *bytes) {
-    int64_t bits = 0;
-    memcpy(&bits, bytes, (size_t)t->size);
-    return (value){constant_form(m->algebra, wrap_integer(t, bits)), NULL};
-}
-
-static void set_slots(machine *m, const variable *v, const type *t, const char *bytes, int64_t offset) {
-    if (!t->size || is_spent(m)) return; /* unions within unions can have any number of parts */
-    if (is_integer(t)) set_slot(m, v, offset, t, read_integer(m, t, bytes + offset));
-    for (size_t i = 0; i < t->members.count; i++)
-        set_slots(m, v, t->members.items[i].type, bytes, offset + t->members.items[i].offset);
-    for (int64_t i = 0; (is_vector(t) || t->kind == T_ARRAY) && i < MIN(t->count, 32); i++)
-        set_slots(m, v, t->element, bytes, offset + i * t->element->size);
-}
-
-static const value *pass_argument(machine *m, const variable *param, const argument_view *arg) {
-    value *lanes = ARENA_NEW(m->arena, value, lanes_of(param->type));
-    const type *lane = lane_type(param->type);
-    if (is_pointer(lane) || is_aggregate(lane)) {
-        *lanes = (value){constant_form(m->algebra, arg->offset),
-                         single_target(m, is_pointer(lane) && arg->region < 0 ? NULL : param)};
-        if (is_aggregate(lane)) set_slots(m, param, lane, arg->value, 0);
-    } else {
-        for (int i = 0; i < lanes_of(param->type); i++)
-            lanes[i] = read_integer(m, lane, (const char *)arg->value + i * lane->size);
-    }
-    return lanes;
-}
-
 static void run_kernel(machine *m) {
     const ir_function *f = m->survey->kernel->function;
+    make_scalars(m);
     make_ids(m);
     frame outermost = new_frame(m, f);
-    for (size_t i = 0; i < f->params.count; i++)
+    for (uint32_t i = 0; i < f->params.count; i++)
         if (outermost.relevance->matters[f->params.items[i]->index])
-            outermost.values[f->params.items[i]->index] =
-                pass_argument(m, f->source->type->params.items[i], &m->survey->args[i]);
+            outermost.values[f->params.items[i]->index] = pass_argument(m, i);
     run_function(m, f, outermost);
 }
 
@@ -220,5 +190,8 @@ void survey_kernel(survey *s) {
     *m = (machine){
         .survey = s, .algebra = &s->algebra, .arena = s->algebra.arena, .farthest_left = UINT32_MAX, .unrolled = 1};
     s->algebra.effort = MOST_ANALYSIS_STEPS;
+    s->algebra.has_ranges = s->proof;
+    s->algebra.operands = BY_ANYTHING;
+    if (s->proof) m->least_effort = MAX(MOST_ANALYSIS_STEPS - s->proof->most_steps, 0);
     if (!setjmp(m->give_up)) run_kernel(m);
 }

@@ -59,6 +59,8 @@ typedef struct machine {
     uint32_t nesting;
     const loop_round *round;
     const form *group_id[3], *local_id[3];
+    bool has_forked_on_scalar; /* until then, each launch in the range comes to the same operations */
+    int64_t least_effort;      /* below which the survey gives up */
     jmp_buf give_up;
 } machine;
 
@@ -69,6 +71,14 @@ value unknown_value(machine *m, const type *t);
 void keep_whole(machine *m, place at, const char *why);
 _Noreturn void lose_track(machine *m, place at, const char *why);
 static inline bool matters(const machine *m, const ir_value *v) { return v && m->frame.relevance->matters[v->index]; }
+
+static inline bool is_spent(machine *m) {
+    return --m->algebra->effort < m->least_effort || m->arena->bytes > MOST_ANALYSIS_BYTES;
+}
+
+/* arguments.c */
+void make_scalars(machine *m);
+const value *pass_argument(machine *m, uint32_t param);
 
 /* state.c */
 state copy_state(machine *m, state s);
@@ -89,7 +99,6 @@ void run_memory_op(machine *m, const ir_op *op, value *result);
 void run_builtin_accesses(machine *m, const ir_op *op);
 
 /* integer.c */
-interval range_of_type(const type *t);
 const form *exact(machine *m, const form *f, const type *t);
 const form *operate(machine *m, operation op, const type *t, const form *a, const form *b);
 const condition *compare(machine *m, operation op, const type *t, const form *a, const form *b);

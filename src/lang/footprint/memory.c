@@ -94,8 +94,19 @@ static value look_up_slots(machine *m, value pointer, const type *t) {
     return found;
 }
 
+/* Whether a load gives what the survey never knows: not a private value, nor one of the program's constants. */
+static bool loads_datum(machine *m, const ir_op *op) {
+    if (!is_integer(lane_type(op->accessed)) || space_of(op->args[0]) == SPACE_PRIVATE) return false;
+    if (space_of(op->args[0]) == SPACE_LOCAL) return true;
+    const targets *t = value_in(m, op->args[0])->targets;
+    for (uint32_t i = 0; i < t->count; i++)
+        if (t->items[i] && t->items[i]->bytes) return false;
+    return !t->anything;
+}
+
 static value load_lane(machine *m, const ir_op *op, int lane) {
     const type *t = lane_type(op->accessed);
+    if (loads_datum(m, op)) return (value){datum_form(m->algebra, range_of_type(t)), NULL};
     value found = {0};
     if (space_of(op->args[0]) != SPACE_LOCAL) {
         value pointer = *value_in(m, op->args[0]);

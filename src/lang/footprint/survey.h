@@ -1,7 +1,7 @@
 /* The survey runs a kernel once on symbols, with the launch's real scalars, and lists each access to an array. */
 #pragma once
 
-#include "lang/footprint/footprint.h"
+#include "lang/footprint/scalars.h"
 #include "lang/footprint/solve.h"
 
 /* The conditions under which a point is reached, latest first. NULL is the kernel's entry. */
@@ -46,14 +46,17 @@ typedef struct survey {
     const unit_kernel *kernel;
     const launch_shape *shape;
     const argument_view *args;
-    uint64_t granule[3]; /* groups in a unit */
+    const range_proof *proof; /* or NULL, for one launch */
+    uint64_t granule[3];      /* groups in a unit */
 
+    atom *scalars[MOST_SCALARS]; /* one for each of the proof's */
     const atom *unit_id[3];
     const form *global_id[3];
     LIST(access) accesses;
     uint64_t better_granule[3]; /* one that would make the kernel's divisions exact */
     const char *why_whole;
-    bool lost_track; /* so the accesses are not all known */
+    bool lost_track;         /* so the accesses are not all known */
+    bool always_loses_track; /* and so does every launch in the range */
 } survey;
 
 void survey_kernel(survey *s);
