@@ -1,22 +1,16 @@
+/* The monitor guards the table and the trails. Under it nothing is analysed, allocated or freed. Two threads may miss
+ * on one launch and both add an entry, which costs only room. */
 #include "lang/footprint/cache.h"
 
 #include "base/os.h"
+#include "lang/footprint/loose.h"
+#include "lang/footprint/trail.h"
 
-/* All that the footprints depend on. Addresses are no part of it: only how arrays overlap. */
-static digest key_of(const analysis_request *r, bool *may_keep) {
-    digest key = digest_add((digest){0}, r->shape, sizeof *r->shape);
-    for (uint32_t i = 0; i < r->kernel->info.param_count; i++) {
-        const argument_view *arg = &r->args[i];
-        const yoke_declaration *d = arg->declared;
-        if (d && d->range) *may_keep = false; /* its answers may differ next time */
-        if (d) key = digest_add(key, (uint64_t[]){d->output_only, d->per_item, d->halo, d->reduction}, 32);
-        if (!arg->value)
-            key = digest_add(key, (int64_t[]){arg->region, arg->offset, arg->bytes, arg->read_only}, 32);
-        else if (r->unit->followed && value_matters(r->unit, r->kernel, i))
-            key = digest_add(key, arg->value, (size_t)arg->bytes);
-    }
-    return key;
-}
+typedef struct cache_contents {
+    scalar_list scalars; /* never changes */
+    analysis_table table;
+    trail_set trails;
+} cache_contents;
 
 static byte_range inside(byte_range part, int64_t size) {
     part = (byte_range){MAX(part.start, 0), MIN(part.end, size)};
@@ -30,42 +24,116 @@ static region_hull hull_of(region_footprint f, uint64_t units) {
     return (region_hull){touched, commits_gaps ? touched : inside(reach_of(&f, 0, units), f.size)};
 }
 
-static kernel_analysis *analyse(const analysis_request *r) {
+/* Takes over the footprints, which may be NULL. */
+static kernel_analysis *analysis_of(footprints *f, bool is_loose, double seconds) {
     static _Atomic uint64_t ids;
-    double start = os_now();
-    footprints *f = find_footprints(r->unit, r->kernel, r->shape, r->args, r->region_count);
-    kernel_analysis *a = f ? mem_zeroed(1, sizeof *a + r->region_count * sizeof *a->hulls) : NULL;
+    kernel_analysis *a = f ? mem_zeroed(1, sizeof *a + f->region_count * sizeof *a->hulls) : NULL;
     if (!a) return footprints_release(f), NULL;
-    *a = (kernel_analysis){1, ++ids, f, .seconds = os_now() - start};
-    for (size_t i = 0; i < r->region_count; i++) a->hulls[i] = hull_of(f->regions[i], f->units);
+    *a = (kernel_analysis){1, ++ids, f, is_loose, seconds};
+    for (size_t i = 0; i < f->region_count; i++) a->hulls[i] = hull_of(f->regions[i], f->units);
     return a;
 }
 
-/* Returns what was at that place. */
-static kernel_analysis *put_first(analysis_cache *cache, struct cached_analysis entry, size_t at) {
-    kernel_analysis *displaced = cache->entries[at].analysis;
-    memmove(&cache->entries[1], &cache->entries[0], at * sizeof entry);
-    cache->entries[0] = entry;
-    entry.analysis->references++;
-    return displaced;
+static kernel_analysis *analyse(analysis_cache *cache, const analysis_request *r, double *seconds) {
+    double start = os_now();
+    footprints *f = find_footprints(r->unit, r->kernel, r->shape, r->args, r->region_count);
+    double spent = os_now() - start;
+    *seconds += spent;
+    cache->analyses_run++;
+    return analysis_of(f, false, spent);
+}
+
+/* With no memory for an entry, the next launch analyses again. */
+static void keep(analysis_cache *cache, const launch_key *key, const box *range, kernel_analysis *a) {
+    entry *e = entry_new(key, range, a);
+    if (!e) return;
+    lock(&cache->monitor);
+    entry *gone = table_add(&cache->contents->table, e);
+    unlock(&cache->monitor);
+    entries_release(gone);
+}
+
+static void release_samples(kernel_analysis *samples[SAMPLES]) {
+    for (size_t i = 0; i < SAMPLES; i++) analysis_release(samples[i]);
+}
+
+/* The samples may be the worst of the range: a stride that halves reaches everywhere at first, and later stays near. */
+static bool found_is_loose(range_search *search, kernel_analysis *samples[SAMPLES]) {
+    for (size_t i = 0; i < SAMPLES; i++)
+        if (is_looser(search->found, samples[i]->footprints)) return true;
+    footprints *far = search->found->moves_with_scalars ? analyse_far_end(search) : NULL;
+    bool is_loose = far && is_looser(search->found, far);
+    footprints_release(far);
+    return is_loose;
+}
+
+/* NULL if it is not the time for a search, or if that proves nothing. */
+static kernel_analysis *find_range(analysis_cache *cache, const analysis_request *r, const launch_key *key,
+                                   double *seconds) {
+    cache_contents *c = cache->contents;
+    range_search search = {.request = r, .scalars = &c->scalars};
+    kernel_analysis *samples[SAMPLES];
+    lock(&cache->monitor);
+    bool is_time = begin_search(&c->trails, &c->table, key, &search, samples);
+    unlock(&cache->monitor);
+    if (!is_time) return NULL;
+
+    double start = os_now();
+    widen_range(&search);
+    bool is_loose = search.found && found_is_loose(&search, samples);
+    kernel_analysis *a = analysis_of(search.found, is_loose, MIN(samples[0]->seconds, samples[SAMPLES - 1]->seconds));
+    release_samples(samples);
+    *seconds += os_now() - start;
+    cache->analyses_run += search.tries;
+
+    if (a) keep(cache, key, &search.range, a);
+    lock(&cache->monitor);
+    end_search(&c->trails, key, search.tries, a);
+    unlock(&cache->monitor);
+    return a;
+}
+
+/* Only the launch's own analysis can refuse it. */
+static kernel_analysis *miss(analysis_cache *cache, const analysis_request *r, const launch_key *key, bool has_range,
+                             double *seconds) {
+    bool wants_range = key->value_count && !has_range;
+    kernel_analysis *a = wants_range ? find_range(cache, r, key, seconds) : NULL;
+    if (a && !(a->is_loose && r->wants_tight)) return a;
+    wants_range &= !a;
+    analysis_release(a);
+    if (!(a = analyse(cache, r, seconds))) return NULL;
+    keep(cache, key, NULL, a);
+    if (!wants_range) return a;
+    kernel_analysis *dropped[SAMPLES] = {0};
+    lock(&cache->monitor);
+    note_miss(&cache->contents->trails, key, a, dropped);
+    unlock(&cache->monitor);
+    release_samples(dropped);
+    return a;
+}
+
+static cache_contents *make_contents(analysis_cache *cache, const analysis_request *r) {
+    cache_contents *own = NEW(cache_contents, 1), *other = NULL;
+    if (!own) return NULL;
+    list_scalars(r->unit, r->kernel, &own->scalars);
+    if (atomic_compare_exchange_strong(&cache->contents, &other, own)) return own;
+    mem_free(own);
+    return other;
 }
 
 kernel_analysis *analysis_find(analysis_cache *cache, const analysis_request *request, double *seconds) {
-    bool may_keep = true;
-    digest key = key_of(request, &may_keep);
-    kernel_analysis *a = NULL;
+    cache_contents *c = cache->contents;
+    if (!c && !(c = make_contents(cache, request))) return NULL;
+    launch_key key;
+    if (!make_key(&key, request, &c->scalars)) return analyse(cache, request, seconds);
     lock(&cache->monitor);
-    for (size_t i = 0; may_keep && i < ANALYSES_KEPT && cache->entries[i].analysis && !a; i++)
-        if (digest_equal(cache->entries[i].key, key)) a = put_first(cache, cache->entries[i], i);
+    entry *e = table_find_range(&c->table, &key, request->wants_tight);
+    if (!e) e = table_find_exact(&c->table, &key);
+    kernel_analysis *a = e ? e->analysis : NULL;
+    if (a) a->references++;
+    bool has_range = !a && request->wants_tight && table_find_range(&c->table, &key, false);
     unlock(&cache->monitor);
-    if (a || !(a = analyse(request))) return a;
-    *seconds += a->seconds;
-    if (!may_keep) return a;
-    lock(&cache->monitor);
-    kernel_analysis *oldest = put_first(cache, (struct cached_analysis){key, a}, ANALYSES_KEPT - 1);
-    unlock(&cache->monitor);
-    analysis_release(oldest);
-    return a;
+    return a ? a : miss(cache, request, &key, has_range, seconds);
 }
 
 void analysis_release(kernel_analysis *a) {
@@ -75,5 +143,9 @@ void analysis_release(kernel_analysis *a) {
 }
 
 void analysis_cache_release(analysis_cache *cache) {
-    for (size_t i = 0; i < ANALYSES_KEPT; i++) analysis_release(cache->entries[i].analysis);
+    cache_contents *c = atomic_exchange(&cache->contents, NULL);
+    if (!c) return;
+    table_release(&c->table);
+    for (size_t i = 0; i < MOST_TRAILS; i++) release_samples(c->trails.items[i].samples);
+    mem_free(c);
 }

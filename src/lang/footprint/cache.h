@@ -28,15 +28,11 @@ typedef struct analysis_request {
     bool wants_tight; /* a loose one will not do */
 } analysis_request;
 
-enum { ANALYSES_KEPT = 16 };
-
-/* One kernel's. All zeros is empty. Any thread may use it. */
+/* One kernel's, of one unit. All zeros is empty. Any thread may use it. */
 typedef struct analysis_cache {
     monitor monitor;
-    struct cached_analysis {
-        digest key;
-        kernel_analysis *analysis;
-    } entries[ANALYSES_KEPT]; /* latest first */
+    struct cache_contents *_Atomic contents;
+    _Atomic uint64_t analyses_run; /* with those that were refused, or proved no range */
 } analysis_cache;
 
 /* Gives a reference, and adds the time that it spent analysing to *seconds. Fails as find_footprints() does. */
