@@ -59,7 +59,7 @@ static double efficiency(size_t nodes, double bytes_each) {
     w.schedule = schedule_start((uint64_t)items, paces, nodes);
     w.schedule.is_shared = true;
     for (size_t i = 0; i < nodes; i++)
-        schedule_join(&w.schedule, i, (appetite){256, 1 << 18, 1 << 17, UINT64_MAX / 2, .overhead = 300e-6});
+        schedule_join(&w.schedule, i, (chunk_limits){256, 1 << 18, 1 << 17, UINT64_MAX / 2, .overhead = 300e-6});
     for (;;) {
         size_t first = 0;
         for (size_t i = 1; i < 2 * nodes; i++) first = flights[i].at < flights[first].at ? i : first;

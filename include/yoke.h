@@ -9,6 +9,7 @@
  * Unless a function says otherwise:
  * - Any thread may call it, also on a handle that other threads use. Release a handle only after their calls return.
  * - It does not wait for a device, and keeps no pointer to its arguments.
+ * - A callback may call it. docs/concurrency.md lists the few waits that are refused there.
  * - If it fails, it returns a status or NULL, and leaves a message for yoke_error(). A NULL handle fails the next call
  *   too and keeps that message, so one check can serve several calls.
  *
@@ -83,6 +84,10 @@ YOKE_EXPORT yoke_context *yoke_open_devices(const yoke_device_info *const *devic
  * Events stay valid until they are released. NULL is fine. */
 YOKE_EXPORT void yoke_close(yoke_context *context);
 
+/* Blocks until all that has been started in the context has ended. Gives the first failure among those that nobody has
+ * waited for, also if its event has been released. */
+YOKE_EXPORT yoke_status yoke_finish(yoke_context *context);
+
 /* The list never changes, even if a device is lost. An entry is valid until the context closes. NULL has none. */
 YOKE_EXPORT uint32_t yoke_device_count(const yoke_context *context);
 YOKE_EXPORT const yoke_device_info *yoke_device_at(const yoke_context *context, uint32_t index);
@@ -109,6 +114,16 @@ typedef struct yoke_handles {
 /* Fills *handles, whose size the caller sets. They are Yoke's, and valid until the context closes. Starts the device;
  * blocks. */
 YOKE_EXPORT yoke_status yoke_device_handles(yoke_context *context, uint32_t index, yoke_handles *handles);
+
+typedef struct yoke_traffic {
+    uint32_t size;
+    uint32_t reserved;
+    uint64_t bytes_up, bytes_down;
+} yoke_traffic;
+
+/* Fills *traffic, whose size the caller sets, with all that has moved to a device and from it for the context's
+ * commands that have ended: launches, transfers and views. */
+YOKE_EXPORT yoke_status yoke_device_traffic(yoke_context *context, uint32_t index, yoke_traffic *traffic);
 
 /* Page-locked memory, which the context's first discrete GPU reads and writes with no staging copy. Slow to allocate,
  * so use it for arrays that are reused. Aligned for every OpenCL type, and not cleared. Starts that GPU; blocks. */
@@ -378,6 +393,37 @@ typedef enum yoke_access { YOKE_READ = 1, YOKE_WRITE = 2 } yoke_access;
  * they start undefined, so write them all. */
 YOKE_EXPORT void *yoke_array_view(yoke_array *array, uint64_t first, uint64_t count, uint32_t access);
 
+/* ---- Started transfers ---- */
+
+/* Like the calls above, but they return at once, and run in order with launches as yoke_start() says. Leave `data` and
+ * `out` alone until the event has ended. A fill copies its element. */
+YOKE_EXPORT yoke_event *yoke_start_write(yoke_array *array, uint64_t first, uint64_t count, const void *data);
+YOKE_EXPORT yoke_event *yoke_start_read(yoke_array *array, uint64_t first, uint64_t count, void *out);
+YOKE_EXPORT yoke_event *yoke_start_fill(yoke_array *array, uint64_t first, uint64_t count, const void *element);
+YOKE_EXPORT yoke_event *yoke_start_copy(yoke_array *to, uint64_t to_first, yoke_array *from, uint64_t from_first,
+                                        uint64_t count);
+
+/* Where a rectangle lies in an array or in the caller's memory, in elements. This struct never grows. */
+typedef struct yoke_rect_side {
+    uint64_t first;                  /* x + y * row_pitch + z * slice_pitch of its corner */
+    uint64_t row_pitch, slice_pitch; /* from one to the next; 0: there are no gaps */
+} yoke_rect_side;
+
+typedef struct yoke_rect {
+    uint32_t size;
+    uint32_t reserved;
+    uint64_t count[3];       /* elements in a row, rows, and slices. With no slices and no slice pitch, it is flat */
+    yoke_rect_side to, from; /* a fill has no `from` */
+} yoke_rect;
+
+#define YOKE_RECT(...) (&(yoke_rect){.size = sizeof(yoke_rect), __VA_ARGS__})
+
+/* The same for a rectangle or a box. What lies between its rows is left alone. */
+YOKE_EXPORT yoke_event *yoke_start_write_rect(yoke_array *array, const yoke_rect *rect, const void *data);
+YOKE_EXPORT yoke_event *yoke_start_read_rect(yoke_array *array, const yoke_rect *rect, void *out);
+YOKE_EXPORT yoke_event *yoke_start_fill_rect(yoke_array *array, const yoke_rect *rect, const void *element);
+YOKE_EXPORT yoke_event *yoke_start_copy_rect(yoke_array *to, yoke_array *from, const yoke_rect *rect);
+
 /* ---- Declarations ---- */
 
 typedef enum yoke_reduction {
@@ -444,10 +490,12 @@ typedef struct yoke_launch {
 /* Runs a launch, helps with it, and waits for it. docs/failures.md says what the arrays hold after a failure. */
 YOKE_EXPORT yoke_status yoke_run(yoke_program *program, const yoke_launch *launch);
 
-/* Checks and starts a launch. It runs after the earlier ones whose ranges conflict with its own, and fails if one whose
- * results it touches does, unless that failure has been waited for. Leave its arrays alone until it has ended. Release
- * the event when done with it. */
+/* Checks and starts a launch. It runs after the earlier launches and transfers whose ranges conflict with its own, and
+ * fails if one whose results it touches does, unless that failure has been waited for. Leave its arrays alone until it
+ * has ended. Release the event when done with it. */
 YOKE_EXPORT yoke_event *yoke_start(yoke_program *program, const yoke_launch *launch);
+
+/* ---- Events, of launches and transfers alike ---- */
 
 /* Blocks until the launch has ended, and gives its status, message and report to this thread, as often as asked. */
 YOKE_EXPORT yoke_status yoke_event_wait(yoke_event *event);
@@ -459,12 +507,30 @@ YOKE_EXPORT int yoke_event_done(yoke_event *event);
 typedef void (*yoke_ended_fn)(void *user, yoke_status status);
 YOKE_EXPORT yoke_status yoke_event_on_end(yoke_event *event, yoke_ended_fn callback, void *user);
 
-/* No further chunk starts. Arrays then hold the results of some work-items and not of others (docs/failures.md). Does
- * not block. */
+/* No further chunk starts. Arrays then hold the results of some work-items and not of others (docs/failures.md). A
+ * transfer that has begun, or a short launch that a device already has, runs to its end. Does not block. */
 YOKE_EXPORT void yoke_event_cancel(yoke_event *event);
 
 /* Neither waits nor cancels. NULL is fine. */
 YOKE_EXPORT void yoke_event_release(yoke_event *event);
+
+/* Seconds since some fixed time, on the clock of yoke_times. */
+YOKE_EXPORT double yoke_now(void);
+
+/* Work that never began has all three the same. */
+typedef struct yoke_times {
+    uint32_t size;
+    uint32_t is_estimate; /* no clock was read around it: see yoke_time_commands() */
+    double submitted, started, ended;
+} yoke_times;
+
+/* Blocks until the event has ended, and fills *times, whose size the caller sets. It succeeds even if the work failed.
+ */
+YOKE_EXPORT yoke_status yoke_event_times(yoke_event *event, yoke_times *times);
+
+/* Short launches and transfers on a GPU are timed only now and then, because that costs a few microseconds each. While
+ * this is on, all that start are timed. */
+YOKE_EXPORT yoke_status yoke_time_commands(yoke_context *context, int on);
 
 /* ---- Reports ---- */
 
@@ -499,9 +565,11 @@ typedef struct yoke_report {
     /* In a cluster, each rank but the root as one device: its bytes are those that crossed. */
     const yoke_device_report *const *ranks;
     uint32_t rank_count;
+
+    double analysis_seconds; /* finding what it touches; 0 if that was known already */
 } yoke_report;
 
-/* The launch that this thread last ran or waited for, or NULL. Valid until its next one. */
+/* The launch that this thread last ran, or the event that it last waited for; or NULL. Valid until its next one. */
 YOKE_EXPORT const yoke_report *yoke_last_report(void);
 
 #ifdef __cplusplus

@@ -15,7 +15,7 @@ foreach(suite ranges classes declared launches programs guest cpu kept flow pitf
   add_test(NAME ${suite} COMMAND test_${suite})
 endforeach()
 
-foreach(suite schedule limits dozing analysis)
+foreach(suite schedule limits standby analysis)
   add_executable(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE test_support yoke_objects)
   add_test(NAME ${suite} COMMAND test_${suite})

@@ -140,7 +140,7 @@ static void only_halos_move_once_the_data_has_settled(void **unused) {
         assert_ok(
             yoke_run(p, YOKE_LAUNCH(.kernel = "smooth", .global = {N}, .shares = (double[]){1, 2, 3}, .share_count = 3,
                                     YOKE_ARGS(yoke_kept(pair[step % 2]), yoke_kept(pair[1 - step % 2]), N))));
-        assert_int_equal(bytes_up(), step ? 4 * 4 : 4 * (N + 4));
+        assert_int_equal(bytes_up(), step ? 4 * 4 : 0); /* zeros need no link */
         assert_int_equal(bytes_down(), 0);
     }
     const yoke_launch *again = YOKE_LAUNCH(.kernel = "smooth", .global = {N}, .shares = (double[]){1, 2, 3},

@@ -3,7 +3,7 @@
 
 #include "lang/checked_text.h"
 #include "private.h"
-#include "run/program.h"
+#include "program/program.h"
 #include "support/support.h"
 
 enum { SMALL_STACK = 128 << 10 }; /* musl's default */

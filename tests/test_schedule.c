@@ -23,7 +23,7 @@ static double lump(double x) { return 0.02 * x + 0.98 * CLAMP((x - 0.4) / 0.2, 0
 
 static void feed(schedule *s, model *m, size_t index, double now, work_before work) {
     if (!s->devices[index].is_present)
-        schedule_join(s, index, (appetite){1, m->enough, m->enough, s->units, 50e-6, 0, m->portion});
+        schedule_join(s, index, (chunk_limits){1, m->enough, m->enough, s->units, 50e-6, 0, m->portion});
     for (chunk c; m->queued < 2 && chunk_units(c = schedule_take(s, index, now));) {
         double all = (double)s->units,
                seconds = 50e-6 + all * (work((double)c.end / all) - work((double)c.first / all)) / m->rate;
@@ -102,7 +102,7 @@ static void many_stagers_do_not_hoard_long_chunks(void **unused) {
         schedule s = schedule_start(100000000, paces, 2);
         s.is_shared = true;
         for (size_t device = 0; device < 2; device++)
-            schedule_join(&s, device, (appetite){1, 1000, 1000, 1000, 0, rates[i], 0});
+            schedule_join(&s, device, (chunk_limits){1, 1000, 1000, 1000, 0, rates[i], 0});
         size_t taken = 0;
         while (taken < 16 && chunk_units(schedule_take(&s, 0, 0))) taken++;
         assert_int_equal(taken, i ? 16 : 2);
@@ -180,8 +180,8 @@ static void a_first_chunk_is_as_large_as_the_device_looks(void **unused) {
     pace paces[2] = {0};
     schedule s = schedule_start(200000, paces, 2);
     s.is_shared = true;
-    schedule_join(&s, 0, (appetite){1, 4000, 4000, 200000, .portion = 0.01});
-    schedule_join(&s, 1, (appetite){1, 270000, 135000, 200000, .portion = 0.99});
+    schedule_join(&s, 0, (chunk_limits){1, 4000, 4000, 200000, .portion = 0.01});
+    schedule_join(&s, 1, (chunk_limits){1, 270000, 135000, 200000, .portion = 0.99});
     assert_int_equal(chunk_units(schedule_take(&s, 0, 0)), 1000);
     assert_int_equal(chunk_units(schedule_take(&s, 1, 0)), 99000);
 }
@@ -190,7 +190,7 @@ static void cores_that_stage_do_not_count_for_the_cpu(void **unused) {
     (void)unused;
     pace cpu = {0};
     schedule s = schedule_start(100000000, &cpu, 1);
-    schedule_join(&s, 0, (appetite){1, 1, 1, s.units, .rate = 16e6});
+    schedule_join(&s, 0, (chunk_limits){1, 1, 1, s.units, .rate = 16e6});
     chunk wide = schedule_take(&s, 0, 0);
     schedule_lend(&s, 0, 15.0 / 16);
     schedule_done(&s, 0, wide, 0.05);

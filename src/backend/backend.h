@@ -11,6 +11,8 @@ typedef struct backend backend;
 typedef struct module module; /* a program, built for one device */
 typedef struct queue queue;   /* runs its commands in order, beside other queues; one thread at a time */
 typedef struct buffer buffer;
+typedef struct fence fence;         /* a point in a queue */
+typedef struct recording recording; /* dispatches that the driver can run again as one */
 
 typedef struct sim_options {
     double rate, link; /* 0: no limit */
@@ -46,6 +48,11 @@ typedef struct device_spec {
 } device_spec;
 
 typedef LIST(device_spec) spec_list;
+
+/* Its units are the host's cores, which take a group at a time. */
+static inline bool runs_on_cores(const device_spec *spec) {
+    return (spec->real ? spec->real : spec)->info.kind == YOKE_CPU;
+}
 
 static inline const char *uuid_text(arena *a, const uint64_t uuid[2]) {
     return arena_format(a, "%016" PRIx64 "%016" PRIx64, uuid[0], uuid[1]);
@@ -122,7 +129,7 @@ static inline yoke_status transfer_in_host(char *start, const transfer *t, bool 
 /* `rows` runs of `length` bytes between two buffers. */
 typedef struct buffer_copy {
     buffer *from, *to; /* `from` may be a peer's */
-    int64_t from_offset, to_offset, pitch, length, rows;
+    int64_t from_offset, from_pitch, to_offset, to_pitch, length, rows;
 } buffer_copy;
 
 typedef enum binding_kind {
@@ -166,9 +173,13 @@ typedef struct period {
     double start, end; /* by os_now() */
 } period;
 
-/* memory/traced.c wraps each slot that takes a driver, a module or a queue. */
+/* device/traced.c wraps each slot that takes a driver, a module or a queue. */
 struct backend {
     const char *name;
+
+    /* Appends its devices, and a line for each thing that is amiss. NULL: a selector or a cluster makes them. */
+    void (*discover)(arena *a, spec_list *found, writer *notes);
+    bool loads_driver; /* which is slow, so what it discovers is remembered for later processes */
 
     yoke_status (*start)(const device_spec *spec, driver **out);
     void (*stop)(driver *d);
@@ -190,6 +201,8 @@ struct backend {
     void (*release_buffer)(driver *d, buffer *b);
     yoke_status (*allocate_locked)(driver *d, uint64_t bytes, char **memory, void **handle);
     void (*release_locked)(driver *d, char *memory, void *handle);
+    yoke_status (*lock_pages)(driver *d, char *memory, uint64_t bytes); /* that exist already; may be NULL */
+    void (*unlock_pages)(driver *d, char *memory);
 
     yoke_status (*open_queue)(driver *d, queue **out);
     void (*close_queue)(queue *q);
@@ -214,17 +227,27 @@ struct backend {
     /* Does whatever compiling is left for this kernel and local size, and runs no work-item. Blocks. */
     yoke_status (*prepare)(queue *q, const dispatch *d);
 
-    /* Only for a trace; NULL: the host's clock serves. The first two go around each command, numbered from 0 since the
-     * last finish(); a failed one's number is used again. After finish(), the third turns the times of the calls into
-     * those when the commands ran, or says that it cannot. */
-    yoke_status (*begin_timing)(queue *q, size_t index);
-    yoke_status (*end_timing)(queue *q, size_t index);
-    bool (*read_times)(queue *q, period *times, size_t count);
+    /* NULL: the host must wait for each command, and its clock times them. place_fence() puts one behind the work so
+     * far: a new one if *f is NULL, or else the one from begin_timing(), which then times the commands between. Even
+     * after a failure, *f is the caller's to release. */
+    yoke_status (*begin_timing)(queue *q, fence **out);
+    yoke_status (*place_fence)(queue *q, fence **f);
+    yoke_status (*poll_fence)(queue *q, fence *f, bool *is_passed);
+    bool (*read_times)(queue *q, fence *f, period *ran); /* of a passed one; false if the device cannot tell */
+    void (*release_fence)(queue *q, fence *f);
+
+    /* NULL: there is nothing faster than running the dispatches one by one. */
+    yoke_status (*record)(driver *d, const dispatch *all, size_t count, recording **out);
+    yoke_status (*replay)(queue *q, recording *r);
+    void (*release_recording)(driver *d, recording *r);
 
     /* The mean time from queueing a kernel to its start, over `budget` seconds of tries. NULL: the driver does not say.
      */
     yoke_status (*time_queueing)(driver *d, double budget, double *mean);
 };
+
+/* The one list of back ends, in the order of discovery. It ends with NULL. */
+extern const backend *const all_backends[];
 
 typedef struct device_catalog {
     const device_spec *devices;
@@ -241,6 +264,8 @@ const device_catalog *recall_catalog(void);
 
 /* What the back end's discovery left in the spec. For a recalled one this loads the drivers, and may fail. */
 void *native_of(const device_spec *spec);
+
+extern const backend sim_backend;
 
 /* A stand-in for a discrete GPU, running on `real`. The caller names it. */
 device_spec sim_device(const device_spec *real, sim_options options, uint64_t memory);

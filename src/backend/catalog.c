@@ -8,6 +8,8 @@
 #include "backend/remembered.h"
 #include "base/os.h"
 
+const backend *const all_backends[] = {&cpu_backend, &cuda_backend, &opencl_backend, &sim_backend, NULL};
+
 static device_catalog catalog = {.notes = "the host ran out of memory while looking for devices\n"}, recalled;
 static atomic_bool has_looked;
 
@@ -38,6 +40,11 @@ static bool can_remember(spec_list found, const char *drivers_notes) {
     return !*drivers_notes;
 }
 
+static void discover(arena *a, bool with_drivers, spec_list *found, writer *notes) {
+    for (const backend *const *b = all_backends; *b; b++)
+        if ((*b)->discover && (*b)->loads_driver == with_drivers) (*b)->discover(a, found, notes);
+}
+
 static void look(void) {
     static arena forever;
     jmp_buf escape;
@@ -46,11 +53,10 @@ static void look(void) {
     spec_list found = {0};
     writer notes = {.arena = &forever};
     write_text(&notes, "");
-    cpu_discover(&forever, &found, &notes);
+    discover(&forever, false, &found, &notes);
     size_t own = found.count, own_notes = notes.length;
     digest key = remembered_key();
-    cuda_discover(&forever, &found, &notes);
-    opencl_discover(&forever, &found, &notes);
+    discover(&forever, true, &found, &notes);
     if (can_remember(found, notes.text + own_notes))
         remember_devices(&forever, key, found.items + own, found.count - own);
     else
@@ -71,7 +77,7 @@ static void recall(void) {
     forever.escape = &escape;
     if (setjmp(escape)) return;
     spec_list found = {0};
-    cpu_discover(&forever, &found, &(writer){.arena = &forever});
+    discover(&forever, false, &found, &(writer){.arena = &forever});
     if (recall_devices(&forever, &found)) recalled = finish(&forever, found, "");
     recalled.is_recalled = true;
 }

@@ -33,6 +33,7 @@ static lazy_kernel *entry_for(lazy_module *m, const char *name) {
     while (k && !same_text(k->name, name)) k = k->next;
     if (!k && (k = mem_zeroed(1, m->kind->kernel_bytes + strlen(name) + 1))) {
         k->name = memcpy((char *)k + m->kind->kernel_bytes, name, strlen(name) + 1);
+        k->monitor.rank = RANK_BACKEND;
         k->next = m->kernels;
         m->kernels = k;
     }

@@ -1,6 +1,5 @@
 #include "backend/remembered.h"
 
-#include "backend/cuda/cuda.h"
 #include "backend/opencl/opencl.h"
 #include "base/cache.h"
 #include "base/os.h"
@@ -54,7 +53,8 @@ bool recall_devices(arena *a, spec_list *found) {
         at += sizeof spec;
         for (size_t i = 0; i < COUNT_OF(strings); i++)
             if (*string_of(&spec, i)) at += strlen(*string_of(&spec, i) = at) + 1;
-        spec.backend = spec.needs_lowering ? &cuda_backend : &opencl_backend;
+        for (const backend *const *b = all_backends; *b; b++)
+            if (starts_with(spec.info.id, (*b)->name)) spec.backend = *b;
         spec.is_recalled = true;
         ARENA_PUSH(a, *found, spec);
     }

@@ -43,9 +43,9 @@ bool mem_reserve(void *items, size_t *capacity, size_t needed, size_t size) {
 
 void *mem_pages(size_t bytes) {
     void *memory = mmap(NULL, MAX(bytes, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory != MAP_FAILED) return memory;
-    fail_memory();
-    return NULL;
+    if (memory == MAP_FAILED) return fail_memory(), NULL;
+    madvise(memory, bytes, MADV_HUGEPAGE); /* else first touching them is several times slower than copying */
+    return memory;
 }
 
 void mem_free_pages(void *memory, size_t bytes) { munmap(memory, MAX(bytes, 1)); }

@@ -29,7 +29,7 @@ void os_sleep(double seconds) {
 void os_pause_polling(double since, double expected) {
     double waited = os_now() - since;
     bool is_due = waited > 0.96 * expected - 150e-6 && waited < 1.04 * expected;
-    if (waited > 150e-6 && !is_due) os_sleep(MIN(waited / 32, 300e-6));
+    if (waited > 150e-6 && !is_due) os_sleep(pause_after(waited));
 }
 
 const char *os_variable(const char *name) {

@@ -7,6 +7,9 @@
 double os_now(void); /* seconds, monotonic */
 void os_sleep(double seconds);
 
+/* How long to sleep between two polls, after waiting so long: little enough to go unnoticed. */
+static inline double pause_after(double waited) { return CLAMP(waited / 32, 1e-6, 300e-6); }
+
 /* Between two polls. Spins as long as a short command takes, and around the time that the wait is expected to last;
  * else sleeps for a fraction of the time waited so far. */
 void os_pause_polling(double since, double expected);

@@ -1,9 +1,37 @@
 #include "base/thread.h"
 
-#include <signal.h>
+#include <time.h>
 
 #include "base/alloc.h"
 #include "base/os.h"
+
+#ifndef NDEBUG
+static _Thread_local const monitor *held[RANK_FLOW + 1];
+
+void note_lock(const monitor *m) {
+    for (lock_rank rank = RANK_LEAF; rank <= m->rank; rank++) assert(!held[rank]);
+    held[m->rank] = m;
+}
+
+void note_unlock(const monitor *m) {
+    assert(holds_lock(m));
+    held[m->rank] = NULL;
+}
+
+bool holds_lock(const monitor *m) { return held[m->rank] == m; }
+
+bool holds_no_lock(void) {
+    for (size_t rank = 0; rank < COUNT_OF(held); rank++)
+        if (held[rank]) return false;
+    return true;
+}
+#endif
+
+void await_change_for(monitor *m, double most_seconds) {
+    double until = os_now() + most_seconds;
+    struct timespec deadline = {(time_t)until, (long)((until - (double)(time_t)until) * 1e9)};
+    pthread_cond_clockwait(&m->changed, &m->mutex, CLOCK_MONOTONIC, &deadline);
+}
 
 void spin_take(spin_lock *s) {
     for (double start = 0; atomic_load_explicit(s, memory_order_relaxed) || atomic_exchange(s, true);) {
@@ -32,110 +60,6 @@ void raise_flag(monitor *m, atomic_bool *flag) {
     *flag = true;
     announce(m);
     unlock(m);
-}
-
-/* Each thread waits on its own flag, so that handing over a task wakes exactly one. It lasts as long as the process. */
-typedef struct pool_thread {
-    struct pool_thread *next;
-    monitor monitor;
-    atomic_bool has_task;
-    task_fn task;
-    void *user;
-} pool_thread;
-
-static spin_lock pool;
-static pool_thread *idle; /* latest first: that one may still be awake */
-static atomic_uint running;
-static _Thread_local bool on_pool_thread;
-
-static void *serve(void *own) {
-    pool_thread *me = own;
-    on_pool_thread = true;
-    for (;;) {
-        me->task(me->user);
-        me->has_task = false;
-        spin_take(&pool);
-        me->next = idle;
-        idle = me;
-        spin_give(&pool);
-        running--;
-        await_flag(&me->monitor, &me->has_task);
-    }
-    return NULL;
-}
-
-/* The process's own signals must never land on our threads; faults stay deliverable, for its crash handlers. */
-static bool spawn(pool_thread *first) {
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    pthread_t thread;
-    bool started = !pthread_create(&thread, NULL, serve, first);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!started) return false;
-    pthread_setname_np(thread, "yoke");
-    pthread_detach(thread);
-    return true;
-}
-
-yoke_status pool_run(task_fn task, void *user) {
-    spin_take(&pool);
-    pool_thread *woken = idle;
-    if (woken) idle = woken->next;
-    spin_give(&pool);
-    pool_thread *t = woken ? woken : NEW(pool_thread, 1);
-    if (!t) return YOKE_ERROR_MEMORY;
-    t->task = task;
-    t->user = user;
-    running++;
-    if (woken) raise_flag(&t->monitor, &t->has_task);
-    if (woken || spawn(t)) return YOKE_OK;
-    running--;
-    mem_free(t);
-    return fail(YOKE_ERROR_MEMORY, "the process cannot start another thread");
-}
-
-typedef struct fan {
-    monitor monitor;
-    task_fn task;
-    void *user;
-    unsigned helpers;
-} fan;
-
-static void leave_fan(fan *f) {
-    lock(&f->monitor);
-    f->helpers--;
-    announce(&f->monitor);
-    unlock(&f->monitor);
-}
-
-static void help(void *user) {
-    fan *f = user;
-    f->task(f->user);
-    leave_fan(f);
-}
-
-void pool_fan_out(task_fn task, void *user, unsigned threads) {
-    fan f = {.task = task, .user = user, .helpers = MAX(threads, 1) - 1};
-    for (unsigned i = 1; i < threads; i++)
-        if (pool_run(help, &f)) leave_fan(&f);
-    task(user);
-    lock(&f.monitor);
-    while (f.helpers) await_change(&f.monitor);
-    unlock(&f.monitor);
-}
-
-void await_work(monitor *m) {
-    running--;
-    await_change(m);
-    running++;
-}
-
-void pool_drain(double most_seconds) {
-    if (on_pool_thread) return; /* exit() from a callback: that task will never end */
-    for (double deadline = os_now() + most_seconds; running && os_now() < deadline;) os_sleep(1e-3);
 }
 
 static pthread_key_t storage_key;

@@ -1,21 +1,51 @@
-/* Locks, and the process's one pool of threads. */
+/* Locks, and what each thread has of its own. docs/concurrency.md says what each lock guards. */
 #pragma once
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/status.h"
 
-/* A mutex with its condition. All zeros is ready for use, and it needs no clean-up. */
+/* A thread takes a lock only while all that it holds rank higher. Debug builds assert that. */
+typedef enum lock_rank {
+    RANK_LEAF,
+    RANK_TASKS,
+    RANK_BACKEND,
+    RANK_DRIVER,
+    RANK_DEVICE,
+    RANK_STARTING,
+    RANK_RESIDENCY,
+    RANK_QUEUE,
+    RANK_STREAMS,
+    RANK_EXECUTION,
+    RANK_BUILD,
+    RANK_COMPILE,
+    RANK_FLOW
+} lock_rank;
+
+/* A mutex with its condition. All zeros is a leaf that is ready for use, and it needs no clean-up. */
 typedef struct monitor {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
+    lock_rank rank;
 } monitor;
 
-static inline void lock(monitor *m) { pthread_mutex_lock(&m->mutex); }
-static inline void unlock(monitor *m) { pthread_mutex_unlock(&m->mutex); }
+#ifdef NDEBUG
+static inline void note_lock(const monitor *m) { (void)m; }
+static inline void note_unlock(const monitor *m) { (void)m; }
+#else
+void note_lock(const monitor *m);
+void note_unlock(const monitor *m);
+bool holds_lock(const monitor *m); /* these two are for asserts */
+bool holds_no_lock(void);
+#endif
+
+static inline void lock(monitor *m) { note_lock(m), pthread_mutex_lock(&m->mutex); }
+static inline void unlock(monitor *m) { note_unlock(m), pthread_mutex_unlock(&m->mutex); }
 static inline void await_change(monitor *m) { pthread_cond_wait(&m->changed, &m->mutex); }
 static inline void announce(monitor *m) { pthread_cond_broadcast(&m->changed); }
+void await_change_for(monitor *m, double most_seconds);
 
 /* For holds of some microseconds among busy threads, where going to sleep and being woken costs more than waiting. */
 typedef atomic_bool spin_lock;
@@ -26,20 +56,6 @@ static inline void spin_give(spin_lock *s) { atomic_store_explicit(s, false, mem
 void await_flag(monitor *m, const atomic_bool *flag);
 void spin_for_flag(const atomic_bool *flag); /* only the spin */
 void raise_flag(monitor *m, atomic_bool *flag);
-
-typedef void (*task_fn)(void *user);
-
-/* Runs a task at once on an idle thread or a new one. Tasks block on devices and on each other, so none is queued. */
-yoke_status pool_run(task_fn task, void *user);
-
-/* Runs `task` on this thread and on up to threads - 1 others, and waits for them all. */
-void pool_fan_out(task_fn task, void *user, unsigned threads);
-
-/* For a task that waits for work which may never come. Meanwhile it does not count as running. */
-void await_work(monitor *m);
-
-/* Waits until no task runs, for a limited time. */
-void pool_drain(double most_seconds);
 
 /* One block for each thread, at least this large, freed when the thread ends. Its contents last until the next call. */
 void *thread_storage(size_t bytes);

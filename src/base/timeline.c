@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/thread.h"
+#include "base/pool.h"
 #include "base/trace_file.h"
 
 /* One batch fills while another thread writes the other, so adding a slice costs a copy. */
@@ -36,17 +36,18 @@ static double origin;
 
 static const struct {
     const char *tracks, *category, *unit;
-} kinds[] = {[SLICE_LAUNCH] = {"launches", "launch", "items"},  [SLICE_SETUP] = {"setting up", "setup", "bytes"},
-             [SLICE_STAGING] = {"staging", "staging", "bytes"}, [SLICE_UPLOAD] = {"uploads", "upload", "bytes"},
-             [SLICE_KERNEL] = {"kernels", "kernel", "items"},   [SLICE_DOWNLOAD] = {"downloads", "download", "bytes"},
-             [SLICE_COPY] = {"copies", "copy", "bytes"}};
+} kinds[] = {
+    [SLICE_LAUNCH] = {"launches", "launch", "items"},      [SLICE_SETUP] = {"setting up", "setup", "bytes"},
+    [SLICE_STAGING] = {"staging", "staging", "bytes"},     [SLICE_UPLOAD] = {"uploads", "upload", "bytes"},
+    [SLICE_KERNEL] = {"kernels", "kernel", "items"},       [SLICE_DOWNLOAD] = {"downloads", "download", "bytes"},
+    [SLICE_TRANSFER] = {"transfers", "transfer", "bytes"}, [SLICE_COPY] = {"copies", "copy", "bytes"}};
 
 /* The first that is free by then, or a new one. */
 static track *track_for(track_group *g, slice_kind kind, int64_t start) {
     static uint32_t ids;
     if (!g->id) {
         g->id = ++ids;
-        trace_file_name(g->id, 0, kind == SLICE_LAUNCH ? 0 : g->id, g->name);
+        trace_file_name(g->id, 0, kind <= SLICE_TRANSFER ? 0 : g->id, g->name);
     }
     size_t count = g->tracks[kind].count;
     for (size_t i = 0; i < count; i++)

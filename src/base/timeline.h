@@ -9,6 +9,7 @@ typedef struct track_group track_group;
 
 typedef enum slice_kind {
     SLICE_LAUNCH,
+    SLICE_TRANSFER,
     SLICE_SETUP,
     SLICE_STAGING,
     SLICE_UPLOAD,

@@ -2,9 +2,10 @@
  * are parts of the same launch on that rank's devices. */
 #pragma once
 
+#include "api/check.h"
+#include "api/event.h"
 #include "cluster/link.h"
-#include "run/launch.h"
-#include "run/selector.h"
+#include "device/selector.h"
 
 enum { MOST_QUEUES = 64 };
 
@@ -16,7 +17,7 @@ typedef enum order_kind {
     ORDER_DOWNLOAD,
     ORDER_FILL,
     ORDER_COPY,
-    ORDER_RUN, /* each argument's address follows. An outcome comes later, with the queue's tag */
+    ORDER_RUN, /* each argument's address follows. A result comes later, with the queue's tag */
     ORDER_PRINTS,
     ORDER_END
 } order_kind;
@@ -31,11 +32,11 @@ typedef struct order {
     bool has_tables; /* its shared regions are there whole, and stay as they are */
 } order;
 
-typedef struct outcome {
+typedef struct part_result {
     yoke_status status;
     size_t printed_bytes;
     char text[1024];
-} outcome;
+} part_result;
 
 /* The root's view of another rank. It lives in the context, and so may outlast the cluster. */
 typedef struct remote_rank {
@@ -43,7 +44,7 @@ typedef struct remote_rank {
     size_t device;   /* its index in the context */
     monitor monitor; /* held from an order to its reply */
     rank_link *link; /* during a launch; else NULL */
-    const launch *launch;
+    const job *job;
     atomic_int queues;
 } remote_rank;
 

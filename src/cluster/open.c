@@ -47,6 +47,7 @@ static yoke_status add_rank(yoke_cluster *c, arena *a, int rank, parcel *p, sele
     device_spec spec = TAKE(p, device_spec);
     spec.rank = (uint32_t)(c->ranks[rank - 1].rank = rank);
     c->ranks[rank - 1].device = all->count;
+    c->ranks[rank - 1].monitor.rank = RANK_BACKEND;
     spec.native = &c->ranks[rank - 1];
     spec.backend = &remote_backend;
     spec.hardware = spec.info.id = arena_format(a, "rank:%d", rank);

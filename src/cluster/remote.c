@@ -12,7 +12,7 @@ typedef struct remote_queue {
     int index;
     bool is_running;
     message awaited;
-    outcome outcome;
+    part_result result;
 } remote_queue;
 
 static remote_rank *rank_of(driver *d) { return ((remote_driver *)d)->rank; }
@@ -86,7 +86,7 @@ static yoke_status finish(queue *base) {
     if (!q->is_running) return YOKE_OK;
     q->is_running = false;
     link_await(q->rank->link, &q->awaited);
-    return q->outcome.status ? fail(q->outcome.status, "%s", q->outcome.text) : YOKE_OK;
+    return q->result.status ? fail(q->result.status, "%s", q->result.text) : YOKE_OK;
 }
 
 static yoke_status give_in_turn(queue *q, order o, packet then) {
@@ -116,33 +116,25 @@ static yoke_status copy(queue *q, const buffer_copy *c) {
     return give_in_turn(q,
                         (order){ORDER_COPY, .at = (char *)c->to + c->to_offset,
                                 .from = (char *)c->from + c->from_offset, .length = c->length, .rows = c->rows,
-                                .pitch = c->pitch},
+                                .pitch = c->to_pitch},
                         (packet){0});
-}
-
-static bool has_tables(const remote_rank *r) {
-    const launch *l = r->launch;
-    const share *s = &l->shares[r->device];
-    for (size_t i = 0; i < l->region_count; i++)
-        if (l->footprints->regions[i].class == CLASS_SHARED && s->placements[i].kind != PLACE_RESIDENT) return false;
-    return !s->rejoins;
 }
 
 static yoke_status run(queue *base, const dispatch *d) {
     remote_queue *q = (remote_queue *)base;
-    const footprints *f = q->rank->launch->footprints;
+    const footprints *f = q->rank->job->plan.footprints;
     TRY(finish(base));
     uint64_t *addresses = NEW(uint64_t, d->arg_count), first = d->first[f->dimension] - d->offset[f->dimension];
     if (!addresses) return YOKE_ERROR_MEMORY;
     for (uint32_t i = 0; i < d->arg_count; i++) addresses[i] = address_of_binding(&d->args[i]);
     q->awaited =
-        (message){{q->rank->rank, TAG_FIRST_QUEUE + q->index, false, (char *)&q->outcome, sizeof q->outcome, .rows = 1},
+        (message){{q->rank->rank, TAG_FIRST_QUEUE + q->index, false, (char *)&q->result, sizeof q->result, .rows = 1},
                   .may_take_long = true};
     link_post(q->rank->link, &q->awaited);
     q->is_running = true;
     order o = {ORDER_RUN, q->index,
                .units = {first / f->unit_items, divide_up(first + d->count[f->dimension], f->unit_items), false}};
-    o.has_tables = has_tables(q->rank);
+    o.has_tables = holds_tables(q->rank->job, (uint32_t)q->rank->device);
     yoke_status status = give(q->rank, o,
                               (packet){.is_sent = true,
                                        .start = (char *)addresses,
@@ -153,7 +145,7 @@ static yoke_status run(queue *base, const dispatch *d) {
 }
 
 static yoke_status take_prints(queue *q, blob *text) {
-    size_t size = ((remote_queue *)q)->outcome.printed_bytes;
+    size_t size = ((remote_queue *)q)->result.printed_bytes;
     *text = (blob){size ? NEW(char, size + 1) : NULL, size};
     if (!size || !text->bytes) return size ? YOKE_ERROR_MEMORY : YOKE_OK;
     return give_in_turn(q, (order){.kind = ORDER_PRINTS},

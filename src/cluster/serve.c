@@ -2,7 +2,9 @@
  * regions and footprints. Each chunk that it is sent then runs as a launch of those units alone, on its own buffers. */
 #include "cluster/cluster.h"
 
+#include "api/array.h"
 #include "base/os.h"
+#include "lang/print.h"
 
 void describe_launch(parcel *out, const launch *l) {
     yoke_launch shape = {sizeof shape, (uint32_t)l->shape.dimensions, .arg_count = l->kernel->info.param_count};
@@ -20,13 +22,14 @@ void describe_launch(parcel *out, const launch *l) {
                        : b->kind == BIND_LOCAL ? yoke_local(b->bytes / MAX(l->kernel->info.params[i]->element_size, 1))
                                                : yoke_arg_host((void *)b->data, b->bytes, YOKE_BYTES, 1);
         PUT(out, arg);
-        PUT(out, l->declarations[i]);
+        yoke_declaration declared = l->declarations ? l->declarations[i] : (yoke_declaration){0};
+        PUT(out, declared);
         if (b->kind == BIND_VALUE) parcel_put(out, b->data, b->bytes);
     }
 }
 
 typedef struct part {
-    launch *launch; /* while it runs */
+    command *launch; /* while it runs */
     printed_text printed;
     bool has_failed;
 } part;
@@ -84,24 +87,23 @@ static void keep_printed(void *user, const char *text, uint64_t length) {
     p->printed.count += length;
 }
 
-static void send_outcome(server *s, part *p, yoke_status status) {
-    outcome o = {status || !p->has_failed ? status : fail_memory(), p->printed.count, ""};
+static void send_result(server *s, part *p, yoke_status status) {
+    part_result o = {status || !p->has_failed ? status : fail_memory(), p->printed.count, ""};
     if (o.status) os_format(o.text, sizeof o.text, "%s", yoke_error());
     link_send(s->link, 0, TAG_FIRST_QUEUE + (int)(p - s->parts), &o, sizeof o);
-    if (p->launch) launch_release(p->launch);
+    if (p->launch) command_release(p->launch);
     p->launch = NULL;
 }
 
 /* Without the memory to keep one, it is an ordinary array. */
 static void keep_tables(server *s, launch *l) {
     for (size_t i = 0; i < l->region_count; i++) {
-        region *r = &l->regions[i];
-        if (l->footprints->regions[i].class != CLASS_SHARED || !r->size) continue;
+        const region *r = &l->regions[i];
+        if (l->narrowed->regions[i].class != CLASS_SHARED || !r->size) continue;
         if (!s->tables[i])
             s->tables[i] = yoke_array_adopt(s->cluster->context, r->host, (uint64_t)r->size, YOKE_BYTES, 1);
         if (!s->tables[i] || address_of_array(s->tables[i]) != r->host) continue;
-        (r->kept = s->tables[i]->kept)->references++;
-        l->has_kept = true;
+        launch_keep_region(l, i, s->tables[i]->store);
     }
 }
 
@@ -110,13 +112,13 @@ static void start_part(server *s, part *p, const order *o) {
     p->printed.count = p->has_failed = 0;
     s->launch.print = keep_printed;
     s->launch.user = p;
-    yoke_status status = launch_check_plain(s->program, &s->launch, NULL, &p->launch);
-    if (!status) status = launch_narrow(p->launch, o->units, s->addresses);
-    if (!status && o->has_tables) keep_tables(s, p->launch);
-    if (status)
-        send_outcome(s, p, status);
-    else
-        launch_start(p->launch);
+    launch *l = NULL;
+    yoke_status status = check_plain_launch(s->program, &s->launch, NULL, &l);
+    if (!status) status = launch_narrow(l, o->units, s->addresses);
+    if (!status && o->has_tables) keep_tables(s, l);
+    if (status) launch_release(l);
+    if (!status) status = (p->launch = launch_command(l)) ? command_start(p->launch) : YOKE_ERROR_MEMORY;
+    if (status) send_result(s, p, status);
 }
 
 static void add_up(total *t, yoke_device_report d) {
@@ -137,9 +139,9 @@ static void add_up(total *t, yoke_device_report d) {
 static void end_parts(server *s) {
     for (part *p = s->parts; p < s->parts + MOST_QUEUES; p++) {
         if (!p->launch || !yoke_event_done(p->launch)) continue;
-        for (uint32_t i = 0; i < p->launch->device_count; i++) add_up(&s->totals[i], report_of(&p->launch->shares[i]));
-        s->dropped_prints += p->launch->dropped_prints;
-        send_outcome(s, p, failure_raise(&p->launch->failure));
+        for (uint32_t i = 0; i < s->cluster->context->device_count; i++) add_up(&s->totals[i], report_of(p->launch, i));
+        s->dropped_prints += p->launch->job.outcome.dropped_prints;
+        send_result(s, p, failure_raise(failure_of_command(p->launch)));
     }
 }
 

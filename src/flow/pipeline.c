@@ -1,13 +1,15 @@
-/* Stages with a ring of kept arrays before and after each. A stage has two threads, which take frames in turn: each
- * starts its launches in the frames' order and then waits for them, so one frame moves while the other computes. */
+/* Stages with a ring of kept arrays before and after each. A stage has two frames under way, each as a task that starts
+ * its launches in the frames' order and then waits for them, so one frame moves while the other computes. A task waits
+ * only for tasks that have begun, so any number of threads will do. */
+#include "api/array.h"
 #include "base/os.h"
 #include "base/sized.h"
+#include "device/selector.h"
 #include "flow/steps.h"
 #include "flow/whole.h"
-#include "run/selector.h"
 
-/* A frame keeps its slot while one stage writes it and the next reads it, and each has two frames under way. */
-enum { LANES = 2, SLOTS = 2 * LANES };
+/* A frame keeps its slot while one stage writes it and the next reads it. */
+enum { SLOTS = 2 * FRAMES_PER_STAGE };
 
 typedef struct ring {
     yoke_array *slots[SLOTS]; /* NULL after a last stage with no output */
@@ -22,11 +24,15 @@ typedef struct stage {
     uint32_t device;
     bool has_reserve;        /* another device could take over */
     uint64_t taken, started; /* frames */
+    unsigned under_way;
+    queued_task task; /* for frame `started`, once that is taken */
 } stage;
 
 struct yoke_pipeline {
-    monitor monitor, pushing, popping;
-    uint32_t stage_count, threads, busy;
+    monitor monitor;
+    task_queue *tasks;
+    bool is_pushing, is_popping;
+    uint32_t stage_count, busy;
     stage *stages;
     ring *rings;
     bool is_closing;
@@ -37,6 +43,9 @@ struct yoke_pipeline {
 typedef struct frame {
     yoke_array *input, *output;
 } frame;
+
+/* The pipeline whose frame this thread is passing. */
+static _Thread_local const yoke_pipeline *serving;
 
 yoke_arg yoke_arg_stage_input(void) { return (yoke_arg){.kind = YOKE_ARG_STAGE_INPUT}; }
 yoke_arg yoke_arg_stage_output(void) { return (yoke_arg){.kind = YOKE_ARG_STAGE_OUTPUT}; }
@@ -61,13 +70,15 @@ static yoke_status call_function(const stage *s, frame f) {
     return code ? fail(YOKE_ERROR_CANCELLED, "its function returned %d", code) : YOKE_OK;
 }
 
-static yoke_status start_frame(const stage *s, frame f, launch **launches) {
+static yoke_status start_frame(const stage *s, frame f, command **launches) {
     if (s->given.function) return call_function(s, f);
     for (uint32_t i = 0; i < s->given.launch_count; i++) {
-        TRY(check_step(s->given.program, s->given.launches, i, for_frame, &f, s->allowed, &launches[i]));
-        confine(launches[i], s->device, s->allowed);
-        launches[i]->writes_through = s->has_reserve;
-        launch_start(launches[i]);
+        launch *l;
+        TRY(check_step(s->given.program, s->given.launches, i, for_frame, &f, s->allowed, &l));
+        launch_confine(l, s->device, s->allowed, s->has_reserve);
+        command *c = launch_command(l);
+        if (c) c->flow = s->pipeline;
+        if (!(launches[i] = start_with_event(c))) return yoke_error_status();
     }
     return YOKE_OK;
 }
@@ -81,50 +92,58 @@ static void note_failure(const stage *s, uint64_t number) {
     failure_keep(&p->failure);
 }
 
-/* The caller holds the monitor, before and after. */
-static void pass_frame(stage *s, uint64_t number) {
+static void pass_frame(void *user);
+
+/* After any change: begins the frames that can begin, and wakes whoever waits. The caller holds the monitor. */
+static void advance(yoke_pipeline *p) {
+    for (stage *s = p->stages; s < p->stages + p->stage_count; s++) {
+        uint64_t number = s->taken;
+        if (s->started < number || s->under_way == FRAMES_PER_STAGE || number >= s->input->filled ||
+            !has_room(s->output, number) || is_dropped(p, number))
+            continue;
+        s->task = (queued_task){.run = pass_frame, .user = s};
+        if (task_post(p->tasks, &s->task))
+            note_failure(s, number);
+        else
+            s->taken++, s->under_way++, p->busy++;
+    }
+    announce(&p->monitor);
+}
+
+/* Each is waited for, even after a failure. Returns the first. */
+static yoke_status await_frame(const stage *s, command **launches) {
+    failure first = {0};
+    for (uint32_t i = 0; launches && i < s->given.launch_count && launches[i]; i++) {
+        if (yoke_event_wait(launches[i])) failure_keep(&first);
+        yoke_event_release(launches[i]);
+    }
+    yoke_status status = failure_raise(&first);
+    failure_clear(&first);
+    return status;
+}
+
+static void pass_frame(void *user) {
+    stage *s = user;
     yoke_pipeline *p = s->pipeline;
-    unlock(&p->monitor);
-    launch **launches = NEW(launch *, s->given.launch_count);
+    uint64_t number = s->started;
+    serving = p;
+    command **launches = NEW(command *, s->given.launch_count);
     yoke_status status = launches ? start_frame(s, frame_of(s, number), launches) : YOKE_ERROR_MEMORY;
     lock(&p->monitor);
     if (status) note_failure(s, number);
     s->started++;
-    announce(&p->monitor);
+    advance(p);
     unlock(&p->monitor);
-    for (uint32_t i = 0; launches && i < s->given.launch_count && launches[i]; launch_release(launches[i++]))
-        if (status)
-            await_end(launches[i]);
-        else
-            status = yoke_event_wait(launches[i]);
+    status = await_frame(s, launches);
     mem_free(launches);
+    serving = NULL;
     lock(&p->monitor);
     if (status) note_failure(s, number);
     while (s->output->filled < number && !is_dropped(p, number)) await_change(&p->monitor);
     if (!is_dropped(p, number)) s->input->emptied = s->output->filled = number + 1;
-}
-
-static bool can_start(const stage *s, uint64_t number) {
-    return s->started == number && number < s->input->filled && has_room(s->output, number) &&
-           !is_dropped(s->pipeline, number);
-}
-
-static void serve(void *user) {
-    stage *s = user;
-    yoke_pipeline *p = s->pipeline;
-    lock(&p->monitor);
-    while (!p->is_closing) {
-        if (!can_start(s, s->taken)) {
-            await_work(&p->monitor);
-            continue;
-        }
-        p->busy++;
-        pass_frame(s, s->taken++);
-        p->busy--;
-        announce(&p->monitor);
-    }
-    p->threads--;
-    announce(&p->monitor);
+    s->under_way--;
+    p->busy--;
+    advance(p);
     unlock(&p->monitor);
 }
 
@@ -167,6 +186,19 @@ static void choose_device(const yoke_context *c, stage *s, const uint32_t *runna
     }
 }
 
+/* What the caller has written may be on one device alone. If some of it is spoiled, the first frame says so. */
+static yoke_status save_state(const stage *s) {
+    for (uint32_t i = 0; i < s->given.launch_count; i++) {
+        yoke_launch step;
+        TRY(read_step(s->given.launches, i, &step));
+        for (const yoke_arg *arg = step.args; arg && arg < step.args + step.arg_count; arg++)
+            if (arg->kind == YOKE_ARG_KEPT && !yoke_array_view((yoke_array *)arg->as.data, 0, arg->count, YOKE_READ) &&
+                yoke_error_status() == YOKE_ERROR_MEMORY)
+                return YOKE_ERROR_MEMORY;
+    }
+    return YOKE_OK;
+}
+
 static yoke_status add_stage(yoke_context *c, stage *s, bool is_last) {
     const yoke_stage *g = &s->given;
     if (!g->function == !(g->launches && g->launch_count))
@@ -180,7 +212,7 @@ static yoke_status add_stage(yoke_context *c, stage *s, bool is_last) {
     TRY(check_launches(c, s, runnable));
     choose_device(c, s, runnable);
     for (uint32_t i = 0; i < c->device_count; i++) s->has_reserve |= i != s->device && runnable[i] == g->launch_count;
-    return YOKE_OK;
+    return s->has_reserve ? save_state(s) : YOKE_OK;
 }
 
 static yoke_status build_pipeline(yoke_pipeline *p, yoke_context *c, yoke_frame input, const yoke_stage *stages) {
@@ -192,12 +224,8 @@ static yoke_status build_pipeline(yoke_pipeline *p, yoke_context *c, yoke_frame 
         TRY(copy_options(&s->given, sizeof s->given, (const char *)stages + (size_t)i * stages->size, "yoke_stage"));
         if (add_stage(c, s, i + 1 == p->stage_count)) return fail(yoke_error_status(), "stage %u: %s", i, yoke_error());
     }
-    yoke_status status = YOKE_OK;
-    lock(&p->monitor);
-    for (uint32_t i = 0; i < LANES * p->stage_count && !status; i++)
-        p->threads += !(status = pool_run(serve, &p->stages[i / LANES]));
-    unlock(&p->monitor);
-    return status;
+    p->tasks = task_queue_create(FRAMES_PER_STAGE * (c->device_count + os_cores()));
+    return p->tasks ? YOKE_OK : YOKE_ERROR_MEMORY;
 }
 
 yoke_pipeline *yoke_pipeline_create(yoke_context *c, const yoke_frame *input, const yoke_stage *stages,
@@ -208,6 +236,7 @@ yoke_pipeline *yoke_pipeline_create(yoke_context *c, const yoke_frame *input, co
     yoke_pipeline *p =
         os_enter() ? NULL : mem_zeroed(1, sizeof *p + count * sizeof(stage) + (count + 1UL) * sizeof(ring));
     if (!p) return NULL;
+    p->monitor.rank = RANK_FLOW;
     p->stage_count = count;
     p->failed_frame = UINT64_MAX;
     p->stages = (stage *)(p + 1);
@@ -217,51 +246,68 @@ yoke_pipeline *yoke_pipeline_create(yoke_context *c, const yoke_frame *input, co
     return NULL;
 }
 
+static yoke_status check_caller(const yoke_pipeline *p) {
+    if (!p) return fail_null("pipeline");
+    return check_may_wait(p, "pipeline");
+}
+
+static yoke_status refuse_own_stage(void) {
+    return fail(YOKE_ERROR_ARGUMENT, "a stage's function cannot wait for its own pipeline");
+}
+
+static bool must_wait(const yoke_pipeline *p, bool pushes) {
+    const ring *r = pushes ? p->rings : p->rings + p->stage_count;
+    if (pushes) return p->is_pushing || (!p->failure.status && !has_room(r, r->filled));
+    return p->is_popping || (r->emptied == r->filled && !is_dropped(p, r->emptied));
+}
+
+/* A frame goes in by the host's copy, so that it outlives any device. */
+static yoke_status copy_in(yoke_array *slot, const void *in) {
+    char *to = yoke_array_view(slot, 0, slot->count, YOKE_WRITE);
+    if (to) copy_on_host(to, 0, in, 0, (int64_t)(slot->count * slot->element_size), 1);
+    return to ? YOKE_OK : yoke_error_status();
+}
+
 /* Copies a frame into the first ring or out of the last. */
 static yoke_status transfer_frame(yoke_pipeline *p, const void *in, void *out) {
     ring *r = in ? p->rings : p->rings + p->stage_count;
     uint64_t *counter = in ? &r->filled : &r->emptied;
-    lock(in ? &p->pushing : &p->popping);
+    bool *is_busy = in ? &p->is_pushing : &p->is_popping;
     lock(&p->monitor);
-    while (in ? !p->failure.status && !has_room(r, *counter) : *counter == r->filled && !is_dropped(p, *counter))
+    while (must_wait(p, in)) {
+        if (serving == p) return unlock(&p->monitor), refuse_own_stage();
         await_change(&p->monitor);
+    }
     yoke_status status = !in && *counter < r->filled ? YOKE_OK : failure_raise(&p->failure);
     yoke_array *slot = r->slots[*counter % SLOTS];
+    *is_busy = true;
     unlock(&p->monitor);
-    if (!status) status = in ? yoke_array_write(slot, 0, slot->count, in) : yoke_array_read(slot, 0, slot->count, out);
+    if (!status) status = in ? copy_in(slot, in) : yoke_array_read(slot, 0, slot->count, out);
     lock(&p->monitor);
+    *is_busy = false;
     *counter += !status;
-    announce(&p->monitor);
+    advance(p);
     unlock(&p->monitor);
-    unlock(in ? &p->pushing : &p->popping);
     return status;
 }
 
 yoke_status yoke_pipeline_push(yoke_pipeline *p, const void *data) {
-    if (!p) return fail_null("pipeline");
-    TRY(os_enter());
+    TRY(check_caller(p));
     return data ? transfer_frame(p, data, NULL) : fail(YOKE_ERROR_ARGUMENT, "the frame is at NULL");
 }
 
 yoke_status yoke_pipeline_pop(yoke_pipeline *p, void *out) {
-    if (!p) return fail_null("pipeline");
-    TRY(os_enter());
+    TRY(check_caller(p));
     if (!p->rings[p->stage_count].slots[0]) return fail(YOKE_ERROR_ARGUMENT, "the last stage has no output to pop");
     return out ? transfer_frame(p, NULL, out) : fail(YOKE_ERROR_ARGUMENT, "the frame is at NULL");
 }
 
-static bool is_moving(const yoke_pipeline *p) {
-    for (const stage *s = p->stages; s < p->stages + p->stage_count; s++)
-        if (can_start(s, s->taken)) return true;
-    return p->busy;
-}
-
 yoke_status yoke_pipeline_flush(yoke_pipeline *p, uint64_t *to_pop) {
-    if (!p) return fail_null("pipeline");
-    TRY(os_enter());
+    TRY(check_caller(p));
+    if (serving == p) return refuse_own_stage();
     const ring *last = p->rings + p->stage_count;
     lock(&p->monitor);
-    while (is_moving(p)) await_change(&p->monitor);
+    while (p->busy) await_change(&p->monitor);
     if (to_pop) *to_pop = last->slots[0] ? MIN(p->rings->filled, p->failed_frame) - last->emptied : 0;
     yoke_status status = failure_raise(&p->failure);
     unlock(&p->monitor);
@@ -269,14 +315,15 @@ yoke_status yoke_pipeline_flush(yoke_pipeline *p, uint64_t *to_pop) {
 }
 
 void yoke_pipeline_release(yoke_pipeline *p) {
-    if (!p || os_forked()) return;
+    if (!p || os_forked() || check_caller(p) || (serving == p && refuse_own_stage())) return;
     lock(&p->monitor);
     p->is_closing = true;
     announce(&p->monitor);
-    while (p->threads) await_change(&p->monitor);
+    while (p->busy) await_change(&p->monitor);
     unlock(&p->monitor);
     for (uint64_t i = 0; i < SLOTS * (p->stage_count + 1UL); i++)
         yoke_array_release(p->rings[i / SLOTS].slots[i % SLOTS]);
+    task_queue_release(p->tasks);
     failure_clear(&p->failure);
     mem_free(p);
 }

@@ -1,11 +1,8 @@
 /* A bounded queue of checked launches. Each device has a few workers, which take the first task that suits it. */
 #include "base/os.h"
 #include "base/sized.h"
+#include "device/selector.h"
 #include "flow/whole.h"
-#include "run/selector.h"
-
-/* One task moves its data while another computes. A CPU has no link, and one task can use all its cores. */
-enum { WORKERS_WITH_LINK = 3, USUAL_CAPACITY = 256, NO_DEVICE = UINT32_MAX };
 
 typedef struct task {
     struct task *next;
@@ -134,16 +131,17 @@ static void run_launch(yoke_pool *p, const task *t, uint32_t device) {
     unlock(&p->monitor);
     bool active[MOST_DEVICES];
     copy_active(p, active);
-    confine(t->launch, device, t->device != NO_DEVICE ? NULL : active);
-    if (status)
-        clear_report();
-    else
-        status = launch_run(t->launch);
+    launch_confine(t->launch, device, t->device != NO_DEVICE ? NULL : active, false);
+    command *c = launch_command(t->launch);
+    clear_report();
+    if (!c) status = YOKE_ERROR_MEMORY;
+    if (c) c->flow = p;
+    if (!status) status = run_and_report(c);
     failure why = {0};
     if (status) failure_keep(&why);
-    device = device_that_ran(t->launch);
+    if (c) device = device_that_ran(c);
     if (t->done) t->done(t->user, status, device);
-    launch_release(t->launch);
+    if (c) command_release(c);
     lock(&p->monitor);
     task_group *g = group_of(p, t);
     if (failure_raise(&why)) failure_keep(&p->failure);
@@ -196,7 +194,7 @@ yoke_status yoke_pool_add_devices(yoke_pool *p, const char *selector) {
     for (uint32_t i = 0; i < p->context->device_count && !status; i++) {
         if (!chosen[i] || p->is_active[i] || p->context->devices[i].spec.is_remote) continue;
         p->devices[i] = (pool_device){p, i};
-        for (int k = p->context->devices[i].spec.info.shares_host_memory ? 1 : WORKERS_WITH_LINK; k-- && !status;) {
+        for (int k = p->context->devices[i].spec.info.shares_host_memory ? 1 : LAUNCHES_PER_DEVICE; k-- && !status;) {
             status = pool_run(work, &p->devices[i]);
             p->workers += !status;
             if (!status) p->is_active[i] = true;
@@ -211,9 +209,10 @@ yoke_pool *yoke_pool_create(yoke_context *c, const char *selector, uint32_t capa
     yoke_pool *p = os_enter() ? NULL : mem_zeroed(1, sizeof *p + c->device_count * sizeof *p->devices);
     if (!p) return NULL;
     p->context = c;
+    p->monitor.rank = RANK_FLOW;
     c->references++;
     p->end = &p->first;
-    p->capacity = capacity ? capacity : USUAL_CAPACITY;
+    p->capacity = capacity ? capacity : USUAL_POOL_CAPACITY;
     if (!yoke_pool_add_devices(p, selector)) return p;
     yoke_pool_release(p);
     return NULL;
@@ -245,7 +244,7 @@ static yoke_status check_caller(const yoke_pool *p) {
     if (!p) return fail_null("pool");
     if (serving == p)
         return fail(YOKE_ERROR_ARGUMENT, "a task's callback cannot submit to its own pool, wait for it or release it");
-    return os_enter();
+    return check_may_wait(p, "pool");
 }
 
 yoke_status yoke_pool_submit(yoke_pool *p, yoke_program *program, const yoke_launch *description,
@@ -261,7 +260,7 @@ yoke_status yoke_pool_submit(yoke_pool *p, yoke_program *program, const yoke_lau
     copy_active(p, active);
     for (uint32_t i = 0; i < (how.on_every_device ? p->context->device_count : 1); i++) {
         launch *l;
-        TRY(launch_check_plain(program, description, active, &l));
+        TRY(check_plain_launch(program, description, active, &l));
         yoke_status status = check_whole(l, "pool");
         if (status || (how.on_every_device && !(active[i] && launch_may_use(l, i))))
             launch_release(l);
@@ -290,8 +289,8 @@ yoke_status yoke_pool_wait(yoke_pool *p) {
 
 yoke_status yoke_pool_release(yoke_pool *p) {
     if (!p || os_forked()) return YOKE_OK;
+    TRY(check_caller(p));
     yoke_status status = yoke_pool_wait(p);
-    if (serving == p) return status;
     lock(&p->monitor);
     p->is_closing = true;
     tell_all(p);

@@ -1,9 +1,11 @@
 /* What sequences and pipelines share: launches in the caller's list, with some arrays replaced. */
 #pragma once
 
-#include "run/launch.h"
+#include "api/check.h"
 
 typedef yoke_arg (*replace_fn)(const void *user, yoke_arg given);
+
+yoke_status read_step(const yoke_launch *list, uint32_t index, yoke_launch *out);
 
 /* Checks launch `index` of a list of yoke_launch, with each argument as `replace` gives it. */
 yoke_status check_step(yoke_program *p, const yoke_launch *list, uint32_t index, replace_fn replace, const void *user,

@@ -3,6 +3,7 @@
 
 #include "backend/cpu/cpu.h"
 #include "base/os.h"
+#include "base/pool.h"
 #include "base/process.h"
 
 /* backend/cpu/embedded.c asks the processor for the same. Whole models give faster loops than their features one by

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/sized.h"
-#include "run/selector.h"
+#include "device/selector.h"
 
 extern const char measuring_kernels[];
 

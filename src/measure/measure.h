@@ -1,7 +1,7 @@
 /* How fast a device is. Each function fills its own figures. */
 #pragma once
 
-#include "run/context.h"
+#include "device/context.h"
 
 /* A device in a context of its own, so that the caller's learns nothing from these launches and keeps no memory. */
 typedef struct bench {

@@ -1,14 +1,12 @@
 #include "sched/groups.h"
 
+#include "sched/tuning.h"
+
 const group_shape group_shapes[] = {{256, 32}, {128, 32}, {512, 32}, {64, 8}, {256, 128}, {1024, 32}};
 
-/* The work may change between launches. So the two take turns, and the challenger's worst launch must clearly beat the
- * other's best. */
-#define MARGIN 0.97
-enum { WINS = 2, FIRST_SAMPLES = 2 };
-
 unsigned groups_choose(const group_search *g) {
-    bool is_challengers_turn = g->tried + 1 < GROUP_SHAPES && g->samples >= (g->tried || g->wins ? 1 : FIRST_SAMPLES);
+    bool is_challengers_turn =
+        g->tried + 1 < GROUP_SHAPES && g->samples >= (g->tried || g->wins ? 1 : GROUP_FIRST_SAMPLES);
     return is_challengers_turn ? g->tried + 1U : g->best;
 }
 
@@ -30,8 +28,8 @@ void groups_record(group_search *g, unsigned shape, double cost) {
         g->wins++;
     }
     if (!g->wins) return;
-    if (g->challenger_cost >= MARGIN * g->best_cost) return next_challenger(g);
-    if (g->wins < WINS || !g->samples) return;
+    if (g->challenger_cost >= GROUP_MARGIN * g->best_cost) return next_challenger(g);
+    if (g->wins < GROUP_WINS || !g->samples) return;
     g->best = g->tried + 1;
     g->best_cost = g->challenger_cost;
     next_challenger(g);

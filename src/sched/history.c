@@ -1,25 +1,6 @@
 #include "sched/history.h"
 
-/* Below this, fixed costs decide, and trying a device is cheap. */
-#define SHORT_LAUNCH 3e-3
-
-/* About the most that a first launch on a device loses to later ones. */
-#define COLD_SECONDS 30e-3
-
-/* All together must win by this much: one device alone is steadier, and leaves the others free. */
-#define TEAM_HANDICAP 1.03
-
-/* A busy host slows every line-up at once, so a time from earlier must win by this much over a fresh one. */
-#define STALE_HANDICAP 1.15
-
-/* A line-up that takes less than this many times as long as the best may yet turn out to be better. */
-#define WITHIN_REACH 1.5
-
-/* The same, once it has had two warm launches. */
-#define CLOSE_BEHIND 1.05
-
-/* In the long run, trying one line-up again takes a hundredth of the time. */
-enum { PATIENCE = 100, FIRST_RETRY = 8, LONGEST_TRIAL = 8 };
+#include "sched/tuning.h"
 
 static double cost_of(const history *h, size_t lineup) {
     bool is_fresh = lineup == h->best || lineup == h->latest;

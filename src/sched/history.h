@@ -11,10 +11,14 @@ typedef struct trials {
     uint32_t count, losses; /* losses: trials since it was last the best */
     uint64_t tried_at;      /* in launches */
     double typical;
-    double excess;      /* what its last trial cost, in launches of the best */
-    bool was_held_back; /* its rate says little, because it lacked cores to stage with, or its chunks were tiny */
-    double rate;        /* items a second, of a device's chunks when it last worked */
-    double kept_rate;   /* the same on kept arrays, without the time to fetch them */
+    double excess;        /* what its last trial cost, in launches of the best */
+    bool was_held_back;   /* its rate says little, because it lacked cores to stage with, or its chunks were tiny */
+    double rate;          /* items a second, of a device's chunks when it last worked */
+    double kept_rates[2]; /* the same on kept arrays, without the time to fetch them: alone, and beside others */
+    uint32_t kept_samples;
+    uint32_t untimed;    /* launches on its stream since one was timed */
+    bool is_being_timed; /* one such launch has not ended yet */
+    unsigned stagers[2]; /* how many threads kept it fed last time: alone, and beside others */
     group_search groups;
     bool is_searching; /* its last launch took that search further, and there is more to try */
 } trials;
@@ -23,7 +27,7 @@ typedef struct trials {
 typedef struct history {
     size_t device_count, best, latest;
     uint64_t launches;
-    uint32_t surprises, kept_trials;
+    uint32_t surprises;
     uint32_t streak;   /* launches running that have had the latest line-up */
     bool is_improving; /* the last of them was clearly faster than the one before */
     trials lineups[];

@@ -1,19 +1,6 @@
 #include "sched/schedule.h"
 
-/* Two chunks may be in flight, and a display's watchdog allows about 100 ms. */
-#define LONGEST_CHUNK 0.05
-
-/* A rate reflects about this much of the latest work. */
-#define MEMORY_SECONDS 0.01
-
-/* Staging needs several chunks in flight, but never for longer than this. More would be work that others cannot take.
- */
-#define LONGEST_BACKLOG 0.01
-
-/* A device with less of the work than this gains the launch little, and can cost it much by ending late. */
-#define MINOR_PORTION 0.2
-
-enum { GROWTH = 4, STALL = 8 };
+#include "sched/tuning.h"
 
 schedule schedule_start(uint64_t units, pace *devices, size_t device_count) {
     return (schedule){.units = units, .open = {0, units, false}, .devices = devices, .device_count = device_count};
@@ -26,8 +13,7 @@ void schedule_fix_shares(schedule *s, const double *weights) {
     for (size_t i = 0; i < s->device_count; i++) total += weights[i];
     for (size_t i = 0; i < s->device_count; i++) {
         so_far += weights[i];
-        uint64_t end = so_far >= total ? s->units : (uint64_t)((double)s->units * (so_far / total) + 0.5);
-        s->devices[i].own = (chunk){s->open.first, CLAMP(end, s->open.first, s->units), false};
+        s->devices[i].own = (chunk){s->open.first, share_boundary(s->units, so_far, total), false};
         s->open.first = s->devices[i].own.end;
     }
     s->is_fixed = true;
@@ -47,20 +33,20 @@ static chunk next_dealt(schedule *s, pace *p) {
     return (chunk){(uint64_t)(units * index / s->deals), (uint64_t)(units * (index + 1) / s->deals), false};
 }
 
-void schedule_join(schedule *s, size_t device, appetite a) {
+void schedule_join(schedule *s, size_t device, chunk_limits a) {
     pace *p = &s->devices[device];
     if (p->samples)
-        a.rate = p->appetite.rate;
+        a.rate = p->limits.rate;
     else
         p->largest_done = (a.rate *= 1 - p->lent) > 0 ? a.most : 0;
-    p->appetite = a;
+    p->limits = a;
     p->is_present = true;
 }
 
 void schedule_lend(schedule *s, size_t device, double part) {
     pace *p = &s->devices[device];
     double change = (1 - part) / (1 - p->lent);
-    p->appetite.rate *= change;
+    p->limits.rate *= change;
     p->recent_units *= change;
     p->lent = part;
 }
@@ -83,45 +69,45 @@ void schedule_restart(schedule *s) {
 }
 
 static double backlog(const pace *p, double now) {
-    return MAX((double)p->outstanding - p->appetite.rate * (now - p->last_event), 0.0);
+    return MAX((double)p->outstanding - p->limits.rate * (now - p->last_event), 0.0);
 }
 
 /* A device that has not been timed gets enough to keep it busy, but no more than its portion of a shared launch. */
 static double first_size(const schedule *s, const pace *p) {
-    double size = (double)MAX(p->appetite.enough / 2, p->appetite.least); /* two are in flight */
-    double portion = p->appetite.portion ? p->appetite.portion : 1 / (double)s->device_count;
-    if (s->is_shared) size = MIN(size, MAX((double)s->units * portion / 2, (double)p->appetite.step));
+    double size = (double)MAX(p->limits.enough / 2, p->limits.least); /* two are in flight */
+    double portion = p->limits.portion ? p->limits.portion : 1 / (double)s->device_count;
+    if (s->is_shared) size = MIN(size, MAX((double)s->units * portion / 2, (double)p->limits.step));
     return (double)p->outstanding > size ? 0 : size;
 }
 
 /* All devices should finish together. Each takes half of what is left of its share, so that errors in the rates, and
  * uneven work, are corrected by ever smaller chunks. */
 static double shared_size(const schedule *s, const pace *p, double now) {
-    double left = (double)schedule_unclaimed(s), rate = p->appetite.rate, own_backlog = backlog(p, now);
+    double left = (double)schedule_unclaimed(s), rate = p->limits.rate, own_backlog = backlog(p, now);
     double others_rate = 0, others_backlog = 0, others_overhead = 0;
     for (const pace *other = s->devices; other < s->devices + s->device_count; other++) {
-        if (other == p || !other->is_present || !other->appetite.rate) continue;
-        others_rate += other->appetite.rate;
+        if (other == p || !other->is_present || !other->limits.rate) continue;
+        others_rate += other->limits.rate;
         others_backlog += backlog(other, now);
-        others_overhead = MAX(others_overhead, other->appetite.overhead);
+        others_overhead = MAX(others_overhead, other->limits.overhead);
     }
     double finish = (left + own_backlog + others_backlog) / (rate + others_rate), share = rate * finish - own_backlog;
-    double step = MIN((double)p->appetite.step, left);
+    double step = MIN((double)p->limits.step, left);
     if (others_rate &&
-        (own_backlog + step) / rate + p->appetite.overhead > (left + others_backlog) / others_rate + others_overhead)
+        (own_backlog + step) / rate + p->limits.overhead > (left + others_backlog) / others_rate + others_overhead)
         return 0;
     if ((share < step && p->outstanding) || (p->outstanding_chunks > 1 && own_backlog > rate * LONGEST_BACKLOG))
         return 0;
 
     /* Cheap items may be followed by dear ones, so no chunk is a large part of all that the device will do. */
-    double efficient = MAX((double)p->appetite.enough, 8 * rate * p->appetite.overhead);
+    double efficient = MAX((double)p->limits.enough, 8 * rate * p->limits.overhead);
     double portion = rate / (rate + others_rate);
     double size = MIN(share / (portion < MINOR_PORTION ? 4 : 2), (double)s->units / 32 * portion);
     return MAX(MAX(size, MIN(efficient, share)), step);
 }
 
 static uint64_t next_size(const schedule *s, const pace *p, double now) {
-    const appetite *a = &p->appetite;
+    const chunk_limits *a = &p->limits;
     double size = a->rate ? (double)a->most : first_size(s, p);
     if (a->rate) {
         if (s->is_shared) size = shared_size(s, p, now);
@@ -143,7 +129,7 @@ static chunk cut(chunk *from, uint64_t size) {
 /* A share is still run in pieces, so that none outlasts the watchdog. A dealt chunk is cut only to fit the device. */
 static chunk take_own(schedule *s, pace *p) {
     if (!chunk_units(p->own) && p->next_deal < s->deals) p->own = next_dealt(s, p);
-    chunk taken = cut(&p->own, s->deals ? p->appetite.most : next_size(s, p, 0));
+    chunk taken = cut(&p->own, s->deals ? p->limits.most : next_size(s, p, 0));
     p->own.continues = s->deals;
     return taken;
 }
@@ -154,7 +140,7 @@ chunk schedule_take(schedule *s, size_t device, double now) {
     if (!chunk_units(taken) && schedule_unclaimed(s)) {
         chunk *from = s->returned.count ? &s->returned.items[s->returned.count - 1] : &s->open;
         uint64_t size = next_size(s, p, now);
-        if (size && chunk_units(*from) < size + size / 4 && chunk_units(*from) <= p->appetite.most)
+        if (size && chunk_units(*from) < size + size / 4 && chunk_units(*from) <= p->limits.most)
             size = chunk_units(*from); /* no crumbs */
         taken = cut(from, size);
         if (s->returned.count && !chunk_units(*from)) s->returned.count--;
@@ -179,7 +165,7 @@ void schedule_done(schedule *s, size_t device, chunk c, double now) {
     p->largest_done = MAX(p->largest_done, chunk_units(c));
 
     /* One slow chunk may be a stall. Until the next says otherwise, the rate stands, but chunks shrink. */
-    bool is_slow = seconds > MEMORY_SECONDS && units * STALL < p->appetite.rate * seconds;
+    bool is_slow = seconds > MEMORY_SECONDS && units * STALL < p->limits.rate * seconds;
     bool is_doubted = is_slow && !p->was_slow;
     p->was_slow = is_slow;
     if (is_doubted) {
@@ -187,14 +173,14 @@ void schedule_done(schedule *s, size_t device, chunk c, double now) {
         return;
     }
     /* The first chunk pays for cold caches and fresh buffers, so the second replaces it unless it overlapped it. */
-    bool is_second = ++p->samples == 2 && seconds > p->appetite.overhead;
+    bool is_second = ++p->samples == 2 && seconds > p->limits.overhead;
     double kept = is_second && p->recent_seconds > STALL * seconds ? 0 : MEMORY_SECONDS / (MEMORY_SECONDS + seconds);
     /* A chunk that ran by itself is timed exactly, so dearer work shows at once. */
-    bool is_dearer = !p->outstanding && seconds > 50 * p->appetite.overhead && 2 * units < p->appetite.rate * seconds;
+    bool is_dearer = !p->outstanding && seconds > 50 * p->limits.overhead && 2 * units < p->limits.rate * seconds;
     if (is_dearer) kept = MIN(kept, seconds / (4 * p->recent_seconds + seconds));
     p->recent_units = p->recent_units * kept + units;
     p->recent_seconds = p->recent_seconds * kept + seconds;
-    p->appetite.rate = p->recent_units / p->recent_seconds;
+    p->limits.rate = p->recent_units / p->recent_seconds;
 }
 
 bool schedule_return(schedule *s, chunk c) {

@@ -12,7 +12,7 @@ typedef struct chunk {
 static inline uint64_t chunk_units(chunk c) { return c.end - c.first; }
 
 /* What a device can take, in units. */
-typedef struct appetite {
+typedef struct chunk_limits {
     uint64_t step;   /* chunks are multiples of this */
     uint64_t enough; /* to keep all of it busy */
     uint64_t least;  /* below which a smaller chunk takes just as long */
@@ -20,10 +20,10 @@ typedef struct appetite {
     double overhead; /* seconds for a chunk of any size */
     double rate;     /* units a second, from earlier launches; else 0 */
     double portion;  /* of a shared launch, as a guess from the devices' sizes; 0: an equal one */
-} appetite;
+} chunk_limits;
 
 typedef struct pace {
-    appetite appetite; /* its `rate` follows the measurements */
+    chunk_limits limits; /* its `rate` follows the measurements */
     bool is_present, was_slow;
     uint64_t outstanding, outstanding_chunks, largest_done, samples;
     double recent_units, recent_seconds;
@@ -50,11 +50,16 @@ typedef struct schedule {
 schedule schedule_start(uint64_t units, pace *devices, size_t device_count);
 void schedule_release(schedule *s);
 
+/* Where the shares before some device end, given their weights and those of all. */
+static inline uint64_t share_boundary(uint64_t units, double before, double total) {
+    return before >= total ? units : MIN((uint64_t)((double)units * (before / total) + 0.5), units);
+}
+
 /* Instead of timing: contiguous shares by weight, or equal chunks in turn to the devices whose weight is not zero. */
 void schedule_fix_shares(schedule *s, const double *weights);
 void schedule_deal(schedule *s, uint64_t chunks, const double *weights);
 
-void schedule_join(schedule *s, size_t device, appetite a);
+void schedule_join(schedule *s, size_t device, chunk_limits a);
 
 /* From its next chunk on, this part of the device does other work, and its rate changes to match. Less than 1. */
 void schedule_lend(schedule *s, size_t device, double part);

@@ -87,6 +87,10 @@ int cuMemcpyDtoHAsync_v2(char *to, const char *from, size_t bytes, void *stream)
 int cuMemsetD8Async(char *to, unsigned char byte, size_t bytes, void *stream) {
     return memset(to, byte, bytes), IN_CONTEXT;
 }
+int cuMemsetD32Async(char *to, unsigned word, size_t count, void *stream) {
+    for (size_t i = 0; i < count; i++) memcpy(to + i * sizeof word, &word, sizeof word);
+    return IN_CONTEXT;
+}
 int cuStreamQuery(void *stream) {
     bool awaits_other = getenv("MOCK_MEET") && launches == 1;
     return awaits_other || is_still_running() || seconds_now() < busy_until ? CUDA_NOT_READY : IN_CONTEXT;
@@ -94,13 +98,14 @@ int cuStreamQuery(void *stream) {
 int cuEventCreate(void **out, unsigned flags) { return IN_CONTEXT ? IN_CONTEXT : !(*out = calloc(1, sizeof(double))); }
 int cuEventDestroy_v2(void *event) { return free(event), IN_CONTEXT; }
 int cuEventRecord(double *event, void *stream) { return *event = MAX(seconds_now(), busy_until), IN_CONTEXT; }
+int cuEventQuery(double *event) { return is_still_running() || seconds_now() < *event ? CUDA_NOT_READY : IN_CONTEXT; }
 int cuEventSynchronize(double *event) {
     while (seconds_now() < *event) continue;
     return IN_CONTEXT;
 }
 int cuEventElapsedTime(float *ms, double *from, double *to) {
     *ms = (float)(1e3 * (*to - *from));
-    return !*from || *to < *from ? CUDA_INVALID_VALUE : *to > seconds_now() ? CUDA_NOT_READY : IN_CONTEXT;
+    return !*from || !*to ? CUDA_INVALID_VALUE : MAX(*from, *to) > seconds_now() ? CUDA_NOT_READY : IN_CONTEXT;
 }
 int cuFuncGetAttribute(int *out, int which, void *function) { return GIVE(out, which ? 0 : 1024); }
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "private.h"
-#include "run/program.h"
+#include "program/program.h"
 
 static int complain(void) {
     fprintf(stderr, "%s\n", yoke_error());

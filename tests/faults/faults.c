@@ -1,7 +1,7 @@
 #include "faults.h"
 
 #undef fail
-#include "run/context.h"
+#include "device/context.h"
 
 fault_plan faults;
 
@@ -118,6 +118,9 @@ CALL(fill, q, (queue * q, buffer *b, int64_t at, int64_t bytes, const void *patt
      pattern, size)
 CALL(follow, q, (queue * q, queue *peer), q, peer)
 CALL(discard, q, (queue * q, buffer *b, int64_t bytes), q, b, bytes)
+CALL(begin_timing, q, (queue * q, fence **out), q, out)
+CALL(place_fence, q, (queue * q, fence **f), q, f)
+CALL(poll_fence, q, (queue * q, fence *f, bool *is_passed), q, f, is_passed)
 CALL(flush, q, (queue * q), q)
 CALL(prepare, q, (queue * q, const dispatch *d), q, d)
 
@@ -150,7 +153,7 @@ yoke_context *open_rigged(const char *selector) {
     RIG(start), RIG(stop), RIG(build), RIG(allocate), RIG(release_buffer), RIG(allocate_locked), RIG(open_queue),
         RIG(close_queue);
     RIG(upload), RIG(download), RIG(fill), RIG(copy), RIG(follow), RIG(discard), RIG(run), RIG(flush), RIG(finish),
-        RIG(prepare);
+        RIG(prepare), RIG(begin_timing), RIG(place_fence), RIG(poll_fence);
     for (uint32_t i = 0; i < context->device_count; i++)
         if (context->devices[i].backend == real) context->devices[i].backend = &rigged;
     return context;

@@ -5,7 +5,7 @@
 #include "fuzz.h"
 #include "lang/checked_text.h"
 #include "private.h"
-#include "run/lower.h"
+#include "program/lower.h"
 
 static void print_lap(void) {
     static clock_t start;

@@ -1,7 +1,7 @@
 /* Each input is tried as a selector, on a made-up machine, and as a string of OpenCL options. */
-#include "run/selector.h"
+#include "device/selector.h"
 #include "fuzz.h"
-#include "run/settings.h"
+#include "program/settings.h"
 
 enum { SOURCE = 1 << YOKE_FORMAT_OPENCL_C, REAL = 5 };
 

@@ -79,8 +79,8 @@ static yoke_status fill(queue *q, buffer *b, int64_t offset, int64_t bytes, cons
 }
 
 static yoke_status copy(queue *q, const buffer_copy *c) {
-    return upload(
-        q, &(transfer){c->to, c->to_offset, c->pitch, (char *)c->from + c->from_offset, c->pitch, c->length, c->rows});
+    return upload(q, &(transfer){c->to, c->to_offset, c->to_pitch, (char *)c->from + c->from_offset, c->from_pitch,
+                                 c->length, c->rows});
 }
 
 static yoke_status follow(queue *q, queue *peer) { return (void)q, (void)peer, YOKE_OK; }
@@ -101,6 +101,7 @@ static yoke_status prepare(queue *q, const dispatch *d) {
 
 const backend cpu_backend = {
     .name = "cpu",
+    .discover = cpu_discover,
     .start = start,
     .stop = stop,
     .build = build,

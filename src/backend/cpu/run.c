@@ -3,11 +3,8 @@
 #include "backend/cpu/cpu.h"
 
 #include "base/os.h"
-
-/* A batch should outweigh drawing it, and work must outweigh handing it to another thread. */
-#define SHORTEST_BATCH 2e-6
-#define USUAL_BATCH 100e-6
-#define WORTH_A_THREAD 15e-6
+#include "base/pool.h"
+#include "sched/tuning.h"
 
 enum { SCRATCH_ON_STACK = 8 << 10 };
 
@@ -49,7 +46,7 @@ static void recruit(job *j, uint64_t left, double each) {
             !atomic_compare_exchange_strong(&j->threads, &threads, threads + 1))
             return;
         j->references++;
-        if (pool_run(help, j)) j->references--;
+        if (!pool_help(help, j, j->most_threads)) j->references--;
     }
 }
 

@@ -16,6 +16,12 @@ typedef struct cuda_rows {
     size_t length, rows;
 } cuda_rows;
 
+typedef struct cuda_grid {
+    void *function;
+    unsigned blocks[3], local[3], shared_bytes;
+    void **args, **extra;
+} cuda_grid;
+
 typedef struct cuda_resource {
     char own[96];
     unsigned units;
@@ -37,7 +43,11 @@ enum { CUDA_HOST_MEMORY = 1, CUDA_DEVICE_MEMORY };
     X(PointerGetAttributes, , unsigned, const int *, void **, const char *) X(StreamCreate, , void **, unsigned) \
     X(StreamDestroy, _v2, void *) X(StreamQuery, , void *) X(StreamSynchronize, , void *) \
     X(EventCreate, , void **, unsigned) X(EventDestroy, _v2, void *) X(EventRecord, , void *, void *) \
-    X(StreamWaitEvent, , void *, void *, unsigned) X(EventSynchronize, , void *) \
+    X(StreamWaitEvent, , void *, void *, unsigned) X(EventSynchronize, , void *) X(EventQuery, , void *) \
+    X(MemHostRegister, _v2, void *, size_t, unsigned) X(MemHostUnregister, , void *) \
+    X(GraphCreate, , void **, unsigned) X(GraphDestroy, , void *) X(GraphLaunch, , void *, void *) \
+    X(GraphAddKernelNode, , void **, void *, void *const *, size_t, const cuda_grid *) \
+    X(GraphInstantiateWithFlags, , void **, void *, unsigned long long) X(GraphExecDestroy, , void *) \
     X(EventElapsedTime, , float *, void *, void *) \
     X(MemcpyHtoDAsync, _v2, char *, const char *, size_t, void *) X(MemcpyDtoHAsync, _v2, char *, const char *, size_t, void *) \
     X(MemcpyDtoDAsync, _v2, char *, const char *, size_t, void *) X(Memcpy2DAsync, _v2, const cuda_rows *, void *) \

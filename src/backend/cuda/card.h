@@ -23,9 +23,9 @@ typedef struct cuda_queue {
     cuda_driver *driver;
     void *stream, *mark; /* an event for peers to wait for, once one has */
     bool is_busy;
-    double waited;       /* in the latest finish() */
-    LIST(void *) stamps; /* for a trace: two events for each command */
-    void *anchor;        /* an event that happened at a known time */
+    double waited;                      /* in the latest finish() */
+    struct cuda_fence *spare_fences[2]; /* plain and timed */
+    void *clock, *anchor;               /* an idle stream, and an event in it that happened at a known time */
     double anchored_at;
 } cuda_queue;
 
@@ -54,11 +54,13 @@ yoke_status cuda_follow(queue *q, queue *peer);
 yoke_status cuda_flush(queue *q);
 yoke_status cuda_finish(queue *q);
 
-/* timing.c */
-yoke_status cuda_begin_timing(queue *q, size_t index);
-yoke_status cuda_end_timing(queue *q, size_t index);
-bool cuda_read_times(queue *q, period *times, size_t count);
-void cuda_stop_timing(cuda_queue *q);
+/* fence.c */
+yoke_status cuda_begin_timing(queue *q, fence **out);
+yoke_status cuda_place_fence(queue *q, fence **f);
+yoke_status cuda_poll_fence(queue *q, fence *f, bool *is_passed);
+bool cuda_read_times(queue *q, fence *f, period *ran);
+void cuda_release_fence(queue *q, fence *f);
+void cuda_close_fences(cuda_queue *q);
 
 /* compile.c: CUDA C to a CUBIN. `user` is NULL for text that Yoke has printed. */
 yoke_status compile_cubin(const cuda_driver *d, const char *text, const build_input *user, blob *cubin);
@@ -80,3 +82,6 @@ yoke_status cuda_query_limits(module *m, const char *kernel, kernel_limits *out)
 /* run.c */
 yoke_status cuda_run(queue *q, const dispatch *d);
 yoke_status cuda_prepare(queue *q, const dispatch *d);
+yoke_status cuda_record(driver *d, const dispatch *all, size_t count, recording **out);
+yoke_status cuda_replay(queue *q, recording *r);
+void cuda_release_recording(driver *d, recording *r);

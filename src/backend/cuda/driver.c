@@ -1,6 +1,8 @@
 /* Starting a card or a part of one, its memory, and the back end's table. */
 #include "backend/cuda/card.h"
 
+enum { FOR_ALL_CONTEXTS = 1 };
+
 static cuda_driver *own(driver *d) { return (cuda_driver *)d; }
 
 int create_stream(const cuda_driver *d, void **stream) {
@@ -93,7 +95,6 @@ static yoke_status allocate(driver *d, uint64_t bytes, buffer **out) {
 static void release_buffer(driver *d, buffer *b) { IN_CONTEXT(own(d), cu.MemFree((char *)b)); }
 
 static yoke_status allocate_locked(driver *d, uint64_t bytes, char **memory, void **handle) {
-    enum { FOR_ALL_CONTEXTS = 1 };
     *handle = NULL;
     return cuda_checked(IN_CONTEXT(own(d), cu.MemHostAlloc(memory, bytes, FOR_ALL_CONTEXTS)),
                         "allocating page-locked memory");
@@ -104,8 +105,16 @@ static void release_locked(driver *d, char *memory, void *handle) {
     IN_CONTEXT(own(d), cu.MemFreeHost(memory));
 }
 
+static yoke_status lock_pages(driver *d, char *memory, uint64_t bytes) {
+    return cuda_checked(IN_CONTEXT(own(d), cu.MemHostRegister(memory, bytes, FOR_ALL_CONTEXTS)), "page-locking memory");
+}
+
+static void unlock_pages(driver *d, char *memory) { IN_CONTEXT(own(d), cu.MemHostUnregister(memory)); }
+
 const backend cuda_backend = {
     .name = "cuda",
+    .discover = cuda_discover,
+    .loads_driver = true,
     .start = start,
     .stop = stop,
     .give_handles = give_handles,
@@ -119,6 +128,8 @@ const backend cuda_backend = {
     .release_buffer = release_buffer,
     .allocate_locked = allocate_locked,
     .release_locked = release_locked,
+    .lock_pages = lock_pages,
+    .unlock_pages = unlock_pages,
     .open_queue = cuda_open_queue,
     .close_queue = cuda_close_queue,
     .upload = cuda_upload,
@@ -131,6 +142,11 @@ const backend cuda_backend = {
     .finish = cuda_finish,
     .prepare = cuda_prepare,
     .begin_timing = cuda_begin_timing,
-    .end_timing = cuda_end_timing,
+    .place_fence = cuda_place_fence,
+    .poll_fence = cuda_poll_fence,
     .read_times = cuda_read_times,
+    .release_fence = cuda_release_fence,
+    .record = cuda_record,
+    .replay = cuda_replay,
+    .release_recording = cuda_release_recording,
 };

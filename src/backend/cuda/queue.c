@@ -22,7 +22,7 @@ yoke_status cuda_open_queue(driver *d, queue **out) {
 
 void cuda_close_queue(queue *base) {
     cuda_queue *q = (cuda_queue *)base;
-    cuda_stop_timing(q);
+    cuda_close_fences(q);
     if (q->mark) IN_CONTEXT(q->driver, cu.EventDestroy(q->mark));
     IN_CONTEXT(q->driver, cu.StreamDestroy(q->stream));
     mem_free(q);
@@ -82,7 +82,7 @@ yoke_status cuda_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const 
 
 /* All cards share one address space, so the driver finds the way. */
 yoke_status cuda_copy(queue *q, const buffer_copy *c) {
-    cuda_rows rows = {on_card(c->from, c->from_offset, c->pitch), on_card(c->to, c->to_offset, c->pitch),
+    cuda_rows rows = {on_card(c->from, c->from_offset, c->from_pitch), on_card(c->to, c->to_offset, c->to_pitch),
                       (size_t)c->length, (size_t)c->rows};
     return cuda_checked(IN_CONTEXT(used(q)->driver, copy_rows(rows, used(q)->stream)), "copying a buffer");
 }

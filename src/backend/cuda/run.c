@@ -1,13 +1,19 @@
-/* Gathers a kernel's arguments and launches it. */
+/* Gathers a kernel's arguments and launches it, or adds it to a graph. */
 #include "backend/cuda/card.h"
 
 #include "base/grid.h"
 
 enum { MOST_BLOCKS_DOWN = 65535, ARGUMENTS_ON_STACK = 32 };
 
+/* Built node by node: capturing a stream would make the host program's own waits fail meanwhile. */
+typedef struct graph {
+    void *handle, *last_node;
+} graph;
+
 typedef struct call {
     const cuda_kernel *kernel;
     const dispatch *dispatch;
+    graph *graph; /* or else the stream */
     void *stream, **args;
     uint64_t shared_bytes;
     grid_range range;
@@ -26,16 +32,24 @@ static void gather_arguments(call *c, uint64_t *words) {
     c->args[d->arg_count + 1] = &c->range;
 }
 
+static int launch_grid(const call *c) {
+    cuda_grid g = {c->kernel->function, .shared_bytes = (unsigned)c->shared_bytes, .args = c->args};
+    for (int i = 0; i < 3; i++) {
+        g.local[i] = (unsigned)c->dispatch->local[i];
+        g.blocks[i] = (c->range.count[i] + g.local[i] - 1) / g.local[i];
+    }
+    if (!c->graph)
+        return cu.LaunchKernel(g.function, g.blocks[0], g.blocks[1], g.blocks[2], g.local[0], g.local[1], g.local[2],
+                               g.shared_bytes, c->stream, g.args, NULL);
+    void *before = c->graph->last_node;
+    return cu.GraphAddKernelNode(&c->graph->last_node, c->graph->handle, before ? &before : NULL, before != NULL, &g);
+}
+
 /* A chunk may be too large for one grid, whose own ids have 32 bits. */
 static int launch_grids(call *c, int dimension) {
     const dispatch *d = c->dispatch;
     grid_range *r = &c->range;
-    if (dimension < 0) {
-        unsigned local[3], blocks[3];
-        for (int i = 0; i < 3; i++) blocks[i] = (unsigned)divide_up(r->count[i], local[i] = (unsigned)d->local[i]);
-        return cu.LaunchKernel(c->kernel->function, blocks[0], blocks[1], blocks[2], local[0], local[1], local[2],
-                               (unsigned)c->shared_bytes, c->stream, c->args, NULL);
-    }
+    if (dimension < 0) return launch_grid(c);
     uint64_t local = d->local[dimension], most = (dimension ? MOST_BLOCKS_DOWN : INT32_MAX / local) * local;
     int code = 0;
     for (uint64_t done = 0; done < d->count[dimension] && !code; done += most) {
@@ -47,9 +61,8 @@ static int launch_grids(call *c, int dimension) {
     return code;
 }
 
-yoke_status cuda_run(queue *base, const dispatch *d) {
-    cuda_queue *q = (cuda_queue *)base;
-    call c = {.dispatch = d, .stream = q->stream, .range.dimensions = d->dimensions};
+static yoke_status launch(const cuda_driver *on, void *stream, graph *into, const dispatch *d) {
+    call c = {.dispatch = d, .graph = into, .stream = stream, .range.dimensions = d->dimensions};
     TRY(cuda_find_kernel(d->module, d->kernel, &c.kernel));
     for (int i = 0; i < 3; i++) {
         c.range.global[i] = d->global[i];
@@ -61,11 +74,36 @@ yoke_status cuda_run(queue *base, const dispatch *d) {
     if (!words) return YOKE_ERROR_MEMORY;
     c.args = (void **)(words + count);
     gather_arguments(&c, words);
-    q->is_busy = true;
-    int code = IN_CONTEXT(q->driver, launch_grids(&c, 2));
+    int code = IN_CONTEXT(on, launch_grids(&c, 2));
     if (words != few) mem_free(words);
     return cuda_checked(code, "launching the kernel");
 }
+
+yoke_status cuda_run(queue *base, const dispatch *d) {
+    cuda_queue *q = (cuda_queue *)base;
+    q->is_busy = true;
+    return launch(q->driver, q->stream, NULL, d);
+}
+
+yoke_status cuda_record(driver *base, const dispatch *all, size_t count, recording **out) {
+    const cuda_driver *d = (cuda_driver *)base;
+    graph g = {0};
+    TRY(cuda_checked(IN_CONTEXT(d, cu.GraphCreate(&g.handle, 0)), "making a graph"));
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; i < count && !status; i++) status = launch(d, NULL, &g, &all[i]);
+    if (!status)
+        status = cuda_checked(IN_CONTEXT(d, cu.GraphInstantiateWithFlags((void **)out, g.handle, 0)), "making a graph");
+    IN_CONTEXT(d, cu.GraphDestroy(g.handle));
+    return status;
+}
+
+yoke_status cuda_replay(queue *base, recording *r) {
+    cuda_queue *q = (cuda_queue *)base;
+    q->is_busy = true;
+    return cuda_checked(IN_CONTEXT(q->driver, cu.GraphLaunch(r, q->stream)), "launching a graph");
+}
+
+void cuda_release_recording(driver *d, recording *r) { IN_CONTEXT((cuda_driver *)d, cu.GraphExecDestroy(r)); }
 
 /* A kernel that was built elsewhere takes its ids from the grid, so it must be one grid. */
 yoke_status cuda_prepare(queue *q, const dispatch *d) {

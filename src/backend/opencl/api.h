@@ -19,7 +19,7 @@
     X(EnqueueReadBufferRect) X(EnqueueWriteBufferRect) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) X(EnqueueMapBuffer) \
     X(EnqueueUnmapMemObject) X(GetEventInfo) X(RetainEvent) X(ReleaseEvent) X(Flush) X(Finish) X(CreateImage) \
     X(EnqueueReadImage) X(CreateSampler) X(ReleaseSampler) X(CreateSubDevices) X(ReleaseDevice) \
-    X(GetEventProfilingInfo)
+    X(GetEventProfilingInfo) X(EnqueueCopyBufferRect)
 
 /* NULL with a loader for OpenCL 1.2. */
 #define NEWER_OPENCL_FUNCTIONS(X) X(CreateCommandQueueWithProperties) X(CreateProgramWithIL)
@@ -61,7 +61,7 @@ struct buffer {
     char *host;
 };
 
-/* An object made for one launch, and released when its queue next finishes. */
+/* An object made for one launch, and released once that is known to be done. */
 typedef struct made {
     cl_mem memory;
     cl_sampler sampler;
@@ -69,10 +69,6 @@ typedef struct made {
 } made;
 
 void release_made(made m);
-
-typedef struct timed_command {
-    cl_event first, last;
-} timed_command;
 
 struct queue {
     LIST(made) made;
@@ -83,14 +79,18 @@ struct queue {
     double waited; /* in the latest finish() */
     cl_mem anchor; /* in place, a host address is passed as a distance from this buffer */
     char *anchor_address;
-    LIST(timed_command) timed; /* for a trace */
-    size_t untimed_events;     /* that came before the command being timed */
+    size_t events_forgotten, made_forgotten; /* from the front of each list, so far */
+    cl_ulong clock_zero;                     /* the device's clock may be too large for a double */
+    double clock_shift;                      /* from that to the host's */
 };
 
 /* queue.c */
 yoke_status opencl_open_queue(driver *d, queue **out);
 void opencl_close_queue(queue *q);
 cl_event *next_event(queue *q);
+
+/* For the first so many of each list, which are done. Fails if one of those commands did. */
+yoke_status forget_commands(queue *q, size_t events, size_t objects, cl_int waited);
 yoke_status opencl_upload(queue *q, const transfer *t);
 yoke_status opencl_download(queue *q, const transfer *t);
 yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes);
@@ -98,11 +98,12 @@ yoke_status opencl_copy(queue *q, const buffer_copy *c);
 yoke_status opencl_flush(queue *q);
 yoke_status opencl_finish(queue *q);
 
-/* timing.c */
-yoke_status opencl_begin_timing(queue *q, size_t index);
-yoke_status opencl_end_timing(queue *q, size_t index);
-bool opencl_read_times(queue *q, period *times, size_t count);
-void opencl_stop_timing(queue *q);
+/* fence.c */
+yoke_status opencl_begin_timing(queue *q, fence **out);
+yoke_status opencl_place_fence(queue *q, fence **f);
+yoke_status opencl_poll_fence(queue *q, fence *f, bool *is_passed);
+bool opencl_read_times(queue *q, fence *f, period *ran);
+void opencl_release_fence(queue *q, fence *f);
 
 /* queueing.c */
 yoke_status opencl_time_queueing(driver *d, double budget, double *mean);

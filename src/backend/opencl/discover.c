@@ -117,6 +117,8 @@ static device_spec describe(arena *a, cl_device_id id, const char *platform, siz
     opencl_driver *d = spec.native = ARENA_NEW(a, opencl_driver, 1);
     d->id = id;
     d->is_cpu = is_cpu;
+    d->starting.rank = RANK_DRIVER;
+    d->building.rank = RANK_BACKEND;
     d->rounds_correctly = device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     d->identity =
         arena_format(a, "%s\n%s\n%s", spec.info.name, spec.info.driver, device_text(a, id, CL_DEVICE_VERSION));

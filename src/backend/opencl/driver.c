@@ -125,8 +125,13 @@ static yoke_status make_part(const device_spec *spec, opencl_driver **out) {
         cl.ReleaseDevice(parts[!is_first]);
         return YOKE_ERROR_MEMORY;
     }
-    **out = (opencl_driver){
-        .id = parts[!is_first], whole->identity, whole->is_cpu, whole->rounds_correctly, .is_part = true};
+    **out = (opencl_driver){.id = parts[!is_first],
+                            whole->identity,
+                            whole->is_cpu,
+                            whole->rounds_correctly,
+                            .is_part = true,
+                            .starting.rank = RANK_DRIVER,
+                            .building.rank = RANK_BACKEND};
     return YOKE_OK;
 }
 
@@ -165,6 +170,8 @@ static void give_handles(driver *d, yoke_handles *out) {
 
 const backend opencl_backend = {
     .name = "opencl",
+    .discover = opencl_discover,
+    .loads_driver = true,
     .start = start,
     .stop = stop,
     .give_handles = give_handles,
@@ -187,7 +194,9 @@ const backend opencl_backend = {
     .finish = opencl_finish,
     .prepare = opencl_prepare,
     .begin_timing = opencl_begin_timing,
-    .end_timing = opencl_end_timing,
+    .place_fence = opencl_place_fence,
+    .poll_fence = opencl_poll_fence,
+    .release_fence = opencl_release_fence,
     .read_times = opencl_read_times,
     .time_queueing = opencl_time_queueing,
 };

@@ -143,6 +143,7 @@ static uint64_t kernel_number(module *m, cl_kernel handle, cl_kernel_work_group_
 static yoke_status add_kernel(module *m, const char *name) {
     opencl_kernel *k = NEW(opencl_kernel, 1);
     cl_int code = CL_OUT_OF_HOST_MEMORY;
+    if (k) k->monitor.rank = RANK_BACKEND;
     if (k && (k->name = mem_format("%s", name))) k->handle = cl.CreateKernel(m->program, name, &code);
     if (code) {
         mem_free(k ? k->name : NULL);

@@ -2,7 +2,6 @@
 #include "backend/opencl/api.h"
 
 #include "base/os.h"
-#include "base/timeline.h"
 
 yoke_status opencl_open_queue(driver *base, queue **out) {
     opencl_driver *d = (opencl_driver *)base;
@@ -10,7 +9,7 @@ yoke_status opencl_open_queue(driver *base, queue **out) {
     if (!q) return YOKE_ERROR_MEMORY;
     cl_int code;
     q->driver = d;
-    q->handle = cl.CreateCommandQueue(d->context, d->id, timeline_is_on() ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+    q->handle = cl.CreateCommandQueue(d->context, d->id, CL_QUEUE_PROFILING_ENABLE, &code);
     if (!code && base->works_in_place) {
         q->anchor_address = mem_aligned(1);
         if (q->anchor_address)
@@ -30,10 +29,13 @@ void release_made(made m) {
     if (m.sampler) cl.ReleaseSampler(m.sampler);
 }
 
+#define DROP_FIRST(list, n)                                                                                            \
+    ((n) ? (void)memmove((list).items, (list).items + (n), ((list).count -= (n)) * sizeof *(list).items) : (void)0)
+
 /* Returns the first failure among the commands. */
-static cl_int forget_commands(queue *q) {
+static cl_int release_commands(queue *q, size_t events, size_t objects) {
     cl_int failed = CL_SUCCESS;
-    for (size_t i = 0; i < q->events.count; i++) {
+    for (size_t i = 0; i < events; i++) {
         cl_event event = q->events.items[i];
         cl_int state = CL_COMPLETE;
         if (!event) continue;
@@ -41,14 +43,26 @@ static cl_int forget_commands(queue *q) {
         if (!failed) failed = MIN(state, CL_COMPLETE);
         cl.ReleaseEvent(event);
     }
-    q->events.count = q->untimed_events = 0;
-    while (q->made.count) release_made(q->made.items[--q->made.count]);
+    for (size_t i = 0; i < objects; i++) release_made(q->made.items[i]);
+    DROP_FIRST(q->events, events);
+    DROP_FIRST(q->made, objects);
+    q->events_forgotten += events;
+    q->made_forgotten += objects;
     return failed;
 }
 
+yoke_status forget_commands(queue *q, size_t events, size_t objects, cl_int waited) {
+    cl_int failed = release_commands(q, events, objects);
+    yoke_status status = checked_on(q, failed ? failed : waited, true, "waiting for the device");
+    if (q->may_compile) os_signals_restore();
+    if (q->events.count) return status;
+    if (q->has_kernels) q->driver->queues_with_kernels--;
+    q->is_busy = q->may_compile = q->has_kernels = false;
+    return status;
+}
+
 void opencl_close_queue(queue *q) {
-    forget_commands(q);
-    opencl_stop_timing(q);
+    release_commands(q, q->events.count, q->made.count);
     if (q->has_kernels) q->driver->queues_with_kernels--;
     mem_free(q->made.items);
     mem_free(q->events.items);
@@ -89,12 +103,8 @@ yoke_status opencl_finish(queue *q) {
     cl_event last = q->driver->is_cpu || q->lacks_events ? NULL : q->events.items[q->events.count - 1];
     cl_int polled = last ? poll_for(q, last) : CL_SUCCESS,
            finished = last && !polled ? CL_SUCCESS : cl.Finish(q->handle);
-    cl_int failed = forget_commands(q);
-    yoke_status status = checked_on(q, failed ? failed : polled ? polled : finished, true, "waiting for the device");
-    if (q->may_compile) os_signals_restore();
-    if (q->has_kernels) q->driver->queues_with_kernels--;
-    q->is_busy = q->may_compile = q->has_kernels = q->lacks_events = false;
-    return status;
+    q->lacks_events = false;
+    return forget_commands(q, q->events.count, q->made.count, polled ? polled : finished);
 }
 
 static yoke_status copy(queue *q, const transfer *t, bool up) {
@@ -150,12 +160,20 @@ yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, cons
 
 yoke_status opencl_copy(queue *q, const buffer_copy *c) {
     if (c->from->host)
-        return opencl_upload(q, &(transfer){c->to, c->to_offset, c->pitch, c->from->host + c->from_offset, c->pitch,
-                                            c->length, c->rows});
-    cl_int code = CL_SUCCESS;
-    for (int64_t row = 0; row < c->rows && c->length && !code; row++)
-        code =
-            cl.EnqueueCopyBuffer(q->handle, c->from->memory, c->to->memory, (size_t)(c->from_offset + row * c->pitch),
-                                 (size_t)(c->to_offset + row * c->pitch), (size_t)c->length, 0, NULL, next_event(q));
+        return opencl_upload(q, &(transfer){c->to, c->to_offset, c->to_pitch, c->from->host + c->from_offset,
+                                            c->from_pitch, c->length, c->rows});
+    if (!c->rows || !c->length) return YOKE_OK;
+    size_t from = (size_t)c->from_offset, from_pitch = (size_t)c->from_pitch, to = (size_t)c->to_offset,
+           to_pitch = (size_t)c->to_pitch, length = (size_t)c->length, rows = (size_t)c->rows;
+    /* Within one buffer, a rectangle must keep its pitch. The last row goes by itself, as above. */
+    size_t together = c->from != c->to || from_pitch == to_pitch ? rows - 1 : 0;
+    cl_int code = !together
+                      ? CL_SUCCESS
+                      : cl.EnqueueCopyBufferRect(q->handle, c->from->memory, c->to->memory, (size_t[]){from, 0, 0},
+                                                 (size_t[]){to, 0, 0}, (size_t[]){length, together, 1}, from_pitch, 0,
+                                                 to_pitch, 0, 0, NULL, next_event(q));
+    for (size_t row = together; row < rows && !code; row++)
+        code = cl.EnqueueCopyBuffer(q->handle, c->from->memory, c->to->memory, from + row * from_pitch,
+                                    to + row * to_pitch, length, 0, NULL, next_event(q));
     return checked_on(q, code, false, "copying a buffer");
 }

@@ -33,7 +33,6 @@ typedef struct sim_queue {
     sim_driver *driver;
     queue *real;
     double done_at, booked_from; /* the latest command that was booked */
-    LIST(period) times;          /* for a trace */
 } sim_queue;
 
 static sim_driver *own(driver *d) { return (sim_driver *)d; }
@@ -132,6 +131,14 @@ static void release_locked(driver *d, char *memory, void *handle) {
     own(d)->backend->release_locked(own(d)->real, memory, handle);
 }
 
+static yoke_status lock_pages(driver *d, char *memory, uint64_t bytes) {
+    return own(d)->backend->lock_pages ? own(d)->backend->lock_pages(own(d)->real, memory, bytes) : YOKE_OK;
+}
+
+static void unlock_pages(driver *d, char *memory) {
+    if (own(d)->backend->unlock_pages) own(d)->backend->unlock_pages(own(d)->real, memory);
+}
+
 static yoke_status open_queue(driver *d, queue **out) {
     sim_queue *q = NEW(sim_queue, 1);
     if (!q) return YOKE_ERROR_MEMORY;
@@ -146,7 +153,6 @@ static yoke_status open_queue(driver *d, queue **out) {
 
 static void close_queue(queue *q) {
     own_queue(q)->driver->backend->close_queue(own_queue(q)->real);
-    mem_free(own_queue(q)->times.items);
     mem_free(q);
 }
 
@@ -193,8 +199,9 @@ static yoke_status copy(queue *base, const buffer_copy *c) {
     TRY(check_alive(q->driver));
     TRY(check_alive(from->driver));
     if (from->driver != q->driver) book(q, UP, (double)(c->length * c->rows), q->driver->options.link);
-    return q->driver->backend->copy(q->real, &(buffer_copy){from->real, to->real, c->from_offset + GUARD_BYTES,
-                                                            c->to_offset + GUARD_BYTES, c->pitch, c->length, c->rows});
+    return q->driver->backend->copy(q->real,
+                                    &(buffer_copy){from->real, to->real, c->from_offset + GUARD_BYTES, c->from_pitch,
+                                                   c->to_offset + GUARD_BYTES, c->to_pitch, c->length, c->rows});
 }
 
 static yoke_status follow(queue *base, queue *peer) {
@@ -265,26 +272,35 @@ static yoke_status finish(queue *base) {
     return YOKE_OK;
 }
 
-static yoke_status begin_timing(queue *base, size_t index) {
-    sim_queue *q = own_queue(base);
+/* A fence is the period that it times. */
+static yoke_status begin_timing(queue *q, fence **out) {
+    period *ran = NEW(period, 1);
+    if (!ran) return YOKE_ERROR_MEMORY;
     double now = os_now();
-    q->times.count = index;
-    return LIST_PUSH(q->times, (period){.start = MAX(now, q->done_at)}) ? YOKE_OK : YOKE_ERROR_MEMORY;
-}
-
-static yoke_status end_timing(queue *base, size_t index) {
-    sim_queue *q = own_queue(base);
-    double now = os_now();
-    q->times.items[index] = (period){MAX(q->times.items[index].start, q->booked_from), MAX(now, q->done_at)};
+    ran->start = MAX(now, own_queue(q)->done_at);
+    *out = (fence *)ran;
     return YOKE_OK;
 }
 
-static bool read_times(queue *q, period *times, size_t count) {
-    memcpy(times, own_queue(q)->times.items, count * sizeof *times);
-    return true;
+static yoke_status place_fence(queue *base, fence **f) {
+    sim_queue *q = own_queue(base);
+    TRY(q->driver->backend->finish(q->real));
+    if (!*f) TRY(begin_timing(base, f));
+    period *ran = (period *)*f;
+    double now = os_now();
+    *ran = (period){MAX(ran->start, q->booked_from), MAX(now, q->done_at)};
+    return YOKE_OK;
 }
 
-static const backend sim_backend = {
+static yoke_status poll_fence(queue *q, fence *f, bool *is_passed) {
+    *is_passed = os_now() >= ((period *)f)->end;
+    return (void)q, YOKE_OK;
+}
+
+static bool read_times(queue *q, fence *f, period *ran) { return (void)q, *ran = *(period *)f, true; }
+static void release_fence(queue *q, fence *f) { (void)q, mem_free(f); }
+
+const backend sim_backend = {
     .name = "sim",
     .start = start,
     .stop = stop,
@@ -296,6 +312,8 @@ static const backend sim_backend = {
     .release_buffer = release_buffer,
     .allocate_locked = allocate_locked,
     .release_locked = release_locked,
+    .lock_pages = lock_pages,
+    .unlock_pages = unlock_pages,
     .open_queue = open_queue,
     .close_queue = close_queue,
     .upload = upload,
@@ -309,7 +327,9 @@ static const backend sim_backend = {
     .finish = finish,
     .prepare = prepare,
     .begin_timing = begin_timing,
-    .end_timing = end_timing,
+    .place_fence = place_fence,
+    .poll_fence = poll_fence,
+    .release_fence = release_fence,
     .read_times = read_times,
 };
 

@@ -1,0 +1,311 @@
+/* Checks arguments against the kernel's signature, and finds the regions. */
+#include <float.h>
+#include <math.h>
+
+#include "api/array.h"
+#include "api/check.h"
+#include "api/inspect.h"
+#include "base/sized.h"
+
+yoke_arg yoke_arg_int(int64_t value) { return (yoke_arg){.kind = YOKE_ARG_INT, .as.i = value}; }
+yoke_arg yoke_arg_uint(uint64_t value) { return (yoke_arg){.kind = YOKE_ARG_UINT, .as.u = value}; }
+yoke_arg yoke_arg_real(double value) { return (yoke_arg){.kind = YOKE_ARG_REAL, .as.real = value}; }
+yoke_arg yoke_arg_local(uint64_t count) { return (yoke_arg){.kind = YOKE_ARG_LOCAL, .count = count}; }
+
+yoke_arg yoke_arg_image(const yoke_image *image) { return (yoke_arg){.kind = YOKE_ARG_IMAGE, .as.data = image}; }
+yoke_arg yoke_arg_length(uint32_t index) { return (yoke_arg){.kind = YOKE_ARG_LENGTH, .as.u = index}; }
+yoke_arg yoke_arg_sampler(uint32_t sampling) { return (yoke_arg){.kind = YOKE_ARG_SAMPLER, .as.u = sampling}; }
+
+yoke_arg yoke_arg_value(const void *value, uint64_t bytes) {
+    return (yoke_arg){.kind = YOKE_ARG_VALUE, .count = 1, .element_size = bytes, .as.data = value};
+}
+
+yoke_arg yoke_arg_host(void *data, uint64_t count, yoke_type type, uint64_t element_size) {
+    return (yoke_arg){YOKE_ARG_HOST, type, count, element_size, {.data = data}};
+}
+
+yoke_arg yoke_arg_host_const(const void *data, uint64_t count, yoke_type type, uint64_t element_size) {
+    return (yoke_arg){YOKE_ARG_HOST_CONST, type, count, element_size, {.data = data}};
+}
+
+yoke_arg yoke_arg_device(void *data, uint64_t count, yoke_type type, uint64_t element_size) {
+    return (yoke_arg){YOKE_ARG_DEVICE, type, count, element_size, {.data = data}};
+}
+
+#define LARGEST_ARRAY ((uint64_t)1 << 56)
+enum { LARGEST_VALUE = 1 << 16 };
+
+static bool is_whole_type(uint32_t type) { return type >= YOKE_I8 && type <= YOKE_U64; }
+static bool is_number_arg(const yoke_arg *arg) { return arg->kind >= YOKE_ARG_INT && arg->kind <= YOKE_ARG_REAL; }
+static bool is_array_arg(const yoke_arg *arg) {
+    return arg->kind == YOKE_ARG_HOST || arg->kind == YOKE_ARG_HOST_CONST || arg->kind == YOKE_ARG_DEVICE ||
+           arg->kind == YOKE_ARG_KEPT;
+}
+static const char *type_name(uint32_t type) { return scalar_type((type_kind)(T_CHAR + type - YOKE_I8))->name; }
+
+static const char *kind_name(const yoke_arg *arg) {
+    if (is_number_arg(arg) || arg->kind == YOKE_ARG_LENGTH) return "a number";
+    if (arg->kind == YOKE_ARG_STAGE_INPUT || arg->kind == YOKE_ARG_STAGE_OUTPUT)
+        return "a stage's frame, where there is none";
+    if (is_array_arg(arg)) return "an array";
+    if (arg->kind == YOKE_ARG_IMAGE || arg->kind == YOKE_ARG_SAMPLER)
+        return arg->kind == YOKE_ARG_IMAGE ? "an image" : "a sampler";
+    return arg->kind == YOKE_ARG_VALUE   ? "a struct or vector"
+           : arg->kind == YOKE_ARG_LOCAL ? "local memory"
+                                         : "an argument that was never set";
+}
+
+#define REFUSE(l, param, format, ...)                                                                                  \
+    fail(YOKE_ERROR_ARGUMENT, "parameter '%s' of kernel '%s' " format, (param)->name, (l)->kernel->info.name,          \
+         __VA_ARGS__)
+
+static bool takes_value(const yoke_param_info *param, const yoke_arg *arg) {
+    return param->kind == YOKE_PARAM_VALUE || (param->kind == YOKE_PARAM_ANY && !is_array_arg(arg));
+}
+
+static size_t room_for(const yoke_param_info *param, const yoke_arg *arg) {
+    uint64_t bytes = param->element_size ? param->element_size : arg->element_size;
+    if (param->kind == YOKE_PARAM_IMAGE) return round_up(sizeof(yoke_image), 16);
+    return takes_value(param, arg) ? round_up(MIN(bytes, LARGEST_VALUE), 16) : 0;
+}
+
+size_t bytes_for_values(const yoke_kernel_info *kernel, const yoke_launch *options) {
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < kernel->param_count; i++) bytes += room_for(kernel->params[i], &options->args[i]);
+    return bytes;
+}
+
+bool convert_number(const yoke_arg *arg, uint32_t type, char *out) {
+    long double value = arg->kind == YOKE_ARG_REAL  ? arg->as.real
+                        : arg->kind == YOKE_ARG_INT ? (long double)arg->as.i
+                                                    : (long double)arg->as.u;
+    if (type == YOKE_F64) return memcpy(out, &(double){(double)value}, sizeof(double));
+    if (type == YOKE_F32)
+        return memcpy(out, &(float){(float)value}, sizeof(float)) && (isinf(value) || !isinf((float)value));
+    const struct type *t = scalar_type((type_kind)(T_CHAR + type - YOKE_I8));
+    long double limit = 2.0L * (long double)((uint64_t)1 << (8 * t->size - 1 - is_signed(t)));
+    if (!(value < limit && value > (is_signed(t) ? -limit - 1 : -1))) return false;
+    return memcpy(out, &(uint64_t){value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value}, (size_t)t->size);
+}
+
+/* Where built code tells only a size, the number's own kind stands for the rest, as it would in a raw launch. */
+static uint32_t type_by_size(uint64_t size, const yoke_arg *arg) {
+    if (arg->kind == YOKE_ARG_REAL) return size == 4 ? YOKE_F32 : size == 8 ? YOKE_F64 : YOKE_BYTES;
+    if (!size || size > 8 || size & (size - 1)) return YOKE_BYTES;
+    return YOKE_I8 + 2 * (uint32_t)__builtin_ctzll(size) + (arg->kind == YOKE_ARG_UINT || arg->as.i >= 0);
+}
+
+static yoke_status bind_number(launch *l, const yoke_param_info *param, const yoke_arg *arg, char *room) {
+    uint32_t type = param->type == YOKE_BYTES && l->program->settings.format >= YOKE_FORMAT_PTX
+                        ? type_by_size(param->element_size, arg)
+                        : param->type;
+    if (param->lanes != 1 || !(is_whole_type(type) || type == YOKE_F32 || type == YOKE_F64))
+        return REFUSE(l, param, "is a %s, but is given a number. Pass its bytes with yoke_value().", param->type_name);
+    if (convert_number(arg, type, room)) return YOKE_OK;
+    if (arg->kind == YOKE_ARG_REAL)
+        return REFUSE(l, param, "has type %s, which cannot hold %g", param->type_name, arg->as.real);
+    bool is_negative = arg->kind == YOKE_ARG_INT && arg->as.i < 0;
+    return REFUSE(l, param, "has type %s, which cannot hold %s%" PRIu64, param->type_name, is_negative ? "-" : "",
+                  is_negative ? -arg->as.u : arg->as.u);
+}
+
+static yoke_status bind_length(launch *l, const yoke_param_info *param, uint64_t index, char *room) {
+    if (index >= l->kernel->info.param_count || !is_array_arg(&l->options.args[index]))
+        return REFUSE(l, param, "is given the length of argument %" PRIu64 ", which is no array", index);
+    const yoke_arg *array = &l->options.args[index];
+    yoke_arg length =
+        yoke_arg_uint(array->count * array->element_size / MAX(l->kernel->info.params[index]->element_size, 1));
+    return bind_number(l, param, &length, room);
+}
+
+static yoke_status bind_value(launch *l, uint32_t i, char *room) {
+    const yoke_param_info *param = l->kernel->info.params[i];
+    const yoke_arg *arg = &l->options.args[i];
+    uint64_t size = param->element_size ? param->element_size : arg->element_size;
+    l->bindings[i] = (binding){BIND_VALUE, room, .bytes = size};
+    l->views[i].value = room;
+    l->views[i].bytes = (int64_t)size;
+    if (is_number_arg(arg)) return bind_number(l, param, arg, room);
+    if (arg->kind == YOKE_ARG_LENGTH) return bind_length(l, param, arg->as.u, room);
+    if (arg->kind != YOKE_ARG_VALUE)
+        return REFUSE(l, param, "takes one %s, but is given %s", param->type_name, kind_name(arg));
+    if (!arg->as.data || size > LARGEST_VALUE)
+        return REFUSE(l, param, "is given %s", arg->as.data ? "too large a value" : "a NULL value");
+    if (arg->element_size != size && !(param->lanes == 3 && arg->element_size == size / 4 * 3))
+        return REFUSE(l, param, "is a %s of %" PRIu64 " bytes, but is given %" PRIu64 "%s", param->type_name, size,
+                      arg->element_size,
+                      param->type == YOKE_STRUCT
+                          ? ". In OpenCL, vectors are aligned to their size, and float3 is as large as float4."
+                          : "");
+    memcpy(room, arg->as.data, arg->element_size);
+    return YOKE_OK;
+}
+
+static yoke_status check_elements(launch *l, const yoke_param_info *param, const yoke_arg *arg, uint64_t bytes) {
+    if (arg->type > YOKE_STRUCT)
+        return REFUSE(l, param, "is given an array whose type, %u, is not a yoke_type", arg->type);
+    if (arg->type == YOKE_BYTES || !param->element_size || param->kind == YOKE_PARAM_ANY) return YOKE_OK;
+    if (arg->type == YOKE_STRUCT) {
+        if (arg->element_size == param->element_size &&
+            (param->type == YOKE_STRUCT || param->lanes > 1 || param->type == YOKE_F16))
+            return YOKE_OK;
+        return REFUSE(l, param,
+                      "points to %s, of %" PRIu64 " bytes each, but is given an array of structs of %" PRIu64 " bytes",
+                      param->type_name, param->element_size, arg->element_size);
+    }
+    bool same_width = is_whole_type(arg->type) && is_whole_type(param->type) &&
+                      (arg->type - YOKE_I8) / 2 == (param->type - YOKE_I8) / 2;
+    bool raw =
+        (param->type == YOKE_F16 && arg->type == YOKE_U16) || (param->type == YOKE_STRUCT && arg->type == YOKE_U8);
+    if (arg->type != param->type && !same_width && !raw)
+        return REFUSE(l, param, "points to %s, but is given an array of %s", param->type_name, type_name(arg->type));
+    if (bytes % param->element_size == 0) return YOKE_OK;
+    return REFUSE(l, param,
+                  "points to %s, of %" PRIu64 " bytes each, but its array of %" PRIu64
+                  " bytes is no whole number of those",
+                  param->type_name, param->element_size, bytes);
+}
+
+static yoke_status bind_array(launch *l, uint32_t i) {
+    const yoke_param_info *param = l->kernel->info.params[i];
+    const yoke_arg *arg = &l->options.args[i];
+    uint64_t bytes;
+    if (!is_array_arg(arg))
+        return REFUSE(l, param, "takes an array of %s, but is given %s", param->type_name, kind_name(arg));
+    if (__builtin_mul_overflow(arg->count, arg->element_size, &bytes) || bytes > LARGEST_ARRAY)
+        return REFUSE(l, param, "is given %" PRIu64 " elements, more than any memory holds", arg->count);
+    const yoke_array *own = arg->kind == YOKE_ARG_KEPT ? arg->as.data : NULL;
+    if (arg->kind == YOKE_ARG_KEPT && !own) return fail_null("kept array");
+    if (own && (own->store->context != l->program->context || own->count != arg->count))
+        return REFUSE(l, param, "is given a kept array that %s",
+                      own->count == arg->count ? "belongs to another context" : "has been resized since yoke_kept()");
+    if (!arg->as.data && bytes) return REFUSE(l, param, "is given a NULL array of %" PRIu64 " elements", arg->count);
+    l->bindings[i] = (binding){BIND_MEMORY, own ? address_of_array(own) : arg->as.data, .bytes = bytes};
+    l->views[i].bytes = (int64_t)bytes;
+    l->views[i].read_only = arg->kind == YOKE_ARG_HOST_CONST;
+    l->has_device_arrays |= arg->kind == YOKE_ARG_DEVICE && arg->as.data;
+    return check_elements(l, param, arg, bytes);
+}
+
+static yoke_status bind_local(launch *l, uint32_t i) {
+    const yoke_param_info *param = l->kernel->info.params[i];
+    const yoke_arg *arg = &l->options.args[i];
+    if (arg->kind != YOKE_ARG_LOCAL) return REFUSE(l, param, "takes local memory, but is given %s", kind_name(arg));
+    if (!arg->count || arg->count > UINT32_MAX)
+        return REFUSE(l, param, "cannot have %" PRIu64 " elements of local memory", arg->count);
+    if (!param->element_size && !same_text(param->type_name, "void"))
+        return REFUSE(l, param,
+                      "points to %s, whose size the driver does not tell. Declare it as a pointer to void or char.",
+                      param->type_name);
+    l->bindings[i] = (binding){BIND_LOCAL, .bytes = arg->count * MAX(param->element_size, 1)};
+    return YOKE_OK;
+}
+
+static const char *why_image_misfits(const yoke_param_info *param, const yoke_image *image) {
+    bool is_3d = same_text(param->type_name, "image3d_t");
+    if (!is_3d && !same_text(param->type_name, "image2d_t")) return "only 2-D and 3-D images can be passed";
+    if (is_3d != (image->depth > 0)) return is_3d ? "its image has no depth" : "its image has a depth";
+    if (!image->pixels || !image->width || !image->height) return "its image is empty";
+    if (image->width > 1 << 20 || image->height > 1 << 20 || image->depth > 1 << 16) return "its image is too large";
+    if (image->channels != 1 && image->channels != 2 && image->channels != 4) return "an image has 1, 2 or 4 channels";
+    if ((image->type < YOKE_I8 || image->type > YOKE_U32) && image->type != YOKE_F16 && image->type != YOKE_F32)
+        return "an image's channels are half, float, or integers of up to 32 bits";
+    return image->normalized && image->type > YOKE_U16 ? "only 8- and 16-bit integers can be normalized" : NULL;
+}
+
+static yoke_status bind_image_or_sampler(launch *l, uint32_t i, yoke_image *image) {
+    const yoke_param_info *param = l->kernel->info.params[i];
+    const yoke_arg *arg = &l->options.args[i];
+    bool is_image = param->kind == YOKE_PARAM_IMAGE;
+    if (arg->kind != (is_image ? YOKE_ARG_IMAGE : YOKE_ARG_SAMPLER))
+        return REFUSE(l, param, "is of type %s, but is given %s", param->type_name, kind_name(arg));
+    if (!is_image) {
+        l->bindings[i] = (binding){BIND_SAMPLER, .bytes = arg->as.u};
+        bool is_valid = arg->as.u < 32 && arg->as.u % 8 <= YOKE_ADDRESS_MIRRORED_REPEAT;
+        return is_valid ? YOKE_OK : REFUSE(l, param, "is given %" PRIu64 ", which is no yoke_sampling", arg->as.u);
+    }
+    TRY(copy_options(image, sizeof *image, arg->as.data, "yoke_image"));
+    const char *why = why_image_misfits(param, image);
+    if (why) return REFUSE(l, param, "is of type %s, but %s", param->type_name, why);
+    uint64_t channel = (uint64_t)scalar_type((type_kind)(T_CHAR + image->type - YOKE_I8))->size;
+    l->bindings[i] =
+        (binding){param->is_const ? BIND_IMAGE : BIND_WRITTEN_IMAGE, image,
+                  .bytes = image->width * image->height * MAX(image->depth, 1) * image->channels * channel};
+    l->has_images = true;
+    return YOKE_OK;
+}
+
+static bool is_placed(const launch *l, uint32_t i) { return l->bindings[i].kind == BIND_MEMORY && l->bindings[i].data; }
+
+/* Grows a region from one array until it holds all that overlap it. Regions are numbered by their first parameter. */
+static void add_region(launch *l, uint32_t first) {
+    uintptr_t start = (uintptr_t)l->bindings[first].data, end = start + l->bindings[first].bytes;
+    int64_t index = l->views[first].region = (int64_t)l->region_count++;
+    char *host = (char *)l->bindings[first].data;
+    bool is_on_device = l->options.args[first].kind == YOKE_ARG_DEVICE;
+    for (uint32_t i = first + 1; i < l->kernel->info.param_count; i++) {
+        uintptr_t from = (uintptr_t)l->bindings[i].data, to = from + l->bindings[i].bytes;
+        bool is_elsewhere = (l->options.args[i].kind == YOKE_ARG_DEVICE) != is_on_device;
+        if (!is_placed(l, i) || is_elsewhere || l->views[i].region >= 0 ||
+            ((from >= end || to <= start) && from != start))
+            continue;
+        l->views[i].region = index;
+        if (from < start) host = (char *)l->bindings[i].data;
+        start = MIN(start, from);
+        end = MAX(end, to);
+        i = first;
+    }
+    for (uint32_t i = first; i < l->kernel->info.param_count; i++)
+        if (l->views[i].region == index) l->views[i].offset = (int64_t)((uintptr_t)l->bindings[i].data - start);
+    int64_t size = (int64_t)(end - start);
+    bool is_kept = l->options.args[first].kind == YOKE_ARG_KEPT;
+    l->has_host_arrays |= !is_kept;
+    l->regions[index] = (region){host, size, first, is_kept ? NULL : locked_for(l->program->context, host, size),
+                                 .is_on_device = is_on_device};
+}
+
+static store *kept_at(const launch *l, uint32_t i) {
+    return l->options.args[i].kind == YOKE_ARG_KEPT ? ((const yoke_array *)l->options.args[i].as.data)->store : NULL;
+}
+
+void launch_keep_region(launch *l, size_t r, store *s) {
+    l->regions[r].store = s;
+    l->has_kept = true;
+    for (size_t i = 0; i < l->store_count; i++)
+        if (l->stores[i] == s) return;
+    (l->stores[l->store_count++] = s)->references++;
+}
+
+static yoke_status attach_kept(launch *l) {
+    for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {
+        region *r = l->views[i].region < 0 ? NULL : &l->regions[l->views[i].region];
+        if (r && kept_at(l, i) != kept_at(l, (uint32_t)r->param))
+            return REFUSE(l, l->kernel->info.params[i], "overlaps '%s', but only one of them is that kept array",
+                          l->kernel->info.params[r->param]->name);
+        if (!r || r->param != i || !kept_at(l, i)) continue;
+        launch_keep_region(l, (size_t)l->views[i].region, kept_at(l, i));
+        if (!r->store->is_named) store_name(r->store, l->kernel->info.params[i]->name, l->kernel->info.name);
+    }
+    return YOKE_OK;
+}
+
+yoke_status bind_arguments(launch *l) {
+    const yoke_kernel_info *kernel = &l->kernel->info;
+    char *room = l->values;
+    for (uint32_t i = 0; i < kernel->param_count; i++) {
+        const yoke_param_info *param = kernel->params[i];
+        l->views[i].region = -1;
+        if (takes_value(param, &l->options.args[i]))
+            TRY(bind_value(l, i, room));
+        else if (param->kind == YOKE_PARAM_LOCAL)
+            TRY(bind_local(l, i));
+        else if (param->kind == YOKE_PARAM_IMAGE || param->kind == YOKE_PARAM_SAMPLER)
+            TRY(bind_image_or_sampler(l, i, (yoke_image *)room));
+        else
+            TRY(bind_array(l, i));
+        room += room_for(param, &l->options.args[i]);
+    }
+    for (uint32_t i = 0; i < kernel->param_count; i++)
+        if (is_placed(l, i) && l->views[i].region < 0) add_region(l, i);
+    return attach_kept(l);
+}

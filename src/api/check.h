@@ -1,0 +1,33 @@
+/* From the caller's description of a launch to a checked one. */
+#pragma once
+
+#include "plan/launch.h"
+
+/* Where macros make several programs of the source, it is one that an `allowed` device has; NULL allows all. */
+yoke_status check_launch(yoke_program *p, const yoke_launch *given, const bool *allowed, launch **out);
+
+/* The same for those who run it later, or on another thread. It must not be one that verifies. */
+yoke_status check_plain_launch(yoke_program *p, const yoke_launch *given, const bool *allowed, launch **out);
+
+/* What flows and clusters may change before it is submitted. */
+
+/* It runs on `first`, or on another allowed device if that one drops out. NULL allows no other. */
+void launch_confine(launch *l, uint32_t first, const bool *allowed, bool writes_through);
+void launch_make_collective(launch *l);
+yoke_status launch_narrow(launch *l, chunk units, char *const *arrays); /* which stand for its arguments' addresses */
+void launch_keep_region(launch *l, size_t region, store *s);
+
+/* ---- Within api/ ---- */
+
+/* arguments.c */
+size_t bytes_for_values(const yoke_kernel_info *kernel, const yoke_launch *options);
+yoke_status bind_arguments(launch *l);
+
+/* declarations.c */
+yoke_status read_declarations(launch *l);
+
+/* range.c */
+yoke_status check_range(launch *l);
+
+/* verify.c: runs a checked copy of the launch */
+yoke_status verify_launch(launch *l);

@@ -1,0 +1,124 @@
+/* The report is a copy in the thread's own storage, so that it outlives the launch, its program and its context. */
+#include "api/event.h"
+#include "base/os.h"
+
+static _Thread_local const yoke_report *latest;
+
+const yoke_report *yoke_last_report(void) { return latest; }
+void clear_report(void) { latest = NULL; }
+
+/* Measures all, and writes what fits. */
+typedef struct copier {
+    char *memory;
+    size_t used, capacity;
+} copier;
+
+static void *put(copier *c, const void *bytes, size_t size) {
+    char *at = c->used + size <= c->capacity ? c->memory + c->used : NULL;
+    c->used += round_up(size, sizeof(void *));
+    return at && bytes ? memcpy(at, bytes, size) : at;
+}
+
+static const char *put_text(copier *c, const char *text) { return text ? put(c, text, strlen(text) + 1) : NULL; }
+
+static const char *why_idle(const command *c, uint32_t index) {
+    const plan *p = &c->job.plan;
+    const device_outcome *did = &c->job.outcome.devices[index];
+    const device_plan *planned = &p->devices[index];
+    if (did->failure.status) return failure_text(&did->failure);
+    if (planned->failure.status) return failure_text(&planned->failure);
+    if (did->items || !c->job.launch || !c->job.launch->items) return NULL;
+    if (did->is_lost) return failure_text(&c->job.context->devices[index].broken);
+    if (planned->role == ROLE_OUT) return planned->why_idle;
+    if (failure_of_command(c)->status) return "the launch stopped";
+    if (did->why_idle && (c->job.outcome.is_shared && plan_splits(p))) return did->why_idle;
+    if (planned->is_asleep) return "the work so far is too short to pay for starting it";
+    if (p->footprints->why_whole) return "the launch ran whole on another device";
+    if (planned->why_idle) return planned->why_idle;
+    if (p->split == SPLIT_FIXED || p->split == SPLIT_DEALT || p->footprints->units == 1)
+        return "there were too few items to give it any";
+    return c->job.outcome.is_shared ? "the others would finish sooner without it"
+                                    : "earlier launches of this size were faster without it";
+}
+
+yoke_device_report report_of(const command *c, uint32_t index) {
+    const device_outcome *did = &c->job.outcome.devices[index];
+    const traffic *moved = &c->job.outcome.moved[index];
+    const device *d = did->device ? did->device : &c->job.context->devices[index];
+    return (yoke_device_report){d->spec.info.name,
+                                why_idle(c, index),
+                                did->items,
+                                did->chunks,
+                                (uint64_t)moved->up,
+                                (uint64_t)moved->down,
+                                (uint64_t)did->peak_bytes,
+                                did->busy_seconds,
+                                did->is_lost,
+                                d->spec.info.id,
+                                did->why_stand_in.status ? failure_text(&did->why_stand_in) : NULL,
+                                d->spec.rank};
+}
+
+static void put_device(copier *c, yoke_device_report d, const yoke_device_report **list, uint32_t *count) {
+    d.name = put_text(c, d.name);
+    d.id = put_text(c, d.id);
+    d.why_stand_in = put_text(c, d.why_stand_in);
+    d.why_idle = put_text(c, d.why_idle);
+    const yoke_device_report *kept = put(c, &d, sizeof d);
+    if (list) list[(*count)++] = kept;
+}
+
+static void put_devices(copier *c, const command *own, const far_report *far, yoke_report *r) {
+    const yoke_context *context = own->job.context;
+    const yoke_device_report **devices = put(c, NULL, (context->device_count + far->count) * sizeof(void *));
+    const yoke_device_report **ranks = put(c, NULL, context->device_count * sizeof(void *));
+    for (uint32_t i = 0; i < context->device_count; i++) {
+        bool is_rank = context->devices[i].spec.is_remote;
+        put_device(c, report_of(own, i), is_rank ? ranks : devices, is_rank ? &r->rank_count : &r->device_count);
+    }
+    for (uint32_t i = 0; i < far->count; i++) put_device(c, far->devices[i], devices, &r->device_count);
+    r->devices = devices;
+    r->ranks = ranks;
+}
+
+static void put_launch(copier *c, const job *j, uint64_t dropped_prints, yoke_report *r) {
+    const launch *l = j->launch;
+    const footprints *f = j->plan.footprints ? j->plan.footprints : l->analysis ? l->analysis->footprints : NULL;
+    const yoke_param_report **params = put(c, NULL, l->kernel->info.param_count * sizeof(void *));
+    r->params = params;
+    r->analysis_seconds = l->analysis_seconds + j->plan.analysis_seconds;
+    r->split_dimension = f ? f->dimension : 0;
+    r->why_whole = put_text(c, !f ? NULL : l->variant->why_not_followed ? l->variant->why_not_followed : f->why_whole);
+    if (l->program->is_checked) r->why_whole = "the launch verified its accesses";
+    char dropped[96];
+    if (dropped_prints)
+        os_format(dropped, sizeof dropped, "%" PRIu64 " calls of printf found their buffer full, and printed nothing.",
+                  dropped_prints);
+    r->warning = put_text(c, dropped_prints ? dropped : f ? f->warning : NULL);
+    for (uint32_t i = 0; f && i < l->kernel->info.param_count - l->program->is_checked; i++) {
+        if (l->views[i].region < 0) continue;
+        yoke_param_report param = {put_text(c, l->kernel->info.params[i]->name),
+                                   class_name(f->regions[l->views[i].region].class)};
+        const yoke_param_report *kept = put(c, &param, sizeof param);
+        if (params) params[r->param_count++] = kept;
+    }
+}
+
+static const yoke_report *put_report(copier *c, const command *own, const far_report *far) {
+    const outcome *o = &own->job.outcome;
+    yoke_report r = {.seconds = o->ran.end - o->ran.start,
+                     .waited_seconds = o->ran.start ? o->ran.start - own->submitted_at : 0};
+    put_devices(c, own, far, &r);
+    if (own->job.launch) put_launch(c, &own->job, o->dropped_prints + far->dropped_prints, &r);
+    return put(c, &r, sizeof r);
+}
+
+void publish_report(const command *own, const far_report *far) {
+    enum { USUAL_BYTES = 4096 };
+    latest = NULL;
+    for (copier c = {.used = USUAL_BYTES}; !latest;) {
+        c = (copier){thread_storage(c.used), 0, c.used};
+        if (!c.memory) return;
+        latest = put_report(&c, own, far ? far : &(far_report){0});
+    }
+}

@@ -1,0 +1,185 @@
+/* The bytes of a kept array, which it shares with its slices: on the host, and in a mirror on each device that has used
+ * it. A mirror is as large as the array, but holds only the ranges that its device has needed or written.
+ *
+ * The map of holders says what will be true when the streams have done what is on them. The queue keeps others off the
+ * ranges that an unfinished command writes. What it only copies, anyone may want, so `enqueued_copies` holds them off.
+ *
+ * One monitor, the residency's, guards all stores of a context. It is never held while bytes move. */
+#pragma once
+
+#include "array/holders.h"
+#include "device/context.h"
+#include "device/move.h"
+#include "sched/partition.h"
+
+typedef struct mirror {
+    struct store *store;
+    block block;
+    int64_t counted; /* against the device's capacity */
+    unsigned pins;
+    bool is_opening, is_leaving;
+    list_link unpinned;
+} mirror;
+
+typedef struct store {
+    atomic_uint references, handles; /* the first: of handles and commands */
+    yoke_context *context;
+    char *host; /* its pages take no memory until something needs them */
+    int64_t bytes;
+    bool is_adopted;
+    atomic_bool is_named, is_spoiled; /* or has ever been, in part */
+    const device *_Atomic locked_for; /* once `host` is page-locked */
+
+    holder_map map;
+    char name[96];        /* for messages: what the first launch called it */
+    partition *partition; /* NULL before its first launch */
+    linked_list transits;
+    unsigned enqueued_copies, waiters;
+    double staged_seconds; /* to and from `host`; negative once locking it has been tried */
+    mirror mirrors[];
+} store;
+
+typedef struct device_memory {
+    int64_t reserved;         /* by launches, beside their mirrors */
+    int64_t pinned, unpinned; /* mirrors */
+    linked_list evictable;    /* used longest ago first */
+    bool is_evicting;
+    unsigned waiters;
+} device_memory;
+
+typedef struct residency {
+    monitor monitor;
+    device_memory devices[]; /* stand-ins too */
+} residency;
+
+residency *residency_create(uint32_t device_count);
+static inline monitor *monitor_of(const store *s) { return &s->context->residency->monitor; }
+
+/* ---- store.c ---- */
+
+store *store_create(yoke_context *c, void *adopted, int64_t bytes);
+void store_release(store *s); /* NULL is fine */
+void store_name(store *s, const char *param, const char *kernel);
+void store_join(store *s, partition *p); /* leaves its own; NULL joins none. The caller holds the monitor */
+
+static inline void one_span(span_list *out, int64_t start, int64_t length) {
+    out->count = length > 0;
+    out->items[0] = (span){start, length, 0, 1};
+}
+
+static inline int64_t end_of_span(span s) { return s.start + s.pitch * (s.rows - 1) + s.length; }
+
+/* Spans that count from `base`. */
+typedef struct store_part {
+    store *store;
+    int64_t base;
+    const span *spans;
+    size_t count;
+} store_part;
+
+byte_range hull_of_part(store_part p);
+
+/* Each run of bytes with the same holders, row by row. The caller holds the monitor. */
+typedef struct run_walk {
+    store_part part;
+    size_t index;
+    int64_t row, row_end;
+    int64_t start, end;
+    holder_set holders;
+} run_walk;
+
+bool next_run(run_walk *w);
+#define EACH_RUN(w, part_) for (run_walk w = {.part = (part_)}; next_run(&(w));)
+
+/* Gives each byte the holders (old & kept) | added. The caller holds the monitor. */
+yoke_status store_change(store_part p, holder_set kept, holder_set added);
+holder_set living_holders(const yoke_context *c);
+
+/* Makes these the only holders. Waits for transits, which would overwrite what the caller is about to write. */
+yoke_status store_claim(store_part p, holder_set holders);
+
+/* After a failure, only the `trusted` go on holding it. */
+void store_lose(store_part p, holder_set trusted);
+
+/* Whether somebody holds all of it. What a lost device holds does not count. */
+bool store_may_lack(const store *s);
+bool store_has(store_part p);
+yoke_status fail_gone(const store *s, const char *name);
+
+/* ---- mirror.c ---- */
+
+/* Whether this is a device that could have a mirror of it. The device has started. */
+bool can_have_mirror(const store *s, uint32_t device);
+
+/* What a command holds of a device's memory. It takes all at once, so that commands never wait for each other in a
+ * ring. A store may be listed twice. */
+typedef struct memory_need {
+    uint32_t device;
+    store *const *mirrored;
+    size_t count;
+    int64_t scratch_bytes;
+} memory_need;
+
+/* Waits until it fits, pins the mirrors, and evicts others. Even if that fails, the need must be given back. */
+yoke_status take_memory(yoke_context *c, memory_need need, traffic *moved);
+void give_memory(yoke_context *c, memory_need need);
+
+/* The caller holds the monitor. The first pins only if that needs neither a wait nor an eviction. */
+bool try_pin(store *s, unsigned device);
+void pin_mirror(store *s, unsigned device);
+void unpin_mirror(store *s, unsigned device);
+
+/* Gives a pinned mirror its buffer, if it has none. */
+yoke_status open_mirror(store *s, unsigned device);
+static inline buffer *buffer_on(const store *s, unsigned device) { return s->mirrors[device].block.buffer; }
+void drop_mirrors(store *s);
+
+/* ---- fetch.c ---- */
+
+/* Rows that go from one holder to another. */
+typedef struct store_move {
+    store *store;
+    unsigned from, to;
+    span rows;
+} store_move;
+
+typedef LIST(store_move) store_moves;
+
+/* The rest of this group want the monitor held. Lists the runs that `from` holds and none of `absent`. */
+bool list_moves(store_part p, unsigned from, unsigned to, holder_set absent, store_moves *out);
+yoke_status note_arrival(const store_move *m);
+bool is_in_transit(const store *s, byte_range range);
+void await_store(store *s); /* for a change */
+
+/* Moves those runs, and lets go of the monitor meanwhile. No transit may be in their way. */
+yoke_status carry(store_part p, unsigned from, unsigned to, holder_set absent, traffic *moved);
+
+buffer_copy peer_copy_of(const store_move *m);
+
+/* Brings the holder what it lacks. Blocks. Sets *is_gone if it fails because nobody holds some of it. `moved` has an
+ * entry for each of the context's devices. */
+yoke_status store_fetch(store_part p, unsigned holder, traffic *moved, bool *is_gone);
+
+/* Counts time spent staging the host's copy, and page-locks that once it has cost enough. Blocks. */
+void note_staging(store *s, device *d, double seconds);
+void store_unlock_pages(store *s);
+
+/* ---- edit.c. Each blocks, and no other command may be using the rows. ---- */
+
+/* The caller's side of a read or write. */
+typedef struct host_rows {
+    char *start;
+    int64_t pitch;
+    const device *locked_for;
+} host_rows;
+
+/* `holder` is where the rows should be afterwards. The host steps in for a device that fails or has no room, because
+ * writing is how a spoiled range is mended. */
+yoke_status store_write(store *s, span rows, unsigned holder, host_rows from, traffic *moved);
+yoke_status store_fill(store *s, span rows, unsigned holder, const void *element, int64_t element_size);
+yoke_status store_copy(store *s, span rows, unsigned holder, store *from, span from_rows, traffic *moved);
+yoke_status store_read(store *s, span rows, host_rows to, traffic *moved);
+
+/* The shortest pattern that a driver can repeat for this element, in bytes; 0 if there is none. */
+size_t pattern_bytes_of(const void *element, int64_t element_size);
+yoke_status enqueue_fill(device *d, queue *q, buffer *b, span rows, const void *pattern, size_t pattern_bytes);

@@ -1,0 +1,170 @@
+/* Moves of any size. Several threads draw pieces, and each keeps two in flight: it copies one between the host's array
+ * and a slot while the link carries the other. */
+#include "device/move.h"
+
+#include "base/os.h"
+
+typedef struct piece {
+    move move;
+    bool is_direct;
+    char *held;
+} piece;
+
+typedef struct staging {
+    device *device;
+    bool is_up;
+    LIST(piece) pieces;
+    int64_t bytes, staged_bytes;
+    atomic_size_t next;
+    atomic_bool has_committed;
+    monitor monitor;
+    failure failure;
+} staging;
+
+static bool needs_care(const move *m) { return m->is_read || m->reduction; }
+static int64_t packed_bytes(const move *m) { return move_bytes(m) * (m->baseline ? 2 : 1); }
+static bool is_direct(const staging *s, const move *m) {
+    return m->is_locked && (s->is_up || (!needs_care(m) && !m->baseline));
+}
+
+/* A piece is at most half a slot, so that a baseline fits beside it. What needs no slot goes in larger ones. */
+static bool cut_into_pieces(staging *s, const move *m) {
+    const transfer *all = &m->where;
+    int64_t even = (int64_t)round_up((uint64_t)s->staged_bytes / (2UL * s->device->most_stagers), 4 * KIB);
+    int64_t most = is_direct(s, m) ? 8 * SLOT_BYTES : CLAMP(even, SMALLEST_USEFUL_BYTES, SLOT_BYTES / 2);
+    int64_t rows_each = MAX(most / MAX(all->length, 1), 1);
+    for (int64_t row = 0; row < all->rows; row += rows_each)
+        for (int64_t at = 0; at < all->length; at += most) {
+            piece p = {*m, is_direct(s, m), NULL};
+            p.move.where.offset += row * all->pitch + at;
+            p.move.where.host += row * all->host_pitch + at;
+            p.move.where.length = MIN(all->length - at, most);
+            p.move.where.rows = MIN(all->rows - row, rows_each);
+            if (!LIST_PUSH(s->pieces, p)) return false;
+        }
+    return true;
+}
+
+static yoke_status begin_piece(staging *s, channel *c, const piece *p) {
+    const backend *b = s->device->backend;
+    if (!p->is_direct) TRY(channel_need_slot(s->device, c));
+    if (!p->is_direct && s->is_up) pack(s->device, &p->move, c->slot);
+    transfer t = transfer_of(&p->move, p->is_direct ? NULL : c->slot);
+    device_begin_calls(s->device);
+    yoke_status status = (s->is_up ? b->upload : b->download)(c->queue, &t);
+    if (!status && p->move.baseline) {
+        t.buffer = p->move.baseline;
+        t.host += move_bytes(&p->move);
+        status = b->download(c->queue, &t);
+    }
+    if (!status) status = b->flush(c->queue);
+    device_end_calls(s->device);
+    return status;
+}
+
+static yoke_status end_piece(staging *s, channel *c, const piece *p) {
+    TRY(s->device->backend->finish(c->queue));
+    if (s->is_up || p->is_direct) return YOKE_OK;
+    if (p->held) {
+        double start = timeline_begin(s->device->tracks);
+        memcpy(p->held, c->slot, (size_t)packed_bytes(&p->move));
+        timeline_end(s->device->tracks, SLICE_STAGING, "hold", (uint64_t)packed_bytes(&p->move), start);
+    } else {
+        commit(s->device, &p->move, c->slot);
+        if (needs_care(&p->move)) s->has_committed = true;
+    }
+    return YOKE_OK;
+}
+
+static yoke_status stage_through(staging *s, channel *channels[2]) {
+    const piece *earlier = NULL;
+    for (size_t turn = 0;; turn ^= 1) {
+        size_t i = s->next++;
+        const piece *p = i < s->pieces.count ? &s->pieces.items[i] : NULL;
+        if (p && !channels[turn]) TRY(channel_take(s->device, &channels[turn]));
+        if (p) TRY(begin_piece(s, channels[turn], p));
+        if (earlier) TRY(end_piece(s, channels[turn ^ 1], earlier));
+        if (!(earlier = p)) return YOKE_OK;
+    }
+}
+
+static void stage(void *user) {
+    staging *s = user;
+    channel *channels[2] = {NULL, NULL};
+    yoke_status status = stage_through(s, channels);
+    if (status) s->next = s->pieces.count;
+    for (size_t i = 0; i < 2 && channels[i]; i++) {
+        if (status) abandon(s->device, channels[i]);
+        channel_give(s->device, channels[i]);
+    }
+    if (!status) return;
+    lock(&s->monitor);
+    failure_keep(&s->failure);
+    unlock(&s->monitor);
+}
+
+static unsigned threads_for(const staging *s, int64_t bytes) {
+    return (unsigned)MIN(bytes / (2 * SMALLEST_USEFUL_BYTES), s->device->most_stagers);
+}
+
+static yoke_status run_pieces(staging *s) {
+    if (s->staged_bytes > CHUNKS_TO_STOCK * SLOT_BYTES) device_stock(s->device);
+    double start = os_now();
+    pool_fan_out(stage, s, threads_for(s, s->staged_bytes));
+    double seconds = os_now() - start;
+    if (!s->failure.status && (s->bytes > CACHE_BYTES || seconds > SETTLING_SECONDS)) {
+        double rate = (double)s->bytes / seconds, before = s->device->link_rate;
+        s->device->link_rate = MAX(rate, (rate + before) / 2); /* fresh pages and a busy host only ever slow it */
+    }
+    return failure_raise(&s->failure);
+}
+
+static void commit_held(void *user) {
+    staging *s = user;
+    for (size_t i; (i = s->next++) < s->pieces.count;)
+        if (s->pieces.items[i].held) commit(s->device, &s->pieces.items[i].move, s->pieces.items[i].held);
+}
+
+static yoke_status run_holding(staging *s) {
+    int64_t bytes = 0;
+    for (size_t i = 0; i < s->pieces.count; i++)
+        if (needs_care(&s->pieces.items[i].move)) bytes += packed_bytes(&s->pieces.items[i].move);
+    if (!bytes || bytes > MOST_HELD_BYTES) return run_pieces(s);
+    char *held = mem_aligned((size_t)bytes), *next = held;
+    if (!held) return YOKE_ERROR_MEMORY;
+    for (piece *p = s->pieces.items; p < s->pieces.items + s->pieces.count; p++) {
+        if (!needs_care(&p->move)) continue;
+        p->held = next;
+        next += packed_bytes(&p->move);
+    }
+    yoke_status status = run_pieces(s);
+    s->next = 0;
+    if (!status) pool_fan_out(commit_held, s, threads_for(s, bytes));
+    mem_free(held);
+    return status;
+}
+
+static yoke_status run_staging(staging *s, const move *moves, size_t count) {
+    assert(holds_no_lock());
+    for (const move *m = moves; m < moves + count; m++) {
+        s->bytes += move_bytes(m);
+        s->staged_bytes += is_direct(s, m) ? 0 : move_bytes(m);
+    }
+    bool is_cut = true;
+    for (size_t i = 0; i < count && is_cut; i++) is_cut = cut_into_pieces(s, &moves[i]);
+    yoke_status status = !is_cut ? YOKE_ERROR_MEMORY : s->is_up ? run_pieces(s) : run_holding(s);
+    mem_free(s->pieces.items);
+    failure_clear(&s->failure);
+    return status;
+}
+
+yoke_status stage_up(device *d, const move *moves, size_t count) {
+    return count ? run_staging(&(staging){.device = d, .is_up = true}, moves, count) : YOKE_OK;
+}
+
+yoke_status stage_down(device *d, const move *moves, size_t count, bool *spoiled) {
+    staging s = {.device = d};
+    yoke_status status = count ? run_staging(&s, moves, count) : YOKE_OK;
+    *spoiled |= status && s.has_committed;
+    return status;
+}

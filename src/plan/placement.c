@@ -1,0 +1,281 @@
+/* Where a device keeps each region, and how large its chunks may be. */
+#include "lang/print.h"
+#include "plan/layout.h"
+
+static const region_footprint *footprint_of(const layout *s, size_t r) { return &s->plan->footprints->regions[r]; }
+static bool lies_inside(byte_range reach, int64_t size) { return reach.start >= 0 && reach.end <= size; }
+
+/* The buffer starts so that the most demanding access is aligned as if its array began a buffer of its own. */
+int64_t window_base(const layout *s, size_t r, byte_range reach) {
+    const region_footprint *f = footprint_of(s, r);
+    int64_t start = s->device->driver->rebases && !f->is_constant ? reach.start : MIN(reach.start, 0);
+    return start - ((start - f->anchor) & (WIDEST_ALIGNMENT - 1));
+}
+
+bool strays(const layout *s, size_t r, chunk c) {
+    const region_footprint *f = footprint_of(s, r);
+    return !s->plan->launch->regions[r].is_on_device && !lies_inside(f->reach, f->size) &&
+           !lies_inside(reach_of(f, c.first, c.end), f->size);
+}
+
+/* A chunk of that many units at the start, in the middle or at the end. */
+static chunk sample(const layout *s, uint64_t units, uint64_t which) {
+    uint64_t spare = chunk_units(s->plan->units) - units,
+             first = s->plan->units.first + (which == 2 ? spare : spare / 2 * which);
+    return (chunk){first, first + units, false};
+}
+
+static int64_t window_bytes(const layout *s, size_t r, uint64_t units) {
+    int64_t most = 0;
+    for (uint64_t which = 0; which < (units == chunk_units(s->plan->units) ? 1 : 3); which++) {
+        chunk c = sample(s, units, which);
+        byte_range reach = reach_of(footprint_of(s, r), c.first, c.end);
+        most = MAX(most, reach.end - reach.start + (s->device->driver->rebases ? 0 : MAX(reach.start, 0)));
+    }
+    return most + WIDEST_ALIGNMENT;
+}
+
+static bool is_staged(const layout *s, size_t r) {
+    const region_footprint *f = footprint_of(s, r);
+    placement_kind kind = s->placements[r].kind;
+    if (s->plan->launch->regions[r].is_on_device) return false;
+    return kind == PLACE_WINDOW || kind == PLACE_COMMON || (kind == PLACE_IN_PLACE && !lies_inside(f->reach, f->size));
+}
+
+static int64_t staged_bytes(const layout *s, uint64_t units) {
+    chunk c = sample(s, units, 1);
+    int64_t up = 0, down = 0;
+    span_list spans;
+    for (size_t r = 0; r < s->plan->launch->region_count; r++) {
+        if (!is_staged(s, r)) continue;
+        spans_to_upload(footprint_of(s, r), c.first, c.end, &spans);
+        up += bytes_in(&spans);
+        spans_to_download(footprint_of(s, r), c.first, c.end, &spans);
+        down += bytes_in(&spans);
+    }
+    return MAX(up, down);
+}
+
+static bool is_aligned(const plan *p, size_t r) {
+    const region_footprint *f = &p->footprints->regions[r];
+    return !(((uintptr_t)p->launch->regions[r].host + (uintptr_t)f->anchor) & (uintptr_t)(f->alignment - 1));
+}
+
+bool suits_host(const plan *p, size_t r) {
+    return is_aligned(p, r) && lies_inside(p->footprints->regions[r].reach, p->footprints->regions[r].size);
+}
+
+bool suits_mirror(const plan *p, size_t r, uint32_t index, bool alone) {
+    const region *own = &p->launch->regions[r];
+    const region_footprint *f = &p->footprints->regions[r];
+    return own->store && can_have_mirror(own->store, index) && (alone || !commits_gaps(f)) &&
+           !((base_in_store(own) + f->anchor) & (f->alignment - 1)) && lies_inside(f->reach, f->size);
+}
+
+bool is_locked_for(const layout *s, size_t r) {
+    const region *own = &s->plan->launch->regions[r];
+    return reaches_locked(s->device, own->store ? own->store->locked_for : own->locked_for);
+}
+
+/* A fetch could overwrite unclaimed results if chunks read among each other's writes, and an eviction could on the
+ * host.
+ */
+bool claims_late(const layout *s, size_t r) {
+    const region_footprint *f = footprint_of(s, r);
+    return s->placements[r].kind == PLACE_MIRROR && !(f->class == CLASS_WINDOW && f->reads_others);
+}
+
+/* Slices of one array are several regions, but one mirror. Returns what this one adds. */
+static int64_t add_mirror(layout *s, size_t r) {
+    const region *own = &s->plan->launch->regions[r];
+    s->placements[r].base = -base_in_store(own);
+    for (size_t i = 0; i < s->memory.count; i++)
+        if (s->mirrored[i] == own->store) return 0;
+    s->mirrored[s->memory.count++] = own->store;
+    return block_size(s->device, own->store->bytes);
+}
+
+/* When memory is tight, anything that can be a window is one. */
+static placement_kind choose_kind(const layout *s, size_t r, bool is_tight) {
+    const region_footprint *f = footprint_of(s, r);
+    if (s->plan->launch->regions[r].is_on_device) return PLACE_IN_PLACE;
+    if (!is_tight && s->device == device_at(s->plan, s->index) && suits_mirror(s->plan, r, s->index, is_alone(s->plan)))
+        return PLACE_MIRROR;
+    bool has_windows = f->class == CLASS_WINDOW ||
+                       (is_tight && f->class == CLASS_SHARED && !f->is_constant && s->plan->launch->can_cut);
+    if (works_in_place(s->device) && is_aligned(s->plan, r) && (has_windows || lies_inside(f->reach, f->size)))
+        return PLACE_IN_PLACE;
+    /* A whole launch has one chunk in flight, so one thread would stage all its windows. */
+    if (!has_windows || (s->plan->footprints->why_whole && !is_tight && lies_inside(f->reach, f->size)))
+        return PLACE_RESIDENT;
+    int64_t whole = f->reach.end - f->reach.start;
+    bool is_spread = whole > SLOT_BYTES && !f->reads_others && window_bytes(s, r, 1) > whole / 8;
+    return is_spread && !is_tight ? PLACE_COMMON : PLACE_WINDOW;
+}
+
+static bool needs_baseline(const layout *s, size_t r) {
+    return s->placements[r].kind == PLACE_RESIDENT && footprint_of(s, r)->class == CLASS_MERGED;
+}
+
+/* Returns the bytes that stay on the device throughout, beside its mirrors. */
+static int64_t choose_kinds(layout *s, bool is_tight, int64_t *mirror_bytes) {
+    size_t count = s->plan->launch->region_count;
+    s->defers = s->commits_early = s->moves_windows = false;
+    s->memory = (memory_need){(uint32_t)(s->device - device_at(s->plan, 0)), s->mirrored, 0, 0};
+    for (size_t r = 0; r < count; r++) {
+        s->placements[r].kind = choose_kind(s, r, is_tight);
+        bool commits_last = s->placements[r].kind == PLACE_RESIDENT || s->placements[r].kind == PLACE_MIRROR;
+        s->defers |= commits_last && footprint_of(s, r)->writes.count;
+    }
+    int64_t total = needs_print_buffer(s) ? block_size(s->device, PRINT_BUFFER_BYTES) : 0;
+    for (size_t r = 0; r < count; r++) {
+        const region_footprint *f = footprint_of(s, r);
+        placement *p = &s->placements[r];
+        bool updates = f->reads.count && f->writes.count;
+        /* If this device's chunks may all be redone, none may have changed what it reads. */
+        if (s->defers && updates && p->kind > PLACE_MIRROR && !is_tight) p->kind = PLACE_RESIDENT;
+        s->commits_early |= updates && p->kind != PLACE_RESIDENT && !claims_late(s, r);
+        s->moves_windows |= p->kind == PLACE_WINDOW || p->kind == PLACE_COMMON;
+        if (p->kind == PLACE_MIRROR) *mirror_bytes += add_mirror(s, r);
+        if (p->kind != PLACE_COMMON && p->kind != PLACE_RESIDENT) continue;
+        p->base = window_base(s, r, f->reach);
+        p->bytes = MAX(f->reach.end - p->base, 1);
+        if ((uint64_t)p->bytes > s->device->spec.largest_buffer) return INT64_MAX / 2;
+        total += block_size(s->device, p->bytes) * (1 + needs_baseline(s, r));
+    }
+    return total;
+}
+
+/* Sizes the windows of one chunk, and returns their sum. */
+static int64_t size_windows(layout *s, uint64_t units) {
+    int64_t total = 0;
+    for (size_t r = 0; r < s->plan->launch->region_count; r++) {
+        placement *p = &s->placements[r];
+        if (p->kind != PLACE_WINDOW) continue;
+        p->bytes = window_bytes(s, r, units);
+        if ((uint64_t)p->bytes > s->device->spec.largest_buffer) return INT64_MAX / 4;
+        total += block_size(s->device, p->bytes);
+    }
+    return total;
+}
+
+/* What needs no slot goes in larger pieces, because the link idles between two copies. */
+static int64_t bytes_at_once(const layout *s) {
+    for (size_t r = 0; r < s->plan->launch->region_count; r++) {
+        const region_footprint *f = footprint_of(s, r);
+        if (is_staged(s, r) && (!is_locked_for(s, r) || (f->reads.count && f->writes.count))) return SLOT_BYTES;
+    }
+    return 8 * SLOT_BYTES;
+}
+
+/* As many units as fill a slot; fewer in a small launch, so that several threads can share it; more if halos dominate.
+ */
+static uint64_t units_to_stage(const layout *s) {
+    uint64_t units = chunk_units(s->plan->units), few = MAX(units / 256, 1);
+    int64_t total = staged_bytes(s, units);
+    if (total <= 2 * SMALLEST_USEFUL_BYTES || few == units) return units;
+    double some = (double)staged_bytes(s, few),
+           each = MAX(((double)staged_bytes(s, 2 * few) - some) / (double)few, 1e-3);
+    double fixed = MAX(some - each * (double)few, 0), fitting = ((double)bytes_at_once(s) - fixed) / each;
+    double wanted = (double)MAX(total / (2L * s->device->most_stagers), SMALLEST_USEFUL_BYTES) / each;
+    double size = MAX(MIN(MAX(wanted, (double)s->limits.enough), fitting), 4 * fixed / each);
+    return (uint64_t)CLAMP(size, 1, (double)units);
+}
+
+static uint64_t in_steps(const layout *s, uint64_t units) {
+    return units < s->limits.step || units == chunk_units(s->plan->units) ? units : units - units % s->limits.step;
+}
+
+static bool fit(layout *s, bool is_tight) {
+    const launch *l = s->plan->launch;
+    s->capacity = works_in_place(s->device) ? INT64_MAX / 8 : device_capacity(s->device);
+    int64_t mirrors = 0, lasting = choose_kinds(s, is_tight, &mirrors), room = s->capacity - lasting - mirrors;
+    if (room < 0) return false;
+    bool is_serial = s->plan->footprints->why_whole || launch_prints(l) || s->device->driver->blocks;
+    int64_t chunks = is_serial ? 1 : s->moves_windows ? 2L * s->device->most_stagers : 2;
+    uint64_t units = in_steps(s, l->can_cut ? units_to_stage(s) : chunk_units(s->plan->units));
+    int64_t each = size_windows(s, units);
+    while (units > 1 && l->can_cut && (each > room / 2 || (each > room / chunks && each > 4 * SMALLEST_USEFUL_BYTES))) {
+        uint64_t fewer = in_steps(s, units - MAX(units / 4, 1));
+        int64_t smaller = size_windows(s, fewer);
+        if (each <= room && smaller > each - each / 16) break; /* the windows are not what is large */
+        units = fewer;
+        each = smaller;
+    }
+    each = size_windows(s, units);
+    if (each > room) return false;
+    if (each) chunks = MIN(chunks, MIN(room / each, MAX(MOST_WINDOW_BYTES / each, 2)));
+    s->depth = chunks > 1 ? 2 : 1;
+    s->most_workers = (unsigned)MAX(chunks / 2, 1);
+    s->most_staged = units;
+    s->limits.most = s->moves_windows ? units : chunk_units(s->plan->units);
+    s->memory.scratch_bytes =
+        works_in_place(s->device) ? 0 : lasting + MIN(chunks, (int64_t)chunk_units(s->plan->units)) * each;
+    return true;
+}
+
+static yoke_status fail_to_fit(layout *s) {
+    const launch *l = s->plan->launch;
+    size_t largest = 0;
+    int64_t most = 0, total = 0;
+    for (size_t r = 0; r < l->region_count; r++) {
+        const region_footprint *f = footprint_of(s, r);
+        bool is_window = choose_kind(s, r, true) == PLACE_WINDOW;
+        int64_t bytes = is_window ? window_bytes(s, r, 1) - WIDEST_ALIGNMENT : f->reach.end - f->reach.start;
+        total += bytes * (f->class == CLASS_MERGED ? 2 : 1);
+        if (bytes > most) largest = r;
+        most = MAX(most, bytes);
+    }
+    if (!l->region_count) return fail(YOKE_ERROR_MEMORY, "printf needs %d bytes of device memory", PRINT_BUFFER_BYTES);
+    const region_footprint *f = footprint_of(s, largest);
+    bool is_one_buffer = (uint64_t)most > s->device->spec.largest_buffer && most <= device_capacity(s->device);
+    return fail(YOKE_ERROR_MEMORY,
+                "'%s' (%s) needs %" PRId64 " bytes on the device at once, and the launch %" PRId64
+                " in all, but the device has %" PRId64 " bytes%s",
+                l->kernel->info.params[l->regions[largest].param]->name, class_name(f->class), most, total,
+                is_one_buffer ? (int64_t)s->device->spec.largest_buffer : device_capacity(s->device),
+                is_one_buffer ? " for one buffer" : "");
+}
+
+/* A core takes a group at a time. */
+static uint64_t items_to_fill(const device_spec *spec, uint64_t group) {
+    return spec->items_at_once * (spec->items_at_once == spec->info.units ? group : 1);
+}
+
+static double portion_of(const layout *s) {
+    const device *all = s->plan->launch->program->context->devices;
+    double total = 0;
+    for (uint32_t i = 0; i < s->plan->launch->device_count; i++)
+        total += s->plan->launch->chosen[i] ? (double)items_to_fill(&all[i].spec, USUAL_GROUP) : 0;
+    return (double)items_to_fill(&all[s->index].spec, USUAL_GROUP) / total;
+}
+
+static void set_limits(layout *s) {
+    const launch *l = s->plan->launch;
+    const footprints *f = s->plan->footprints;
+    const device_spec *spec = &s->device->spec;
+    uint64_t unit_items = l->items / l->shape.global[f->dimension] * f->unit_items,
+             group = s->grid.local[0] * s->grid.local[1] * s->grid.local[2];
+    chunk_limits *a = &s->limits;
+    a->step = l->can_cut ? divide_up(s->grid.local[f->dimension], f->unit_items) : f->units;
+    a->enough = round_up(divide_up(items_to_fill(spec, group), unit_items), a->step);
+    /* A GPU runs many groups on each unit, and two chunks of half of them fill it. With a quarter each runs faster,
+     * which a watchdog may need. A whole launch keeps them all together, in case they wait for each other. */
+    bool can_shrink = spec->items_at_once > spec->info.units && !f->why_whole;
+    /* A part has few units, so a chunk should give each as many groups as the others. */
+    if (can_shrink && spec->is_part) a->step = round_up(divide_up(spec->info.units * group, unit_items), a->step);
+    a->least = can_shrink ? round_up(divide_up(a->enough, spec->has_no_watchdog ? 2 : 4), a->step) : a->enough;
+    a->overhead = spec->launch_seconds;
+    a->rate = s->plan->devices[s->index].rate * (double)f->units / (double)l->items;
+    a->portion = a->rate || is_alone(s->plan) ? 0 : portion_of(s);
+}
+
+yoke_status place_regions(layout *s) {
+    const launch *l = s->plan->launch;
+    for (size_t r = 0; r < l->region_count && l->kernel->function; r++)
+        if (l->regions[r].is_on_device && !is_aligned(s->plan, r) && !s->plan->footprints->why_whole)
+            return fail(YOKE_ERROR_ARGUMENT, "'%s' is in device memory, where it must be aligned to %" PRId64 " bytes",
+                        l->kernel->info.params[l->regions[r].param]->name, footprint_of(s, r)->alignment);
+    set_limits(s);
+    return fit(s, false) || fit(s, true) ? YOKE_OK : fail_to_fit(s);
+}

@@ -1,0 +1,78 @@
+#include "program/inspect.h"
+
+#include "base/os.h"
+#include "lang/footprint/explain.h"
+#include "program/lower.h"
+#include "program/program.h"
+
+static void explain_lanes(writer *out, const yoke_program *p, const unit_kernel *kernel) {
+    arena scratch = {0};
+    emitted code;
+    char line[1024] = "runs in vector lanes";
+    if (emit_kernel(&scratch, p->main, kernel, p->settings.math, LANGUAGE_C, &code))
+        os_format(line, sizeof line, "is left to an OpenCL runtime: %s", yoke_error());
+    else if (code.why_scalar)
+        os_format(line, sizeof line, "runs one work-item at a time: %s", code.why_scalar);
+    arena_release(&scratch);
+    write_format(out, "    On the CPU it %s.\n", line);
+}
+
+static char *explain_into(arena *a, const yoke_program *p, bool with_lanes) {
+    const variant *v = p->main;
+    jmp_buf escape;
+    a->escape = &escape;
+    if (setjmp(escape)) return NULL;
+    writer out = {.arena = a};
+    write_text(&out, "");
+    for (size_t i = 0; i < v->unit->kernels.count; i++) {
+        explain_kernel(&out, v->unit, &v->unit->kernels.items[i]);
+        if (with_lanes && v->unit->followed) explain_lanes(&out, p, &v->unit->kernels.items[i]);
+    }
+    if (v->why_not_followed) write_format(&out, "Note: %s.\n", v->why_not_followed);
+    return mem_format("%s", out.text);
+}
+
+char *explain_program(const yoke_program *program, bool with_lanes) {
+    arena scratch = {0};
+    char *text = explain_into(&scratch, program, with_lanes);
+    arena_release(&scratch);
+    return text;
+}
+
+yoke_status show_to_drivers(yoke_program *program) { return program_build_all(program, false); }
+
+static char *emit_into(arena *a, const yoke_program *p, kernel_language language, const char *name) {
+    const unit *u = p->main->unit;
+    jmp_buf escape;
+    writer all = {.arena = a};
+    a->escape = &escape;
+    if (setjmp(escape)) return NULL;
+    write_text(&all, "");
+    for (const unit_kernel *k = u->kernels.items; k < u->kernels.items + u->kernels.count; k++) {
+        if (name && !same_text(name, k->info.name)) continue;
+        emitted code;
+        if (emit_kernel(a, p->main, k, p->settings.math, language, &code)) return NULL;
+        a->escape = &escape;
+        write_format(&all, "%s%s", all.length ? "" : code.prelude, code.text);
+    }
+    return mem_format("%s", all.text);
+}
+
+char *emit_program(const yoke_program *p, const char *language, const char *kernel) {
+    bool is_c = same_text(language, "c"), is_opencl = same_text(language, "opencl");
+    if (!is_c && !is_opencl && !same_text(language, "cuda")) {
+        fail(YOKE_ERROR_ARGUMENT, "--emit takes 'opencl', 'c' or 'cuda', not '%s'", language);
+    } else if (is_opencl && p->settings.format == YOKE_FORMAT_OPENCL_C) {
+        return mem_format("%s", p->main->unit->code);
+    } else if (p->main->why_not_followed) {
+        fail(YOKE_ERROR_COMPILE, "there is nothing to print: %s", p->main->why_not_followed);
+    } else if (is_c && !kernel && p->main->unit->kernels.count != 1) {
+        fail(YOKE_ERROR_ARGUMENT, "C is printed for one kernel at a time. Name it after the file.");
+    } else if (!kernel || find_kernel_in(p->main, kernel)) {
+        arena scratch = {0};
+        char *text = emit_into(&scratch, p, is_c ? LANGUAGE_C : LANGUAGE_CUDA, kernel);
+        arena_release(&scratch);
+        return text;
+    }
+    return NULL;
+}

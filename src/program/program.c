@@ -1,0 +1,115 @@
+/* From source to a program: one variant for each distinct preprocessed text. */
+#include "program/program.h"
+
+#include "base/os.h"
+#include "base/sized.h"
+#include "lang/built/built.h"
+#include "program/checked.h"
+
+static variant *variant_for(yoke_program *p, const source *input) {
+    bool is_source = p->settings.format == YOKE_FORMAT_OPENCL_C;
+    unit *u = is_source ? unit_preprocess(input) : unit_from_code(input, p->settings.format);
+    for (variant *v = p->variants; u && v < p->variants + p->variant_count; v++)
+        if (v->unit && digest_equal(v->unit->text_digest, u->text_digest)) {
+            unit_release(u);
+            return v;
+        }
+    variant *v = &p->variants[p->variant_count++];
+    v->unit = u;
+    if (!u || (is_source && unit_analyse(u, p->settings.math != YOKE_MATH_STRICT))) failure_keep(&v->failure);
+    if (is_source && u && u->code && !u->followed) unit_read_outline(u, input);
+    return v;
+}
+
+static yoke_status make_variants(yoke_program *p, source input) {
+    const yoke_context *c = p->context;
+    input.defines = p->settings.defines.items;
+    input.include_dirs = p->settings.include_dirs.items;
+    p->variants = ARENA_NEW(&p->arena, variant, c->device_count);
+    p->builds = ARENA_NEW(&p->arena, build, 2 * c->device_count);
+    for (uint32_t i = 0; i < 2 * c->device_count; i++) p->builds[i].monitor.rank = RANK_BUILD;
+    for (uint32_t i = 0; i < c->device_count; i++) {
+        uint32_t alike = 0;
+        input.device_macros = c->devices[i].spec.macros;
+        while (!same_text(c->devices[alike].spec.macros, input.device_macros)) alike++;
+        p->builds[i].variant = alike < i ? p->builds[alike].variant : variant_for(p, &input);
+        p->builds[i].variant->strength += nominal_strength(&c->devices[i]);
+        p->builds[stand_in_for(c, i)].variant = p->builds[i].variant;
+    }
+    for (variant *v = p->variants; v < p->variants + p->variant_count; v++) {
+        ask_drivers(p, v);
+        if (v->failure.status == YOKE_ERROR_MEMORY) return failure_raise(&v->failure);
+        if (v->failure.status) continue;
+        v->kernels = ARENA_NEW(&p->arena, kernel_memory, v->unit->kernels.count);
+        for (size_t i = 0; i < v->unit->kernels.count; i++)
+            v->kernels[i].builds = ARENA_NEW(&p->arena, kernel_build, c->device_count);
+        if (!p->main || v->strength > p->main->strength) p->main = v;
+    }
+    return p->main ? YOKE_OK : failure_raise(&p->variants[0].failure);
+}
+
+static yoke_status compile(yoke_program *p, source input, const yoke_compile_options *options) {
+    jmp_buf escape;
+    p->arena.escape = &escape;
+    if (setjmp(escape)) return yoke_error_status();
+    p->settings = read_settings(&p->arena, options);
+    if (options->format > YOKE_FORMAT_CUDA_C)
+        return fail(YOKE_ERROR_ARGUMENT, "%u is not a yoke_format", options->format);
+    p->settings.format =
+        options->format ? (yoke_format)options->format : guess_format(input.text, input.length, input.name);
+    p->settings.name = arena_format(&p->arena, "%s", input.name);
+    return make_variants(p, input);
+}
+
+yoke_program *program_from_source(yoke_context *c, source input, const yoke_compile_options *given) {
+    yoke_compile_options options;
+    if (os_enter() || copy_options(&options, sizeof options, given, "yoke_compile_options")) return NULL;
+    if (check_unused(options.reserved, "yoke_compile_options")) return NULL;
+    if (!input.name) input.name = options.name ? options.name : "<source>";
+    yoke_program *p = NEW(yoke_program, 1);
+    if (!p) return NULL;
+    p->references = 1;
+    p->context = c;
+    p->checking.rank = RANK_COMPILE;
+    c->references++;
+    if (compile(p, input, &options)) {
+        program_release(p);
+        return NULL;
+    }
+    return p;
+}
+
+static void kernel_memory_release(kernel_memory *k) {
+    analysis_cache_release(&k->analyses);
+    for (size_t i = 0; i < SIZE_CLASSES; i++) mem_free(k->histories[i]);
+}
+
+void program_release(yoke_program *p) {
+    if (--p->references) return;
+    yoke_context *c = p->context;
+    for (uint32_t i = 0; p->builds && i < 2 * c->device_count; i++) {
+        if (p->builds[i].module) c->devices[i].backend->release_module(p->builds[i].module);
+        failure_clear(&p->builds[i].failure);
+    }
+    for (variant *v = p->variants; v && v < p->variants + p->variant_count; v++) {
+        for (size_t i = 0; v->kernels && i < v->unit->kernels.count; i++) kernel_memory_release(&v->kernels[i]);
+        checked_program_release(v->checked);
+        unit_release(v->unit);
+        failure_clear(&v->failure);
+    }
+    arena_release(&p->arena);
+    mem_free(p);
+    context_release(c);
+}
+
+const unit_kernel *find_kernel_in(const variant *v, const char *name) {
+    const unit_kernel *found = name ? unit_find_kernel(v->unit, name) : NULL;
+    if (found) return found;
+    char names[1024] = "none";
+    size_t length = 0;
+    for (size_t i = 0; i < v->unit->kernels.count && length < sizeof names; i++)
+        length += (size_t)os_format(names + length, sizeof names - length, "%s%s", i ? ", " : "",
+                                    v->unit->kernels.items[i].info.name);
+    fail(YOKE_ERROR_ARGUMENT, "the program has no kernel '%s'. It has: %s.", name ? name : "(NULL)", names);
+    return NULL;
+}

@@ -1,0 +1,195 @@
+#include "sched/partition.h"
+
+#include <math.h>
+
+#include "sched/tuning.h"
+
+partition *partition_create(size_t count) {
+    partition *p = mem_zeroed(1, sizeof *p + count * sizeof(double) + (count + 1) * sizeof(account));
+    if (p) *p = (partition){.device_count = count, .weights = (double *)(p + 1), .patience = 1};
+    if (p) p->accounts = (account *)(p->weights + count);
+    return p;
+}
+
+static void weights_of_one(size_t count, size_t device, double *out) {
+    for (size_t i = 0; i < count; i++) out[i] = i == device;
+}
+
+static void settle(partition *p) {
+    for (size_t i = 0; i < p->device_count; i++)
+        if (p->weights[i] > p->weights[p->leader]) p->leader = i;
+    p->is_set = true;
+    p->is_team = p->weights[p->leader] < 1;
+    p->stay_seconds = 0;
+    for (size_t i = 0; i <= p->device_count; i++) p->accounts[i] = (account){0, p->launches};
+}
+
+void partition_set(partition *p, const double *weights) {
+    double total = 0;
+    for (size_t i = 0; i < p->device_count; i++) total += weights[i];
+    for (size_t i = 0; i < p->device_count; i++) p->weights[i] = weights[i] / total;
+    settle(p);
+}
+
+void partition_set_one(partition *p, size_t device) {
+    weights_of_one(p->device_count, device, p->weights);
+    settle(p);
+}
+
+static double seconds_alone(const device_forecast *d) { return d->is_able ? d->seconds + d->wait_seconds : INFINITY; }
+
+static double seconds_to_send(const device_forecast *a, const device_forecast *b, double bytes) {
+    if (a == b) return 0;
+    if (a->family && a->family == b->family && a->link_rate && b->link_rate) return bytes / PEER_RATE;
+    return (a->link_rate ? bytes / a->link_rate : 0) + (b->link_rate ? bytes / b->link_rate : 0);
+}
+
+/* What crosses within a team that stands is charged as it happens, so it is left out here. */
+static double seconds_as_team(const partition *p, const forecast *f, const double *weights) {
+    const device_forecast *leader = &f->devices[p->leader];
+    double longest = 0, calls = 0, crossing = 0;
+    bool are_peers = true;
+    for (size_t i = 0; i < p->device_count; i++) {
+        const device_forecast *d = &f->devices[i];
+        if (!weights[i]) continue;
+        longest = MAX(longest, d->is_able ? weights[i] * d->team_seconds + d->wait_seconds : INFINITY);
+        are_peers &= d->link_rate && d->family && d->family == leader->family;
+        calls += PEER_SECONDS;
+        crossing = MAX(crossing, seconds_to_send(leader, d, f->crossing_bytes));
+    }
+    return longest + (are_peers ? calls : TEAM_SECONDS) + (p->is_team ? 0 : crossing);
+}
+
+/* Of those that have been timed, and would do enough to matter. False if that is only one. */
+static bool find_best_team(const partition *p, const forecast *f, double *weights) {
+    double fastest = INFINITY, total = 0;
+    size_t members = 0;
+    for (const device_forecast *d = f->devices; d < f->devices + p->device_count; d++)
+        if (d->is_able && d->is_timed) fastest = MIN(fastest, d->team_seconds);
+    for (size_t i = 0; i < p->device_count; i++) {
+        const device_forecast *d = &f->devices[i];
+        bool joins = d->is_able && d->is_timed && fastest / d->team_seconds > MOVE_HANDICAP - 1;
+        total += weights[i] = joins ? 1 / d->team_seconds : 0;
+        members += joins;
+    }
+    for (size_t i = 0; members > 1 && i < p->device_count; i++) weights[i] /= total;
+    return members > 1;
+}
+
+/* A launch that is not cut gathers the arrays, and the next one that is scatters them again. */
+static double seconds_to_gather(const partition *p, const forecast *f) {
+    double worst = 0;
+    for (size_t i = 0; i < p->device_count; i++)
+        if (f->devices[i].is_able)
+            worst = MAX(worst, seconds_to_send(&f->devices[p->leader], &f->devices[i], f->bytes));
+    return worst;
+}
+
+static double seconds_to_move(const partition *p, const forecast *f, const double *weights) {
+    double seconds = MOVE_SECONDS;
+    for (size_t to = 0; to < p->device_count; to++) {
+        size_t from = to;
+        for (size_t i = 0; weights[to] > p->weights[to] && i < p->device_count; i++)
+            if (p->weights[i] - weights[i] > p->weights[from] - weights[from]) from = i;
+        seconds +=
+            seconds_to_send(&f->devices[from], &f->devices[to], (weights[to] - p->weights[to]) * (double)p->bytes);
+    }
+    return seconds;
+}
+
+static void credit(partition *p, size_t index, double seconds) {
+    account *a = &p->accounts[index];
+    a->gain += seconds;
+    if (!(a->gain > 0 && isfinite(a->gain))) *a = (account){0, p->launches};
+}
+
+/* Moving to the best device once it has gained as much as the move costs is never more than twice as dear as knowing
+ * the future. A team is another matter: one device would have kept the promise, so the move must be paid for by the
+ * work in sight, or be lost in the time so far. */
+static bool has_earned(const partition *p, const forecast *f, size_t index, double move) {
+    const account *a = &p->accounts[index];
+    uint64_t launches = p->launches - a->since;
+    bool is_trusted = launches >= MAX(f->period, LAUNCHES_TO_TRUST);
+    double in_sight = is_trusted ? a->gain / (double)launches * (double)f->ahead : 0, price = p->patience * move;
+    if (in_sight > 2 * price) return true;
+    return a->gain > price && (index < p->device_count || price < TRIAL_BUDGET * (p->stay_seconds + in_sight));
+}
+
+static void move_if_earned(partition *p, const forecast *f, size_t index, const double *weights) {
+    double move = seconds_to_move(p, f, weights);
+    if (!has_earned(p, f, index, move)) return;
+    p->patience = p->stay_seconds < SHORT_STAY * p->move_seconds ? 2 * p->patience : MAX(p->patience / 2, 1);
+    p->move_seconds = move;
+    p->prepaid_seconds = 2 * move;
+    partition_set(p, weights);
+}
+
+static double seconds_now(const partition *p, const forecast *f, bool *is_cut) {
+    double alone = seconds_alone(&f->devices[p->leader]);
+    double team = p->is_team && f->splits ? seconds_as_team(p, f, p->weights) : INFINITY;
+    *is_cut = isfinite(team) && (f->crossing_bytes < f->bytes || team + 2 * seconds_to_gather(p, f) < alone);
+    return *is_cut ? team : alone;
+}
+
+/* `scratch` has room for weights. */
+static void book(partition *p, const forecast *f, double now, double *scratch) {
+    size_t team = p->device_count, best = team;
+    p->launches++;
+    p->seconds += now;
+    p->stay_seconds += now;
+    for (size_t i = 0; i < team; i++) {
+        credit(p, i, now - (p->is_team ? 1 : MOVE_HANDICAP) * seconds_alone(&f->devices[i]));
+        if (p->accounts[i].gain > (best < team ? p->accounts[best].gain : 0)) best = i;
+    }
+    bool has_team = f->splits && find_best_team(p, f, scratch);
+    if (has_team)
+        credit(p, team, now - MOVE_HANDICAP * seconds_as_team(p, f, scratch));
+    else if (p->accounts[team].gain)
+        credit(p, team, -seconds_to_gather(p, f));
+    if (has_team && p->accounts[team].gain) move_if_earned(p, f, team, scratch);
+    if (best == team || !p->accounts[best].gain) return;
+    weights_of_one(team, best, scratch);
+    move_if_earned(p, f, best, scratch);
+}
+
+/* A device that would be far slower is timed on the part that it could do in the others' time. */
+static bool try_device(partition *p, const forecast *f, size_t index, double now, double *weights) {
+    const device_forecast *d = &f->devices[index];
+    double budget = TRIAL_BUDGET * p->seconds - p->trial_seconds, seconds = seconds_alone(d);
+    double moves = 2 * seconds_to_send(&f->devices[p->leader], d, f->bytes), portion = 1;
+    bool can_cut = f->splits && f->crossing_bytes < f->bytes;
+    if (can_cut && (seconds > WHOLE_TRIAL_FACTOR * now || moves + seconds > budget))
+        portion = CLAMP(MIN(now / (now + seconds), budget / (2 * moves)), LEAST_TRIAL_PORTION, 0.5);
+    double cost = MOVE_SECONDS + portion * moves + MAX(portion * seconds - now, 0) + (portion < 1 ? 0 : now);
+    if (!(cost <= budget)) return false;
+    p->trial_seconds += cost;
+    for (size_t i = 0; i < p->device_count; i++) weights[i] = weights[i] * (1 - portion) + (i == index ? portion : 0);
+    return true;
+}
+
+double partition_choose(partition *p, const forecast *f, double *weights) {
+    bool is_cut;
+    book(p, f, seconds_now(p, f, &is_cut), weights);
+    double now = seconds_now(p, f, &is_cut);
+    if (is_cut)
+        memcpy(weights, p->weights, p->device_count * sizeof *weights);
+    else
+        weights_of_one(p->device_count, p->leader, weights);
+    for (size_t i = 0; i < p->device_count; i++)
+        if (f->devices[i].is_able && !f->devices[i].is_timed && !weights[i] && try_device(p, f, i, now, weights)) break;
+    return now;
+}
+
+void partition_charge(partition *p, double seconds) {
+    double prepaid = CLAMP(seconds, 0, p->prepaid_seconds);
+    p->prepaid_seconds -= prepaid;
+    for (size_t i = 0; p->is_team && i < p->device_count; i++) credit(p, i, seconds - prepaid);
+}
+
+void partition_book_transfer(partition *p, const double *seconds) {
+    double now = 0;
+    for (size_t i = 0; i < p->device_count; i++) now += p->weights[i] * seconds[i];
+    p->seconds += now;
+    p->stay_seconds += now;
+    for (size_t i = 0; i < p->device_count; i++) credit(p, i, now - seconds[i]);
+}

@@ -1,0 +1,56 @@
+/* Where a program's kept arrays live: on one device, or cut among a team. Arrays that are launched together have one
+ * partition, and launches follow it. Each other partition has an account of what it would have gained lately, and the
+ * arrays move when one has earned the move. Forecasts come in and decisions go out: no clock, no lock. */
+#pragma once
+
+#include "base/alloc.h"
+
+typedef struct device_forecast {
+    bool is_able;        /* to run the launch, without starting or compiling */
+    bool is_timed;       /* else its times are guesses */
+    double seconds;      /* for the whole launch, alone */
+    double team_seconds; /* the same at its speed beside others */
+    double wait_seconds; /* what the caller's wait adds */
+    double link_rate;    /* bytes a second; 0 if it works in place */
+    const void *family;  /* of peers, or NULL */
+} device_forecast;
+
+typedef struct forecast {
+    const device_forecast *devices;
+    bool splits;
+    double bytes;           /* that the launch touches */
+    double crossing_bytes;  /* that would cross each time, if it were cut in two */
+    uint64_t ahead, period; /* launches in sight, and after how many they repeat */
+} forecast;
+
+typedef struct account {
+    double gain;    /* seconds, never below 0 */
+    uint64_t since; /* the launch at which it was last 0 */
+} account;
+
+typedef struct partition {
+    unsigned references;
+    int64_t bytes; /* of its arrays */
+    size_t device_count, leader;
+    bool is_set, is_team;
+    double *weights;   /* one for each device; they add up to 1, and the leader's is largest */
+    account *accounts; /* for each device alone, and then for the best team */
+    uint64_t launches;
+    double seconds, stay_seconds, trial_seconds; /* in all, since the last move, and spent on trials */
+    double move_seconds, prepaid_seconds;        /* of the last move, and what is still expected of that */
+    double patience;
+} partition;
+
+partition *partition_create(size_t device_count); /* with no weights and no references. mem_free() frees it */
+void partition_set(partition *p, const double *weights);
+void partition_set_one(partition *p, size_t device);
+
+/* Books the launch, moves the partition if that is due, and gives the launch's own weights: the partition's, or one
+ * device's if it should not be cut, or a trial's. Returns the time that it should take. The leader is able. */
+double partition_choose(partition *p, const forecast *f, double *weights);
+
+/* Books what a team has cost beyond its forecast, as by trading halos. */
+void partition_charge(partition *p, double seconds);
+
+/* Books a read or write, with what it would take for the arrays on each device. */
+void partition_book_transfer(partition *p, const double *seconds);

@@ -1,0 +1,235 @@
+/* Every threshold by which Yoke decides what runs where and when, with its reason. None affects a result. */
+#pragma once
+
+#include "base/common.h"
+
+/* ---- The queue ---- */
+
+/* Commands of a context that are not complete. Starting one more waits until half have gone, so it is woken seldom. */
+enum { MOST_IN_FLIGHT = 256 };
+
+/* Launches that work on a device at once: one uploads, one computes and one downloads. */
+enum { LAUNCHES_PER_DEVICE = 3 };
+
+/* Started transfers of a context that run at once: one for each direction of a link. */
+enum { TRANSFERS_AT_ONCE = 2 };
+
+/* Threads for the callbacks at the ends of commands. A slow one then holds up few others. */
+enum { CALLBACK_THREADS = 16 };
+
+/* Launches that may wait for one device to start or compile. Later ones go ahead without it. */
+enum { MOST_WAITING_FOR_BUILD = 4 };
+
+/* A started launch on the CPU that is this short runs within the call: waking a thread for it would cost more. */
+#define LONGEST_INLINE 250e-6
+
+/* ---- Streams ---- */
+
+/* What is on a stream cannot be cancelled, so there is little of it. One launch is no longer than a chunk. */
+#define LONGEST_STREAM_BACKLOG 0.1
+
+/* A wait ends at the first fence behind its command. A fence costs about a microsecond. */
+#define FENCE_SECONDS 200e-6
+enum { FENCE_COMMANDS = 32 };
+
+/* Timing a command costs a few microseconds. Long ones are always timed, and others once in so many launches. */
+#define ALWAYS_TIMED_SECONDS 1e-3
+enum { TIMED_EVERY = 256 };
+
+/* Waiting callers spin for this long, as they would in a driver. A sleep overshoots by some 60 microseconds. */
+#define CALLERS_SPIN_SECONDS 2e-3
+
+/* While nobody waits, streams are looked at this often, and for this long after they have run dry. */
+#define WATCH_SECONDS 2e-3
+#define WATCH_IDLE_SECONDS 20e-3
+
+/* Reads and writes up to this size go through a stream's own page-locked ring, and keep the host's copy up to date. */
+#define SMALL_TRANSFER_BYTES (64 * KIB)
+#define RING_BYTES MIB
+
+/* The host's time to put a command on a stream, and so the least that one costs. */
+#define ENQUEUE_SECONDS 3e-6
+
+/* A graph saves about two microseconds a launch, and takes about five a launch to make. */
+#define LONGEST_REPLAYED 50e-6
+enum { LEAST_REPLAYS = 8, USUAL_RECORDING = 64 };
+
+/* ---- Chunks ---- */
+
+/* Two chunks may be in flight, and a display's watchdog allows about 100 ms. */
+#define LONGEST_CHUNK 0.05
+
+/* A rate reflects about this much of the latest work. */
+#define MEMORY_SECONDS 0.01
+
+/* Staging needs several chunks in flight, but never for longer than this. More would be work that others cannot take.
+ */
+#define LONGEST_BACKLOG 0.01
+
+/* A device with less of the work than this gains the launch little, and can cost it much by ending late. */
+#define MINOR_PORTION 0.2
+
+/* A chunk is at most this many times the largest so far. One that is this many times too slow may be a stall. */
+enum { GROWTH = 4, STALL = 8 };
+
+/* Items in the first chunk of a kernel that prints. Later chunks are sized by how much it printed. */
+enum { FIRST_PRINTING_ITEMS = 1024 };
+
+/* More windows in flight than this would not be faster, however much memory the device has. */
+#define MOST_WINDOW_BYTES (1024 * MIB)
+
+/* The first chunks run cold, and say little about the rest. */
+#define SETTLING_SECONDS 0.01
+
+/* A wait this long was compiling, which later launches will not repeat. */
+#define COMPILE_SECONDS 5e-3
+
+/* ---- The CPU's threads ---- */
+
+/* A batch of groups should outweigh drawing it, and work must outweigh handing it to another thread. */
+#define SHORTEST_BATCH 2e-6
+#define USUAL_BATCH 100e-6
+#define WORTH_A_THREAD 15e-6
+
+/* ---- Staging ---- */
+
+/* Large enough that a copy's fixed cost vanishes, small enough that it is still in cache when the link reads it. */
+#define SLOT_BYTES (4 * MIB)
+
+/* Less than this costs more in calls and threads than it gains in overlap. */
+#define SMALLEST_USEFUL_BYTES (256 * KIB)
+
+/* With two slots each, this keeps staging memory at 256 MiB however many cores and devices there are. */
+enum { MOST_STAGERS = 32, MOST_STAGERS_EACH = 16 };
+
+/* A launch of more chunks than this pays for making all of a device's slots at once. */
+enum { CHUNKS_TO_STOCK = 8 };
+
+/* A thread leaves a launch after this many chunks in a row for which it waited this many times as long as it worked. */
+enum { IDLE_CHUNKS = 3, IDLE_FACTOR = 3 };
+
+/* A core stages an item only while that costs less than this part of computing it. */
+#define STAGING_PAYS_BELOW 0.5
+
+/* More than this does not stay in cache, so its stores bypass it. */
+#define CACHE_BYTES (32 * MIB)
+
+/* Results up to this size wait on the host until all have arrived. Larger ones are committed as they come. */
+#define MOST_HELD_BYTES (128 * MIB)
+
+/* Page-locking takes this long for a byte, and saves about this part of what staging takes. Small arrays gain nothing
+ * that shows. */
+#define LOCKING_SECONDS (60e-3 / 0x1p30)
+#define LOCKING_SAVES 0.25
+#define SMALLEST_LOCKED_BYTES MIB
+
+/* ---- Device memory ---- */
+
+/* After a device ran short, others may have given their memory back by then. */
+#define SHORTAGE_SECONDS 2
+
+/* A launch plans again with a quarter less each time, so this covers any device. */
+enum { MOST_REPLANS = 64 };
+
+/* Freed blocks wait for reuse, because a driver takes hundreds of microseconds to make one. The host's are cheap. */
+#define MOST_IDLE_BYTES (1024 * MIB)
+#define MOST_IDLE_HOST_BYTES (32 * MIB)
+enum { MOST_IDLE_BLOCKS = 512 };
+
+/* ---- Line-ups on host arrays ---- */
+
+/* Below this, fixed costs decide, and trying a device is cheap. */
+#define SHORT_LAUNCH 3e-3
+
+/* About the most that a first launch on a device loses to later ones. */
+#define COLD_SECONDS 30e-3
+
+/* All together must win by this much: one device alone is steadier, and leaves the others free. */
+#define TEAM_HANDICAP 1.03
+
+/* A busy host slows every line-up at once, so a time from earlier must win by this much over a fresh one. */
+#define STALE_HANDICAP 1.15
+
+/* A line-up that takes less than this many times as long as the best may yet turn out to be better. */
+#define WITHIN_REACH 1.5
+
+/* The same, once it has had two warm launches. */
+#define CLOSE_BEHIND 1.05
+
+/* In the long run, trying one line-up again takes a hundredth of the time. */
+enum { PATIENCE = 100, FIRST_RETRY = 8, LONGEST_TRIAL = 8 };
+
+/* A launch that runs whole cannot be joined later, so it does without a sleeping GPU only if it is sure to be short. */
+enum { FEW_ITEMS = 1 << 22 };
+
+/* A scalar may set the work of a loop. A rate from other values is trusted only where a wrong guess costs little. */
+#define LONGEST_GUESS 2e-3
+
+/* ---- Partitions of kept arrays ---- */
+
+/* Guesses, in bytes a second: a link until it is timed, a link between peers, and copying on one core, on all, and on a
+ * GPU. */
+#define LINK_RATE 10e9
+#define PEER_RATE 25e9
+#define CORE_COPY_RATE 4e9
+#define HOST_COPY_RATE 30e9
+#define DEVICE_COPY_RATE 300e9
+
+/* What sharing adds to a launch: for each peer its calls to the driver, or else waking threads and waiting. */
+#define PEER_SECONDS 10e-6
+#define TEAM_SECONDS 80e-6
+
+/* What moving costs however little moves: the streams drain, and the first launches run cold. */
+#define MOVE_SECONDS 100e-6
+
+/* Another partition must be predicted to win by this much. Predictions are rough, and staying is free. */
+#define MOVE_HANDICAP 1.08
+
+/* Trials, and moves to a team that no work in sight pays for, each get this part of the time so far. */
+#define TRIAL_BUDGET 0.02
+
+/* A stay of less than this many times the cost of its move doubles what the next move must gain. */
+enum { SHORT_STAY = 50 };
+
+/* Gains are taken to go on for the work in sight once they have held for this many launches. */
+enum { LAUNCHES_TO_TRUST = 3 };
+
+/* A device's first timing ran cold. */
+enum { SAMPLES_TO_TRUST = 2 };
+
+/* A trial is the whole launch if that should take at most this many times as long, and else this part at least. */
+#define WHOLE_TRIAL_FACTOR 4
+#define LEAST_TRIAL_PORTION (1.0 / 256)
+
+/* A device that is not in use compiles in the background only for a program that has run this long. */
+#define BUILD_AFTER_SECONDS 0.1
+
+/* Others join a launch on kept arrays once what is left of it takes this long, and this many times moving them. */
+#define LEAST_JOINED_SECONDS 0.02
+enum { JOIN_FACTOR = 4 };
+
+/* A launch that could be shared gets footprints for its own scalars if it takes this many times as long as finding
+ * them. */
+enum { ANALYSIS_FACTOR = 50 };
+
+/* ---- Local sizes ---- */
+
+/* Below this, the cost of launching hides what a local size is worth. */
+#define SHORTEST_FOR_GROUPS 50e-6
+
+/* The work may change between launches. So two shapes take turns, and the challenger's worst launch must clearly beat
+ * the other's best. */
+#define GROUP_MARGIN 0.97
+enum { GROUP_WINS = 2, GROUP_FIRST_SAMPLES = 2 };
+
+/* ---- Flows ---- */
+
+/* Commands of a sequence that are in flight: enough to keep a stream busy over a sleep, and well under MOST_IN_FLIGHT.
+ */
+enum { STEPS_IN_FLIGHT = 128, BATCHES_IN_FLIGHT = 16 };
+
+/* A pool's tasks that wait, unless it is given a number. */
+enum { USUAL_POOL_CAPACITY = 256 };
+
+/* Frames under way in a stage of a pipeline: one moves while the other computes. */
+enum { FRAMES_PER_STAGE = 2 };
