@@ -9,126 +9,7 @@ static const char source[] = SOURCE(
         out[i] = in[max(i - 1, 0)] + 2 * in[i] + in[min(i + 1, n - 1)];
     } kernel void step(global const uint *in, global uint *out, int n) {
         out[get_global_id(0)] = 3 * out[get_global_id(0)] + 1;
-    } kernel void every_third(global const uint *in, global uint *out, int n) {
-        if (get_global_id(0) % 3 == 0) out[get_global_id(0)] = in[n - 1 - get_global_id(0)];
-    } kernel void tally(global const uint *in, global uint *out, int n) {
-        atomic_add(&out[in[get_global_id(0)] % n], 5);
-    } kernel void scatter(global const uint *in, global uint *out, int n) { out[in[get_global_id(0)] % n] = 7; });
-
-enum { SMOOTH, STEP, EVERY_THIRD, TALLY, SCATTER, KERNELS };
-static const char *const names[] = {"smooth", "step", "every_third", "tally", "scatter"};
-
-static void run_serially(int kernel, const uint32_t *in, uint32_t *out, int n) {
-    for (int i = 0; i < n; i++) {
-        if (kernel == SMOOTH) out[i] = in[i ? i - 1 : 0] + 2 * in[i] + in[i + 1 < n ? i + 1 : i];
-        if (kernel == STEP) out[i] = 3 * out[i] + 1;
-        if (kernel == EVERY_THIRD && i % 3 == 0) out[i] = in[n - 1 - i];
-        if (kernel == TALLY) out[in[i] % (uint32_t)n] += 5;
-        if (kernel == SCATTER) out[in[i] % (uint32_t)n] = 7;
-    }
-}
-
-enum { ARRAYS = 5, LENGTH = 3000 };
-
-typedef struct world {
-    unsigned short seed[3];
-    yoke_program *program;
-    yoke_array *arrays[ARRAYS];
-    uint32_t model[ARRAYS][LENGTH], adopted[LENGTH];
-} world;
-
-static int below(world *w, int limit) { return (int)(nrand48(w->seed) % limit); }
-
-static void launch_at_random(world *w, int from, int to, int n) {
-    int kernel = below(w, KERNELS), from_first = below(w, LENGTH - n + 1), to_first = below(w, LENGTH - n + 1);
-    const char *const lineups[] = {NULL, NULL, "all,-all:4", "all:0", "all:1", "all:2", "all:4"};
-    yoke_array *in = yoke_array_slice(w->arrays[from], (uint64_t)from_first, (uint64_t)n);
-    yoke_array *out = yoke_array_slice(w->arrays[to], (uint64_t)to_first, (uint64_t)n);
-    yoke_event *event =
-        yoke_start(w->program, YOKE_LAUNCH(.kernel = names[kernel], .global = {(uint64_t)n},
-                                           YOKE_ARGS(yoke_kept(in), yoke_kept(out), n), .chunks = (uint32_t)below(w, 6),
-                                           .devices = lineups[below(w, COUNT(lineups))]));
-    if (!event) fail_msg("%s", yoke_error());
-    if (!below(w, 4)) assert_ok(yoke_event_wait(event));
-    yoke_event_release(event);
-    assert_ok(yoke_array_release(in) || yoke_array_release(out));
-    run_serially(kernel, w->model[from] + from_first, w->model[to] + to_first, n);
-}
-
-static void repeat_at_random(world *w, int from, int to) {
-    int kernels[] = {below(w, KERNELS), below(w, 3)}, count = 1 + below(w, 2), rounds = below(w, 12), n = LENGTH;
-    yoke_array *pair[] = {w->arrays[from], w->arrays[to]};
-    const yoke_launch *both = YOKE_LAUNCH(.global = {LENGTH}, YOKE_ARGS(yoke_kept(pair[0]), yoke_kept(pair[1]), n));
-    yoke_launch steps[] = {*both, *both};
-    double shares[2][5] = {{1, below(w, 3), below(w, 3)}, {below(w, 3), 1, below(w, 3)}};
-    for (int i = 0; i < count; i++) {
-        steps[i].kernel = names[kernels[i]];
-        steps[i].shares = below(w, 4) ? shares[i] : NULL;
-        steps[i].share_count = steps[i].shares ? 5 : 0;
-    }
-    assert_ok(yoke_sequence_run(w->program,
-                                YOKE_SEQUENCE(.steps = steps, .step_count = (uint32_t)count, .rounds = (uint64_t)rounds,
-                                              .swaps = pair, .swap_count = 1),
-                                NULL));
-    for (int i = 0; i < rounds * count; i++)
-        run_serially(kernels[i % count], w->model[i / count % 2 ? to : from], w->model[i / count % 2 ? from : to], n);
-}
-
-static void act_at_random(world *w) {
-    int from = below(w, ARRAYS), to = (from + 1 + below(w, ARRAYS - 1)) % ARRAYS,
-        n = below(w, 3) ? 1 + below(w, LENGTH) : LENGTH;
-    size_t count = (size_t)n, first = (size_t)below(w, LENGTH - n + 1), other = (size_t)below(w, LENGTH - n + 1);
-    uint32_t values[LENGTH], *model = w->model[to] + first;
-    switch (below(w, 14)) {
-    case 0:
-        for (int i = 0; i < n; i++) model[i] = (uint32_t)nrand48(w->seed);
-        assert_ok(yoke_array_write(w->arrays[to], first, count, model));
-        break;
-    case 1:
-        for (int i = 0; i < n; i++) model[i] = (uint32_t)n;
-        assert_ok(yoke_array_fill(w->arrays[to], first, count, model));
-        break;
-    case 2:
-        memmove(model, w->model[to] + other, count * sizeof *model);
-        assert_ok(yoke_array_copy(w->arrays[to], first, w->arrays[to], other, count));
-        break;
-    case 3:
-    case 4:
-        assert_ok(yoke_array_read(w->arrays[to], first, count, values));
-        assert_memory_equal(values, model, count * sizeof *model);
-        break;
-    case 5:
-        memcpy(model, w->model[from] + other, count * sizeof *model);
-        assert_ok(yoke_array_copy(w->arrays[to], first, w->arrays[from], other, count));
-        break;
-    case 6: repeat_at_random(w, from, to); break;
-    default: launch_at_random(w, from, to, n);
-    }
-}
-
-/* One device holds everything, one must evict, and one cannot hold two arrays. $SEEDS asks for a longer run, and
- * $FIVE_DEVICES for real ones. */
-static void random_work_matches_a_serial_model(void **unused) {
-    (void)unused;
-    static world w;
-    const char *seeds = getenv("SEEDS"), *five = getenv("FIVE_DEVICES");
-    for (long seed = 1; seed <= (seeds ? strtol(seeds, NULL, 10) : 5); seed++) {
-        print_message("seed %ld\n", seed);
-        yoke_context *c = open_or_fail(five ? five : "sim,sim:mem=50K,sim:mem=45K,sim:mem=20K,cpu");
-        w = (world){.seed = {(unsigned short)seed}, .program = compile_or_fail(c, source, NULL)};
-        assert_ok(yoke_program_build(w.program));
-        for (int i = 0; i < ARRAYS; i++)
-            w.arrays[i] =
-                i ? yoke_array_create(c, LENGTH, YOKE_U32, 4) : yoke_array_adopt(c, w.adopted, LENGTH, YOKE_U32, 4);
-        for (int i = 0; i < 1000; i++) act_at_random(&w);
-        for (int i = 0; i < ARRAYS; i++)
-            assert_memory_equal(yoke_array_view(w.arrays[i], 0, LENGTH, YOKE_READ), w.model[i], sizeof w.adopted);
-        assert_ok(YOKE_RUN(w.program, "step", LENGTH, yoke_kept(w.arrays[1]), yoke_kept(w.arrays[0]), 0));
-        run_serially(STEP, NULL, w.model[0], LENGTH);
-        yoke_close(c);
-        assert_memory_equal(w.adopted, w.model[0], sizeof w.adopted);
-    }
-}
+    });
 
 static void only_halos_move_once_the_data_has_settled(void **unused) {
     (void)unused;
@@ -241,6 +122,7 @@ static void independent_launches_pass_a_held_one_on_another_device(void **unused
     yoke_program *p = compile_or_fail(c, source, NULL);
     uint32_t x[3] = {5, 5, 5};
     atomic_int gate = 0;
+    assert_ok(yoke_program_build(p));
     yoke_event *held = yoke_start(p, YOKE_LAUNCH(.kernel = "step", .global = {1}, .progress = hold, .user = &gate,
                                                  YOKE_ARGS(yoke_host(x, 1), yoke_host(x, 1), 1)));
     while (!gate) continue;
@@ -281,8 +163,7 @@ static void arrays_resize_and_wrong_calls_are_refused(void **unused) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_work_matches_a_serial_model),
-                                       cmocka_unit_test(only_halos_move_once_the_data_has_settled),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(only_halos_move_once_the_data_has_settled),
                                        cmocka_unit_test(a_failure_reaches_what_depends_on_it),
                                        cmocka_unit_test(a_failure_reaches_later_work_until_it_is_heard),
                                        cmocka_unit_test(images_are_ordered_like_arrays),

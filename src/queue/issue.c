@@ -163,7 +163,7 @@ static void trace(const command *c) {
 static void release_followers(command *c, end_callback **due) {
     for (const follower *f = c->followers.items; f < c->followers.items + c->followers.count; f++) {
         command *later = f->command;
-        bool is_let_go = later->job.transfer && c->has_event && !c->is_unheard;
+        bool is_let_go = later->job.transfer && !later->has_event && c->has_event && !c->is_unheard;
         if (f->uses_results && failure_of_command(c)->status && !is_let_go && !later->must_run &&
             later->state < COMMAND_ENQUEUED && !later->refusal.status)
             refuse(later, failure_of_command(c)->status, inherited_text(later, c), due);

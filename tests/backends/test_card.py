@@ -208,7 +208,8 @@ class Command(WithCommand):
     def test_kept_arrays_match_a_serial_model(self):
         part = "cuda:0:units=16"
         five = f"{part},{part}:mem=50K,{part}:mem=45K,{part}:mem=20K,cpu"
-        subprocess.run([BUILD / "tests/test_kept"], env={**os.environ, "FIVE_DEVICES": five}, check=True)
+        for devices in (five, "cuda:0", "cuda:0:mem=50K", f"{part},{part}", "cuda:0,cpu", "opencl:0,cuda:0"):
+            subprocess.run([BUILD / "tests/faults/test_model"], env=os.environ | {"MODEL_DEVICES": devices}, check=True)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,10 @@ endforeach()
 add_test(NAME faults COMMAND test_faults)
 set_tests_properties(faults PROPERTIES COST 90) # it is long, so it starts early
 
-add_executable(test_threads test_threads.c)
-target_link_libraries(test_threads PRIVATE test_support yoke)
-add_test(NAME threads COMMAND test_threads)
+foreach(suite threads model)
+  add_executable(test_${suite} test_${suite}.c)
+  target_link_libraries(test_${suite} PRIVATE test_support yoke)
+  add_test(NAME ${suite} COMMAND test_${suite})
+endforeach()
 
-set_tests_properties(faults threads PROPERTIES LABELS native TIMEOUT 600 ENVIRONMENT "YOKE_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
+set_tests_properties(faults threads model PROPERTIES LABELS native TIMEOUT 600 ENVIRONMENT "YOKE_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
