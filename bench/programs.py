@@ -224,10 +224,10 @@ def halves_rows(bench: Bench, job: str) -> Iterator[Row]:
 
 
 def append_rows(bench: Bench) -> Iterator[Row]:
-    ours = bench.yoke("append", bench.options.all).later
-    for peer, is_thrifty in (("CuPy, copying every array", False), ("CuPy, thrifty", True)):
-        theirs = bench.measure("append", peer, partial(programs_cupy.time_append, is_thrifty, bench.options.divide))
-        yield Row("atomic append, from host arrays", ours, peer, theirs.later, "of its speed", ("at least", 4))
+    for job, room, target in (("append", "an eighth", ("at least", 4)), ("roomy-append", "all", None)):
+        ours = bench.yoke(job, bench.options.all).later
+        theirs = bench.measure(job, "CuPy", partial(programs_cupy.time_append, job != "append", bench.options.divide))
+        yield Row(f"atomic append, with room for {room}", ours, "CuPy", theirs.later, "of its speed", target)
 
 
 def started_rows(bench: Bench) -> Iterator[Row]:

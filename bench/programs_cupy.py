@@ -271,11 +271,11 @@ def time_job(name: str, is_tuned: bool, divide: int) -> Times:
     return time_work(work, is_tuned)
 
 
-def time_append(is_thrifty: bool, divide: int) -> Times:
-    """Thrifty: only the input goes up, and only the count and that many elements come down. Otherwise every array goes
-    up, and the outputs come down whole."""
+def time_append(is_roomy: bool, divide: int) -> Times:
+    """Only the input goes up, and only the count and that many elements come down."""
     items = (1 << 27) // divide**2
-    source, result, count = random_floats(items, 1), zeros(items, np.float32), zeros(1, np.uint32)
+    source, count = random_floats(items, 1), zeros(1, np.uint32)
+    result = zeros(items if is_roomy else items // 8, np.float32)
     values, appended, counter = (cupy().empty(array.size, array.dtype) for array in (source, result, count))
     launches = [along("append", items, values, np.float32(0.9), appended, counter)]
 
@@ -283,11 +283,9 @@ def time_append(is_thrifty: bool, divide: int) -> Times:
         count[0] = 0
         counter.set(count)
         values.set(source)
-        if not is_thrifty:
-            appended.set(result)
         launch_all(launches)
         counter.get(out=count)
-        wanted = int(count[0]) if is_thrifty else items
+        wanted = int(count[0])
         appended[:wanted].get(out=result[:wanted])
 
     def inspect() -> Checksum:

@@ -23,7 +23,7 @@ static double simulate(machine m, double *weights) {
     for (size_t i = 0; i < 2; i++) {
         d[i].is_able = true;
         d[i].is_timed = i == m.start;
-        d[i].seconds = d[i].team_seconds = m.seconds[i] / (i == m.start ? 1 : 4); /* a guess that flatters it */
+        d[i].seconds = d[i].team_seconds = MAX(m.seconds[i] / 4, m.seconds[m.start]); /* the other is guessed at */
     }
     for (uint64_t left = m.launches; left--;) {
         partition_choose(p, &(forecast){d, true, m.bytes, m.crossing_bytes, .ahead = m.sees_ahead ? left : 0}, weights);

@@ -5,7 +5,7 @@
 
 typedef struct appending {
     yoke_program *program;
-    size_t items;
+    size_t items, room;
     float *in, *out;
     uint32_t count;
 } appending;
@@ -14,29 +14,33 @@ static double run_append(void *user) {
     appending *a = user;
     a->count = 0;
     double start = now();
-    check(YOKE_RUN(a->program, "append", a->items, yoke_host(a->in, a->items), 0.9F, yoke_host(a->out, a->items),
+    check(YOKE_RUN(a->program, "append", a->items, yoke_host(a->in, a->items), 0.9F, yoke_host(a->out, a->room),
                    yoke_host(&a->count, 1)));
     return now() - start;
 }
 
 static void print_and_clear_appended(void *user) {
     const appending *a = user;
-    check(a->count > a->items);
+    check(a->count > a->room);
     print_unordered_checksum(a->out, a->count * sizeof *a->out);
     clear(a->out, a->count * sizeof *a->out);
 }
 
-void time_append(const options *o) {
+static void time_appending(const options *o, size_t items_for_each_place) {
     yoke_context *context;
     appending a = {.items = ((size_t)1 << 27) / (size_t)o->divide / (size_t)o->divide};
     a.in = new_random_floats(a.items, 1);
-    a.out = new_zeros(a.items * sizeof *a.out);
+    a.room = a.items / items_for_each_place;
+    a.out = new_zeros(a.room * sizeof *a.out);
     a.program = build_program(o, &context);
     time_runs(o, run_append, print_and_clear_appended, &a);
     yoke_close(context);
     free(a.in);
     free(a.out);
 }
+
+void time_append(const options *o) { time_appending(o, 8); }
+void time_roomy_append(const options *o) { time_appending(o, 1); }
 
 /* ---- Tiny launches. A run is many of them, and gives the time of one. ---- */
 

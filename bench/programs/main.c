@@ -6,7 +6,8 @@
 
 static const char usage[] =
     "Usage: bench_programs WHAT [--devices SELECTOR] [--sequence] [--divide 1|2|4|8|16] [--limit SECONDS]\n"
-    "WHAT is a job: axpy, picture, jacobi, small-jacobi, elimination, bitonic, solver, merged or append;\n"
+    "WHAT is a job: axpy, picture, jacobi, small-jacobi, elimination, bitonic, solver, merged, append or "
+    "roomy-append;\n"
     "or a tiny launch: blocking, started, scalar, or driver for the last through CUDA alone; or `about`.\n"
     "--divide shrinks each side of the arrays, and the count of steps. A run that passes --limit exits with 3.\n";
 
@@ -25,8 +26,9 @@ static bool measure(const char *what, const options *o) {
     static const struct {
         const char *name;
         void (*measure)(const options *o);
-    } others[] = {{"about", describe},       {"append", time_append}, {"blocking", time_blocking},
-                  {"started", time_started}, {"scalar", time_scalar}, {"driver", time_driver}};
+    } others[] = {
+        {"about", describe},     {"append", time_append}, {"blocking", time_blocking},        {"started", time_started},
+        {"scalar", time_scalar}, {"driver", time_driver}, {"roomy-append", time_roomy_append}};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         if (strcmp(others[i].name, what) != 0) continue;
         if (!o->as_sequence) others[i].measure(o);

@@ -53,7 +53,8 @@ bool time_job(const char *name, const options *o);
 /* launches.c */
 enum { TINY_ITEMS = 256, TINY_LAUNCHES = 10000 };
 enum { SLIDE_ELEMENTS = (1 + MOST_LATER_RUNS) * TINY_LAUNCHES + TINY_ITEMS };
-void time_append(const options *o);
+void time_append(const options *o);       /* the output has room for an eighth of the input */
+void time_roomy_append(const options *o); /* or for all */
 void time_blocking(const options *o);
 void time_started(const options *o);
 void time_scalar(const options *o);

@@ -76,6 +76,8 @@ size_t bytes_for_values(const yoke_kernel_info *kernel, const yoke_launch *optio
 }
 
 bool convert_number(const yoke_arg *arg, uint32_t type, char *out) {
+    if (arg->kind != YOKE_ARG_REAL && arg->as.u <= INT32_MAX && (type == YOKE_I32 || type == YOKE_U32))
+        return memcpy(out, &(uint32_t){(uint32_t)arg->as.u}, sizeof(uint32_t)); /* the usual case, without the x87 */
     long double value = arg->kind == YOKE_ARG_REAL  ? arg->as.real
                         : arg->kind == YOKE_ARG_INT ? (long double)arg->as.i
                                                     : (long double)arg->as.u;

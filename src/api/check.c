@@ -1,6 +1,7 @@
 #include "api/check.h"
 
 #include "base/os.h"
+#include "base/recycle.h"
 #include "base/sized.h"
 #include "device/selector.h"
 
@@ -61,10 +62,12 @@ static launch *new_launch(yoke_program *p, const yoke_kernel_info *kernel, const
            weights = options->shares ? devices : 0;
     size_t room = MAX(params, 1),
            each_param = sizeof(binding) + sizeof(argument_view) + sizeof(region) + sizeof(store *);
-    char *cursor = mem_zeroed(1, sizeof(launch) + values + room * each_param + declared * sizeof(yoke_declaration) +
-                                     devices + weights * sizeof(double) + 16UL * 9);
+    size_t bytes = sizeof(launch) + values + room * each_param + declared * sizeof(yoke_declaration) + devices +
+                   weights * sizeof(double) + 16UL * 9;
+    char *cursor = recycled_take(bytes);
     if (!cursor) return NULL;
     launch *l = carve(&cursor, 1, sizeof(launch));
+    l->bytes = bytes;
     l->program = p;
     p->references++;
     l->options = *options;

@@ -25,5 +25,5 @@ static inline uint64_t divide_up(uint64_t n, uint64_t unit) {
 }
 
 static inline uint64_t round_up(uint64_t n, uint64_t unit) { return divide_up(n, unit) * unit; }
-static inline bool same_text(const char *a, const char *b) { return strcmp(a, b) == 0; }
+static inline bool same_text(const char *a, const char *b) { return *a == *b && strcmp(a, b) == 0; }
 static inline bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }

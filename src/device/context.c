@@ -24,6 +24,7 @@ static void open_stand_in(const device *own, device *d) {
     d->spec.is_capped = own->spec.is_capped;
     d->backend = d->spec.backend;
     d->most_stagers = own->most_stagers;
+    d->shared_stagers = own->shared_stagers;
     if (own->spec.real) d->spec.info = own->spec.info;
 }
 
@@ -64,7 +65,8 @@ yoke_context *context_create(const device_spec *specs, size_t count) {
         d->spec = specs[i];
         d->backend = specs[i].backend;
         d->most_stagers =
-            CLAMP(MIN(os_cores(), MOST_STAGERS) / MAX(staged, 1), 1, d->spec.is_remote ? 1 : MOST_STAGERS_EACH);
+            CLAMP(MIN(os_cores(), MOST_STAGERS / MAX(staged, 1)), 1, d->spec.is_remote ? 1 : MOST_STAGERS_EACH);
+        d->shared_stagers = CLAMP(os_cores() / MAX(staged, 1), 1, d->most_stagers);
         if (d->spec.real) name_sim(d, sims++);
         if (d->spec.is_part) name_part(d);
         if (d->spec.stand_in) open_stand_in(d, d + count);

@@ -31,6 +31,7 @@ typedef struct device {
     const backend *backend;         /* the spec's, or `traced` */
     track_group *tracks;            /* NULL without a trace */
     unsigned most_stagers;          /* threads that may stage for it at once */
+    unsigned shared_stagers;        /* its part of the cores, for a launch's windows */
     char id[24], name[96];          /* a sim's */
     task_queue *workers, *builders; /* for its part in launches; a stand-in has none */
 

@@ -14,7 +14,7 @@ typedef struct staging {
     device *device;
     bool is_up;
     LIST(piece) pieces;
-    int64_t bytes, staged_bytes;
+    int64_t bytes, staged_bytes, cut_bytes;
     atomic_size_t next;
     atomic_bool has_committed;
     monitor monitor;
@@ -28,20 +28,27 @@ static bool is_direct(const staging *s, const move *m) {
 }
 
 /* A piece is at most half a slot, so that a baseline fits beside it. What needs no slot goes in larger ones. */
+static int64_t piece_bytes(const staging *s, const move *m) {
+    int64_t from_idle_end = s->is_up ? s->cut_bytes : s->bytes - s->cut_bytes;
+    int64_t most = MIN(s->staged_bytes / (2L * s->device->most_stagers), from_idle_end / RAMP);
+    return is_direct(s, m) ? 8 * SLOT_BYTES
+                           : CLAMP((int64_t)round_up((uint64_t)most, 4 * KIB), SMALLEST_USEFUL_BYTES, SLOT_BYTES / 2);
+}
+
 static bool cut_into_pieces(staging *s, const move *m) {
     const transfer *all = &m->where;
-    int64_t even = (int64_t)round_up((uint64_t)s->staged_bytes / (2UL * s->device->most_stagers), 4 * KIB);
-    int64_t most = is_direct(s, m) ? 8 * SLOT_BYTES : CLAMP(even, SMALLEST_USEFUL_BYTES, SLOT_BYTES / 2);
-    int64_t rows_each = MAX(most / MAX(all->length, 1), 1);
-    for (int64_t row = 0; row < all->rows; row += rows_each)
-        for (int64_t at = 0; at < all->length; at += most) {
-            piece p = {*m, is_direct(s, m), NULL};
-            p.move.where.offset += row * all->pitch + at;
-            p.move.where.host += row * all->host_pitch + at;
-            p.move.where.length = MIN(all->length - at, most);
-            p.move.where.rows = MIN(all->rows - row, rows_each);
-            if (!LIST_PUSH(s->pieces, p)) return false;
-        }
+    for (int64_t row = 0, at = 0; row < all->rows && all->length;) {
+        int64_t most = piece_bytes(s, m);
+        piece p = {*m, is_direct(s, m), NULL};
+        transfer *own = &p.move.where;
+        own->offset += row * all->pitch + at;
+        own->host += row * all->host_pitch + at;
+        own->length = MIN(all->length - at, most);
+        own->rows = at ? 1 : CLAMP(most / all->length, 1, all->rows - row);
+        if (!LIST_PUSH(s->pieces, p)) return false;
+        s->cut_bytes += move_bytes(&p.move);
+        if ((at += own->length) == all->length) at = 0, row += own->rows;
+    }
     return true;
 }
 

@@ -115,7 +115,7 @@ static yoke_status issue_on(job *j, uint32_t d) {
     bool is_timed = timer.is_sample || j->wants_timing || j->entry.seconds > ALWAYS_TIMED_SECONDS;
     yoke_status status = is_timed ? b->begin_timing(queue_of(j, d), &timer.fence) : YOKE_OK;
     if (!status) status = j->entry.kind->issue(j, d, queue_of(j, d), timer.group_shape);
-    if (!status) status = b->flush(queue_of(j, d));
+    if (!status && (s->passed == s->enqueued || j->entry.seconds > SHORTEST_FLUSHED)) status = b->flush(queue_of(j, d));
     if (status && timer.is_sample) end_sample(&j->plan, d, timer.group_shape, 0, 0);
     if (status && timer.fence) b->release_fence(queue_of(j, d), timer.fence);
     TRY(status);

@@ -64,6 +64,7 @@ yoke_status place_fence(yoke_context *c, uint32_t device, placed_fence f) {
     stream *s = &c->streams->devices[device];
     const backend *b = backend_of(c, device);
     yoke_status status = b->place_fence(s->channel->queue, &f.fence);
+    if (!status) status = b->flush(s->channel->queue);
     f.position = s->enqueued;
     if (!status && LIST_PUSH(s->fences, f)) {
         s->fenced = s->enqueued;

@@ -81,8 +81,7 @@ static double crossing_bytes(const plan *p, bool counts_halos) {
     return (double)MAX(bytes, 0);
 }
 
-/* Returns the time of the fastest device that has been timed, or 0. */
-static double make_forecast(plan *p, outlook around, device_forecast *devices, forecast *f) {
+static void make_forecast(plan *p, outlook around, device_forecast *devices, forecast *f) {
     const launch *l = p->launch;
     double fastest = 0;
     forecast_devices(p, devices);
@@ -101,7 +100,6 @@ static double make_forecast(plan *p, outlook around, device_forecast *devices, f
     for (size_t r = 0; r < l->region_count; r++)
         f->bytes += l->regions[r].store ? (double)bytes_of(analysis_of(p)->hulls[r].touched) : 0;
     if (f->splits) f->crossing_bytes = crossing_bytes(p, fastest > 4 * PEER_SECONDS);
-    return fastest;
 }
 
 /* The caller holds the monitor. Returns how long the partition's launches have taken. */
@@ -132,20 +130,49 @@ static void stand_by(plan *p, uint32_t index, const forecast *f, const device_fo
     p->devices[index].join_seconds = MAX(LEAST_JOINED_SECONDS, JOIN_FACTOR * moving);
 }
 
+/* The device that all its kept arrays live on, or NO_DEVICE. */
+static uint32_t common_home(const plan *p) {
+    const launch *l = p->launch;
+    lock(monitor_of(p->leader));
+    const partition *own = p->leader->partition;
+    uint32_t home = own && own->is_set && !own->is_team ? (uint32_t)own->leader : NO_DEVICE;
+    for (size_t i = 0; i < l->store_count; i++) home = l->stores[i]->partition == own ? home : NO_DEVICE;
+    unlock(monitor_of(p->leader));
+    return home;
+}
+
+static const char not_worth_moving[] = "moving the kept arrays to it would not pay";
+
+/* Most short launches just go where their arrays are. */
+static bool stay_at_home(plan *p) {
+    const launch *l = p->launch;
+    uint32_t home = l->device_count == 1 ? 0 : l->memory->unweighed < WEIGHED_EVERY ? common_home(p) : NO_DEVICE;
+    if (home == NO_DEVICE) return false;
+    recall_rate(p, home);
+    if (l->device_count > 1) {
+        if (preference(p, home) <= 0 || (double)l->items > p->devices[home].rate * LONGEST_UNWEIGHED) return false;
+        l->memory->unweighed++;
+    }
+    pick_one(p, home);
+    for (uint32_t i = 0; i < l->device_count; i++) {
+        if (p->devices[i].role != ROLE_IDLE) continue;
+        p->devices[i].why_idle = not_worth_moving;
+        p->devices[i].is_asleep = !device_at(p, i)->is_awake && device_at(p, i)->spec.start_seconds;
+    }
+    return true;
+}
+
 void plan_on_partition(plan *p, outlook around) {
     const launch *l = p->launch;
     device_forecast devices[MOST_DEVICES];
-    double weights[MOST_DEVICES], so_far = 0;
-    forecast f = {0};
-    if (l->device_count == 1) {
-        weights[0] = 1;
-        recall_rates(p);
-    } else {
-        make_forecast(p, around, devices, &f);
-        lock(monitor_of(p->leader));
-        so_far = choose_weights(p, around, devices, &f, weights);
-        unlock(monitor_of(p->leader));
-    }
+    double weights[MOST_DEVICES];
+    forecast f;
+    if (stay_at_home(p)) return;
+    make_forecast(p, around, devices, &f);
+    f.unweighed = atomic_exchange(&l->memory->unweighed, 0);
+    lock(monitor_of(p->leader));
+    double so_far = choose_weights(p, around, devices, &f, weights);
+    unlock(monitor_of(p->leader));
     for (uint32_t i = 0; i < l->device_count; i++) {
         if (!(p->devices[i].weight = weights[i])) continue;
         p->devices[i].role = ROLE_WORKS;
@@ -154,7 +181,7 @@ void plan_on_partition(plan *p, outlook around) {
     }
     for (uint32_t i = 0; i < l->device_count; i++) {
         if (p->devices[i].role != ROLE_IDLE) continue;
-        p->devices[i].why_idle = "moving the kept arrays to it would not pay";
+        p->devices[i].why_idle = not_worth_moving;
         if (preference(p, i) <= 0) continue;
         stand_by(p, i, &f, devices);
         if (!devices[i].is_able &&

@@ -1,13 +1,15 @@
 /* What a checked launch asks of a device. */
 #include "plan/launch.h"
 
+#include "base/recycle.h"
+
 void launch_release(launch *l) {
     if (!l) return;
     for (size_t i = 0; i < l->store_count; i++) store_release(l->stores[i]);
     footprints_release(l->narrowed);
     analysis_release(l->analysis);
     program_release(l->program);
-    mem_free(l);
+    recycled_give(l, l->bytes);
 }
 
 analysis_request request_for(const launch *l, bool wants_tight) {

@@ -20,6 +20,7 @@ static inline int64_t base_in_store(const region *r) { return r->host - r->store
 #define NO_DEVICE UINT32_MAX
 
 typedef struct launch {
+    size_t bytes;
     yoke_program *program;
     variant *variant;
     const unit_kernel *kernel;

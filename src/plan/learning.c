@@ -20,11 +20,13 @@ static history *open_history(const launch *l) {
 static void close_history(const launch *l) { unlock(&l->memory->monitor); }
 
 /* Whether the work is as it was, as far as the arguments tell. */
-static bool repeats_work(const launch *l) {
+static bool repeats_work(plan *p) {
+    const launch *l = p->launch;
     if (l->kernel->function && !l->kernel->function->traits.repeats) return true;
+    if (p->has_new_values) return false;
     digest before = l->memory->latest_values;
     l->memory->latest_values = digest_add((digest){0}, l->values, l->value_bytes);
-    return digest_equal(before, l->memory->latest_values);
+    return !(p->has_new_values = !digest_equal(before, l->memory->latest_values));
 }
 
 /* A new size borrows from one nearby, so that a range that shrinks step by step stays on its stream. */
@@ -49,13 +51,19 @@ static void trust_rate(plan *p, uint32_t index, double rate, bool is_same_work) 
 
 static void recall_from(plan *p, const history *h) {
     const launch *l = p->launch;
-    bool is_same_work = repeats_work(l);
+    bool is_same_work = repeats_work(p);
     for (uint32_t i = 0; h && i < l->device_count; i++)
         trust_rate(p, i, p->leader ? kept_rate(kept_trials(l, i), p->split) : h->lineups[i].rate, is_same_work);
 }
 
 void recall_rates(plan *p) {
     recall_from(p, open_history(p->launch));
+    close_history(p->launch);
+}
+
+void recall_rate(plan *p, uint32_t index) {
+    open_history(p->launch);
+    trust_rate(p, index, kept_rate(kept_trials(p->launch, index), false), repeats_work(p));
     close_history(p->launch);
 }
 
@@ -94,7 +102,7 @@ void forecast_devices(plan *p, device_forecast *out) {
     const launch *l = p->launch;
     double items = (double)l->items, work = 0;
     open_history(l);
-    bool is_same_work = repeats_work(l);
+    bool is_same_work = repeats_work(p);
     for (uint32_t i = 0; i < l->device_count; i++) {
         const trials *t = kept_trials(l, i);
         out[i] = (device_forecast){.is_timed = t && t->kept_samples >= SAMPLES_TO_TRUST};

@@ -47,7 +47,7 @@ uint32_t strongest_device(const plan *p) {
     return best;
 }
 
-static void pick_one(plan *p, uint32_t index) {
+void pick_one(plan *p, uint32_t index) {
     p->lineup = index;
     p->devices[index].role = ROLE_WORKS;
     p->devices[index].weight = 1;

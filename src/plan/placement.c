@@ -177,7 +177,7 @@ static uint64_t units_to_stage(const layout *s) {
     double some = (double)staged_bytes(s, few),
            each = MAX(((double)staged_bytes(s, 2 * few) - some) / (double)few, 1e-3);
     double fixed = MAX(some - each * (double)few, 0), fitting = ((double)bytes_at_once(s) - fixed) / each;
-    double wanted = (double)MAX(total / (2L * s->device->most_stagers), SMALLEST_USEFUL_BYTES) / each;
+    double wanted = (double)MAX(total / (2L * s->device->shared_stagers), SMALLEST_USEFUL_BYTES) / each;
     double size = MAX(MIN(MAX(wanted, (double)s->limits.enough), fitting), 4 * fixed / each);
     return (uint64_t)CLAMP(size, 1, (double)units);
 }
@@ -192,7 +192,7 @@ static bool fit(layout *s, bool is_tight) {
     int64_t mirrors = 0, lasting = choose_kinds(s, is_tight, &mirrors), room = s->capacity - lasting - mirrors;
     if (room < 0) return false;
     bool is_serial = s->plan->footprints->why_whole || launch_prints(l) || s->device->driver->blocks;
-    int64_t chunks = is_serial ? 1 : s->moves_windows ? 2L * s->device->most_stagers : 2;
+    int64_t chunks = is_serial ? 1 : s->moves_windows ? 2L * s->device->shared_stagers : 2;
     uint64_t units = in_steps(s, l->can_cut ? units_to_stage(s) : chunk_units(s->plan->units));
     int64_t each = size_windows(s, units);
     while (units > 1 && l->can_cut && (each > room / 2 || (each > room / chunks && each > 4 * SMALLEST_USEFUL_BYTES))) {

@@ -45,9 +45,10 @@ typedef struct plan {
     size_t lineup; /* as in sched/history.h */
     uint32_t workers;
     bool has_standby;
-    bool is_compared; /* with other line-ups, by its time */
-    store *leader;    /* whose partition it follows; else NULL */
-    double seconds;   /* that it should take; 0 if there is no telling */
+    bool has_new_values; /* so earlier rates may not hold */
+    bool is_compared;    /* with other line-ups, by its time */
+    store *leader;       /* whose partition it follows; else NULL */
+    double seconds;      /* that it should take; 0 if there is no telling */
     device_plan *devices;
 } plan;
 
@@ -83,6 +84,7 @@ double preference(const plan *p, uint32_t device); /* above 0 if it can take par
 /* ---- Within plan/ ---- */
 
 void tighten_plan(plan *p);
+void pick_one(plan *p, uint32_t device);
 uint32_t strongest_device(const plan *p); /* or NO_DEVICE */
 void put_sleepers_aside(plan *p, double seconds_in_sight);
 store *leading_store(const plan *p); /* NULL if host arrays matter more */
@@ -107,6 +109,7 @@ void charge_team(const plan *p, double seconds);
 
 size_t choose_by_history(plan *p, const bool *usable, size_t favourite); /* and recalls the rates */
 void recall_rates(plan *p);
+void recall_rate(plan *p, uint32_t device);           /* alone, on kept arrays */
 void forecast_devices(plan *p, device_forecast *out); /* their times, or 0 if none has been timed; and the rates */
 unsigned choose_group_shape(const plan *p, uint32_t index, const device *d);
 unsigned usual_stagers(const plan *p, uint32_t index, bool is_shared);

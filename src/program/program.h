@@ -22,6 +22,7 @@ typedef struct kernel_memory {
     monitor monitor;
     history *histories[SIZE_CLASSES]; /* two for each doubling */
     digest latest_values;
+    atomic_uint unweighed; /* launches since one weighed the devices */
 } kernel_memory;
 
 /* The program as some devices' macros make it. */

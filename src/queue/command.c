@@ -1,6 +1,8 @@
 /* Making commands, with the bytes that each reads and writes. */
 #include "queue/command.h"
 
+#include "base/recycle.h"
+
 monitor queue_monitor = {.rank = RANK_QUEUE};
 linked_list live_commands;
 
@@ -28,17 +30,18 @@ static void destroy(job *j) {
     launch_release(j->launch);
     if (j->transfer) store_release(j->transfer->to.store), store_release(j->transfer->from.store);
     context_release(j->context);
-    mem_free(c);
+    recycled_give(c, c->bytes);
 }
 
 /* One allocation holds everything, because small launches notice each one. Sets *extra to room after the rest. */
 static command *new_command(yoke_context *context, size_t accesses, size_t extra_bytes, void **extra) {
     static const job_owner owner = {complete_command, hold_command, destroy};
     size_t devices = context->device_count;
-    command *c =
-        mem_zeroed(1, sizeof *c + accesses * sizeof(access) +
-                          devices * (sizeof(device_plan) + sizeof(device_outcome) + sizeof(traffic)) + extra_bytes);
+    size_t bytes = sizeof(command) + accesses * sizeof(access) +
+                   devices * (sizeof(device_plan) + sizeof(device_outcome) + sizeof(traffic)) + extra_bytes;
+    command *c = recycled_take(bytes);
     if (!c) return NULL;
+    c->bytes = bytes;
     job *j = &c->job;
     j->references = 1;
     j->owner = &owner;

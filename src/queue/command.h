@@ -44,6 +44,7 @@ typedef struct end_callback {
 
 struct yoke_event {
     job job;
+    size_t bytes;
     access *accesses;
     size_t access_count;
     outlook outlook;
@@ -61,8 +62,9 @@ struct yoke_event {
     bool needs_complete;           /* it could not go behind them */
     bool is_deferred;              /* another thread than its own issues it */
     LIST(follower) followers;
-    failure refusal;      /* that keeps it from starting; then it has ended */
-    failure late_refusal; /* that came while it was being issued */
+    follower first_followers[2]; /* most commands have no more */
+    failure refusal;             /* that keeps it from starting; then it has ended */
+    failure late_refusal;        /* that came while it was being issued */
     bool has_inherited, is_unheard, is_released, is_watched;
 
     unsigned holds; /* its work, and callbacks that have blocked */

@@ -191,7 +191,7 @@ void complete_command(job *j) {
     bool leaves = retire(c);
     unlock(&queue_monitor);
     for (size_t i = 0; i < c->followers.count; i++) command_release(c->followers.items[i].command);
-    if (c->followers.items) mem_free(c->followers.items);
+    if (c->followers.capacity) mem_free(c->followers.items);
     if (has_losses) tell_of_losses(c);
     call_ended(due);
     if (leaves) command_release(c);
@@ -233,9 +233,11 @@ static yoke_status submit(command *c) {
 yoke_status command_start(command *c) {
     TRY(submit(c));
     if (!is_ready_to_issue(c)) return unlock(&queue_monitor), YOKE_OK;
+    bool collects = queue_of(c)->enqueued % COLLECT_EVERY == COLLECT_EVERY - 1;
     begin_issue(c);
     issue(c, !current_callback());
     issue_ready();
+    if (collects) streams_poll(c->job.context, false);
     return YOKE_OK;
 }
 

@@ -14,6 +14,17 @@ static bool meet(const access *a, const access *b) { return a->start < b->end &&
 static bool covers(const access *a, const access *b) { return a->start <= b->start && b->end <= a->end; }
 static linked_list *list_for(const access *a) { return a->writes ? &writes : &reads; }
 
+static bool add_follower(command *c, follower f) {
+    if (c->followers.count < COUNT_OF(c->first_followers))
+        return (c->followers.items = c->first_followers)[c->followers.count++] = f, true;
+    if (!c->followers.capacity) {
+        follower *more = NULL;
+        if (!mem_reserve(&more, &c->followers.capacity, c->followers.count + 1, sizeof f)) return false;
+        c->followers.items = memcpy(more, c->first_followers, sizeof c->first_followers);
+    }
+    return LIST_PUSH(c->followers, f);
+}
+
 static bool follow(const access *own, const access *other) {
     command *c = own->command, *earlier = other->command;
     bool is_heard = earlier->has_ended && !earlier->is_unheard;
@@ -21,7 +32,7 @@ static bool follow(const access *own, const access *other) {
     bool may_share = c->may_stream && own->is_kept && other->is_kept && c->job.context == earlier->job.context;
     follower *f = earlier->followers.count ? &earlier->followers.items[earlier->followers.count - 1] : NULL;
     if (!f || f->command != c) {
-        if (!LIST_PUSH(earlier->followers, (follower){c, false, true, true})) return false;
+        if (!add_follower(earlier, (follower){c, false, true, true})) return false;
         f = &earlier->followers.items[earlier->followers.count - 1];
         c->job.references++;
         c->incomplete++;

@@ -134,16 +134,17 @@ static double seconds_now(const partition *p, const forecast *f, bool *is_cut) {
 /* `scratch` has room for weights. */
 static void book(partition *p, const forecast *f, double now, double *scratch) {
     size_t team = p->device_count, best = team;
-    p->launches++;
-    p->seconds += now;
-    p->stay_seconds += now;
+    double times = 1 + f->unweighed;
+    p->launches += 1 + f->unweighed;
+    p->seconds += times * now;
+    p->stay_seconds += times * now;
     for (size_t i = 0; i < team; i++) {
-        credit(p, i, now - (p->is_team ? 1 : MOVE_HANDICAP) * seconds_alone(&f->devices[i]));
+        credit(p, i, times * (now - (p->is_team ? 1 : MOVE_HANDICAP) * seconds_alone(&f->devices[i])));
         if (p->accounts[i].gain > (best < team ? p->accounts[best].gain : 0)) best = i;
     }
     bool has_team = f->splits && find_best_team(p, f, scratch);
     if (has_team)
-        credit(p, team, now - MOVE_HANDICAP * seconds_as_team(p, f, scratch));
+        credit(p, team, times * (now - MOVE_HANDICAP * seconds_as_team(p, f, scratch)));
     else if (p->accounts[team].gain)
         credit(p, team, -seconds_to_gather(p, f));
     if (has_team && p->accounts[team].gain) move_if_earned(p, f, team, scratch);
@@ -160,7 +161,7 @@ static bool try_device(partition *p, const forecast *f, size_t index, double now
     bool can_cut = f->splits && f->crossing_bytes < f->bytes;
     if (can_cut && (seconds > WHOLE_TRIAL_FACTOR * now || moves + seconds > budget))
         portion = CLAMP(MIN(now / (now + seconds), budget / (2 * moves)), LEAST_TRIAL_PORTION, 0.5);
-    double cost = MOVE_SECONDS + portion * moves + MAX(portion * seconds - now, 0) + (portion < 1 ? 0 : now);
+    double cost = TRIAL_SECONDS + portion * moves + MAX(portion * seconds - now, 0) + (portion < 1 ? 0 : now);
     if (!(cost <= budget)) return false;
     p->trial_seconds += cost;
     for (size_t i = 0; i < p->device_count; i++) weights[i] = weights[i] * (1 - portion) + (i == index ? portion : 0);

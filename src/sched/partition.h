@@ -21,6 +21,7 @@ typedef struct forecast {
     double bytes;           /* that the launch touches */
     double crossing_bytes;  /* that would cross each time, if it were cut in two */
     uint64_t ahead, period; /* launches in sight, and after how many they repeat */
+    unsigned unweighed;     /* earlier launches like it, which it stands for too */
 } forecast;
 
 typedef struct account {

@@ -32,6 +32,12 @@ enum { MOST_WAITING_FOR_BUILD = 4 };
 #define FENCE_SECONDS 200e-6
 enum { FENCE_COMMANDS = 32 };
 
+/* A thread that starts this many commands completes those that are done, while they are still in its cache. */
+enum { COLLECT_EVERY = 48 };
+
+/* Handing a driver's batch to the device costs a microsecond. Shorter commands go with the next fence. */
+#define SHORTEST_FLUSHED 20e-6
+
 /* Timing a command costs a few microseconds. Long ones are always timed, and others once in so many launches. */
 #define ALWAYS_TIMED_SECONDS 1e-3
 enum { TIMED_EVERY = 256 };
@@ -98,6 +104,10 @@ enum { FIRST_PRINTING_ITEMS = 1024 };
 
 /* Less than this costs more in calls and threads than it gains in overlap. */
 #define SMALLEST_USEFUL_BYTES (256 * KIB)
+
+/* The link is idle while the first pieces of an upload are packed, and the last of a download unpacked. So a piece is
+ * at most this part of its distance from that end. */
+enum { RAMP = 16 };
 
 /* With two slots each, this keeps staging memory at 256 MiB however many cores and devices there are. */
 enum { MOST_STAGERS = 32, MOST_STAGERS_EACH = 16 };
@@ -196,6 +206,14 @@ enum { LAUNCHES_TO_TRUST = 3 };
 
 /* A device's first timing ran cold. */
 enum { SAMPLES_TO_TRUST = 2 };
+
+/* What a trial costs at least: the streams drain, threads wake, and the host's pages are new. */
+#define TRIAL_SECONDS 1e-3
+
+/* Weighing the devices costs half a microsecond. Of a kernel's launches that are this short, one in so many does it for
+ * all. */
+#define LONGEST_UNWEIGHED 100e-6
+enum { WEIGHED_EVERY = 16 };
 
 /* A trial is the whole launch if that should take at most this many times as long, and else this part at least. */
 #define WHOLE_TRIAL_FACTOR 4

@@ -113,8 +113,8 @@ int cuModuleLoadDataEx(void **out, const char *code, unsigned count, const int *
     return starts_with(code, "\177ELF") ? GIVE(out, "module") : 222; /* as for PTX that is too new */
 }
 
-int cuLaunchKernel(void *function, unsigned x, unsigned y, unsigned z, unsigned across, unsigned down, unsigned deep,
-                   unsigned shared, void *stream, void **args, void **extra) {
+int cuLaunchKernelEx(const cuda_launch *l, void *function, void **args, void **extra) {
+    unsigned x = l->blocks[0], y = l->blocks[1], z = l->blocks[2];
     FILE *log = getenv("MOCK_LOG") ? fopen(getenv("MOCK_LOG"), "a") : NULL;
     if (log) fprintf(log, "%u %u %u\n", x, y, z);
     if (log) fclose(log);

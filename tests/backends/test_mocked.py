@@ -139,7 +139,7 @@ class WithNvrtc(Mocked):
             "cuModuleLoadDataEx=209",
             "cuMemAlloc_v2=2",
             "cuMemcpyHtoDAsync_v2=999",
-            "cuLaunchKernel=701",
+            "cuLaunchKernelEx=701",
             "cuStreamCreate=700",  # an earlier fault in the process
             "cuStreamQuery=214",
         ):

@@ -9,7 +9,7 @@ static const char source[] = SOURCE(
     kernel void smooth(global const uint *in, global uint *out, int n) {
         int i = get_global_id(0);
         out[i] = in[max(i - 1, 0)] + 2 * in[i] + in[min(i + 1, n - 1)];
-    } kernel void step(global const uint *in, global uint *out, int n) {
+    } kernel void bump(global const uint *in, global uint *out, int n) {
         out[get_global_id(0)] = 3 * out[get_global_id(0)] + 1;
     } kernel void every_third(global const uint *in, global uint *out, int n) {
         if (get_global_id(0) % 3 == 0) out[get_global_id(0)] = in[n - 1 - get_global_id(0)];
@@ -17,13 +17,13 @@ static const char source[] = SOURCE(
         atomic_add(&out[in[get_global_id(0)] % n], 5);
     } kernel void scatter(global const uint *in, global uint *out, int n) { out[in[get_global_id(0)] % n] = 7; });
 
-enum { SMOOTH, STEP, EVERY_THIRD, TALLY, SCATTER, KERNELS };
-static const char *const names[] = {"smooth", "step", "every_third", "tally", "scatter"};
+enum { SMOOTH, BUMP, EVERY_THIRD, TALLY, SCATTER, KERNELS };
+static const char *const names[] = {"smooth", "bump", "every_third", "tally", "scatter"};
 
 static void run_serially(int kernel, const uint32_t *in, uint32_t *out, int n) {
     for (int i = 0; i < n; i++) {
         if (kernel == SMOOTH) out[i] = in[i ? i - 1 : 0] + 2 * in[i] + in[i + 1 < n ? i + 1 : i];
-        if (kernel == STEP) out[i] = 3 * out[i] + 1;
+        if (kernel == BUMP) out[i] = 3 * out[i] + 1;
         if (kernel == EVERY_THIRD && i % 3 == 0) out[i] = in[n - 1 - i];
         if (kernel == TALLY) out[in[i] % (uint32_t)n] += 5;
         if (kernel == SCATTER) out[in[i] % (uint32_t)n] = 7;

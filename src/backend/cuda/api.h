@@ -22,6 +22,17 @@ typedef struct cuda_grid {
     void **args, **extra;
 } cuda_grid;
 
+typedef struct cuda_launch {
+    unsigned blocks[3], local[3], shared_bytes;
+    void *stream;
+    const struct cuda_attribute { int id, padding, value, rest[15]; } * attributes;
+    unsigned attribute_count;
+} cuda_launch;
+
+typedef struct cuda_edge {
+    unsigned char from_port, to_port, type, reserved[5];
+} cuda_edge;
+
 typedef struct cuda_resource {
     char own[96];
     unsigned units;
@@ -59,16 +70,17 @@ enum { CUDA_HOST_MEMORY = 1, CUDA_DEVICE_MEMORY };
     X(LinkAddData, _v2, void *, int, const void *, size_t, const char *, unsigned, const int *, void **) \
     X(LinkAddFile, _v2, void *, int, const char *, unsigned, const int *, void **) \
     X(LinkComplete, , void *, void **, size_t *) X(LinkDestroy, , void *) \
-    X(LaunchKernel, , void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **)
+    X(LaunchKernelEx, , const cuda_launch *, void *, void **, void **)
 
-/* For parts of a card and for code that is already built. They came with CUDA 12.4 and 12.5. */
+/* For parts of a card, code that is already built, and early starts in a graph. They came with CUDA 12.3 to 12.5. */
 #define RECENT_CUDA_FUNCTIONS(X) \
     X(DeviceGetDevResource, , int, cuda_resource *, int) X(DevResourceGenerateDesc, , void **, cuda_resource *, unsigned) \
     X(DevSmResourceSplitByCount, , cuda_resource *, unsigned *, const cuda_resource *, cuda_resource *, unsigned, unsigned) \
     X(GreenCtxCreate, , void **, void *, int, unsigned) X(GreenCtxDestroy, , void *) X(CtxFromGreenCtx, , void **, void *) \
     X(GreenCtxStreamCreate, , void **, void *, unsigned, int) X(ModuleGetFunctionCount, , unsigned *, void *) \
     X(ModuleEnumerateFunctions, , void **, unsigned, void *) X(FuncLoad, , void *) X(FuncGetName, , const char **, void *) \
-    X(FuncGetParamInfo, , void *, size_t, size_t *, size_t *)
+    X(FuncGetParamInfo, , void *, size_t, size_t *, size_t *) \
+    X(GraphAddDependencies, _v2, void *, void *const *, void *const *, const cuda_edge *, size_t)
 
 #define NVRTC_FUNCTIONS(X) \
     X(Version, , int *, int *) X(CreateProgram, , void **, const char *, const char *, int, const char **, const char **) \

@@ -17,6 +17,10 @@ typedef struct call {
     void *stream, **args;
     uint64_t shared_bytes;
     grid_range range;
+
+    /* CUDA's programmatic dependent launch: the card sets the kernel up while the one before it ends, which saves a
+     * microsecond. Only Yoke's own text waits for that one, in await_earlier_kernel(). */
+    bool starts_early;
 } call;
 
 /* `words` holds the pointers, and each local array's offset. */
@@ -32,17 +36,24 @@ static void gather_arguments(call *c, uint64_t *words) {
     c->args[d->arg_count + 1] = &c->range;
 }
 
+static int add_node(const call *c, const cuda_grid *g) {
+    static const cuda_edge early = {.from_port = 1, .type = 1};
+    graph *own = c->graph;
+    void *before = own->last_node;
+    bool is_early = before && c->starts_early && cu.is_recent, is_plain = before && !is_early;
+    int code = cu.GraphAddKernelNode(&own->last_node, own->handle, is_plain ? &before : NULL, is_plain, g);
+    return code || !is_early ? code : cu.GraphAddDependencies(own->handle, &before, &own->last_node, &early, 1);
+}
+
 static int launch_grid(const call *c) {
+    static const struct cuda_attribute early = {.id = 6, .value = 1};
     cuda_grid g = {c->kernel->function, .shared_bytes = (unsigned)c->shared_bytes, .args = c->args};
+    cuda_launch l = {.shared_bytes = g.shared_bytes, c->stream, &early, c->starts_early};
     for (int i = 0; i < 3; i++) {
-        g.local[i] = (unsigned)c->dispatch->local[i];
-        g.blocks[i] = (c->range.count[i] + g.local[i] - 1) / g.local[i];
+        l.local[i] = g.local[i] = (unsigned)c->dispatch->local[i];
+        l.blocks[i] = g.blocks[i] = (c->range.count[i] + g.local[i] - 1) / g.local[i];
     }
-    if (!c->graph)
-        return cu.LaunchKernel(g.function, g.blocks[0], g.blocks[1], g.blocks[2], g.local[0], g.local[1], g.local[2],
-                               g.shared_bytes, c->stream, g.args, NULL);
-    void *before = c->graph->last_node;
-    return cu.GraphAddKernelNode(&c->graph->last_node, c->graph->handle, before ? &before : NULL, before != NULL, &g);
+    return c->graph ? add_node(c, &g) : cu.LaunchKernelEx(&l, g.function, g.args, NULL);
 }
 
 /* A chunk may be too large for one grid, whose own ids have 32 bits. */
@@ -64,6 +75,7 @@ static int launch_grids(call *c, int dimension) {
 static yoke_status launch(const cuda_driver *on, void *stream, graph *into, const dispatch *d) {
     call c = {.dispatch = d, .graph = into, .stream = stream, .range.dimensions = d->dimensions};
     TRY(cuda_find_kernel(d->module, d->kernel, &c.kernel));
+    c.starts_early = c.kernel->is_lowered && on->card->architecture >= 90;
     for (int i = 0; i < 3; i++) {
         c.range.global[i] = d->global[i];
         c.range.offset[i] = d->offset[i];

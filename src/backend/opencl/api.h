@@ -19,7 +19,7 @@
     X(EnqueueReadBufferRect) X(EnqueueWriteBufferRect) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) X(EnqueueMapBuffer) \
     X(EnqueueUnmapMemObject) X(GetEventInfo) X(RetainEvent) X(ReleaseEvent) X(Flush) X(Finish) X(CreateImage) \
     X(EnqueueReadImage) X(CreateSampler) X(ReleaseSampler) X(CreateSubDevices) X(ReleaseDevice) \
-    X(GetEventProfilingInfo) X(EnqueueCopyBufferRect)
+    X(GetEventProfilingInfo) X(EnqueueCopyBufferRect) X(EnqueueBarrierWithWaitList)
 
 /* NULL with a loader for OpenCL 1.2. */
 #define NEWER_OPENCL_FUNCTIONS(X) X(CreateCommandQueueWithProperties) X(CreateProgramWithIL)
@@ -73,8 +73,9 @@ void release_made(made m);
 struct queue {
     LIST(made) made;
     opencl_driver *driver;
-    cl_command_queue handle;
-    LIST(cl_event) events; /* a command can fail although later ones complete, so finish() asks each */
+    cl_command_queue handle, other; /* one of them profiles, which makes each command several times dearer */
+    bool is_profiling, is_timing;   /* `handle` does; between begin_timing() and its fence */
+    LIST(cl_event) events;          /* a command can fail although later ones complete, so finish() asks each */
     bool is_busy, may_compile, has_kernels, lacks_events;
     double waited; /* in the latest finish() */
     cl_mem anchor; /* in place, a host address is passed as a distance from this buffer */
@@ -88,6 +89,7 @@ struct queue {
 yoke_status opencl_open_queue(driver *d, queue **out);
 void opencl_close_queue(queue *q);
 cl_event *next_event(queue *q);
+yoke_status choose_handle(queue *q); /* before each command */
 
 /* For the first so many of each list, which are done. Fails if one of those commands did. */
 yoke_status forget_commands(queue *q, size_t events, size_t objects, cl_int waited);

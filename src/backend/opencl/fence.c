@@ -14,6 +14,7 @@ static size_t events_so_far(const queue *q) { return q->events_forgotten + q->ev
 yoke_status opencl_begin_timing(queue *q, fence **out) {
     if (!(*out = NEW(fence, 1))) return YOKE_ERROR_MEMORY;
     **out = (fence){.events = events_so_far(q), .called.start = os_now()};
+    q->is_timing = true;
     return YOKE_OK;
 }
 
@@ -25,6 +26,7 @@ static cl_event retained(cl_event event) {
 yoke_status opencl_place_fence(queue *q, fence **own) {
     if (!*own && !(*own = NEW(fence, 1))) return YOKE_ERROR_MEMORY;
     fence *f = *own;
+    q->is_timing = false;
     cl_event last = q->events.count ? q->events.items[q->events.count - 1] : NULL;
     if (q->lacks_events || (q->events.count && !last)) TRY(opencl_finish(q)); /* there is no event to ask later */
     if (q->events.count) f->last = retained(last);

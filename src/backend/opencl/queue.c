@@ -9,7 +9,7 @@ yoke_status opencl_open_queue(driver *base, queue **out) {
     if (!q) return YOKE_ERROR_MEMORY;
     cl_int code;
     q->driver = d;
-    q->handle = cl.CreateCommandQueue(d->context, d->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    q->handle = cl.CreateCommandQueue(d->context, d->id, 0, &code);
     if (!code && base->works_in_place) {
         q->anchor_address = mem_aligned(1);
         if (q->anchor_address)
@@ -67,6 +67,7 @@ void opencl_close_queue(queue *q) {
     mem_free(q->made.items);
     mem_free(q->events.items);
     if (q->anchor) cl.ReleaseMemObject(q->anchor);
+    if (q->other) cl.ReleaseCommandQueue(q->other);
     if (q->handle) cl.ReleaseCommandQueue(q->handle);
     mem_free(q->anchor_address);
     mem_free(q);
@@ -78,6 +79,24 @@ cl_event *next_event(queue *q) {
     if (LIST_PUSH(q->events, NULL)) return &q->events.items[q->events.count - 1];
     q->lacks_events = true;
     return NULL;
+}
+
+yoke_status choose_handle(queue *q) {
+    if (q->is_profiling == q->is_timing) return YOKE_OK;
+    cl_int code = CL_SUCCESS;
+    if (!q->other)
+        q->other = cl.CreateCommandQueue(q->driver->context, q->driver->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    TRY(checked(code, "making a queue"));
+    cl_event last = q->events.count && !q->lacks_events ? q->events.items[q->events.count - 1] : NULL;
+    if (!last) TRY(opencl_finish(q));
+    if (last) code = cl.Flush(q->handle);
+    if (last && !code) code = cl.EnqueueBarrierWithWaitList(q->other, 1, &last, NULL);
+    TRY(checked_on(q, code, true, "ordering two queues"));
+    cl_command_queue before = q->handle;
+    q->handle = q->other;
+    q->other = before;
+    q->is_profiling = q->is_timing;
+    return YOKE_OK;
 }
 
 yoke_status opencl_flush(queue *q) {
@@ -112,6 +131,7 @@ static yoke_status copy(queue *q, const transfer *t, bool up) {
         TRY(opencl_finish(q));
         return transfer_in_host(t->buffer->host, t, up);
     }
+    TRY(choose_handle(q));
     cl_mem memory = t->buffer->memory;
     size_t offset = (size_t)t->offset, length = (size_t)t->length, pitch = (size_t)t->pitch,
            host_pitch = (size_t)t->host_pitch;
@@ -148,6 +168,7 @@ yoke_status opencl_download(queue *q, const transfer *t) { return copy_rows(q, t
 
 yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes) {
     if (!bytes) return YOKE_OK;
+    TRY(choose_handle(q));
     if (!b->host)
         return checked_on(q,
                           cl.EnqueueFillBuffer(q->handle, b->memory, pattern, pattern_bytes, (size_t)offset,
@@ -163,6 +184,7 @@ yoke_status opencl_copy(queue *q, const buffer_copy *c) {
         return opencl_upload(q, &(transfer){c->to, c->to_offset, c->to_pitch, c->from->host + c->from_offset,
                                             c->from_pitch, c->length, c->rows});
     if (!c->rows || !c->length) return YOKE_OK;
+    TRY(choose_handle(q));
     size_t from = (size_t)c->from_offset, from_pitch = (size_t)c->from_pitch, to = (size_t)c->to_offset,
            to_pitch = (size_t)c->to_pitch, length = (size_t)c->length, rows = (size_t)c->rows;
     /* Within one buffer, a rectangle must keep its pitch. The last row goes by itself, as above. */

@@ -152,6 +152,7 @@ static yoke_status enqueue(queue *q, opencl_kernel *k, const dispatch *d, const 
         os_signals_guard();
         q->may_compile = true;
     }
+    TRY(choose_handle(q));
     size_t first_made = q->made.count;
     call c = {q, d, k->handle, .hidden = d->arg_count};
     cl_int code = set_arguments(&c);

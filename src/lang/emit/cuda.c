@@ -100,6 +100,7 @@ static void print_start(printer *p) {
                *local ? TEXT(p, "__launch_bounds__(%" PRIu64 ") ", local[0] * local[1] * local[2]) : "", f->name->text,
                param_list(p));
     p->depth = 1;
+    print_line(p, "await_earlier_kernel();");
     for (int d = 'x'; d <= 'z'; d++) print_line(p, "u32 %c = blockIdx.%c * blockDim.%c + threadIdx.%c;", d, d, d, d);
     /* Only dimensions that the kernel asks about are ever padded. */
     uint32_t used = k->source->traits.dimensions;

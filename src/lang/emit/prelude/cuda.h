@@ -36,6 +36,13 @@ INLINE f64 as_f64(u64 x) { return __longlong_as_double(x); }
 INLINE u64 as_u64(f64 x) { return __double_as_longlong(x); }
 INLINE void fence() { __threadfence(); }
 
+/* First in every kernel. No pointer may be __restrict__, or the compiler could move its loads before this. */
+INLINE void await_earlier_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 #define UNARY(name, t, result) INLINE t name##_##t(t a) { return result; }
 #define BINARY(name, t, result) INLINE t name##_##t(t a, t b) { return result; }
 #define TERNARY(name, t, result) INLINE t name##_##t(t a, t b, t c) { return result; }
