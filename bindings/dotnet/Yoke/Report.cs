@@ -29,6 +29,9 @@ public sealed record Report(TimeSpan Elapsed, TimeSpan Waited, string? WhyWhole,
     IReadOnlyList<DeviceReport> Devices,
     IReadOnlyDictionary<string, string> Classes)
 {
+    /// <summary>Spent finding what the launch touches; zero if that was known already.</summary>
+    public TimeSpan Analysis { get; init; }
+
     /// <summary>The blocking launch that this thread ran last.</summary>
     public static unsafe Report? Last =>
         Native.yoke_last_report() is var native && native != null ? Copy(*native) : null;
@@ -38,7 +41,8 @@ public sealed record Report(TimeSpan Elapsed, TimeSpan Waited, string? WhyWhole,
         Native.Text(report.why_whole), Native.Text(report.warning),
         [.. Enumerable.Range(0, report.device_count).Select(i => Copy(*report.devices[i]))],
         Enumerable.Range(0, report.param_count).ToDictionary(
-            i => Native.Text(report.@params[i]->name)!, i => Native.Text(report.@params[i]->class_name)!));
+            i => Native.Text(report.@params[i]->name)!, i => Native.Text(report.@params[i]->class_name)!))
+    { Analysis = TimeSpan.FromSeconds(report.analysis_seconds) };
 
     private static unsafe DeviceReport Copy(yoke_device_report device) => new(
         Native.Text(device.id)!, Native.Text(device.name)!, device.items, device.chunks, device.bytes_up,

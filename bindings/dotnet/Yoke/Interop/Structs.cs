@@ -89,6 +89,7 @@ internal unsafe struct yoke_report
     public double waited_seconds;
     public yoke_device_report** ranks;
     public int rank_count;
+    public double analysis_seconds;
 }
 
 internal unsafe struct yoke_sequence
