@@ -31,7 +31,7 @@ target_compile_options(yoke_warnings INTERFACE -Wall -Wextra $<$<BOOL:${YOKE_WER
 
 # The command and the unit tests link these objects directly, because they use more than yoke.h.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/(gen|mpi)/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(gen|mpi|platform)/[^/]*$")
 add_library(yoke_objects OBJECT ${library_sources})
 set_target_properties(yoke_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                               INTERPROCEDURAL_OPTIMIZATION OFF) # objcopy needs machine code
@@ -87,6 +87,8 @@ if(YOKE_MPI AND MPI_FOUND)
   add_library(yoke::mpi ALIAS yoke_mpi)
 endif()
 
+include(cmake/platform.cmake)
+
 find_library(JANSSON_LIBRARY jansson REQUIRED)
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c src/gen/*.c)
 add_executable(yoke_command ${command_sources})
@@ -95,6 +97,7 @@ yoke_embed(yoke_command gen_tgmath src/gen/tgmath.inc)
 set_target_properties(yoke_command PROPERTIES OUTPUT_NAME yoke BUILD_RPATH $ORIGIN)
 target_include_directories(yoke_command SYSTEM PRIVATE ${JANSSON_HEADERS})
 target_link_libraries(yoke_command PRIVATE yoke_objects ${JANSSON_LIBRARY})
+target_compile_definitions(yoke_command PRIVATE PLATFORM_LIBRARY="${platform_library}")
 add_executable(yoke::command ALIAS yoke_command)
 
 include(cmake/yoke_add_kernels.cmake)
@@ -118,6 +121,12 @@ if(YOKE_EXAMPLES)
   target_compile_definitions(bench_programs PRIVATE _GNU_SOURCE)
   target_link_libraries(bench_programs PRIVATE yoke yoke_warnings ${system_libraries})
   target_link_options(bench_programs PRIVATE LINKER:--enable-new-dtags) # so LD_LIBRARY_PATH can pick another Yoke
+  find_library(OPENCL_LOADER OpenCL)
+  if(OPENCL_LOADER)
+    add_executable(bench_opencl bench/opencl/main.c bench/opencl/programs.c)
+    yoke_embed(bench_opencl opencl_kernels bench/opencl/kernels.cl)
+    target_link_libraries(bench_opencl PRIVATE ${OPENCL_LOADER} yoke_warnings)
+  endif()
   add_executable(bench_cluster bench/cluster.c)
   target_link_libraries(bench_cluster PRIVATE yoke_objects)
   add_library(bench_from_dotnet MODULE bench/from_dotnet.c)

@@ -24,6 +24,7 @@ static const struct option options[] = {{"global", required_argument, NULL, 'g'}
                                         {"flags", required_argument, NULL, 'f'},
                                         {"mpi", no_argument, NULL, 'M'},
                                         {"json", no_argument, NULL, 'j'},
+                                        {"summary", no_argument, NULL, 'u'},
                                         {"verify", no_argument, NULL, 'v'},
                                         {"time-limit", required_argument, NULL, 't'},
                                         {0}};
@@ -79,6 +80,7 @@ static yoke_status read_option(command *c, int letter, const char *value) {
     case 'a': return add(&c->declarations, value);
     case 'M': c->uses_mpi = true; return YOKE_OK;
     case 'j': c->wants_json = true; return YOKE_OK;
+    case 'u': c->wants_summary = true; return YOKE_OK;
     case 'v': c->verifies = true; return YOKE_OK;
     case 'D': return add(&c->defines, value);
     case 'I': return add(&c->include_dirs, value);
@@ -101,7 +103,9 @@ static yoke_status read_option(command *c, int letter, const char *value) {
 
 yoke_status read_command(int argc, char **argv, const char *allowed, command *c) {
     *c = (command){.repeat = 1};
-    for (int at = 1, letter; (letter = getopt_long(argc, argv, "-:D:I:", options, NULL)) != -1; at = optind) {
+    for (int at = 1, letter;
+         (letter = getopt_long(argc, argv, strchr(allowed, '+') ? "+:D:I:" : "-:D:I:", options, NULL)) != -1;
+         at = optind) {
         if (letter == ':') return fail(YOKE_ERROR_ARGUMENT, "%s needs a value", argv[at]);
         if (letter != 1 && !strchr(allowed, letter))
             return fail(YOKE_ERROR_ARGUMENT, "'yoke %s' has no option %s. See 'yoke %s --help'.", argv[0], argv[at],

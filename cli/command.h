@@ -13,13 +13,14 @@ typedef struct command {
     const char *devices, *emit, *report, *trace, *folder, *flags_file;
     const char *const *rest; /* for a verb that takes a command after "--"; ends with NULL */
     yoke_math math;
-    bool has_global, verifies, uses_mpi, wants_json;
+    bool has_global, verifies, uses_mpi, wants_json, wants_summary;
     uint32_t dimensions;
     uint64_t global[3], local[3], offset[3], chunks, repeat, shared_bytes;
     double time_limit;
 } command;
 
-/* Wrong calls fail with YOKE_ERROR_ARGUMENT. `allowed` has a letter for each option that the verb takes. */
+/* Wrong calls fail with YOKE_ERROR_ARGUMENT. `allowed` has a letter for each option that the verb takes. With
+ * '-' the verb takes a command after "--", and with '+' also at the first word that is no option. */
 yoke_status read_command(int argc, char **argv, const char *allowed, command *out);
 void command_release(command *c);
 yoke_status read_count(const char *text, char terminator, const char *what, uint64_t *out);
@@ -31,10 +32,11 @@ yoke_status list_devices(const command *c);
 yoke_status bench_devices(const command *c);
 yoke_status check_file(const command *c);
 yoke_status generate_files(const command *c);
+yoke_status exec_program(const command *c); /* returns only after a failure */
 yoke_status run_kernel(const command *c);
 
 /* help.c */
-extern const char general_help[], devices_help[], bench_help[], check_help[], gen_help[], run_help[];
+extern const char general_help[], devices_help[], bench_help[], check_help[], gen_help[], run_help[], exec_help[];
 
 /* report.c */
 void summarise(const yoke_report *report);

@@ -18,6 +18,7 @@ const char general_help[] =
     "  bench      measure each device's speed\n"
     "  check      compile a file, and say how its kernels would be split\n"
     "  run        run a kernel, with no host code\n"
+    "  exec       run an OpenCL program, unchanged, on all devices\n"
     "  gen        build kernels that are written as C functions\n"
     "\n"
     "'yoke COMMAND --help' lists a command's options. 'yoke --version' gives the version.\n"
@@ -119,4 +120,19 @@ const char run_help[] =
     "  yoke run saxpy.cl saxpy --global 1000 a=2 x=range:0:1000 y=zeros:1000 --save y=y.npy\n"
     "  yoke run saxpy.cl saxpy --global 1000 a=2 x=random:1000 y=y.npy --trace trace.json\n"
     "  yoke run saxpy.cl saxpy --global 1000 a=2 x=y.npy y=same:x --devices sim,sim --chunks 4\n";
+
+const char exec_help[] =
+    "Usage: yoke exec [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
+    "\n"
+    "Runs an OpenCL program. It sees one platform, with one device that is made of all of Yoke's.\n"
+    "\n"
+    DEVICES
+    "  --summary                as it exits, print each kernel's time, shares and bytes moved\n"
+    "  --trace OUT.json         write a timeline that Perfetto opens\n"
+    "\n"
+    SELECTOR
+    "\n"
+    "Examples:\n"
+    "  yoke exec clinfo --list\n"
+    "  yoke exec --devices sim,sim,cpu --summary clinfo --list\n";
 // clang-format on

@@ -7,23 +7,26 @@
 static const struct verb {
     const char *name, *options, *help;
     yoke_status (*run)(const command *c);
-} verbs[] = {{"devices", "d", devices_help, list_devices},
-             {"bench", "dj", bench_help, bench_devices},
-             {"check", "DImde", check_help, check_file},
-             {"gen", "DImif-", gen_help, generate_files},
-             {"run", "DImdglosncravStMT", run_help, run_kernel}};
+} verbs[] = {{"devices", "d", devices_help, list_devices},       {"bench", "dj", bench_help, bench_devices},
+             {"check", "DImde", check_help, check_file},         {"gen", "DImif-", gen_help, generate_files},
+             {"run", "DImdglosncravStMT", run_help, run_kernel}, {"exec", "dTu+-", exec_help, exec_program}};
 
 static yoke_status find_verb(const char *name, const struct verb **out) {
     for (*out = verbs; *out < verbs + COUNT_OF(verbs); ++*out)
         if (same_text((*out)->name, name)) return YOKE_OK;
-    return fail(YOKE_ERROR_ARGUMENT, "'%s' is not a command. They are devices, bench, check, gen and run.", name);
+    return fail(YOKE_ERROR_ARGUMENT, "'%s' is not a command. They are devices, bench, check, gen, run and exec.", name);
 }
 
 static bool is_help(const char *word) { return same_text(word, "--help") || same_text(word, "-h"); }
 
+/* What follows the program of `yoke exec` is that program's. */
 static bool asks_for_help(int argc, char **argv) {
-    for (int i = 0; i < argc && !same_text(argv[i], "--"); i++)
+    for (int i = 0; i < argc && !same_text(argv[i], "--"); i++) {
         if (is_help(argv[i])) return true;
+        if (!i || !same_text(argv[0], "exec")) continue;
+        if (*argv[i] != '-') break;
+        i += starts_with("--devices", argv[i]) || starts_with("--trace", argv[i]); /* these have a value */
+    }
     return same_text(argv[0], "help");
 }
 

@@ -1,4 +1,4 @@
-# CPack makes yoke.deb, and yoke-mpi.deb beside it, so that only those who want MPI get it.
+# CPack makes yoke.deb, and two more beside it, so that only those who want MPI or a new OpenCL platform get them.
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_CONTACT "The Yoke authors")
@@ -31,5 +31,9 @@ set(CPACK_DEBIAN_MPI_PACKAGE_NAME yoke-mpi)
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "yoke (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_MPI_PACKAGE_RECOMMENDS "mpi-default-bin, mpi-default-dev")
 set(CPACK_DEBIAN_MPI_DESCRIPTION "This package spreads a launch over the ranks of an MPI job.")
+
+set(CPACK_DEBIAN_ICD_PACKAGE_NAME yoke-opencl-icd)
+set(CPACK_DEBIAN_ICD_PACKAGE_DEPENDS "yoke (= ${PROJECT_VERSION}), ocl-icd-libopencl1 | libopencl1")
+set(CPACK_DEBIAN_ICD_DESCRIPTION "This package shows Yoke to every OpenCL program, as one more platform.")
 
 include(CPack)

@@ -1,4 +1,4 @@
-# What `cmake --install` gives. The components are `core` and `mpi`.
+# What `cmake --install` gives. The components are `core` and `mpi`, and `icd` for those who ask for it.
 include(CMakePackageConfigHelpers)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/yoke)
@@ -18,6 +18,11 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTAL
 set_target_properties(yoke_command PROPERTIES EXPORT_NAME command INSTALL_RPATH $ORIGIN/${to_libraries})
 set_target_properties(yoke_static PROPERTIES EXPORT_NAME static)
 install(TARGETS yoke yoke_static yoke_command EXPORT yoke-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS yoke_opencl LIBRARY NAMELINK_SKIP)
+install(DIRECTORY ${platform_folder} DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(FILES ${platform_folder}/yoke.icd DESTINATION /etc/OpenCL/vendors COMPONENT icd EXCLUDE_FROM_ALL)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/yoke-opencl-icd RENAME copyright COMPONENT icd
+        EXCLUDE_FROM_ALL)
 install(DIRECTORY include/ TYPE INCLUDE PATTERN yoke_mpi.h EXCLUDE)
 install(FILES docs/yoke.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/yoke RENAME copyright)

@@ -71,6 +71,10 @@ typedef struct yoke_device_info {
     uint32_t units;              /* cores or multiprocessors */
     uint32_t fp64;               /* has double precision */
     uint32_t shares_host_memory; /* works in place on the caller's arrays */
+    uint64_t largest_buffer;     /* bytes that it can hold of one array at a time */
+    uint64_t local_bytes;        /* of one group; a kernel may allow less of these three (yoke_kernel_limits) */
+    uint64_t group_items;
+    uint64_t group_extent[3];
 } yoke_device_info;
 
 /* Opens the devices that a selector names, such as "gpu", "all,-cpu" or "sim:rate=40M,sim" (docs/devices.md). NULL
@@ -95,6 +99,9 @@ YOKE_EXPORT const yoke_device_info *yoke_device_at(const yoke_context *context, 
 /* Why drivers or devices on this machine cannot be used, one to a line; empty when there is nothing to tell.
  * Loads the drivers; blocks. The text lasts as long as the process. */
 YOKE_EXPORT const char *yoke_driver_notes(void);
+
+/* Starts every device now, with its staging memory, so that later calls need not. Blocks. Fails only if none starts. */
+YOKE_EXPORT yoke_status yoke_start_devices(yoke_context *context);
 
 /* Called once for each device that is lost, before the call that found it out ends, and perhaps on another thread. It
  * must not wait for that call. The context goes on without the device (docs/failures.md). NULL removes the callback. */
@@ -200,6 +207,24 @@ YOKE_EXPORT yoke_program *yoke_compile_file(yoke_context *context, const char *p
 YOKE_EXPORT yoke_program *yoke_compile_bytes(yoke_context *context, const void *code, uint64_t bytes,
                                              const yoke_compile_options *options);
 
+/* Separate compilation. A unit is OpenCL C that needs no file and no macro, and yoke_compile() takes it as source. */
+
+typedef struct yoke_header {
+    const char *name, *text;
+} yoke_header;
+
+/* Makes a unit, with the macros that all the context's devices have. #include finds `headers` before any file; the list
+ * ends with a NULL name, and may be NULL. */
+YOKE_EXPORT char *yoke_preprocess(yoke_context *context, const char *source, const yoke_header *headers,
+                                  const yoke_compile_options *options);
+
+/* Checks units, and joins them into one. What is static or inline stays each one's own. Functions may still be
+ * undefined. */
+YOKE_EXPORT char *yoke_link(const char *const *units, uint32_t count);
+
+/* NULL is fine. */
+YOKE_EXPORT void yoke_unit_free(char *unit);
+
 /* Starts every device and builds all the program's kernels on it now, so that the first launch finds them all ready.
  * Blocks. Fails only if no device can build it. */
 YOKE_EXPORT yoke_status yoke_program_build(yoke_program *program);
@@ -241,6 +266,8 @@ typedef struct yoke_param_info {
     uint32_t type;         /* yoke_type of the value, the element, or a vector's lane */
     uint32_t lanes;        /* 1 unless it is a vector */
     uint32_t is_const;
+    uint32_t is_volatile, is_restrict;
+    const char *spelling; /* of its type in the source, with no qualifier: "real*"; NULL in other formats */
 } yoke_param_info;
 
 typedef struct yoke_kernel_info {
@@ -249,6 +276,8 @@ typedef struct yoke_kernel_info {
     uint32_t param_count;
     uint32_t observes_groups;   /* its result may depend on the local size */
     uint64_t required_local[3]; /* from reqd_work_group_size, or zeros */
+    const char *attributes;     /* that one and the two hints, as the source has them; NULL if there are none */
+    uint32_t may_print;
 } yoke_kernel_info;
 
 /* Signatures, in the order of the source. They are valid until the program is released. */
@@ -262,6 +291,7 @@ typedef struct yoke_group_limits {
     uint64_t items;      /* in one group, at most */
     uint64_t extent[3];  /* in each dimension, at most */
     uint64_t local_free; /* bytes left for `local` arguments */
+    uint64_t local_used; /* by the kernel's own variables */
 } yoke_group_limits;
 
 #define YOKE_ALL_DEVICES UINT32_MAX
@@ -371,6 +401,9 @@ YOKE_EXPORT yoke_array *yoke_array_adopt(yoke_context *context, void *data, uint
 /* Some of the same elements, as an array of their own. Either may be released first. */
 YOKE_EXPORT yoke_array *yoke_array_slice(yoke_array *array, uint64_t first, uint64_t count);
 
+/* The same bytes as elements of another type. The array must start and end on a whole number of those. */
+YOKE_EXPORT yoke_array *yoke_array_as(yoke_array *array, yoke_type type, uint64_t element_size);
+
 /* Launches in flight finish first. Adopted memory is brought up to date, which blocks and can fail. NULL is fine. */
 YOKE_EXPORT yoke_status yoke_array_release(yoke_array *array);
 
@@ -403,6 +436,10 @@ YOKE_EXPORT yoke_event *yoke_start_fill(yoke_array *array, uint64_t first, uint6
 YOKE_EXPORT yoke_event *yoke_start_copy(yoke_array *to, uint64_t to_first, yoke_array *from, uint64_t from_first,
                                         uint64_t count);
 
+/* Sets *elements at once, unless that is NULL. They are the caller's to use once the event has ended. */
+YOKE_EXPORT yoke_event *yoke_start_view(yoke_array *array, uint64_t first, uint64_t count, uint32_t access,
+                                        void **elements);
+
 /* Where a rectangle lies in an array or in the caller's memory, in elements. This struct never grows. */
 typedef struct yoke_rect_side {
     uint64_t first;                  /* x + y * row_pitch + z * slice_pitch of its corner */
@@ -414,6 +451,7 @@ typedef struct yoke_rect {
     uint32_t reserved;
     uint64_t count[3];       /* elements in a row, rows, and slices. With no slices and no slice pitch, it is flat */
     yoke_rect_side to, from; /* a fill has no `from` */
+    const void *in_order;    /* as in yoke_launch */
 } yoke_rect;
 
 #define YOKE_RECT(...) (&(yoke_rect){.size = sizeof(yoke_rect), __VA_ARGS__})
@@ -485,6 +523,10 @@ typedef struct yoke_launch {
     uint64_t declaration_count;
     uint64_t shared_bytes; /* for the extern __shared__ array of a kernel in PTX, CUBIN or CUDA C */
     double time_limit;     /* seconds from its first chunk, after which it stops as if cancelled; 0: none */
+
+    /* Started commands that have the same address here run one after another, even if they do not conflict. Use that
+     * of any object of your own that no command touches. */
+    const void *in_order;
 } yoke_launch;
 
 /* Runs a launch, helps with it, and waits for it. docs/failures.md says what the arrays hold after a failure. */

@@ -4,6 +4,7 @@
 #include "api/inspect.h"
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/os.h"
 #include "base/timeline.h"
 #include "base/trace_file.h"
 #include "cluster/transport.h"

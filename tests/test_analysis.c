@@ -139,6 +139,43 @@ static void an_index_gets_a_range(void **unused) {
     }
 }
 
+static void a_launch_that_shrinks_keeps_its_range(void **unused) {
+    (void)unused;
+    for (int group = 1; group <= 16; group *= 16) {
+        subject s;
+        open_subject(&s, "y += k + 1, i += k + 1; if (y < n && i < n) a[y*n+i] -= a[y*n+k] * a[k*n+i];", 2048, 2048,
+                     2048L * 2048);
+        for (s.k = 0; s.k < 2047; s.k++) {
+            s.shape.global[0] = s.shape.global[1] = round_up((uint64_t)(2047 - s.k), (uint64_t)group);
+            launch(&s, false);
+        }
+        expect_few(&s, "an elimination that shrinks");
+    }
+}
+
+/* Here the smaller launch reaches further, and the larger one stores what the smaller leaves alone. */
+static void a_smaller_launch_is_not_taken_for_a_larger(void **unused) {
+    (void)unused;
+    subject s;
+    open_subject(&s, "a[i + k + 2 * (1024 - get_global_size(0))] = 1;", 1024, 1, 1100);
+    for (s.k = 0; s.k < 8; s.k++) launch(&s, false);
+    s.shape.global[0] = 512;
+    assert_null(find(&s, false));
+    close_subject(&s);
+
+    open_subject(&s, "if (k < 100) b[i] = 1; a[y * 64 + i] = k;", 64, 64, 4096);
+    for (s.k = 0; s.k < 8; s.k++) launch(&s, false);
+    s.shape.global[0] = s.shape.global[1] = 32;
+    kernel_analysis *a = find(&s, false);
+    span_list up, down;
+    assert_true(a->is_loose && a->footprints->units == 32);
+    spans_to_upload(a->footprints->regions, 0, 32, &up);
+    spans_to_download(a->footprints->regions, 0, 32, &down);
+    assert_int_equal(bytes_in(&up), bytes_in(&down));
+    analysis_release(a);
+    close_subject(&s);
+}
+
 static void sort(subject *s, bool wants_tight) {
     for (s->k = 2; s->k <= 1 << 24; s->k *= 2)
         for (s->j = s->k / 2; s->j; s->j /= 2) launch(s, wants_tight);
@@ -594,6 +631,8 @@ static void random_kernels_get_their_own_verdicts(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(an_index_gets_a_range),
+                                       cmocka_unit_test(a_launch_that_shrinks_keeps_its_range),
+                                       cmocka_unit_test(a_smaller_launch_is_not_taken_for_a_larger),
                                        cmocka_unit_test(a_sort_gets_a_range),
                                        cmocka_unit_test(a_seed_or_a_count_is_tight),
                                        cmocka_unit_test(members_and_lanes_get_ranges),

@@ -13,6 +13,11 @@ static yoke_status check_size(uint64_t count, uint64_t element_size, int64_t *by
     return YOKE_OK;
 }
 
+static yoke_status check_element(yoke_type type, uint64_t element_size) {
+    if (type > YOKE_STRUCT) return fail(YOKE_ERROR_ARGUMENT, "%u is not a yoke_type", type);
+    return element_size ? YOKE_OK : fail(YOKE_ERROR_ARGUMENT, "an element cannot have 0 bytes");
+}
+
 /* Takes over a reference to the store. */
 static yoke_array *new_handle(yoke_array shape) {
     yoke_array *a = shape.store ? NEW(yoke_array, 1) : NULL;
@@ -29,8 +34,7 @@ static yoke_array *new_handle(yoke_array shape) {
 static yoke_array *new_array(yoke_context *c, void *adopted, uint64_t count, yoke_type type, uint64_t element_size) {
     int64_t bytes;
     if (!c) return fail_null("context"), NULL;
-    if (os_enter() || check_size(count, element_size, &bytes)) return NULL;
-    if (type > YOKE_STRUCT) return fail(YOKE_ERROR_ARGUMENT, "%u is not a yoke_type", type), NULL;
+    if (os_enter() || check_size(count, element_size, &bytes) || check_element(type, element_size)) return NULL;
     return new_handle((yoke_array){
         .store = store_create(c, adopted, bytes), .count = count, .element_size = element_size, .type = type});
 }
@@ -56,6 +60,18 @@ yoke_array *yoke_array_slice(yoke_array *a, uint64_t first, uint64_t count) {
     if (check_part(a, first, count)) return NULL;
     a->store->references++;
     return new_handle((yoke_array){{0}, a->store, a->first + first, count, a->element_size, a->type});
+}
+
+yoke_array *yoke_array_as(yoke_array *a, yoke_type type, uint64_t element_size) {
+    if (check_part(a, 0, 0) || check_element(type, element_size)) return NULL;
+    uint64_t start = a->first * a->element_size, bytes = a->count * a->element_size;
+    if (start % element_size || bytes % element_size) {
+        fail(YOKE_ERROR_ARGUMENT, "%" PRIu64 " bytes from byte %" PRIu64 " are not whole elements of %" PRIu64 " bytes",
+             bytes, start, element_size);
+        return NULL;
+    }
+    a->store->references++;
+    return new_handle((yoke_array){{0}, a->store, start / element_size, bytes / element_size, element_size, type});
 }
 
 uint64_t yoke_array_count(const yoke_array *a) { return a ? a->count : 0; }

@@ -62,6 +62,27 @@ yoke_status yoke_finish(yoke_context *c) {
     return queue_finish(c);
 }
 
+typedef struct starting {
+    yoke_context *context;
+    atomic_uint next;
+} starting;
+
+static void start_some(void *user) {
+    starting *all = user;
+    for (uint32_t i; (i = all->next++) < all->context->device_count;)
+        if (!device_start(&all->context->devices[i])) device_stock(&all->context->devices[i]);
+}
+
+yoke_status yoke_start_devices(yoke_context *c) {
+    if (!c) return fail_null("context");
+    TRY(os_enter());
+    pool_fan_out(start_some, &(starting){c, 0}, c->device_count);
+    streams_prepare(c);
+    for (const device *d = c->devices; d < c->devices + c->device_count; d++)
+        if (d->has_started && !d->is_broken) return YOKE_OK;
+    return device_start(c->devices); /* for its reason */
+}
+
 yoke_status yoke_time_commands(yoke_context *c, int on) {
     if (!c) return fail_null("context");
     c->queue->times_commands = on;
@@ -119,6 +140,17 @@ void yoke_locked_free(yoke_context *c, void *memory) {
 }
 
 const char *yoke_driver_notes(void) { return os_enter() ? yoke_error() : find_devices()->notes; }
+
+const char *opencl_driver_at(size_t index) {
+    const device_catalog *all = recall_catalog() ? recall_catalog() : find_devices();
+    const char *latest = "";
+    for (const device_spec *d = all->devices; d < all->devices + all->count; d++) {
+        if (!d->library || same_text(d->library, latest)) continue;
+        if (!index--) return d->library;
+        latest = d->library;
+    }
+    return NULL;
+}
 
 yoke_context *open_without_devices(void) {
     static const device_spec absent = {.info = {.id = "none:0", .name = "no device"},

@@ -80,7 +80,7 @@ yoke_status yoke_kernel_limits(yoke_program *p, const char *kernel, uint32_t ind
     TRY(check_struct_size(out, "yoke_group_limits"));
     if (index != YOKE_ALL_DEVICES && !yoke_device_at(p->context, index)) return YOKE_ERROR_ARGUMENT;
     if (index == YOKE_ALL_DEVICES) TRY(program_build_all(p, false));
-    yoke_group_limits all = {.multiple = 1, UINT64_MAX, {UINT64_MAX, UINT64_MAX, UINT64_MAX}, UINT64_MAX};
+    yoke_group_limits all = {.multiple = 1, UINT64_MAX, {UINT64_MAX, UINT64_MAX, UINT64_MAX}, .local_free = UINT64_MAX};
     for (uint32_t i = 0; i < p->context->device_count; i++)
         if (i == index ||
             (index == YOKE_ALL_DEVICES && build_in_use(p, i)->is_ready && p->builds[i].variant == p->main))

@@ -55,7 +55,7 @@ static yoke_status read_dimensions(launch *l) {
 static void choose_common_size(launch *l) {
     const yoke_context *c = l->program->context;
     uint64_t left = USUAL_GROUP;
-    for (uint32_t i = 0; i < c->device_count; i++) left = MIN(left, c->devices[i].spec.group_items);
+    for (uint32_t i = 0; i < c->device_count; i++) left = MIN(left, c->devices[i].spec.info.group_items);
     for (uint64_t d = 0; d < 3; d++) {
         bool more_follow = d + 1 < l->shape.dimensions && l->shape.global[d + 1] > 1;
         l->shape.local[d] = largest_divisor(l->shape.global[d], MIN(left, d == 2 ? 64 : more_follow ? 16 : left));

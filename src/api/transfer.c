@@ -70,7 +70,7 @@ static yoke_status describe(transfer_kind kind, given_side to, given_side from, 
     TRY(check_unused(r.reserved, "yoke_rect"));
     if (!r.count[2] && !r.to.slice_pitch && !r.from.slice_pitch) r.count[2] = 1;
     uint64_t size = (to.array ? to.array : from.array)->element_size;
-    *t = (transfer_request){kind, .element_size = (int64_t)size};
+    *t = (transfer_request){kind, .element_size = (int64_t)size, .in_order = r.in_order};
     TRY(check_side(r.count, r.to, to, size, &t->to));
     if (kind != TRANSFER_FILL) TRY(check_side(r.count, r.from, from, size, &t->from));
     if (kind == TRANSFER_COPY && from.array->element_size != size)
@@ -165,28 +165,42 @@ yoke_status yoke_array_copy(yoke_array *to, uint64_t to_first, yoke_array *from,
     return run(TRANSFER_COPY, ARRAY(to), ARRAY(from), RANGE(to_first, from_first, count));
 }
 
-static yoke_status view(transfer_side bytes, int64_t length, uint32_t access, bool must_run) {
+static transfer_request view_of(transfer_side bytes, int64_t length, uint32_t access) {
     transfer_request t = {TRANSFER_VIEW, length, 1, 1, .element_size = 1};
     if (access & YOKE_READ) t.from = bytes;
     if (access & YOKE_WRITE) t.to = bytes;
-    return run_request(&t, must_run);
+    return t;
 }
 
-void *yoke_array_view(yoke_array *a, uint64_t first, uint64_t count, uint32_t access) {
+/* Returns the elements, or NULL. */
+static void *describe_view(yoke_array *a, uint64_t first, uint64_t count, uint32_t access, transfer_request *t) {
     if (check_part(a, first, count)) return NULL;
     if (!access || access > (YOKE_READ | YOKE_WRITE))
         return fail(YOKE_ERROR_ARGUMENT, "a view needs YOKE_READ, YOKE_WRITE or both"), NULL;
     transfer_side bytes = {a->store, .start = address_of_array(a) + first * a->element_size};
-    return view(bytes, (int64_t)(count * a->element_size), access, false) ? NULL : bytes.start;
+    *t = view_of(bytes, (int64_t)(count * a->element_size), access);
+    return bytes.start;
+}
+
+void *yoke_array_view(yoke_array *a, uint64_t first, uint64_t count, uint32_t access) {
+    transfer_request t;
+    void *elements = describe_view(a, first, count, access, &t);
+    return !elements || run_request(&t, false) ? NULL : elements;
+}
+
+yoke_event *yoke_start_view(yoke_array *a, uint64_t first, uint64_t count, uint32_t access, void **elements) {
+    transfer_request t;
+    void *start = describe_view(a, first, count, access, &t);
+    if (elements) *elements = start;
+    return start ? start_with_event(command_for(&t)) : NULL;
 }
 
 yoke_status give_back_memory(store *s) {
-    transfer_side all = {s, .start = s->host};
-    yoke_status status = view(all, s->bytes, YOKE_READ | YOKE_WRITE, s->context->is_closed);
+    transfer_request all = view_of((transfer_side){s, .start = s->host}, s->bytes, YOKE_READ | YOKE_WRITE);
+    yoke_status status = run_request(&all, s->context->is_closed);
     failure why = {0};
     if (status) failure_keep(&why);
-    if (status && view(all, s->bytes, YOKE_READ | YOKE_WRITE, true) == YOKE_ERROR_MEMORY)
-        queue_drain(s->context, false);
+    if (status && run_request(&all, true) == YOKE_ERROR_MEMORY) queue_drain(s->context, false);
     store_unlock_pages(s);
     failure_raise(&why);
     failure_clear(&why);

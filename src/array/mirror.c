@@ -7,7 +7,7 @@ static device_memory *memory_of(const store *s, unsigned device) { return &s->co
 bool can_have_mirror(const store *s, uint32_t index) {
     const device *d = &s->context->devices[index];
     return index < MIN(s->context->device_count, MOST_HOLDERS) && !works_in_place(d) && !d->spec.is_remote &&
-           (uint64_t)s->bytes <= d->spec.largest_buffer;
+           (uint64_t)s->bytes <= d->spec.info.largest_buffer;
 }
 
 static int64_t size_on(const store *s, unsigned device) {

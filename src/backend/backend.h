@@ -24,10 +24,10 @@ typedef struct device_spec {
     yoke_device_info info;
     const backend *backend;
     void *native;
-    const char *hardware; /* equal when two drivers offer one piece of hardware */
-    const char *bus;      /* its PCI address, for a driver that has no UUID; or NULL */
-    const char *macros;   /* that its compiler predefines */
-    uint64_t largest_buffer, local_bytes, group_items, group_extent[3];
+    const char *hardware;   /* equal when two drivers offer one piece of hardware */
+    const char *bus;        /* its PCI address, for a driver that has no UUID; or NULL */
+    const char *library;    /* the path of its OpenCL driver; or NULL */
+    const char *macros;     /* that its compiler predefines */
     uint64_t items_at_once; /* that it takes to keep it busy */
     double launch_seconds;  /* a first guess at the cost of one small chunk */
     double start_seconds;   /* a guess at the cost of starting it, where that is large */

@@ -8,7 +8,7 @@
 static const size_t strings[] = {offsetof(device_spec, info.id),     offsetof(device_spec, info.name),
                                  offsetof(device_spec, info.vendor), offsetof(device_spec, info.driver),
                                  offsetof(device_spec, hardware),    offsetof(device_spec, bus),
-                                 offsetof(device_spec, macros)};
+                                 offsetof(device_spec, macros),      offsetof(device_spec, library)};
 
 static const char **string_of(device_spec *spec, size_t i) { return (const char **)((char *)spec + strings[i]); }
 

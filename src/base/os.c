@@ -45,6 +45,13 @@ const char *os_library_path(void *library) {
     return dlinfo(library, RTLD_DI_LINKMAP, &map) ? "" : map->l_name;
 }
 
+const char *os_library_at(const void *function_pointer) {
+    Dl_info place;
+    void *address;
+    memcpy(&address, function_pointer, sizeof address);
+    return dladdr(address, &place) ? place.dli_fname : NULL;
+}
+
 const char *os_library_bind(void *library, const library_symbol *symbols, size_t count) {
     for (const library_symbol *s = symbols; s < symbols + count; s++) {
         void *address = dlsym(library, s->name);
@@ -125,10 +132,8 @@ static pthread_mutex_t signals_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sigaction hosts_handlers[STANDARD_SIGNALS];
 
 static bool is_drivers(const struct sigaction *action) {
-    Dl_info place;
-    void *address;
-    memcpy(&address, &action->sa_handler, sizeof address);
-    return dladdr(address, &place) && (strstr(place.dli_fname, "libLLVM") || strstr(place.dli_fname, "libpocl"));
+    const char *path = os_library_at(&action->sa_handler);
+    return path && (strstr(path, "libLLVM") || strstr(path, "libpocl"));
 }
 
 void os_signals_guard(void) {

@@ -48,6 +48,7 @@ bool os_library_is_loaded(const char *name);
 const char *os_library_error(void);
 void *os_library_symbol(void *library, const char *name);
 const char *os_library_path(void *library);
+const char *os_library_at(const void *function_pointer); /* the path of the one that has the function; or NULL */
 
 typedef struct library_symbol {
     const char *name;

@@ -8,8 +8,9 @@
 #include "base/process.h"
 
 static bool steers_drivers(const char *variable) {
-    static const char *const prefixes[] = {"LD_",  "OCL_",  "OPENCL_", "CL_",  "CUDA_", "NVIDIA_",  "POCL_", "GPU_",
-                                           "HIP_", "ROCR_", "HSA_",    "AMD_", "ZE_",   "RUSTICL_", "NEO"};
+    static const char *const prefixes[] = {"LD_",   "OCL_",     "OPENCL_", "CL_",         "CUDA_", "NVIDIA_",
+                                           "POCL_", "GPU_",     "HIP_",    "ROCR_",       "HSA_",  "AMD_",
+                                           "ZE_",   "RUSTICL_", "NEO",     "YOKE_OPENCL_"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(variable, prefixes[i])) return true;
     return false;

@@ -9,18 +9,18 @@ void yoke_private_refuse(const char *why) { fail(YOKE_ERROR_ARGUMENT, "%s", why)
 static device_spec sum_of(const selection *own) {
     processor host;
     os_describe_processor(&host);
-    device_spec sum = {.info = {.memory = host.memory / 2, .kind = YOKE_ACCELERATOR, .units = 1},
-                       .largest_buffer = host.memory / 2,
-                       .launch_seconds = 300e-6,
-                       .formats = 1U << YOKE_FORMAT_OPENCL_C,
-                       .has_no_watchdog = true,
-                       .is_remote = true,
-                       .needs_lowering = true};
+    device_spec sum = {
+        .info = {.memory = host.memory / 2, .kind = YOKE_ACCELERATOR, .units = 1, .largest_buffer = host.memory / 2},
+        .launch_seconds = 300e-6,
+        .formats = 1U << YOKE_FORMAT_OPENCL_C,
+        .has_no_watchdog = true,
+        .is_remote = true,
+        .needs_lowering = true};
     for (const device_spec *d = own->items; d < own->items + own->count; d++) {
         sum.items_at_once += d->items_at_once * (d->items_at_once == d->info.units ? 256 : 1);
-        sum.local_bytes = MAX(sum.local_bytes, d->local_bytes);
-        sum.group_items = MAX(sum.group_items, d->group_items);
-        for (int i = 0; i < 3; i++) sum.group_extent[i] = MAX(sum.group_extent[i], d->group_extent[i]);
+        sum.info.local_bytes = MAX(sum.info.local_bytes, d->info.local_bytes);
+        sum.info.group_items = MAX(sum.info.group_items, d->info.group_items);
+        for (int i = 0; i < 3; i++) sum.info.group_extent[i] = MAX(sum.info.group_extent[i], d->info.group_extent[i]);
     }
     return sum;
 }

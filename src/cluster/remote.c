@@ -20,7 +20,7 @@ static remote_rank *rank_of(driver *d) { return ((remote_driver *)d)->rank; }
 static yoke_status start(const device_spec *spec, driver **out) {
     remote_driver *d = NEW(remote_driver, 1);
     if (!d) return YOKE_ERROR_MEMORY;
-    *d = (remote_driver){{.rebases = true}, spec->native, spec->group_items};
+    *d = (remote_driver){{.rebases = true}, spec->native, spec->info.group_items};
     *out = &d->base;
     return YOKE_OK;
 }

@@ -29,7 +29,7 @@ int64_t block_size(const device *d, int64_t bytes) {
     uint64_t step = WIDEST_ALIGNMENT;
     while (step * 8 < (uint64_t)bytes && (int64_t)step * 512 < device_capacity(d)) step *= 2;
     uint64_t rounded = round_up((uint64_t)MAX(bytes, 1), step);
-    return rounded > d->spec.largest_buffer ? bytes : (int64_t)rounded;
+    return rounded > d->spec.info.largest_buffer ? bytes : (int64_t)rounded;
 }
 
 static block remove_idle(device *d, size_t index) {

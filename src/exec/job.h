@@ -18,6 +18,7 @@ typedef struct transfer_request {
     transfer_kind kind;
     int64_t length, rows, slices, element_size;
     transfer_side to, from; /* a view has the sides for its access, and a fill's `from` is its element */
+    const void *in_order;
     bool is_awaited;
     store *stores[2]; /* room for its entry's list */
 } transfer_request;
@@ -101,6 +102,9 @@ void execution_release(struct execution *x);
 
 /* For a device that works: whether it has had the shared regions whole from the start. */
 bool holds_tables(const job *j, uint32_t device);
+
+/* Whether it is so small, and so surely within the host, that no other thread is worth waking for it. */
+bool is_short_on_host(const transfer_request *t);
 
 /* Blocks. The caller completes it. */
 void execute_transfer(job *j);

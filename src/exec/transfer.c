@@ -104,6 +104,27 @@ static yoke_status view(job *j, const transfer_request *t) {
     return t->to.store ? store_claim(bytes, ON_HOST) : YOKE_OK;
 }
 
+/* Such a store has no mirror, and so nothing in transit either. */
+static bool is_host_only(const store *s) {
+    for (uint32_t i = 0; s && i < s->context->device_count; i++)
+        if (s->mirrors[i].pins || buffer_on(s, i)) return false;
+    return true;
+}
+
+bool is_short_on_host(const transfer_request *t) {
+    store *own = t->to.store ? t->to.store : t->from.store;
+    if (t->kind != TRANSFER_VIEW && t->length * t->rows * t->slices > LARGEST_INLINE_BYTES) return false;
+    if (t->from.store && t->from.store->context != own->context) return false;
+    lock(monitor_of(own));
+    bool is = is_host_only(t->to.store) && is_host_only(t->from.store);
+    if (is && t->to.store && t->kind != TRANSFER_VIEW) {
+        uint32_t home = only_home_of(own, t->from.store);
+        is = home != NO_DEVICE && works_in_place(&own->context->devices[home]);
+    }
+    unlock(monitor_of(own));
+    return is;
+}
+
 void execute_transfer(job *j) {
     const transfer_request *t = j->transfer;
     outcome *o = &j->outcome;

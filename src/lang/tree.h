@@ -129,6 +129,7 @@ typedef struct function {
     const type *type; /* as its definition has it */
     bool is_kernel, is_overloadable;
     uint64_t required_local[3];
+    const char *attributes; /* those that OpenCL defines for kernels; or NULL */
     stmt *body;
     LIST(bracket) declarations; /* each parameter list */
     struct function *overload;

@@ -59,6 +59,26 @@ void describe_named_type(yoke_param_info *param) {
     if (t && t->kind == T_SAMPLER) param->kind = YOKE_PARAM_SAMPLER;
 }
 
+static const token *after_attribute(const token *t) {
+    for (int depth = 0; (depth += (t[1].word->code == '(') - (t[1].word->code == ')'));) t++;
+    return t + 1;
+}
+
+/* A typedef or a tag keeps its name. Keywords become OpenCL's one word, as in "uint". */
+static void describe_spelling(arena *a, const variable *v, yoke_param_info *param) {
+    const char *name = param->type_name, *star = "";
+    for (const token *t = v->first; t <= v->last; t++) {
+        int code = t->word->code, before = t[-1].word->code;
+        if (code == K_ATTRIBUTE) t = after_attribute(t);
+        if (code == '*' || code == '[') star = "*";
+        param->is_restrict |= code == K_RESTRICT;
+        if (t >= v->token || code || t->kind != TOKEN_NAME) continue;
+        bool is_tag = before == K_STRUCT || before == K_UNION || before == K_ENUM;
+        name = is_tag ? arena_format(a, "%s %s", t[-1].word->text, t->word->text) : t->word->text;
+    }
+    param->spelling = arena_format(a, "%s%s", name, star);
+}
+
 static yoke_param_info *describe_param(arena *a, const variable *v) {
     static const yoke_param_kind kinds[] = {
         [SPACE_GLOBAL] = YOKE_PARAM_GLOBAL, [SPACE_CONSTANT] = YOKE_PARAM_CONSTANT, [SPACE_LOCAL] = YOKE_PARAM_LOCAL};
@@ -72,7 +92,9 @@ static yoke_param_info *describe_param(arena *a, const variable *v) {
                                          : YOKE_PARAM_VALUE;
     param->is_const =
         t->kind == T_IMAGE ? !v->quals.write_only : t->pointee.is_const || param->kind == YOKE_PARAM_CONSTANT;
+    param->is_volatile = t->pointee.is_volatile;
     describe_type(param, element);
+    describe_spelling(a, v, param);
     return param;
 }
 
@@ -84,7 +106,9 @@ static void describe_kernel(unit *u, const ir_function *f) {
     unit_kernel kernel = {.info = {.name = f->source->name->text,
                                    .params = params,
                                    .param_count = (uint32_t)signature->params.count,
-                                   .observes_groups = f->traits.observes_groups},
+                                   .observes_groups = f->traits.observes_groups,
+                                   .attributes = f->source->attributes,
+                                   .may_print = f->traits.prints},
                           .function = f};
     memcpy(kernel.info.required_local, f->source->required_local, sizeof kernel.info.required_local);
     ARENA_PUSH(&u->arena, u->kernels, kernel);
@@ -139,7 +163,7 @@ void unit_read_outline(unit *u, const source *input) {
     bool is_read = outline && run_job(follow, (job){outline, .contracts = true}), is_needed = u->launches_kernels;
     for (size_t i = 0; is_read && i < outline->kernels.count; i++) {
         outline->kernels.items[i].function = NULL;
-        outline->kernels.items[i].info.observes_groups = true;
+        outline->kernels.items[i].info.observes_groups = outline->kernels.items[i].info.may_print = true;
         is_needed |= !outline->kernels.items[i].info.param_count;
     }
     if (!is_read || !is_needed) return unit_release(outline);

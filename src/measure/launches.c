@@ -10,7 +10,7 @@ typedef struct work {
     uint32_t arg_count;
 } work;
 
-static uint64_t group_of(const bench *b) { return MIN(b->device->spec.group_items, 256); }
+static uint64_t group_of(const bench *b) { return MIN(b->device->spec.info.group_items, 256); }
 
 static yoke_status run_items(const trial *t, uint64_t items, double *seconds) {
     const work *w = t->work;
@@ -65,7 +65,7 @@ yoke_status measure_memory(const bench *b, yoke_speeds *out) {
     const device_spec *spec = &b->device->spec;
     uint64_t wanted = spec->info.shares_host_memory || spec->real ? 512 * MIB : 2048 * MIB,
              least = group_of(b) * READS_EACH * STORED_EACH,
-             bytes = MIN(MIN(wanted, b->room), spec->largest_buffer / 2);
+             bytes = MIN(MIN(wanted, b->room), spec->info.largest_buffer / 2);
     if (bytes < least)
         return fail(YOKE_ERROR_MEMORY, "that needs %" PRIu64 " bytes of its memory to be free", 2 * least);
     bytes -= bytes % least;

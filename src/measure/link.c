@@ -23,7 +23,7 @@ static yoke_status cross(const trial *t, uint64_t bytes, double *seconds) {
 yoke_status measure_link(const bench *b, yoke_speeds *out) {
     device *d = b->device;
     if (d->spec.info.shares_host_memory) return YOKE_OK;
-    uint64_t bytes = CLAMP(MIN(b->room, d->spec.largest_buffer), 1, 128 * MIB);
+    uint64_t bytes = CLAMP(MIN(b->room, d->spec.info.largest_buffer), 1, 128 * MIB);
     crossing x = {d, .host = yoke_locked_alloc(b->context, bytes), .up = true};
     if (!x.host) return yoke_error_status();
     memset(x.host, 1, bytes);

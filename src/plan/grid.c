@@ -16,7 +16,7 @@ grid make_grid(const launch *l, const device *on, module *m, const kernel_limits
     uint64_t padded = l->kernel->function ? MAX(l->kernel->function->traits.dimensions, 1) : 3;
     for (uint64_t d = 0; d < MIN(padded, 3); d++) {
         bool more_follow = d + 1 < l->shape.dimensions && l->shape.global[d + 1] >= 8;
-        uint64_t most = MIN(MIN(left, spec->group_extent[d]), more_follow && !is_cpu ? shape.width : left),
+        uint64_t most = MIN(MIN(left, spec->info.group_extent[d]), more_follow && !is_cpu ? shape.width : left),
                  global = l->shape.global[d];
         while (g.local[d] * 2 <= most && g.local[d] < global &&
                ((global - 1) | (g.local[d] * 2 - 1)) + 1 <= global + global / 4 + (is_cpu ? 15 : 31))

@@ -23,15 +23,15 @@ yoke_status check_group_and_reach(const launch *l, const device *d) {
                         "'%s' is given as device memory, but its %" PRId64 " bytes are not in this device's",
                         l->kernel->info.params[r->param]->name, r->size);
     const uint64_t *local = l->shape.local;
-    if (local[0] * local[1] * local[2] > d->spec.group_items)
+    if (local[0] * local[1] * local[2] > d->spec.info.group_items)
         return fail(YOKE_ERROR_ARGUMENT,
                     "the local size makes groups of %" PRIu64 " items, but at most %" PRIu64 " fit",
-                    local[0] * local[1] * local[2], d->spec.group_items);
+                    local[0] * local[1] * local[2], d->spec.info.group_items);
     for (int i = 0; i < 3; i++)
-        if (local[i] > d->spec.group_extent[i])
+        if (local[i] > d->spec.info.group_extent[i])
             return fail(YOKE_ERROR_ARGUMENT,
                         "the local size in dimension %d is %" PRIu64 ", but at most %" PRIu64 " fits", i, local[i],
-                        d->spec.group_extent[i]);
+                        d->spec.info.group_extent[i]);
     return YOKE_OK;
 }
 
@@ -54,7 +54,7 @@ yoke_status check_kernel_limits(const launch *l, const device *d, const kernel_l
                     limits->group_items, group);
     for (uint32_t i = 0; i < l->kernel->info.param_count; i++)
         bytes += l->bindings[i].kind == BIND_LOCAL ? l->bindings[i].bytes : 0;
-    if (bytes <= d->spec.local_bytes) return YOKE_OK;
+    if (bytes <= d->spec.info.local_bytes) return YOKE_OK;
     return fail(YOKE_ERROR_ARGUMENT, "it needs %" PRIu64 " bytes of local memory, but the device has %" PRIu64, bytes,
-                d->spec.local_bytes);
+                d->spec.info.local_bytes);
 }

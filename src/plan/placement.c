@@ -140,7 +140,7 @@ static int64_t choose_kinds(layout *s, bool is_tight, int64_t *mirror_bytes) {
         if (p->kind != PLACE_COMMON && p->kind != PLACE_RESIDENT) continue;
         p->base = window_base(s, r, f->reach);
         p->bytes = MAX(f->reach.end - p->base, 1);
-        if ((uint64_t)p->bytes > s->device->spec.largest_buffer) return INT64_MAX / 2;
+        if ((uint64_t)p->bytes > s->device->spec.info.largest_buffer) return INT64_MAX / 2;
         total += block_size(s->device, p->bytes) * (1 + needs_baseline(s, r));
     }
     return total;
@@ -153,7 +153,7 @@ static int64_t size_windows(layout *s, uint64_t units) {
         placement *p = &s->placements[r];
         if (p->kind != PLACE_WINDOW) continue;
         p->bytes = window_bytes(s, r, units);
-        if ((uint64_t)p->bytes > s->device->spec.largest_buffer) return INT64_MAX / 4;
+        if ((uint64_t)p->bytes > s->device->spec.info.largest_buffer) return INT64_MAX / 4;
         total += block_size(s->device, p->bytes);
     }
     return total;
@@ -228,12 +228,12 @@ static yoke_status fail_to_fit(layout *s) {
     }
     if (!l->region_count) return fail(YOKE_ERROR_MEMORY, "printf needs %d bytes of device memory", PRINT_BUFFER_BYTES);
     const region_footprint *f = footprint_of(s, largest);
-    bool is_one_buffer = (uint64_t)most > s->device->spec.largest_buffer && most <= device_capacity(s->device);
+    bool is_one_buffer = (uint64_t)most > s->device->spec.info.largest_buffer && most <= device_capacity(s->device);
     return fail(YOKE_ERROR_MEMORY,
                 "'%s' (%s) needs %" PRId64 " bytes on the device at once, and the launch %" PRId64
                 " in all, but the device has %" PRId64 " bytes%s",
                 l->kernel->info.params[l->regions[largest].param]->name, class_name(f->class), most, total,
-                is_one_buffer ? (int64_t)s->device->spec.largest_buffer : device_capacity(s->device),
+                is_one_buffer ? (int64_t)s->device->spec.info.largest_buffer : device_capacity(s->device),
                 is_one_buffer ? " for one buffer" : "");
 }
 

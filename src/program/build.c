@@ -178,7 +178,9 @@ yoke_status narrow_limits(yoke_program *p, const char *kernel, uint32_t index, y
     const device *d = &p->context->devices[index];
     all->items = MIN(all->items, own.group_items);
     all->multiple = MAX(all->multiple, (uint32_t)own.multiple);
-    all->local_free = MIN(all->local_free, d->spec.local_bytes - MIN(own.local_bytes_used, d->spec.local_bytes));
-    for (int i = 0; i < 3; i++) all->extent[i] = MIN(MIN(all->extent[i], d->spec.group_extent[i]), all->items);
+    all->local_free =
+        MIN(all->local_free, d->spec.info.local_bytes - MIN(own.local_bytes_used, d->spec.info.local_bytes));
+    all->local_used = MAX(all->local_used, own.local_bytes_used);
+    for (int i = 0; i < 3; i++) all->extent[i] = MIN(MIN(all->extent[i], d->spec.info.group_extent[i]), all->items);
     return YOKE_OK;
 }

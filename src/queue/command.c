@@ -64,6 +64,11 @@ static void add_access(command *c, const char *start, int64_t bytes, access how)
     c->accesses[c->access_count++] = how;
 }
 
+/* It counts as kept, so that a stream can keep the order. */
+static void add_order(command *c, const void *in_order) {
+    if (in_order) add_access(c, in_order, 1, (access){.writes = true, .is_kept = true});
+}
+
 static byte_range overlap(byte_range a, byte_range b) { return (byte_range){MAX(a.start, b.start), MIN(a.end, b.end)}; }
 
 static void add_accesses_of(command *c, const launch *l) {
@@ -86,12 +91,13 @@ static void add_accesses_of(command *c, const launch *l) {
 }
 
 command *launch_command(launch *l) {
-    size_t accesses = 2 * l->region_count + (l->has_images ? l->kernel->info.param_count : 0);
+    size_t accesses = 2 * l->region_count + !!l->options.in_order + (l->has_images ? l->kernel->info.param_count : 0);
     command *c = new_command(l->program->context, accesses, 0, NULL);
     if (!c) return launch_release(l), NULL;
     c->job.launch = l;
     c->may_stream = launch_may_stream(l);
     add_accesses_of(c, l);
+    add_order(c, l->options.in_order);
     return c;
 }
 
@@ -99,13 +105,14 @@ command *launch_command(launch *l) {
 command *transfer_command(yoke_context *context, const transfer_request *given) {
     size_t element_bytes = given->kind == TRANSFER_FILL && given->from.start ? (size_t)given->element_size : 0;
     void *room;
-    command *c = new_command(context, 2, sizeof *given + element_bytes, &room);
+    command *c = new_command(context, 3, sizeof *given + element_bytes, &room);
     if (!c) return NULL;
     transfer_request *t = c->job.transfer = memcpy(room, given, sizeof *given);
     if (element_bytes) t->from.start = memcpy(t + 1, given->from.start, element_bytes);
     if (t->to.store) t->to.store->references++;
     if (t->from.store) t->from.store->references++;
     c->may_stream = transfer_may_stream(t);
+    add_order(c, t->in_order);
     if (t->from.start && t->kind != TRANSFER_FILL)
         add_access(c, t->from.start, bytes_spanned(t, &t->from), (access){.is_kept = t->from.store, .uses = true});
     if (t->to.start)

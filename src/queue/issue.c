@@ -91,7 +91,7 @@ static void run_on_host(command *c, outlook around, bool may_inline) {
         return execute_launch(j, c->has_helper || (may_inline && is_short_in_place(&j->plan)));
     }
     if (!j->transfer) return complete_command(j); /* a batch that finds no stream does nothing */
-    if (c->has_helper) return run_transfer(c);
+    if (c->has_helper || (may_inline && is_short_on_host(j->transfer))) return run_transfer(c);
     c->task = (queued_task){.run = run_transfer, .user = c};
     if (!task_post(queue_of(c)->transfers, &c->task)) return;
     failure_keep(&j->outcome.failure);

@@ -22,6 +22,7 @@ enum { MOST_WAITING_FOR_BUILD = 4 };
 
 /* A started launch on the CPU that is this short runs within the call: waking a thread for it would cost more. */
 #define LONGEST_INLINE 250e-6
+#define LARGEST_INLINE_BYTES (256 * KIB) /* likewise, for a transfer */
 
 /* ---- Streams ---- */
 

@@ -1,5 +1,6 @@
 /* A layer for the OpenCL loader that passes each device off as a GPU of OpenCL $MOCK_VERSION, and fails what $MOCK_FAIL
- * names as "name=code": a function, or each "kernel" or "upload" once it has ended. $MOCK_NAME renames it. */
+ * names as "name=code": a function, or each "kernel" or "upload" once it has ended. $MOCK_NAME and $MOCK_EXTENSIONS
+ * replace those. */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@ static cl_int device_info(cl_device_id id, cl_device_info what, size_t size, voi
                                                           : what == CL_DEVICE_IL_VERSION ? "SPIR-V_1.0"
                                                                                          : NULL;
     if (what == CL_DEVICE_NAME) text = getenv("MOCK_NAME");
+    if (what == CL_DEVICE_EXTENSIONS) text = getenv("MOCK_EXTENSIONS");
     if (text && used) *used = strlen(text) + 1;
     if (text) return snprintf(out, size, "%s", text) < 0;
     cl_int code = real->clGetDeviceInfo(id, what, size, out, used);

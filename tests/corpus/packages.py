@@ -14,6 +14,7 @@ FOLDERS = {
     "darktable": "usr/share/darktable/kernels",
     "python3-pyfai": "usr/lib/python3/dist-packages/pyFAI/resources/openCL",
     "python3-silx": "usr/lib/python3/dist-packages/silx/resources/opencl",
+    "python-pyopencl-doc": "usr/share/doc/python-pyopencl-doc/examples",
 }
 
 

@@ -77,9 +77,17 @@ class Package(WithApp):
         self.build(PROJECT + CLUSTER)
         self.assertIn("has 685 steps", self.call("mpirun", "-n", "2", "build/app", **LOCAL_MPI))
 
+    def check_icd(self, package):
+        self.assertEqual(list((self.folder / "root").rglob("vendors")), [])
+        self.assertIn("yoke (= ", self.field(package, "Depends"))
+        self.call("dpkg", "-x", package, "root")
+        library = (self.folder / "root/etc/OpenCL/vendors/yoke.icd").read_text().strip()
+        self.assertTrue((self.libraries_in("root/usr") / library).exists())
+
     def test_find_package(self):
         self.call("cpack", "--config", BUILD / "CPackConfig.cmake")
         self.check_core(*self.folder.glob("yoke_*.deb"))
+        self.check_icd(*self.folder.glob("yoke-opencl-icd_*.deb"))
         if HAS_MPI:
             self.check_mpi(*self.folder.glob("yoke-mpi_*.deb"))
 

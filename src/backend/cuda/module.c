@@ -151,7 +151,7 @@ yoke_status cuda_list_kernels(module *base, arena *a, kernel_list *out) {
             ARENA_PUSH(a, params, arena_copy(a, &param, sizeof param));
         }
         out->items[i] = (yoke_kernel_info){arena_format(a, "%s", m->kernels[i].base.name), params.items,
-                                           (uint32_t)params.count, .observes_groups = true};
+                                           (uint32_t)params.count, .observes_groups = true, .may_print = true};
     }
     return YOKE_OK;
 }

@@ -4,7 +4,7 @@
 
 struct opencl_api cl;
 
-bool opencl_load(writer *notes) {
+static bool load(writer *notes) {
     void *library = os_library_open("libOpenCL.so.1");
     if (!library) {
         write_format(notes, "The OpenCL loader is missing (%s). Install ocl-icd-libopencl1.\n", os_library_error());
@@ -17,6 +17,32 @@ bool opencl_load(writer *notes) {
     if (missing) write_format(notes, "libOpenCL.so.1 lacks %s. Yoke needs OpenCL 1.2.\n", missing);
     os_library_bind(library, newer, COUNT_OF(newer));
     return !missing;
+}
+
+int platforms_in(void *library, cl_platform_id *platforms, size_t most) {
+    void *(*look_up)(const char *), *address = os_library_symbol(library, "clGetExtensionFunctionAddress");
+    cl_int (*list)(cl_uint, cl_platform_id *, cl_uint *);
+    memcpy(&look_up, &address, sizeof address);
+    address = look_up ? look_up("clIcdGetPlatformIDsKHR") : NULL;
+    memcpy(&list, &address, sizeof address);
+    cl_uint count = 0;
+    if (!list) return -1;
+    return list((cl_uint)most, platforms, &count) ? 0 : (int)MIN(count, most);
+}
+
+/* Under `yoke exec` the loader has only Yoke's own platform, so the command hands on what it found before. */
+size_t opencl_platforms(cl_platform_id *platforms, size_t most, writer *notes) {
+    const char *paths = os_variable("YOKE_OPENCL_DRIVERS");
+    cl_uint count = 0;
+    if (!(cl.is_direct = paths))
+        return load(notes) && !cl.GetPlatformIDs((cl_uint)most, platforms, &count) ? MIN(count, most) : 0;
+    for (; *(paths += strspn(paths, ":")) && count < most; paths += strcspn(paths, ":")) {
+        void *library = os_library_open(arena_text(notes->arena, paths, strcspn(paths, ":")));
+        int found = library ? platforms_in(library, platforms + count, most - count) : 0;
+        if (!library) write_format(notes, "An OpenCL driver does not load: %s\n", os_library_error());
+        count += (cl_uint)MAX(found, 0);
+    }
+    return count;
 }
 
 static const char *code_name(cl_int code) {

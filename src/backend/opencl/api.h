@@ -5,6 +5,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
+#include <CL/cl_icd.h>
 
 #include "backend/opencl/opencl.h"
 #include "base/thread.h"
@@ -29,10 +30,19 @@ extern struct opencl_api {
     OPENCL_FUNCTIONS(X)
     NEWER_OPENCL_FUNCTIONS(X)
 #undef X
+    bool is_direct; /* there is no loader, and none of these is set */
 } cl;
 // clang-format on
 
-bool opencl_load(writer *notes);
+/* Every object of a driver starts with that driver's table. */
+#define CL_OF(object, name) (cl.is_direct ? (*(const cl_icd_dispatch *const *)(object))->cl##name : cl.name)
+#define CL(name, object, ...) CL_OF(object, name)(object, ##__VA_ARGS__)
+
+/* Returns how many there are. */
+size_t opencl_platforms(cl_platform_id *platforms, size_t most, writer *notes);
+
+/* The same for one driver's library. Negative if it is no driver. */
+int platforms_in(void *library, cl_platform_id *platforms, size_t most);
 
 /* YOKE_OK for CL_SUCCESS; else records what failed. */
 yoke_status checked(cl_int code, const char *doing);

@@ -14,22 +14,23 @@ static const char *trimmed(char *text) {
 
 static const char *device_text(arena *a, cl_device_id id, cl_device_info what) {
     size_t size = 0;
-    if (cl.GetDeviceInfo(id, what, 0, NULL, &size)) return "";
+    if (CL(GetDeviceInfo, id, what, 0, NULL, &size)) return "";
     char *text = arena_alloc(a, size + 1);
-    return cl.GetDeviceInfo(id, what, size, text, NULL) ? "" : trimmed(text);
+    return CL(GetDeviceInfo, id, what, size, text, NULL) ? "" : trimmed(text);
 }
 
 /* For any integer property; 0 if the device does not have it. */
 static uint64_t device_number(cl_device_id id, cl_device_info what) {
     uint64_t value = 0;
-    return cl.GetDeviceInfo(id, what, sizeof value, &value, NULL) ? 0 : value;
+    return CL(GetDeviceInfo, id, what, sizeof value, &value, NULL) ? 0 : value;
 }
 
 static const char *hardware_of(arena *a, cl_device_id id, const char *extensions, const char *own_id) {
     enum { UUID = 0x106A };
     uint64_t uuid[2];
     if (device_number(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) return "cpu";
-    if (!strstr(extensions, "cl_khr_device_uuid") || cl.GetDeviceInfo(id, UUID, sizeof uuid, uuid, NULL)) return own_id;
+    if (!strstr(extensions, "cl_khr_device_uuid") || CL(GetDeviceInfo, id, UUID, sizeof uuid, uuid, NULL))
+        return own_id;
     return uuid_text(a, uuid);
 }
 
@@ -42,17 +43,17 @@ static const char *bus_of(arena *a, cl_device_id id, const char *extensions) {
 
 static void describe_abilities(arena *a, cl_device_id id, const char *extensions, device_spec *spec) {
     cl_device_partition_property ways[8] = {0};
-    cl.GetDeviceInfo(id, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways, NULL);
+    CL(GetDeviceInfo, id, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways, NULL);
     for (size_t i = 0; i < COUNT_OF(ways); i++) spec->unit_step |= ways[i] == CL_DEVICE_PARTITION_BY_COUNTS;
     spec->formats = 1U << YOKE_FORMAT_OPENCL_C;
     /* An extension gives older drivers the same query, but the loader would call a function that they lack. */
     const char *version = device_text(a, id, CL_DEVICE_VERSION);
     bool has_2_0 = !starts_with(version, "OpenCL 1."), has_2_1 = has_2_0 && !starts_with(version, "OpenCL 2.0");
-    if (has_2_1 && cl.CreateProgramWithIL && strstr(device_text(a, id, CL_DEVICE_IL_VERSION), "SPIR-V"))
+    if (has_2_1 && CL_OF(id, CreateProgramWithIL) && strstr(device_text(a, id, CL_DEVICE_IL_VERSION), "SPIR-V"))
         spec->formats |= 1U << YOKE_FORMAT_SPIRV;
     spec->bus = bus_of(a, id, extensions);
     /* NVIDIA's driver can, though it says that it cannot. */
-    spec->launches_kernels = has_2_0 && cl.CreateCommandQueueWithProperties &&
+    spec->launches_kernels = has_2_0 && CL_OF(id, CreateCommandQueueWithProperties) &&
                              (spec->bus || device_number(id, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE));
 }
 
@@ -98,17 +99,17 @@ static device_spec describe(arena *a, cl_device_id id, const char *platform, siz
                                                                      : YOKE_ACCELERATOR,
                                  .units = (uint32_t)device_number(id, CL_DEVICE_MAX_COMPUTE_UNITS),
                                  .fp64 = strstr(extensions, "cl_khr_fp64") != NULL,
-                                 .shares_host_memory = is_cpu},
+                                 .shares_host_memory = is_cpu,
+                                 .largest_buffer = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+                                 .local_bytes = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
+                                 .group_items = device_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE)},
                         .backend = &opencl_backend,
-                        .largest_buffer = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-                        .local_bytes = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
-                        .group_items = device_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                         .launch_seconds = is_cpu ? 70e-6 : 30e-6,
                         .start_seconds = is_cpu ? 0 : 0.3,
                         .has_images = device_number(id, CL_DEVICE_IMAGE_SUPPORT)};
     size_t extent[16] = {1, 1, 1};
-    cl.GetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof extent, extent, NULL);
-    for (int d = 0; d < 3; d++) spec.group_extent[d] = extent[d];
+    CL(GetDeviceInfo, id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof extent, extent, NULL);
+    for (int d = 0; d < 3; d++) spec.info.group_extent[d] = extent[d];
     spec.items_at_once = (uint64_t)MAX(spec.info.units, 1) * (is_cpu ? 1 : 2048);
     spec.hardware = hardware_of(a, id, extensions, spec.info.id);
     spec.macros = macros_of(a, extensions, spec.has_images);
@@ -129,8 +130,9 @@ static void add_platform(arena *a, cl_platform_id platform, spec_list *found, si
     char name[256] = "";
     cl_device_id ids[MOST_DEVICES];
     cl_uint count = 0;
-    cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
-    cl_int code = cl.GetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count);
+    CL(GetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    if (same_text(name, "Yoke")) return; /* it is made of the others */
+    cl_int code = CL(GetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count);
     if (code) return write_format(notes, "The OpenCL driver '%s' offers no device (error %d).\n", name, code);
     for (cl_uint i = 0; i < MIN(count, MOST_DEVICES); i++) {
         const char *why = why_unusable(a, ids[i]);
@@ -139,6 +141,7 @@ static void add_platform(arena *a, cl_platform_id platform, spec_list *found, si
             continue;
         }
         device_spec spec = describe(a, ids[i], name, found->count - others);
+        spec.library = os_library_at(&(*(const cl_icd_dispatch *const *)platform)->clGetPlatformInfo);
         ARENA_PUSH(a, *found, spec);
     }
 }
@@ -166,16 +169,9 @@ static void inspect_driver(void *user, const char *path) {
     if (!library)
         return write_format(seen->notes, "%s names a library that does not load: %s\n", path, os_library_error());
 
-    void *(*look_up)(const char *), *address = os_library_symbol(library, "clGetExtensionFunctionAddress");
-    cl_int (*list_platforms)(cl_uint, cl_platform_id *, cl_uint *);
-    memcpy(&look_up, &address, sizeof address);
-    address = look_up ? look_up("clIcdGetPlatformIDsKHR") : NULL;
-    memcpy(&list_platforms, &address, sizeof address);
-    cl_uint count = 0;
-    if (!list_platforms)
-        write_format(seen->notes, "%s names %s, which is not an OpenCL driver.\n", path, library_name);
-    else if (list_platforms(0, NULL, &count) || !count)
-        write_format(seen->notes, "%s names %s, which finds no hardware.\n", path, library_name);
+    int count = platforms_in(library, &(cl_platform_id){0}, 1);
+    if (count < 0) write_format(seen->notes, "%s names %s, which is not an OpenCL driver.\n", path, library_name);
+    if (!count) write_format(seen->notes, "%s names %s, which finds no hardware.\n", path, library_name);
 }
 
 const char *opencl_vendors(void) {
@@ -200,11 +196,10 @@ static void explain_drivers(writer *notes, bool found_any) {
 
 void opencl_discover(arena *a, spec_list *found, writer *notes) {
     cl_platform_id platforms[MOST_PLATFORMS];
-    cl_uint count = 0;
     size_t before = found->count;
     os_signals_guard();
-    if (!opencl_load(notes) || cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &count)) count = 0;
-    for (cl_uint i = 0; i < MIN(count, MOST_PLATFORMS); i++) add_platform(a, platforms[i], found, before, notes);
-    explain_drivers(notes, found->count > before);
+    size_t count = opencl_platforms(platforms, MOST_PLATFORMS, notes);
+    for (size_t i = 0; i < count; i++) add_platform(a, platforms[i], found, before, notes);
+    if (!cl.is_direct) explain_drivers(notes, found->count > before);
     os_signals_restore();
 }

@@ -10,7 +10,7 @@ static yoke_status allocate(driver *d, uint64_t bytes, buffer **out) {
     if (d->works_in_place)
         b->host = mem_aligned(bytes);
     else
-        b->memory = cl.CreateBuffer(own(d)->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+        b->memory = CL(CreateBuffer, own(d)->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
     if (b->host || b->memory) {
         *out = b;
         return YOKE_OK;
@@ -21,7 +21,7 @@ static yoke_status allocate(driver *d, uint64_t bytes, buffer **out) {
 
 static void release_buffer(driver *d, buffer *b) {
     (void)d;
-    if (b->memory) cl.ReleaseMemObject(b->memory);
+    if (b->memory) CL(ReleaseMemObject, b->memory);
     mem_free(b->host);
     mem_free(b);
 }
@@ -31,20 +31,20 @@ static yoke_status allocate_locked(driver *d, uint64_t bytes, char **memory, voi
     *handle = NULL;
     if (d->works_in_place) return (*memory = mem_aligned(bytes)) ? YOKE_OK : YOKE_ERROR_MEMORY;
     cl_int code;
-    cl_mem mapped = cl.CreateBuffer(own(d)->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
+    cl_mem mapped = CL(CreateBuffer, own(d)->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
     if (!code)
-        *memory = cl.EnqueueMapBuffer(own(d)->housekeeping, mapped, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
-                                      0, NULL, NULL, &code);
-    if (code && mapped) cl.ReleaseMemObject(mapped);
+        *memory = CL(EnqueueMapBuffer, own(d)->housekeeping, mapped, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
+                     0, NULL, NULL, &code);
+    if (code && mapped) CL(ReleaseMemObject, mapped);
     if (!code) *handle = mapped;
     return checked(code, "allocating page-locked memory");
 }
 
 static void release_locked(driver *d, char *memory, void *handle) {
     if (!handle) return mem_free(memory);
-    cl.EnqueueUnmapMemObject(own(d)->housekeeping, handle, memory, 0, NULL, NULL);
-    cl.Finish(own(d)->housekeeping);
-    cl.ReleaseMemObject(handle);
+    CL(EnqueueUnmapMemObject, own(d)->housekeeping, handle, memory, 0, NULL, NULL);
+    CL(Finish, own(d)->housekeeping);
+    CL(ReleaseMemObject, handle);
 }
 
 /* Stores a buffer's address into it, through a pointer that starts far before it. */
@@ -56,15 +56,15 @@ static yoke_status run_probe(opencl_driver *d, cl_kernel kernel, uint64_t *block
     cl_long shift = -MIB, index = MIB / 8;
     size_t one = 1;
     uint64_t found = *block = 0;
-    cl_mem memory = cl.CreateBuffer(d->context, d->is_cpu ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR, sizeof *block,
-                                    block, &code);
-    if (!code) code = cl.SetKernelArg(kernel, 0, sizeof(cl_mem), &memory);
-    if (!code) code = cl.SetKernelArg(kernel, 1, sizeof shift, &shift);
-    if (!code) code = cl.SetKernelArg(kernel, 2, sizeof index, &index);
-    if (!code) code = cl.EnqueueNDRangeKernel(d->housekeeping, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
-    if (!code) code = cl.EnqueueReadBuffer(d->housekeeping, memory, CL_TRUE, 0, sizeof found, &found, 0, NULL, NULL);
-    cl.Finish(d->housekeeping);
-    if (memory) cl.ReleaseMemObject(memory);
+    cl_mem memory = CL(CreateBuffer, d->context, d->is_cpu ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR, sizeof *block,
+                       block, &code);
+    if (!code) code = CL(SetKernelArg, kernel, 0, sizeof(cl_mem), &memory);
+    if (!code) code = CL(SetKernelArg, kernel, 1, sizeof shift, &shift);
+    if (!code) code = CL(SetKernelArg, kernel, 2, sizeof index, &index);
+    if (!code) code = CL(EnqueueNDRangeKernel, d->housekeeping, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
+    if (!code) code = CL(EnqueueReadBuffer, d->housekeeping, memory, CL_TRUE, 0, sizeof found, &found, 0, NULL, NULL);
+    CL(Finish, d->housekeeping);
+    if (memory) CL(ReleaseMemObject, memory);
     d->base.rebases = found;
     d->base.works_in_place = d->is_cpu && found == ((uintptr_t)block | 1);
     d->base.only_enqueues = !d->is_cpu;
@@ -90,9 +90,9 @@ static yoke_status probe(opencl_driver *d) {
 }
 
 static void disconnect(opencl_driver *d) {
-    if (d->on_device) cl.ReleaseCommandQueue(d->on_device);
-    if (d->housekeeping) cl.ReleaseCommandQueue(d->housekeeping);
-    if (d->context) cl.ReleaseContext(d->context);
+    if (d->on_device) CL(ReleaseCommandQueue, d->on_device);
+    if (d->housekeeping) CL(ReleaseCommandQueue, d->housekeeping);
+    if (d->context) CL(ReleaseContext, d->context);
     d->housekeeping = d->on_device = NULL;
     d->context = NULL;
     d->has_faulted = false;
@@ -101,9 +101,9 @@ static void disconnect(opencl_driver *d) {
 static yoke_status connect_to(opencl_driver *d) {
     /* Without its platform, which one a context gets is the loader's choice. */
     cl_context_properties platform[] = {CL_CONTEXT_PLATFORM, 0, 0};
-    cl_int code = cl.GetDeviceInfo(d->id, CL_DEVICE_PLATFORM, sizeof *platform, &platform[1], NULL);
-    if (!code) d->context = cl.CreateContext(platform, 1, &d->id, NULL, NULL, &code);
-    if (!code) d->housekeeping = cl.CreateCommandQueue(d->context, d->id, 0, &code);
+    cl_int code = CL(GetDeviceInfo, d->id, CL_DEVICE_PLATFORM, sizeof *platform, &platform[1], NULL);
+    if (!code) d->context = CL_OF(d->id, CreateContext)(platform, 1, &d->id, NULL, NULL, &code);
+    if (!code) d->housekeeping = CL(CreateCommandQueue, d->context, d->id, 0, &code);
     yoke_status status = checked(code, "starting the device");
     if (!status && !d->base.rebases) status = probe(d);
     if (status) disconnect(d);
@@ -119,10 +119,10 @@ static yoke_status make_part(const device_spec *spec, opencl_driver **out) {
                                              is_first ? spec->info.units : spec->first_unit,
                                              is_first ? 0 : spec->info.units, 0, 0};
     cl_device_id parts[2];
-    TRY(checked(cl.CreateSubDevices(whole->id, counts, 2 - is_first, parts, NULL), "making a part of the device"));
-    if (!is_first) cl.ReleaseDevice(parts[0]);
+    TRY(checked(CL(CreateSubDevices, whole->id, counts, 2 - is_first, parts, NULL), "making a part of the device"));
+    if (!is_first) CL(ReleaseDevice, parts[0]);
     if (!(*out = NEW(opencl_driver, 1))) {
-        cl.ReleaseDevice(parts[!is_first]);
+        CL(ReleaseDevice, parts[!is_first]);
         return YOKE_ERROR_MEMORY;
     }
     **out = (opencl_driver){.id = parts[!is_first],
@@ -137,7 +137,7 @@ static yoke_status make_part(const device_spec *spec, opencl_driver **out) {
 
 static void release_if_part(opencl_driver *d) {
     if (!d->is_part) return;
-    cl.ReleaseDevice(d->id);
+    CL(ReleaseDevice, d->id);
     mem_free(d);
 }
 

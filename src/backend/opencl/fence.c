@@ -19,7 +19,7 @@ yoke_status opencl_begin_timing(queue *q, fence **out) {
 }
 
 static cl_event retained(cl_event event) {
-    if (event) cl.RetainEvent(event);
+    if (event) CL(RetainEvent, event);
     return event;
 }
 
@@ -40,7 +40,7 @@ yoke_status opencl_place_fence(queue *q, fence **own) {
 
 yoke_status opencl_poll_fence(queue *q, fence *f, bool *is_passed) {
     cl_int state = CL_COMPLETE, code = CL_SUCCESS;
-    if (f->last) code = cl.GetEventInfo(f->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    if (f->last) code = CL(GetEventInfo, f->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     if (code) return checked_on(q, code, true, "waiting for the device");
     *is_passed = state <= CL_COMPLETE;
     if (!*is_passed) return YOKE_OK;
@@ -50,7 +50,7 @@ yoke_status opencl_poll_fence(queue *q, fence *f, bool *is_passed) {
 
 static bool profile(queue *q, cl_event event, cl_profiling_info moment, double *out) {
     cl_ulong time = 0;
-    if (cl.GetEventProfilingInfo(event, moment, sizeof time, &time, NULL)) return false;
+    if (CL(GetEventProfilingInfo, event, moment, sizeof time, &time, NULL)) return false;
     if (!q->clock_zero) q->clock_zero = time;
     *out = 1e-9 * (double)(int64_t)(time - q->clock_zero);
     return true;
@@ -74,7 +74,7 @@ bool opencl_read_times(queue *q, fence *f, period *ran) {
 
 void opencl_release_fence(queue *q, fence *f) {
     (void)q;
-    if (f->first) cl.ReleaseEvent(f->first);
-    if (f->last) cl.ReleaseEvent(f->last);
+    if (f->first) CL(ReleaseEvent, f->first);
+    if (f->last) CL(ReleaseEvent, f->last);
     mem_free(f);
 }

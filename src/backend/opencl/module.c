@@ -7,10 +7,10 @@
 static yoke_status fail_build(module *m, cl_int code) {
     if (checked(code, "building the program") == YOKE_ERROR_MEMORY) return YOKE_ERROR_MEMORY;
     size_t size = 0;
-    cl.GetProgramBuildInfo(m->program, m->driver->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    CL(GetProgramBuildInfo, m->program, m->driver->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = NEW(char, size + 1);
     if (!log) return YOKE_ERROR_MEMORY;
-    cl.GetProgramBuildInfo(m->program, m->driver->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    CL(GetProgramBuildInfo, m->program, m->driver->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
     for (size = strlen(log); size && log[size - 1] == '\n';) log[--size] = 0;
     yoke_status status = fail(YOKE_ERROR_COMPILE, "%s", *log ? log : yoke_error());
     mem_free(log);
@@ -21,10 +21,10 @@ static bool load_from_cache(module *m, const char *options) {
     blob code;
     if (!cache_load(m->key, &code)) return false;
     const unsigned char *bytes = (const unsigned char *)code.bytes;
-    m->program = cl.CreateProgramWithBinary(m->driver->context, 1, &m->driver->id, &code.size, &bytes, NULL, NULL);
+    m->program = CL(CreateProgramWithBinary, m->driver->context, 1, &m->driver->id, &code.size, &bytes, NULL, NULL);
     mem_free(code.bytes);
-    if (m->program && !cl.BuildProgram(m->program, 1, &m->driver->id, options, NULL, NULL)) return true;
-    if (m->program) cl.ReleaseProgram(m->program);
+    if (m->program && !CL(BuildProgram, m->program, 1, &m->driver->id, options, NULL, NULL)) return true;
+    if (m->program) CL(ReleaseProgram, m->program);
     m->program = NULL;
     return false;
 }
@@ -32,11 +32,11 @@ static bool load_from_cache(module *m, const char *options) {
 /* PoCL compiles every kernel to make a binary. For many kernels that costs more than it saves over PoCL's own cache. */
 static void save_to_cache(module *m) {
     size_t size = 0, kernels = 0;
-    cl.GetProgramInfo(m->program, CL_PROGRAM_NUM_KERNELS, sizeof kernels, &kernels, NULL);
+    CL(GetProgramInfo, m->program, CL_PROGRAM_NUM_KERNELS, sizeof kernels, &kernels, NULL);
     if (m->driver->is_cpu && kernels > 4) return;
-    if (cl.GetProgramInfo(m->program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size) return;
+    if (CL(GetProgramInfo, m->program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size) return;
     char *bytes = NEW(char, size);
-    if (bytes && !cl.GetProgramInfo(m->program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL))
+    if (bytes && !CL(GetProgramInfo, m->program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL))
         cache_store(m->key, bytes, size);
     mem_free(bytes);
 }
@@ -46,11 +46,11 @@ static yoke_status compile(module *m, const build_input *input, const char *opti
     if (m->is_patched && load_from_cache(m, options)) return YOKE_OK;
     cl_int code;
     m->program = input->format == YOKE_FORMAT_SPIRV
-                     ? cl.CreateProgramWithIL(m->driver->context, input->text, input->size, &code)
-                     : cl.CreateProgramWithSource(m->driver->context, 1, (const char *[]){input->text}, NULL, &code);
+                     ? CL(CreateProgramWithIL, m->driver->context, input->text, input->size, &code)
+                     : CL(CreateProgramWithSource, m->driver->context, 1, (const char *[]){input->text}, NULL, &code);
     if (code == CL_INVALID_VALUE) return fail(YOKE_ERROR_COMPILE, "the driver does not take this code");
     TRY(checked(code, "loading the program"));
-    code = cl.BuildProgram(m->program, 1, &m->driver->id, options, NULL, NULL);
+    code = CL(BuildProgram, m->program, 1, &m->driver->id, options, NULL, NULL);
     if (code) return fail_build(m, code);
     if (m->is_patched) save_to_cache(m);
     return YOKE_OK;
@@ -59,13 +59,13 @@ static yoke_status compile(module *m, const build_input *input, const char *opti
 static void destroy(module *m) {
     for (opencl_kernel *k = m->kernels, *next; k; k = next) {
         next = k->next;
-        if (k->latest_run) cl.ReleaseEvent(k->latest_run);
-        cl.ReleaseKernel(k->handle);
+        if (k->latest_run) CL(ReleaseEvent, k->latest_run);
+        CL(ReleaseKernel, k->handle);
         mem_free(k->prepared.items);
         mem_free(k->name);
         mem_free(k);
     }
-    if (m->program) cl.ReleaseProgram(m->program);
+    if (m->program) CL(ReleaseProgram, m->program);
     mem_free(m);
 }
 
@@ -73,11 +73,11 @@ static void destroy(module *m) {
 static yoke_status make_device_queue(opencl_driver *d) {
     cl_uint bytes = 0;
     cl_int code;
-    cl.GetDeviceInfo(d->id, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, sizeof bytes, &bytes, NULL);
+    CL(GetDeviceInfo, d->id, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, sizeof bytes, &bytes, NULL);
     cl_queue_properties wanted[] = {
         CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT,
         bytes ? CL_QUEUE_SIZE : 0, MIN(bytes, 64 * MIB), 0};
-    d->on_device = cl.CreateCommandQueueWithProperties(d->context, d->id, wanted, &code);
+    d->on_device = CL(CreateCommandQueueWithProperties, d->context, d->id, wanted, &code);
     return checked(code, "making the device's own queue");
 }
 
@@ -137,14 +137,14 @@ void opencl_release_module(module *m) {
 
 static uint64_t kernel_number(module *m, cl_kernel handle, cl_kernel_work_group_info what) {
     uint64_t value = 0;
-    return cl.GetKernelWorkGroupInfo(handle, m->driver->id, what, sizeof value, &value, NULL) ? 0 : value;
+    return CL(GetKernelWorkGroupInfo, handle, m->driver->id, what, sizeof value, &value, NULL) ? 0 : value;
 }
 
 static yoke_status add_kernel(module *m, const char *name) {
     opencl_kernel *k = NEW(opencl_kernel, 1);
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     if (k) k->monitor.rank = RANK_BACKEND;
-    if (k && (k->name = mem_format("%s", name))) k->handle = cl.CreateKernel(m->program, name, &code);
+    if (k && (k->name = mem_format("%s", name))) k->handle = CL(CreateKernel, m->program, name, &code);
     if (code) {
         mem_free(k ? k->name : NULL);
         mem_free(k);
@@ -182,14 +182,17 @@ static yoke_status describe_param(cl_kernel handle, cl_uint index, arena *a, yok
     cl_kernel_arg_address_qualifier space = 0;
     cl_kernel_arg_type_qualifier quals = 0;
     cl_kernel_arg_access_qualifier access = 0;
-    cl_int code = cl.GetKernelArgInfo(handle, index, CL_KERNEL_ARG_NAME, sizeof name - 1, name, NULL);
+    cl_int code = CL(GetKernelArgInfo, handle, index, CL_KERNEL_ARG_NAME, sizeof name - 1, name, NULL);
     if (!code)
-        code = cl.GetKernelArgInfo(handle, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type_name - 1, type_name, NULL);
-    if (!code) code = cl.GetKernelArgInfo(handle, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL);
-    if (!code) code = cl.GetKernelArgInfo(handle, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof quals, &quals, NULL);
-    if (!code) code = cl.GetKernelArgInfo(handle, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, NULL);
+        code = CL(GetKernelArgInfo, handle, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type_name - 1, type_name, NULL);
+    if (!code) code = CL(GetKernelArgInfo, handle, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL);
+    if (!code) code = CL(GetKernelArgInfo, handle, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof quals, &quals, NULL);
+    if (!code) code = CL(GetKernelArgInfo, handle, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, NULL);
     param->name = arena_format(a, "%s", name);
     param->type_name = arena_text(a, type_name, strcspn(type_name, "*"));
+    param->spelling = arena_format(a, "%s", type_name);
+    param->is_volatile = (quals & CL_KERNEL_ARG_TYPE_VOLATILE) != 0;
+    param->is_restrict = (quals & CL_KERNEL_ARG_TYPE_RESTRICT) != 0;
     param->kind = space == CL_KERNEL_ARG_ADDRESS_GLOBAL     ? YOKE_PARAM_GLOBAL
                   : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? YOKE_PARAM_CONSTANT
                   : space == CL_KERNEL_ARG_ADDRESS_LOCAL    ? YOKE_PARAM_LOCAL
@@ -202,13 +205,13 @@ static yoke_status describe_param(cl_kernel handle, cl_uint index, arena *a, yok
 static yoke_status describe_kernel(module *m, arena *a, yoke_kernel_info *info) {
     opencl_kernel *k;
     TRY(find_kernel(m, info->name, &k));
-    TRY(checked(cl.GetKernelInfo(k->handle, CL_KERNEL_NUM_ARGS, sizeof info->param_count, &info->param_count, NULL),
+    TRY(checked(CL(GetKernelInfo, k->handle, CL_KERNEL_NUM_ARGS, sizeof info->param_count, &info->param_count, NULL),
                 "reading a kernel's signature"));
-    cl.GetKernelWorkGroupInfo(k->handle, m->driver->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof info->required_local,
-                              info->required_local, NULL);
+    CL(GetKernelWorkGroupInfo, k->handle, m->driver->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof info->required_local,
+       info->required_local, NULL);
     const yoke_param_info **params = ARENA_NEW(a, const yoke_param_info *, info->param_count);
     info->params = params;
-    info->observes_groups = true;
+    info->observes_groups = info->may_print = true;
     for (uint32_t i = 0; i < info->param_count; i++) {
         yoke_param_info *param = ARENA_NEW(a, yoke_param_info, 1);
         params[i] = param;
@@ -219,9 +222,9 @@ static yoke_status describe_kernel(module *m, arena *a, yoke_kernel_info *info) 
 
 yoke_status opencl_list_kernels(module *m, arena *a, kernel_list *out) {
     size_t size = 0;
-    TRY(checked(cl.GetProgramInfo(m->program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size), "listing kernels"));
+    TRY(checked(CL(GetProgramInfo, m->program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size), "listing kernels"));
     char *names = arena_alloc(a, size + 1), *rest;
-    TRY(checked(cl.GetProgramInfo(m->program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL), "listing kernels"));
+    TRY(checked(CL(GetProgramInfo, m->program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL), "listing kernels"));
     *out = (kernel_list){ARENA_NEW(a, yoke_kernel_info, size / 2 + 1), 0};
     for (const char *name = strtok_r(names, ";", &rest); name; name = strtok_r(NULL, ";", &rest)) {
         out->items[out->count].name = name;

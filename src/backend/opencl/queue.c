@@ -9,11 +9,11 @@ yoke_status opencl_open_queue(driver *base, queue **out) {
     if (!q) return YOKE_ERROR_MEMORY;
     cl_int code;
     q->driver = d;
-    q->handle = cl.CreateCommandQueue(d->context, d->id, 0, &code);
+    q->handle = CL(CreateCommandQueue, d->context, d->id, 0, &code);
     if (!code && base->works_in_place) {
         q->anchor_address = mem_aligned(1);
         if (q->anchor_address)
-            q->anchor = cl.CreateBuffer(d->context, CL_MEM_USE_HOST_PTR, WIDEST_ALIGNMENT, q->anchor_address, &code);
+            q->anchor = CL(CreateBuffer, d->context, CL_MEM_USE_HOST_PTR, WIDEST_ALIGNMENT, q->anchor_address, &code);
         else
             code = CL_OUT_OF_HOST_MEMORY;
     }
@@ -25,8 +25,8 @@ yoke_status opencl_open_queue(driver *base, queue **out) {
 }
 
 void release_made(made m) {
-    if (m.memory) cl.ReleaseMemObject(m.memory);
-    if (m.sampler) cl.ReleaseSampler(m.sampler);
+    if (m.memory) CL(ReleaseMemObject, m.memory);
+    if (m.sampler) CL(ReleaseSampler, m.sampler);
 }
 
 #define DROP_FIRST(list, n)                                                                                            \
@@ -39,9 +39,9 @@ static cl_int release_commands(queue *q, size_t events, size_t objects) {
         cl_event event = q->events.items[i];
         cl_int state = CL_COMPLETE;
         if (!event) continue;
-        if (!failed) failed = cl.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        if (!failed) failed = CL(GetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
         if (!failed) failed = MIN(state, CL_COMPLETE);
-        cl.ReleaseEvent(event);
+        CL(ReleaseEvent, event);
     }
     for (size_t i = 0; i < objects; i++) release_made(q->made.items[i]);
     DROP_FIRST(q->events, events);
@@ -66,9 +66,9 @@ void opencl_close_queue(queue *q) {
     if (q->has_kernels) q->driver->queues_with_kernels--;
     mem_free(q->made.items);
     mem_free(q->events.items);
-    if (q->anchor) cl.ReleaseMemObject(q->anchor);
-    if (q->other) cl.ReleaseCommandQueue(q->other);
-    if (q->handle) cl.ReleaseCommandQueue(q->handle);
+    if (q->anchor) CL(ReleaseMemObject, q->anchor);
+    if (q->other) CL(ReleaseCommandQueue, q->other);
+    if (q->handle) CL(ReleaseCommandQueue, q->handle);
     mem_free(q->anchor_address);
     mem_free(q);
 }
@@ -85,12 +85,12 @@ yoke_status choose_handle(queue *q) {
     if (q->is_profiling == q->is_timing) return YOKE_OK;
     cl_int code = CL_SUCCESS;
     if (!q->other)
-        q->other = cl.CreateCommandQueue(q->driver->context, q->driver->id, CL_QUEUE_PROFILING_ENABLE, &code);
+        q->other = CL(CreateCommandQueue, q->driver->context, q->driver->id, CL_QUEUE_PROFILING_ENABLE, &code);
     TRY(checked(code, "making a queue"));
     cl_event last = q->events.count && !q->lacks_events ? q->events.items[q->events.count - 1] : NULL;
     if (!last) TRY(opencl_finish(q));
-    if (last) code = cl.Flush(q->handle);
-    if (last && !code) code = cl.EnqueueBarrierWithWaitList(q->other, 1, &last, NULL);
+    if (last) code = CL(Flush, q->handle);
+    if (last && !code) code = CL(EnqueueBarrierWithWaitList, q->other, 1, &last, NULL);
     TRY(checked_on(q, code, true, "ordering two queues"));
     cl_command_queue before = q->handle;
     q->handle = q->other;
@@ -100,14 +100,14 @@ yoke_status choose_handle(queue *q) {
 }
 
 yoke_status opencl_flush(queue *q) {
-    return q->is_busy ? checked_on(q, cl.Flush(q->handle), true, "submitting work") : YOKE_OK;
+    return q->is_busy ? checked_on(q, CL(Flush, q->handle), true, "submitting work") : YOKE_OK;
 }
 
 /* GPU drivers spin in clFinish. */
 static cl_int poll_for(queue *q, cl_event last) {
-    cl_int code = cl.Flush(q->handle), state = CL_QUEUED;
+    cl_int code = CL(Flush, q->handle), state = CL_QUEUED;
     for (double start = os_now(); !code;) {
-        code = cl.GetEventInfo(last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        code = CL(GetEventInfo, last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
         if (state <= CL_COMPLETE) {
             q->waited = os_now() - start;
             return code ? code : state;
@@ -121,7 +121,7 @@ yoke_status opencl_finish(queue *q) {
     if (!q->is_busy) return YOKE_OK;
     cl_event last = q->driver->is_cpu || q->lacks_events ? NULL : q->events.items[q->events.count - 1];
     cl_int polled = last ? poll_for(q, last) : CL_SUCCESS,
-           finished = last && !polled ? CL_SUCCESS : cl.Finish(q->handle);
+           finished = last && !polled ? CL_SUCCESS : CL(Finish, q->handle);
     q->lacks_events = false;
     return forget_commands(q, q->events.count, q->made.count, polled ? polled : finished);
 }
@@ -137,14 +137,14 @@ static yoke_status copy(queue *q, const transfer *t, bool up) {
            host_pitch = (size_t)t->host_pitch;
     cl_int code;
     if (t->rows == 1) {
-        code = up ? cl.EnqueueWriteBuffer(q->handle, memory, CL_FALSE, offset, length, t->host, 0, NULL, next_event(q))
-                  : cl.EnqueueReadBuffer(q->handle, memory, CL_FALSE, offset, length, t->host, 0, NULL, next_event(q));
+        code = up ? CL(EnqueueWriteBuffer, q->handle, memory, CL_FALSE, offset, length, t->host, 0, NULL, next_event(q))
+                  : CL(EnqueueReadBuffer, q->handle, memory, CL_FALSE, offset, length, t->host, 0, NULL, next_event(q));
     } else {
         size_t origin[] = {offset, 0, 0}, zero[] = {0, 0, 0}, region[] = {length, (size_t)t->rows, 1};
-        code = up ? cl.EnqueueWriteBufferRect(q->handle, memory, CL_FALSE, origin, zero, region, pitch, 0, host_pitch,
-                                              0, t->host, 0, NULL, next_event(q))
-                  : cl.EnqueueReadBufferRect(q->handle, memory, CL_FALSE, origin, zero, region, pitch, 0, host_pitch, 0,
-                                             t->host, 0, NULL, next_event(q));
+        code = up ? CL(EnqueueWriteBufferRect, q->handle, memory, CL_FALSE, origin, zero, region, pitch, 0, host_pitch,
+                       0, t->host, 0, NULL, next_event(q))
+                  : CL(EnqueueReadBufferRect, q->handle, memory, CL_FALSE, origin, zero, region, pitch, 0, host_pitch,
+                       0, t->host, 0, NULL, next_event(q));
     }
     return checked_on(q, code, false, up ? "uploading" : "downloading");
 }
@@ -171,8 +171,8 @@ yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, cons
     TRY(choose_handle(q));
     if (!b->host)
         return checked_on(q,
-                          cl.EnqueueFillBuffer(q->handle, b->memory, pattern, pattern_bytes, (size_t)offset,
-                                               (size_t)bytes, 0, NULL, next_event(q)),
+                          CL(EnqueueFillBuffer, q->handle, b->memory, pattern, pattern_bytes, (size_t)offset,
+                             (size_t)bytes, 0, NULL, next_event(q)),
                           false, "filling a buffer");
     TRY(opencl_finish(q));
     fill_with(b->host + offset, (size_t)bytes, pattern, pattern_bytes);
@@ -189,13 +189,12 @@ yoke_status opencl_copy(queue *q, const buffer_copy *c) {
            to_pitch = (size_t)c->to_pitch, length = (size_t)c->length, rows = (size_t)c->rows;
     /* Within one buffer, a rectangle must keep its pitch. The last row goes by itself, as above. */
     size_t together = c->from != c->to || from_pitch == to_pitch ? rows - 1 : 0;
-    cl_int code = !together
-                      ? CL_SUCCESS
-                      : cl.EnqueueCopyBufferRect(q->handle, c->from->memory, c->to->memory, (size_t[]){from, 0, 0},
-                                                 (size_t[]){to, 0, 0}, (size_t[]){length, together, 1}, from_pitch, 0,
-                                                 to_pitch, 0, 0, NULL, next_event(q));
+    cl_int code = !together ? CL_SUCCESS
+                            : CL(EnqueueCopyBufferRect, q->handle, c->from->memory, c->to->memory,
+                                 (size_t[]){from, 0, 0}, (size_t[]){to, 0, 0}, (size_t[]){length, together, 1},
+                                 from_pitch, 0, to_pitch, 0, 0, NULL, next_event(q));
     for (size_t row = together; row < rows && !code; row++)
-        code = cl.EnqueueCopyBuffer(q->handle, c->from->memory, c->to->memory, from + row * from_pitch,
-                                    to + row * to_pitch, length, 0, NULL, next_event(q));
+        code = CL(EnqueueCopyBuffer, q->handle, c->from->memory, c->to->memory, from + row * from_pitch,
+                  to + row * to_pitch, length, 0, NULL, next_event(q));
     return checked_on(q, code, false, "copying a buffer");
 }

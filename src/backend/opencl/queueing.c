@@ -9,20 +9,20 @@ static cl_int time_one(cl_command_queue q, cl_kernel kernel, size_t groups, doub
     size_t one = 1;
     cl_event event = NULL;
     cl_ulong queued = 0, started = 0;
-    cl_int code = cl.EnqueueNDRangeKernel(q, kernel, 1, NULL, &groups, &one, 0, NULL, &event);
-    if (!code) code = cl.Finish(q);
-    if (!code) code = cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, NULL);
-    if (!code) code = cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof started, &started, NULL);
-    if (event) cl.ReleaseEvent(event);
+    cl_int code = CL(EnqueueNDRangeKernel, q, kernel, 1, NULL, &groups, &one, 0, NULL, &event);
+    if (!code) code = CL(Finish, q);
+    if (!code) code = CL(GetEventProfilingInfo, event, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, NULL);
+    if (!code) code = CL(GetEventProfilingInfo, event, CL_PROFILING_COMMAND_START, sizeof started, &started, NULL);
+    if (event) CL(ReleaseEvent, event);
     *seconds = 1e-9 * (double)(started - MIN(queued, started));
     return code;
 }
 
 static cl_int time_many(const opencl_driver *d, cl_kernel kernel, double budget, double *mean) {
     cl_uint units = 1;
-    cl_int code = cl.GetDeviceInfo(d->id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+    cl_int code = CL(GetDeviceInfo, d->id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
     if (code) return code;
-    cl_command_queue q = cl.CreateCommandQueue(d->context, d->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    cl_command_queue q = CL(CreateCommandQueue, d->context, d->id, CL_QUEUE_PROFILING_ENABLE, &code);
     if (code) return code;
     double seconds, sum = 0;
     unsigned count = 0;
@@ -33,7 +33,7 @@ static cl_int time_many(const opencl_driver *d, cl_kernel kernel, double budget,
         code = time_one(q, kernel, units, &seconds);
         sum += seconds;
     }
-    cl.ReleaseCommandQueue(q);
+    CL(ReleaseCommandQueue, q);
     *mean = sum / MAX(count, 1);
     return code;
 }

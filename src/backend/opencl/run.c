@@ -26,10 +26,10 @@ static cl_int exact_memory(call *c, const binding *b, cl_mem *memory) {
     size_t bytes = MAX(b->bytes, 1);
     *memory = b->buffer ? b->buffer->memory : NULL;
     if (host_address(b))
-        *memory = cl.CreateBuffer(c->queue->driver->context, CL_MEM_USE_HOST_PTR, bytes, host_address(b), &code);
+        *memory = CL(CreateBuffer, c->queue->driver->context, CL_MEM_USE_HOST_PTR, bytes, host_address(b), &code);
     else if (b->offset)
-        *memory = cl.CreateSubBuffer(*memory, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                                     &(cl_buffer_region){(size_t)b->offset, bytes}, &code);
+        *memory = CL(CreateSubBuffer, *memory, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                     &(cl_buffer_region){(size_t)b->offset, bytes}, &code);
     else
         return code;
     return keep(c, (made){.memory = *memory}, code);
@@ -43,8 +43,8 @@ static cl_int set_memory(call *c, cl_uint index, const binding *b, bool has_shif
         memory = c->queue->anchor;
         shift = (cl_long)((uintptr_t)host_address(b) - (uintptr_t)c->queue->anchor_address);
     }
-    if (!code) code = cl.SetKernelArg(c->kernel, index, sizeof(cl_mem), &memory);
-    return code || !has_shift ? code : cl.SetKernelArg(c->kernel, c->hidden++, sizeof shift, &shift);
+    if (!code) code = CL(SetKernelArg, c->kernel, index, sizeof(cl_mem), &memory);
+    return code || !has_shift ? code : CL(SetKernelArg, c->kernel, c->hidden++, sizeof shift, &shift);
 }
 
 static cl_int set_image(call *c, cl_uint index, const binding *b) {
@@ -66,24 +66,24 @@ static cl_int set_image(call *c, cl_uint index, const binding *b) {
     cl_mem_flags use = b->kind == BIND_IMAGE ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
     cl_int code;
     cl_mem memory =
-        cl.CreateImage(c->queue->driver->context, use | CL_MEM_COPY_HOST_PTR, &format, &shape, image->pixels, &code);
+        CL(CreateImage, c->queue->driver->context, use | CL_MEM_COPY_HOST_PTR, &format, &shape, image->pixels, &code);
     code = keep(c, (made){.memory = memory, .written = b->kind == BIND_IMAGE ? NULL : image}, code);
-    return code ? code : cl.SetKernelArg(c->kernel, index, sizeof(cl_mem), &memory);
+    return code ? code : CL(SetKernelArg, c->kernel, index, sizeof(cl_mem), &memory);
 }
 
 static cl_int set_sampler(call *c, cl_uint index, uint64_t sampling) {
     cl_int code;
-    cl_sampler sampler = cl.CreateSampler(c->queue->driver->context, (sampling & YOKE_NORMALIZED_COORDINATES) != 0,
-                                          CL_ADDRESS_NONE + sampling % 8,
-                                          sampling & YOKE_FILTER_LINEAR ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &code);
+    cl_sampler sampler =
+        CL(CreateSampler, c->queue->driver->context, (sampling & YOKE_NORMALIZED_COORDINATES) != 0,
+           CL_ADDRESS_NONE + sampling % 8, sampling & YOKE_FILTER_LINEAR ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &code);
     code = keep(c, (made){.sampler = sampler}, code);
-    return code ? code : cl.SetKernelArg(c->kernel, index, sizeof(cl_sampler), &sampler);
+    return code ? code : CL(SetKernelArg, c->kernel, index, sizeof(cl_sampler), &sampler);
 }
 
 static cl_int read_back(queue *q, const made *m) {
     size_t origin[] = {0, 0, 0}, extent[] = {m->written->width, m->written->height, MAX(m->written->depth, 1)};
-    return cl.EnqueueReadImage(q->handle, m->memory, CL_FALSE, origin, extent, 0, 0, m->written->pixels, 0, NULL,
-                               next_event(q));
+    return CL(EnqueueReadImage, q->handle, m->memory, CL_FALSE, origin, extent, 0, 0, m->written->pixels, 0, NULL,
+              next_event(q));
 }
 
 static cl_int set_hidden(call *c) {
@@ -97,8 +97,8 @@ static cl_int set_hidden(call *c) {
         range[12 + i] = d->count[i];
         groups[i] = d->global[i] / d->local[i];
     }
-    cl_int code = cl.SetKernelArg(c->kernel, c->hidden++, sizeof range, range);
-    if (!code) code = cl.SetKernelArg(c->kernel, c->hidden++, sizeof groups, groups);
+    cl_int code = CL(SetKernelArg, c->kernel, c->hidden++, sizeof range, range);
+    if (!code) code = CL(SetKernelArg, c->kernel, c->hidden++, sizeof groups, groups);
     if (code || !d->module->prints) return code;
     return set_memory(c, c->hidden, &d->print, false);
 }
@@ -115,7 +115,7 @@ static cl_int set_arguments(call *c) {
         else if (b->kind == BIND_IMAGE || b->kind == BIND_WRITTEN_IMAGE)
             code = set_image(c, i, b);
         else
-            code = cl.SetKernelArg(c->kernel, i, b->bytes, b->kind == BIND_LOCAL ? NULL : b->data);
+            code = CL(SetKernelArg, c->kernel, i, b->bytes, b->kind == BIND_LOCAL ? NULL : b->data);
     }
     return code || !d->module->is_patched ? code : set_hidden(c);
 }
@@ -134,8 +134,9 @@ static void note_run(queue *q, opencl_kernel *k, cl_event run) {
     /* PoCL miscounts its references to a kernel's code, and aborts, if two grids of one kernel run at once. So on a
      * CPU, which one grid fills anyway, each waits for the last. */
     if (!q->driver->is_cpu) return;
-    if (k->latest_run) cl.ReleaseEvent(k->latest_run);
-    cl.RetainEvent(k->latest_run = run);
+    if (k->latest_run) CL(ReleaseEvent, k->latest_run);
+    CL(RetainEvent, run);
+    k->latest_run = run;
 }
 
 /* The caller holds the kernel's monitor. */
@@ -159,8 +160,8 @@ static yoke_status enqueue(queue *q, opencl_kernel *k, const dispatch *d, const 
     cl_event *event = next_event(q), previous = k->latest_run;
     if (!code && !event) code = CL_OUT_OF_HOST_MEMORY;
     if (!code)
-        code = cl.EnqueueNDRangeKernel(q->handle, k->handle, d->dimensions, has_offset ? offset : NULL, global, local,
-                                       previous != NULL, previous ? &previous : NULL, event);
+        code = CL(EnqueueNDRangeKernel, q->handle, k->handle, d->dimensions, has_offset ? offset : NULL, global, local,
+                  previous != NULL, previous ? &previous : NULL, event);
     if (!code) note_run(q, k, *event);
     for (size_t i = first_made; i < q->made.count && !code; i++)
         if (q->made.items[i].written) code = read_back(q, &q->made.items[i]);

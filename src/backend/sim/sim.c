@@ -344,8 +344,8 @@ device_spec sim_device(const device_spec *real, sim_options options, uint64_t me
     spec.info.kind = YOKE_SIM;
     spec.info.shares_host_memory = false;
     if (memory) spec.info.memory = memory;
-    spec.largest_buffer = real->info.shares_host_memory
-                              ? spec.info.memory
-                              : MIN(spec.info.memory, real->largest_buffer - 2UL * GUARD_BYTES);
+    spec.info.largest_buffer = real->info.shares_host_memory
+                                   ? spec.info.memory
+                                   : MIN(spec.info.memory, real->info.largest_buffer - 2UL * GUARD_BYTES);
     return spec;
 }

@@ -10,6 +10,7 @@ typedef struct cache_contents {
     scalar_list scalars; /* never changes */
     analysis_table table;
     trail_set trails;
+    launch_shape largest; /* of the latest that missed */
 } cache_contents;
 
 static byte_range inside(byte_range part, int64_t size) {
@@ -29,7 +30,7 @@ static kernel_analysis *analysis_of(footprints *f, bool is_loose, double seconds
     static _Atomic uint64_t ids;
     kernel_analysis *a = f ? mem_zeroed(1, sizeof *a + f->region_count * sizeof *a->hulls) : NULL;
     if (!a) return footprints_release(f), NULL;
-    *a = (kernel_analysis){1, ++ids, f, is_loose, seconds};
+    *a = (kernel_analysis){1, ++ids, f, is_loose, .seconds = seconds};
     for (size_t i = 0; i < f->region_count; i++) a->hulls[i] = hull_of(f->regions[i], f->units);
     return a;
 }
@@ -93,22 +94,87 @@ static kernel_analysis *find_range(analysis_cache *cache, const analysis_request
     return a;
 }
 
-/* Only the launch's own analysis can refuse it. */
-static kernel_analysis *miss(analysis_cache *cache, const analysis_request *r, const launch_key *key, bool has_range,
-                             double *seconds) {
-    bool wants_range = key->value_count && !has_range;
-    kernel_analysis *a = wants_range ? find_range(cache, r, key, seconds) : NULL;
-    if (a && !(a->is_loose && r->wants_tight)) return a;
-    wants_range &= !a;
-    analysis_release(a);
-    if (!(a = analyse(cache, r, seconds))) return NULL;
-    keep(cache, key, NULL, a);
-    if (!wants_range) return a;
+static void add_sample(analysis_cache *cache, const launch_key *key, kernel_analysis *a) {
     kernel_analysis *dropped[SAMPLES] = {0};
     lock(&cache->monitor);
     note_miss(&cache->contents->trails, key, a, dropped);
     unlock(&cache->monitor);
     release_samples(dropped);
+}
+
+/* Unless the kernel asks for its size, a smaller launch's items are some of a larger one's, and do the same. */
+static bool find_larger_shape(analysis_cache *cache, const analysis_request *r, launch_shape *larger) {
+    const launch_shape *own = r->shape;
+    if (!r->kernel->function || r->kernel->function->traits.asks_size) return false;
+    for (uint32_t i = 0; i < r->kernel->info.param_count; i++)
+        if (r->args[i].declared) return false;
+    lock(&cache->monitor);
+    *larger = cache->contents->largest;
+    bool is_within = own->dimensions == larger->dimensions;
+    for (int d = 0; d < 3; d++)
+        is_within &= own->global[d] <= larger->global[d] && own->offset[d] == larger->offset[d] &&
+                     own->local[d] == larger->local[d];
+    if (!is_within) cache->contents->largest = *own;
+    unlock(&cache->monitor);
+    return is_within && memcmp(own->global, larger->global, sizeof own->global) != 0;
+}
+
+/* Takes over the reference. What the larger launch is sure to store, this one may not. */
+static kernel_analysis *cut_down(kernel_analysis *larger, const launch_shape *shape) {
+    uint64_t units = divide_up(shape->global[larger->footprints->dimension], larger->footprints->unit_items);
+    footprints *f = narrow_footprints(larger->footprints, 0, units);
+    if (f) f->units = units;
+    for (size_t i = 0; f && i < f->region_count; i++) f->regions[i].stored.count = 0;
+    kernel_analysis *a = analysis_of(f, true, larger->seconds);
+    if (a)
+        a->larger = larger;
+    else
+        analysis_release(larger);
+    return a;
+}
+
+static kernel_analysis *recall_range(analysis_cache *cache, const launch_key *key, box *range) {
+    lock(&cache->monitor);
+    entry *e = table_find_range(&cache->contents->table, key, false);
+    kernel_analysis *a = e ? e->analysis : NULL;
+    if (e) a->references++;
+    if (e) entry_range(e, &cache->contents->scalars, range);
+    unlock(&cache->monitor);
+    return a;
+}
+
+/* For a launch that shrinks as its scalars move, as in an elimination. */
+static kernel_analysis *find_in_larger(analysis_cache *cache, const analysis_request *larger, const launch_key *its_key,
+                                       const analysis_request *r, const launch_key *key, double *seconds) {
+    box range;
+    kernel_analysis *a = recall_range(cache, its_key, &range);
+    if (!a) {
+        analysis_release(find_range(cache, larger, its_key, seconds));
+        a = recall_range(cache, its_key, &range);
+    }
+    if (a && (a = cut_down(a, r->shape))) keep(cache, key, &range, a);
+    return a;
+}
+
+/* Only the launch's own analysis can refuse it. */
+static kernel_analysis *miss(analysis_cache *cache, const analysis_request *r, const launch_key *key, bool has_range,
+                             double *seconds) {
+    launch_shape larger_shape;
+    launch_key larger_key;
+    analysis_request larger = *r;
+    larger.shape = &larger_shape;
+    bool wants_range = key->value_count && !has_range;
+    bool is_within = wants_range && find_larger_shape(cache, r, &larger_shape) && !r->wants_tight &&
+                     make_key(&larger_key, &larger, &cache->contents->scalars);
+    kernel_analysis *a = is_within ? find_in_larger(cache, &larger, &larger_key, r, key, seconds) : NULL;
+    if (!a && wants_range) a = find_range(cache, r, key, seconds);
+    if (a && !(a->is_loose && r->wants_tight)) return a;
+    wants_range &= !a;
+    analysis_release(a);
+    if (!(a = analyse(cache, r, seconds))) return NULL;
+    keep(cache, key, NULL, a);
+    if (wants_range) add_sample(cache, key, a);
+    if (wants_range && is_within) add_sample(cache, &larger_key, a);
     return a;
 }
 
@@ -139,6 +205,7 @@ kernel_analysis *analysis_find(analysis_cache *cache, const analysis_request *re
 void analysis_release(kernel_analysis *a) {
     if (!a || --a->references) return;
     footprints_release(a->footprints);
+    analysis_release(a->larger);
     mem_free(a);
 }
 

@@ -14,8 +14,9 @@ typedef struct kernel_analysis {
     atomic_uint references;
     uint64_t id; /* no two in a process have the same; never 0 */
     footprints *footprints;
-    bool is_loose;  /* it holds for a range of scalars, and one launch's own footprints may be better */
-    double seconds; /* that analysing one such launch takes */
+    bool is_loose;                  /* it holds for a range of scalars, and one launch's own footprints may be better */
+    double seconds;                 /* that analysing one such launch takes */
+    struct kernel_analysis *larger; /* that it is cut from, and points into; or NULL */
     region_hull hulls[];
 } kernel_analysis;
 

@@ -266,6 +266,7 @@ static ir_value *lower_builtin(lowering *l, const expr *e) {
     constant dimension;
     t->observes_groups |= observes_groups(kind);
     t->has_barrier |= kind >= B_BARRIER && kind <= B_WAIT;
+    t->asks_size |= kind == B_GLOBAL_SIZE || kind == B_NUM_GROUPS;
     t->prints |= kind == B_PRINTF;
     if ((kind == B_GLOBAL_ID || kind == B_GROUP_ID) && evaluate_constant(e->args.items[0], 0, &dimension) &&
         dimension.integer < 3)

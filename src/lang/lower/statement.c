@@ -164,6 +164,7 @@ static void gather_traits(arena *a, ir_function *f, unsigned depth) {
         f->traits.observes_groups |= inner->observes_groups;
         f->traits.has_barrier |= inner->has_barrier;
         f->traits.repeats |= inner->repeats;
+        f->traits.asks_size |= inner->asks_size;
         f->traits.prints |= inner->prints;
         f->traits.uses_images |= inner->uses_images;
         f->traits.dimensions = MAX(f->traits.dimensions, inner->dimensions);

@@ -36,6 +36,15 @@ static int64_t parse_operand(parser *p) {
     return value;
 }
 
+static void keep_text(parser *p, const token *name, attributes *into) {
+    writer text = {.arena = p->arena};
+    if (into->of_kernel) write_format(&text, "%s ", into->of_kernel);
+    for (const token *t = name; t <= last_taken(p); t++)
+        write_format(&text, "%s%s", t > name && t->kind == TOKEN_NAME && t[-1].kind == TOKEN_NAME ? " " : "",
+                     t->word->text);
+    into->of_kernel = text.text;
+}
+
 static void parse_attribute(parser *p, attributes *into) {
     const token *name = advance(p);
     if (attribute_is(name, "aligned")) {
@@ -60,6 +69,9 @@ static void parse_attribute(parser *p, attributes *into) {
     } else if (next_code(p) == '(') {
         skip_brackets(p);
     }
+    if (attribute_is(name, "reqd_work_group_size") || attribute_is(name, "work_group_size_hint") ||
+        attribute_is(name, "vec_type_hint"))
+        keep_text(p, name, into);
 }
 
 void parse_attributes(parser *p, attributes *into) {

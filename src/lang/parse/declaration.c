@@ -59,6 +59,7 @@ static function *declare_function(parser *p, const declarator *d) {
         (known ? d->name->word->symbol : declare_at_file_scope(p, d->name))->function = f;
     }
     f->is_kernel |= d->is_kernel;
+    if (d->attributes.of_kernel) f->attributes = d->attributes.of_kernel;
     if (d->attributes.required_local[0])
         memcpy(f->required_local, d->attributes.required_local, sizeof f->required_local);
     ARENA_PUSH(p->arena, f->declarations, d->params);

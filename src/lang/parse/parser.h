@@ -67,6 +67,7 @@ typedef struct attributes {
     int64_t lanes;
     bool packed, overloadable;
     uint64_t required_local[3];
+    const char *of_kernel; /* their text; or NULL */
 } attributes;
 
 void parse_attributes(parser *p, attributes *into);

@@ -22,12 +22,19 @@ static void pop_macro(preprocessor *pp, word *name) {
     pp->saved.items[i - 1].name = NULL;
 }
 
+static void forget_macros(word_table *words) {
+    for (size_t i = 0; i < words->bucket_count; i++)
+        for (word *w = words->buckets[i]; w; w = w->next) w->macro = NULL;
+}
+
 void add_pragma(preprocessor *pp, slice line, place at) {
     if (line.first == line.end) return;
     if (is_word(line.first, "once")) {
-        ARENA_PUSH(pp->arena, pp->included_once, file_identity(current_file(pp)->path));
+        ARENA_PUSH(pp->arena, pp->included_once, identity_of_file(pp, current_file(pp)->path));
         return;
     }
+    if (is_word(line.first, "yoke") && line.end - line.first == 2 && is_word(line.first + 1, "preprocessed"))
+        return forget_macros(pp->words);
     if (is_word(line.first, "push_macro")) return push_macro(pp, quoted_name(pp, line, at));
     if (is_word(line.first, "pop_macro")) return pop_macro(pp, quoted_name(pp, line, at));
     /* The driver sees none of the user's macros, so expand them where it would. */

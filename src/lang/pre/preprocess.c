@@ -44,19 +44,32 @@ static const char *include_name(preprocessor *pp, slice line, place at) {
     return spell_slice(pp, (slice){line.first + 1, close});
 }
 
+static const yoke_header *header_named(const preprocessor *pp, const char *name) {
+    const yoke_header *h = pp->input->headers;
+    while (h && h->name && !same_text(h->name, name)) h++;
+    return h && h->name ? h : NULL;
+}
+
+uint64_t identity_of_file(const preprocessor *pp, const char *path) {
+    const yoke_header *h = header_named(pp, path);
+    return h ? (uintptr_t)h : file_identity(path);
+}
+
 found_file find_include(preprocessor *pp, slice line, place at, bool is_next) {
     if (line.first < line.end && line.first->kind == TOKEN_NAME) line = expand_slice(pp, line);
     const char *name = include_name(pp, line, at);
-    if (*name == '/') return (found_file){name, file_exists(name) ? name : NULL, 0};
     const open_file *includer = current_file(pp);
     const char *slash = strrchr(includer->path, '/'), *const *folders = pp->input->include_dirs;
     const char *path =
         arena_format(pp->arena, "%.*s%s", slash ? (int)(slash + 1 - includer->path) : 0, includer->path, name);
+    const yoke_header *header = header_named(pp, path) ? header_named(pp, path) : header_named(pp, name);
+    if (header && !is_next) return (found_file){name, header->name, .header = header};
+    if (*name == '/') return (found_file){name, .path = file_exists(name) ? name : NULL};
     size_t first = is_next ? includer->next_folder : 0;
-    if (!first && line.first->kind == TOKEN_STRING && file_exists(path)) return (found_file){name, path, 0};
+    if (!first && line.first->kind == TOKEN_STRING && file_exists(path)) return (found_file){name, .path = path};
     for (size_t i = first; folders && folders[i]; i++) {
         path = arena_format(pp->arena, "%s/%s", folders[i], name);
-        if (file_exists(path)) return (found_file){name, path, i + 1};
+        if (file_exists(path)) return (found_file){name, path, .next_folder = i + 1};
     }
     return (found_file){.name = name};
 }
@@ -84,11 +97,11 @@ static void include(preprocessor *pp, slice line, place at, bool is_next) {
         error_at(pp->arena, at, "includes nest deeper than the limit of %d. Does '%s' include itself?",
                  MOST_INCLUDE_DEPTH, name);
     if (pp->input->on_include) pp->input->on_include(pp->input->user, path);
-    uint64_t identity = file_identity(path);
+    uint64_t identity = identity_of_file(pp, path);
     for (size_t i = 0; i < pp->included_once.count; i++)
         if (pp->included_once.items[i] == identity) return;
-    size_t length;
-    const char *text = load_file(pp, path, at, &length);
+    size_t length = found.header ? strlen(found.header->text) : 0;
+    const char *text = found.header ? found.header->text : load_file(pp, path, at, &length);
     count_tokens(pp, length / 16, at); /* comments cost memory too */
     enter_file(pp, path, text, length);
     current_file(pp)->next_folder = found.next_folder;

@@ -9,9 +9,13 @@ typedef struct source {
     const char *const *defines;                       /* "NAME" or "NAME=VALUE"; ends with NULL */
     const char *const *include_dirs;                  /* ends with NULL */
     const char *device_macros;                        /* NAME or NAME=VALUE, with spaces between */
+    const yoke_header *headers;                       /* found before files; ends with a NULL name; may be NULL */
     void (*on_include)(void *user, const char *path); /* may be NULL */
     void *user;
 } source;
+
+/* Starts text that has been preprocessed, and which no macro may change again. */
+#define PREPROCESSED "#pragma yoke preprocessed\n"
 
 /* Only pragmas remain of the directives. The list ends with TOKEN_END. */
 token_list preprocess(word_table *words, const source *input);

@@ -54,6 +54,7 @@ typedef struct saved_macro {
 typedef struct found_file {
     const char *name, *path; /* no path if there is no such file */
     size_t next_folder;
+    const yoke_header *header; /* in place of a file */
 } found_file;
 
 typedef struct preprocessor {
@@ -78,6 +79,8 @@ static inline bool is_word(const token *t, const char *text) { return same_text(
 token read_from_files(preprocessor *pp); /* obeys directives on the way */
 void count_tokens(preprocessor *pp, size_t count, place at);
 found_file find_include(preprocessor *pp, slice line, place at, bool is_next);
+
+uint64_t identity_of_file(const preprocessor *pp, const char *path);
 
 /* pragma.c */
 void add_pragma(preprocessor *pp, slice line, place at);

@@ -8,6 +8,8 @@ internal unsafe struct yoke_device_info
     public long memory;
     public DeviceKind kind;
     public int units, fp64, shares_host_memory;
+    public long largest_buffer, local_bytes, group_items;
+    public Extent group_extent;
 }
 
 internal unsafe struct yoke_compile_options
@@ -62,6 +64,7 @@ internal unsafe struct yoke_launch
     public yoke_declaration* declarations;
     public long declaration_count, shared_bytes;
     public double time_limit;
+    public nint in_order;
 }
 
 internal unsafe struct yoke_device_report
