@@ -153,6 +153,25 @@ static void a_launch_that_shrinks_keeps_its_range(void **unused) {
     }
 }
 
+static void a_wavefront_gets_a_range(void **unused) {
+    (void)unused;
+    static const char *const bodies[] = {"a[(j + i) * n + k - j - i] = b[k - j - i];",
+                                         "i += j; if (i < n && k - i >= 0) a[i * n + k - i] = b[k - i];"};
+    for (int is_guarded = 0; is_guarded < 2; is_guarded++) {
+        subject s;
+        open_subject(&s, bodies[is_guarded], 2048, 1, 2048L * 2048);
+        s.args[1].bytes = 4L * s.n;
+        for (s.k = 0; s.k < 2 * s.n - 1; s.k++) {
+            s.j = MAX(s.k - s.n + 1, 0);
+            s.shape.global[0] = round_up((uint64_t)(MIN(s.k + 1, s.n) - s.j), is_guarded ? 64 : 1);
+            launch(&s, false);
+        }
+        s.j = s.k = s.n; /* one row too many */
+        assert_true(is_guarded || !find(&s, false));
+        assert_in_range(close_subject(&s), 1, 200);
+    }
+}
+
 /* Here the smaller launch reaches further, and the larger one stores what the smaller leaves alone. */
 static void a_smaller_launch_is_not_taken_for_a_larger(void **unused) {
     (void)unused;
@@ -462,6 +481,7 @@ typedef struct random_kernel {
     expression parts[EXPRESSIONS];
     int64_t variables[VARIABLES];
     bool reads[ITEMS][ELEMENTS], writes[ITEMS][ELEMENTS], strays;
+    bool had_wider_range;
 } random_kernel;
 
 static unsigned short seed[3];
@@ -539,7 +559,7 @@ static void run_kernel(random_kernel *r, const subject *s) {
     memset(r->writes, 0, sizeof r->writes);
     r->is_undefined = r->strays = false;
     v[K] = wrap_integer(t, s->k), v[J] = wrap_integer(t, s->j), v[N] = s->n;
-    for (v[I] = 0; v[I] < ITEMS; v[I]++) {
+    for (v[I] = 0; v[I] < (int64_t)s->shape.global[0]; v[I]++) {
         v[DATUM] = below(20);
         v[X] = compute(r, &r->parts[START], 1);
         int64_t rounds = compute(r, &r->parts[ROUNDS], 1);
@@ -589,6 +609,7 @@ static bool answers_rightly(random_kernel *r, subject *s) {
     verdict cached = verdict_of(a ? a->footprints : NULL), own = own_verdict(s);
     bool is_right = same_text(cached.text, own.text);
     run_kernel(r, s);
+    r->had_wider_range = a && a->larger;
     if (a && !r->is_undefined) {
         is_right &= cached.is_padded == own.is_padded || (own.is_padded && !r->strays);
         for (int e = 0; e < ELEMENTS; e++) is_right &= covers_element(r, a, e);
@@ -629,10 +650,37 @@ static void random_kernels_get_their_own_verdicts(void **unused) {
     assert_true(served > KERNELS); /* or this would test little */
 }
 
+/* The scalars and the size move along a line, and then jump about on it, and at last off it. */
+static void random_kernels_in_step_get_their_own_verdicts(void **unused) {
+    (void)unused;
+    enum { KERNELS = 600, LAUNCHES = 24 };
+    int served = 0;
+    for (int i = 0; i < KERNELS; i++) {
+        random_kernel r;
+        subject s;
+        char *body = make_kernel(&r);
+        open_typed(&s, r.is_signed ? "int" : "uint", body, ITEMS, 1, ELEMENTS);
+        int k = 8 + below(8), j = 8 + below(8), k_step = below(5) - 2, j_step = below(3) - 1, size_step = below(3) - 1;
+        for (int launch = 0; launch < LAUNCHES; launch++) {
+            int t = launch < 7 ? launch : below(2) ? below(ITEMS) : random_value() % 1000;
+            s.k = k + k_step * t, s.j = j + j_step * t + (launch > 20);
+            s.shape.global[0] = (uint64_t)CLAMP(size_step > 0 ? 1 + t : ITEMS + size_step * t, 1, ITEMS);
+            if (!answers_rightly(&r, &s))
+                fail_msg("launch %d, k = %d, j = %d, signed %d: %s", launch, s.k, s.j, r.is_signed, body);
+            served += r.had_wider_range;
+        }
+        close_subject(&s);
+        free(body);
+    }
+    print_message("%d of %d launches had a wider family's range\n", served, KERNELS * LAUNCHES);
+    assert_true(served > KERNELS);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(an_index_gets_a_range),
                                        cmocka_unit_test(a_launch_that_shrinks_keeps_its_range),
                                        cmocka_unit_test(a_smaller_launch_is_not_taken_for_a_larger),
+                                       cmocka_unit_test(a_wavefront_gets_a_range),
                                        cmocka_unit_test(a_sort_gets_a_range),
                                        cmocka_unit_test(a_seed_or_a_count_is_tight),
                                        cmocka_unit_test(members_and_lanes_get_ranges),
@@ -645,6 +693,7 @@ int main(void) {
                                        cmocka_unit_test(a_stride_that_halves_becomes_a_window),
                                        cmocka_unit_test(a_callback_is_asked_each_time),
                                        cmocka_unit_test(threads_share_a_cache),
+                                       cmocka_unit_test(random_kernels_in_step_get_their_own_verdicts),
                                        cmocka_unit_test(random_kernels_get_their_own_verdicts)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,12 +16,28 @@ void make_scalars(machine *m) {
     }
 }
 
+static const form *form_of_scalar(machine *m, size_t i) {
+    const survey *s = m->survey;
+    const form *own = atom_form(m->algebra, s->scalars[i]);
+    int64_t slope = s->proof->scalars->items[i].slope;
+    return slope ? linear(m->algebra, 1, own, slope, atom_form(m->algebra, s->scalars[s->proof->scalars->leader]), 0)
+                 : own;
+}
+
+const form *groups_in_range(machine *m, uint32_t dimension) {
+    const range_proof *proof = m->survey->proof;
+    for (size_t i = 0; proof && i < proof->scalars->count; i++)
+        if (proof->scalars->items[i].param == GROUP_COUNT && proof->scalars->items[i].offset == dimension)
+            return form_of_scalar(m, i);
+    return NULL;
+}
+
 static value read_integer(const passing *p, const type *t, int64_t offset) {
     const survey *s = p->machine->survey;
     for (size_t i = 0; s->proof && i < s->proof->scalars->count; i++) {
         const scalar *listed = &s->proof->scalars->items[i];
         if (listed->param == p->param && listed->offset == offset && listed->type->kind == t->kind)
-            return (value){atom_form(p->machine->algebra, s->scalars[i]), NULL};
+            return (value){form_of_scalar(p->machine, i), NULL};
     }
     int64_t bits = 0;
     memcpy(&bits, (const char *)s->args[p->param].value + offset, (size_t)t->size);

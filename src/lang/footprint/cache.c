@@ -5,12 +5,13 @@
 #include "base/os.h"
 #include "lang/footprint/loose.h"
 #include "lang/footprint/trail.h"
+#include "lang/footprint/trend.h"
 
 typedef struct cache_contents {
     scalar_list scalars; /* never changes */
     analysis_table table;
     trail_set trails;
-    launch_shape largest; /* of the latest that missed */
+    trend trend;
 } cache_contents;
 
 static byte_range inside(byte_range part, int64_t size) {
@@ -69,10 +70,10 @@ static bool found_is_loose(range_search *search, kernel_analysis *samples[SAMPLE
 }
 
 /* NULL if it is not the time for a search, or if that proves nothing. */
-static kernel_analysis *find_range(analysis_cache *cache, const analysis_request *r, const launch_key *key,
-                                   double *seconds) {
+static kernel_analysis *find_range(analysis_cache *cache, const analysis_request *r, const scalar_list *scalars,
+                                   const launch_key *key, double *seconds) {
     cache_contents *c = cache->contents;
-    range_search search = {.request = r, .scalars = &c->scalars};
+    range_search search = {.request = r, .scalars = scalars};
     kernel_analysis *samples[SAMPLES];
     lock(&cache->monitor);
     bool is_time = begin_search(&c->trails, &c->table, key, &search, samples);
@@ -102,23 +103,6 @@ static void add_sample(analysis_cache *cache, const launch_key *key, kernel_anal
     release_samples(dropped);
 }
 
-/* Unless the kernel asks for its size, a smaller launch's items are some of a larger one's, and do the same. */
-static bool find_larger_shape(analysis_cache *cache, const analysis_request *r, launch_shape *larger) {
-    const launch_shape *own = r->shape;
-    if (!r->kernel->function || r->kernel->function->traits.asks_size) return false;
-    for (uint32_t i = 0; i < r->kernel->info.param_count; i++)
-        if (r->args[i].declared) return false;
-    lock(&cache->monitor);
-    *larger = cache->contents->largest;
-    bool is_within = own->dimensions == larger->dimensions;
-    for (int d = 0; d < 3; d++)
-        is_within &= own->global[d] <= larger->global[d] && own->offset[d] == larger->offset[d] &&
-                     own->local[d] == larger->local[d];
-    if (!is_within) cache->contents->largest = *own;
-    unlock(&cache->monitor);
-    return is_within && memcmp(own->global, larger->global, sizeof own->global) != 0;
-}
-
 /* Takes over the reference. What the larger launch is sure to store, this one may not. */
 static kernel_analysis *cut_down(kernel_analysis *larger, const launch_shape *shape) {
     uint64_t units = divide_up(shape->global[larger->footprints->dimension], larger->footprints->unit_items);
@@ -133,48 +117,60 @@ static kernel_analysis *cut_down(kernel_analysis *larger, const launch_shape *sh
     return a;
 }
 
-static kernel_analysis *recall_range(analysis_cache *cache, const launch_key *key, box *range) {
+/* Lists at most two: that of a larger launch, and that with ties. */
+static size_t list_families(analysis_cache *cache, const analysis_request *r, const launch_key *key,
+                            wider_family *out) {
+    cache_contents *c = cache->contents;
+    for (uint32_t i = 0; i < r->kernel->info.param_count; i++)
+        if (r->args[i].declared) return 0;
     lock(&cache->monitor);
-    entry *e = table_find_range(&cache->contents->table, key, false);
+    follow_trend(&c->trend, r, &c->scalars, key);
+    size_t count = widen_family(&c->trend, false, r, &c->scalars, out);
+    count += widen_family(&c->trend, true, r, &c->scalars, out + count);
+    unlock(&cache->monitor);
+    return count;
+}
+
+static kernel_analysis *recall_wider(analysis_cache *cache, const wider_family *f, const analysis_request *r,
+                                     const launch_key *key) {
+    box range;
+    lock(&cache->monitor);
+    entry *e = table_find_range(&cache->contents->table, &f->key, false);
     kernel_analysis *a = e ? e->analysis : NULL;
     if (e) a->references++;
-    if (e) entry_range(e, &cache->contents->scalars, range);
+    if (e) entry_range(e, &f->scalars, &range);
     unlock(&cache->monitor);
+    if (a) a = cut_down(a, r->shape);
+    if (a && f->key.word_count == key->word_count) keep(cache, key, &range, a); /* with ties it is no box */
     return a;
 }
 
-/* For a launch that shrinks as its scalars move, as in an elimination. */
-static kernel_analysis *find_in_larger(analysis_cache *cache, const analysis_request *larger, const launch_key *its_key,
-                                       const analysis_request *r, const launch_key *key, double *seconds) {
-    box range;
-    kernel_analysis *a = recall_range(cache, its_key, &range);
-    if (!a) {
-        analysis_release(find_range(cache, larger, its_key, seconds));
-        a = recall_range(cache, its_key, &range);
+static kernel_analysis *find_any_range(analysis_cache *cache, const analysis_request *r, const launch_key *key,
+                                       const wider_family *families, size_t count, double *seconds) {
+    kernel_analysis *a = NULL;
+    for (size_t i = 0; i < count && !a; i++) a = recall_wider(cache, &families[i], r, key);
+    if (!a) a = find_range(cache, r, &cache->contents->scalars, key, seconds);
+    for (const wider_family *f = families; f < families + count && !a; f++) {
+        analysis_release(find_range(cache, &f->request, &f->scalars, &f->key, seconds));
+        a = recall_wider(cache, f, r, key);
     }
-    if (a && (a = cut_down(a, r->shape))) keep(cache, key, &range, a);
     return a;
 }
 
 /* Only the launch's own analysis can refuse it. */
 static kernel_analysis *miss(analysis_cache *cache, const analysis_request *r, const launch_key *key, bool has_range,
                              double *seconds) {
-    launch_shape larger_shape;
-    launch_key larger_key;
-    analysis_request larger = *r;
-    larger.shape = &larger_shape;
+    wider_family families[2];
     bool wants_range = key->value_count && !has_range;
-    bool is_within = wants_range && find_larger_shape(cache, r, &larger_shape) && !r->wants_tight &&
-                     make_key(&larger_key, &larger, &cache->contents->scalars);
-    kernel_analysis *a = is_within ? find_in_larger(cache, &larger, &larger_key, r, key, seconds) : NULL;
-    if (!a && wants_range) a = find_range(cache, r, key, seconds);
+    size_t count = wants_range && !r->wants_tight ? list_families(cache, r, key, families) : 0;
+    kernel_analysis *a = wants_range ? find_any_range(cache, r, key, families, count, seconds) : NULL;
     if (a && !(a->is_loose && r->wants_tight)) return a;
     wants_range &= !a;
     analysis_release(a);
     if (!(a = analyse(cache, r, seconds))) return NULL;
     keep(cache, key, NULL, a);
     if (wants_range) add_sample(cache, key, a);
-    if (wants_range && is_within) add_sample(cache, &larger_key, a);
+    for (size_t i = 0; i < count; i++) add_sample(cache, &families[i].key, a);
     return a;
 }
 

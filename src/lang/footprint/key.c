@@ -69,3 +69,12 @@ bool make_key(launch_key *key, const analysis_request *r, const scalar_list *sca
     key->hash = w.hash;
     return true;
 }
+
+bool extend_family(launch_key *key, digest more) {
+    key_writer w = {key->words, key->word_count, key->family_hash};
+    if (w.count + 3 > MOST_KEY_WORDS) return false;
+    add_digest(&w, more);
+    key->word_count = w.count;
+    key->family_hash = w.hash;
+    return true;
+}

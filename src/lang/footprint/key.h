@@ -17,3 +17,6 @@ typedef struct launch_key {
 
 /* False if the launch has none, because a callback's answers may differ next time. */
 bool make_key(launch_key *key, const analysis_request *r, const scalar_list *scalars);
+
+/* Makes it the key of another family, which has only ranges. False if there is no room. */
+bool extend_family(launch_key *key, digest more);

@@ -171,6 +171,8 @@ static void make_ids(machine *m) {
         m->local_id[d] = atom_form(g, new_atom(g, ATOM_ID, (interval){0, s->shape->local[d] - 1}));
         s->global_id[d] = linear(g, s->shape->local[d], m->group_id[d], 1, m->local_id[d], s->shape->offset[d]);
         extend_path(m, &m->now.path, less_than(g, m->group_id[d], constant_form(g, groups[d])), false);
+        const form *fewer = groups_in_range(m, (uint32_t)d);
+        if (fewer && !extend_path(m, &m->now.path, less_than(g, m->group_id[d], fewer), false)) arena_escape(m->arena);
     }
 }
 

@@ -78,6 +78,7 @@ static inline bool is_spent(machine *m) {
 
 /* arguments.c */
 void make_scalars(machine *m);
+const form *groups_in_range(machine *m, uint32_t dimension); /* NULL unless that moves with the scalars */
 const value *pass_argument(machine *m, uint32_t param);
 
 /* state.c */

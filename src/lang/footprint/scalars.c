@@ -29,7 +29,7 @@ static bool list_part(void *user, const type *t, int64_t offset) {
     listing *l = user;
     if (!is_integer(t)) return ++l->parts < MOST_PARTS;
     if (l->list->count == MOST_SCALARS) return false;
-    l->list->items[l->list->count++] = (scalar){l->param, (uint32_t)offset, t};
+    l->list->items[l->list->count++] = (scalar){l->param, (uint32_t)offset, t, 0};
     return true;
 }
 

@@ -11,10 +11,17 @@ enum { MOST_SCALARS = 32 };
 typedef struct scalar {
     uint32_t param, offset;
     const type *type;
+    int64_t slope; /* if it is tied: the argument is this scalar's value, plus `slope` times the leader's */
 } scalar;
 
+/* A scalar of this parameter is the number of groups in the dimension that its offset gives. */
+#define GROUP_COUNT UINT32_MAX
+
+/* Of its values. What is left of a tied one may have any sign. */
+static inline const type *type_of_values(const scalar *s) { return s->slope ? scalar_type(T_LONG) : s->type; }
+
 typedef struct scalar_list {
-    size_t count;
+    size_t count, leader;
     scalar items[MOST_SCALARS]; /* in the order of the parameters */
     bool has_unlisted;
     uint64_t is_unlisted[MOST_PARAMS / 64]; /* a bit for each argument that matters, but does not fit */
@@ -46,4 +53,6 @@ interval range_of_type(const type *t); /* of an integer */
 void list_scalars(const unit *u, const unit_kernel *kernel, scalar_list *out);
 
 /* The number that a scalar's value stands for, when it is extended to 64 bits as its type says. */
-static inline wide number_in(const scalar *s, uint64_t bits) { return is_signed(s->type) ? (int64_t)bits : (wide)bits; }
+static inline wide number_in(const scalar *s, uint64_t bits) {
+    return is_signed(type_of_values(s)) ? (int64_t)bits : (wide)bits;
+}

@@ -22,7 +22,7 @@ static bool moves(const range_search *s, size_t i, int sign) {
 }
 
 static wide type_end(const range_search *s, size_t i, int sign) {
-    return end_of(range_of_type(s->scalars->items[i].type), sign);
+    return end_of(range_of_type(type_of_values(&s->scalars->items[i])), sign);
 }
 
 static void move_end(const range_search *s, box *b, size_t i, int sign, wide mark) {
@@ -117,7 +117,7 @@ static void climb(range_search *s, int sign) {
 void widen_range(range_search *s) {
     box all = s->needed;
     for (size_t i = 0; i < s->scalars->count; i++)
-        if (moves(s, i, 1) || moves(s, i, -1)) all.sides[i] = range_of_type(s->scalars->items[i].type);
+        if (moves(s, i, 1) || moves(s, i, -1)) all.sides[i] = range_of_type(type_of_values(&s->scalars->items[i]));
     if (attempt(s, &all)) return;
     climb(s, 1);
     if (s->found || s->tries == 1) climb(s, -1); /* else even the needed box has failed */
