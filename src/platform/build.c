@@ -54,7 +54,7 @@ static cl_int begin(cl_program p) {
 
 /* A program that has no source keeps its binary. */
 static cl_int end(cl_program p, result *r, const char *options, cl_int bad_options, cl_int failure) {
-    char *given = strdup(options ? options : "");
+    char *given = options ? strdup(options) : NULL;
     if (r->status) compiled_release(&r->compiled);
     lock_all();
     result old = {.executable = p->executable, .log = p->log};
@@ -149,7 +149,7 @@ static void link_inputs(result *r, cl_uint count, const cl_program *inputs, cl_p
     if (!units) return (void)(r->status = YOKE_ERROR_MEMORY);
     for (cl_uint i = 0; i < count; i++) {
         units[i] = inputs[i]->compiled.unit;
-        if (!same_text(inputs[i]->compiled.options, options)) options = "";
+        if (!same_text(inputs[i]->compiled.options, options)) options = ARG_INFO;
     }
     char *unit = yoke_link(units, count);
     keep(r, unit, options, type);

@@ -97,8 +97,8 @@ cl_int clSetKernelArg(cl_kernel k, cl_uint index, size_t bytes, const void *valu
         if (value || !bytes) return value ? CL_INVALID_ARG_VALUE : CL_INVALID_ARG_SIZE;
         k->args[index] = (argument){true, .bytes = bytes};
         return CL_SUCCESS;
-    case YOKE_PARAM_IMAGE: return CL_INVALID_MEM_OBJECT;
-    case YOKE_PARAM_SAMPLER: return CL_INVALID_SAMPLER;
+    case YOKE_PARAM_IMAGE: return bytes == sizeof(cl_mem) ? CL_INVALID_MEM_OBJECT : CL_INVALID_ARG_SIZE;
+    case YOKE_PARAM_SAMPLER: return bytes == sizeof(cl_sampler) ? CL_INVALID_SAMPLER : CL_INVALID_ARG_SIZE;
     default: return set_buffer(&k->args[index], bytes, value);
     }
 }
@@ -127,6 +127,8 @@ cl_int clGetKernelArgInfo(cl_kernel k, cl_uint index, cl_kernel_arg_info what, s
     if (index >= k->info->param_count) return CL_INVALID_ARG_INDEX;
     const yoke_param_info *p = k->info->params[index];
     bool is_image = p->kind == YOKE_PARAM_IMAGE;
+    /* As on PoCL, a build with no options at all has it too. */
+    if (k->program->options && !strstr(k->program->compiled.options, ARG_INFO)) return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     switch (what) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return ANSWER(q, cl_uint, spaces[p->kind]);
     case CL_KERNEL_ARG_ACCESS_QUALIFIER:

@@ -3,6 +3,8 @@
 
 #include "platform/platform.h"
 
+#define ARG_INFO "-cl-kernel-arg-info"
+
 /* What a binary holds. */
 typedef struct compiled {
     cl_program_binary_type type;
@@ -16,7 +18,7 @@ struct _cl_program { // NOLINT(bugprone-reserved-identifier)
 
     /* While the status is CL_BUILD_IN_PROGRESS, the builder works on copies. */
     cl_build_status status;
-    char *options, *log;
+    char *options, *log; /* each may be NULL */
     compiled compiled;
     yoke_program *executable;
     unsigned kernels;
