@@ -48,6 +48,8 @@ static void open_once(void) {
     if (!(m->context = yoke_open(NULL))) m->why_missing = strdup(yoke_error());
     if (m->context) m->common = *yoke_device_at(m->context, 0);
     m->common.units = 0;
+    /* Programs size their work by this limit, and the CPU's is far beyond its cache. */
+    m->common.local_bytes = MIN(m->common.local_bytes, 256 * KIB);
     m->has_own_arithmetic = true;
     for (uint32_t i = 0; i < yoke_device_count(m->context); i++) {
         const yoke_device_info *d = yoke_device_at(m->context, i);
