@@ -98,7 +98,7 @@
         <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='yoke_launch' size-in-bits='1536' is-struct='yes' visibility='default' id='5c78f325'>
+    <class-decl name='yoke_launch' size-in-bits='1600' is-struct='yes' visibility='default' id='5c78f325'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -161,6 +161,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1472'>
         <var-decl name='time_limit' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1536'>
+        <var-decl name='in_order' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='MPI_Comm' type-id='ede5c707' id='0013bf71'/>
