@@ -258,6 +258,19 @@ typedef enum yoke_param_kind {
     YOKE_PARAM_ANY /* 8 bytes in code that does not say whether they are a pointer */
 } yoke_param_kind;
 
+typedef struct yoke_member_info {
+    const char *name; /* empty for an anonymous struct or union */
+    uint64_t offset, bytes;
+    uint64_t count;                        /* of `type`: over 1 in an array or a vector, where three lanes take four */
+    uint32_t type;                         /* yoke_type; YOKE_BYTES for a pointer */
+    const struct yoke_struct_info *layout; /* of a YOKE_STRUCT; else NULL */
+} yoke_member_info;
+
+typedef struct yoke_struct_info {
+    const yoke_member_info *const *members;
+    uint32_t member_count, is_union;
+} yoke_struct_info;
+
 typedef struct yoke_param_info {
     const char *name;
     const char *type_name; /* of the value, or of one element */
@@ -267,7 +280,8 @@ typedef struct yoke_param_info {
     uint32_t lanes;        /* 1 unless it is a vector */
     uint32_t is_const;
     uint32_t is_volatile, is_restrict;
-    const char *spelling; /* of its type in the source, with no qualifier: "real*"; NULL in other formats */
+    const char *spelling;           /* of its type in the source, with no qualifier: "real*"; NULL in other formats */
+    const yoke_struct_info *layout; /* of a YOKE_STRUCT, where Yoke has read its members; else NULL */
 } yoke_param_info;
 
 typedef struct yoke_kernel_info {

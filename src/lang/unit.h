@@ -47,6 +47,3 @@ void unit_read_outline(unit *u, const source *input);
 void unit_release(unit *u);
 
 const unit_kernel *unit_find_kernel(const unit *u, const char *name);
-
-/* Describes a parameter from the text of its type, for kernels that only a driver could read. */
-void describe_named_type(yoke_param_info *param);

@@ -1,5 +1,6 @@
 /* Code that the front end cannot follow still runs, whole, where a driver accepts it. */
 #include "lang/built/built.h"
+#include "lang/signature.h"
 #include "program/program.h"
 
 static yoke_status adopt_signatures(const yoke_program *p, unit *u, uint32_t index) {

@@ -1,6 +1,7 @@
 /* Parameter lists in PTX and CUDA C. Neither is parsed: what is not plain keeps the size that the driver told, and no
  * type. The tokens are not preprocessed, so a kernel that is declared twice, perhaps under #if, is left alone too. */
 #include "lang/built/built.h"
+#include "lang/signature.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 /* The kernels of a SPIR-V module, from its entry points, names and types. */
 #include "lang/built/built.h"
+#include "lang/signature.h"
 
 #include "lang/map.h"
 
