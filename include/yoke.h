@@ -225,6 +225,9 @@ YOKE_EXPORT char *yoke_link(const char *const *units, uint32_t count);
 /* NULL is fine. */
 YOKE_EXPORT void yoke_unit_free(char *unit);
 
+/* What is odd in its options and source, a line for each thing; or NULL. Valid until the program is released. */
+YOKE_EXPORT const char *yoke_program_warnings(const yoke_program *program);
+
 /* Starts every device and builds all the program's kernels on it now, so that the first launch finds them all ready.
  * Blocks. Fails only if no device can build it. */
 YOKE_EXPORT yoke_status yoke_program_build(yoke_program *program);

@@ -43,6 +43,8 @@ static bool is_array_arg(const yoke_arg *arg) {
 }
 static const char *type_name(uint32_t type) { return scalar_type((type_kind)(T_CHAR + type - YOKE_I8))->name; }
 
+uint64_t bytes_of_number(uint32_t type) { return (uint64_t)scalar_type((type_kind)(T_CHAR + type - YOKE_I8))->size; }
+
 static const char *kind_name(const yoke_arg *arg) {
     if (is_number_arg(arg) || arg->kind == YOKE_ARG_LENGTH) return "a number";
     if (arg->kind == YOKE_ARG_STAGE_INPUT || arg->kind == YOKE_ARG_STAGE_OUTPUT)
@@ -186,7 +188,11 @@ static yoke_status bind_array(launch *l, uint32_t i) {
     l->views[i].bytes = (int64_t)bytes;
     l->views[i].read_only = arg->kind == YOKE_ARG_HOST_CONST;
     l->has_device_arrays |= arg->kind == YOKE_ARG_DEVICE && arg->as.data;
-    return check_elements(l, param, arg, bytes);
+    TRY(check_elements(l, param, arg, bytes));
+    if (arg->element_size != param->element_size && param->type != YOKE_BYTES && arg->type != YOKE_BYTES &&
+        arg->type != YOKE_STRUCT && arg->element_size != bytes_of_number(arg->type))
+        l->odd_param = i + 1, l->odd_bytes = arg->element_size;
+    return YOKE_OK;
 }
 
 static yoke_status bind_local(launch *l, uint32_t i) {
@@ -229,7 +235,7 @@ static yoke_status bind_image_or_sampler(launch *l, uint32_t i, yoke_image *imag
     TRY(copy_options(image, sizeof *image, arg->as.data, "yoke_image"));
     const char *why = why_image_misfits(param, image);
     if (why) return REFUSE(l, param, "is of type %s, but %s", param->type_name, why);
-    uint64_t channel = (uint64_t)scalar_type((type_kind)(T_CHAR + image->type - YOKE_I8))->size;
+    uint64_t channel = bytes_of_number(image->type);
     l->bindings[i] =
         (binding){param->is_const ? BIND_IMAGE : BIND_WRITTEN_IMAGE, image,
                   .bytes = image->width * image->height * MAX(image->depth, 1) * image->channels * channel};

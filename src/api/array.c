@@ -1,6 +1,7 @@
 /* The life of kept arrays and their slices. */
 #include "api/array.h"
 
+#include "api/check.h"
 #include "base/os.h"
 
 #define LARGEST_ARRAY ((uint64_t)1 << 46)
@@ -15,7 +16,13 @@ static yoke_status check_size(uint64_t count, uint64_t element_size, int64_t *by
 
 static yoke_status check_element(yoke_type type, uint64_t element_size) {
     if (type > YOKE_STRUCT) return fail(YOKE_ERROR_ARGUMENT, "%u is not a yoke_type", type);
-    return element_size ? YOKE_OK : fail(YOKE_ERROR_ARGUMENT, "an element cannot have 0 bytes");
+    if (!element_size) return fail(YOKE_ERROR_ARGUMENT, "an element cannot have 0 bytes");
+    /* A multiple is a vector or a row, and 1 counts in bytes. A launch warns if its parameter is neither. */
+    if (type == YOKE_BYTES || type == YOKE_STRUCT || element_size == 1 || element_size % bytes_of_number(type) == 0)
+        return YOKE_OK;
+    return fail(YOKE_ERROR_ARGUMENT,
+                "elements of %" PRIu64 " bytes cannot hold numbers of that type, which have %" PRIu64, element_size,
+                bytes_of_number(type));
 }
 
 /* Takes over a reference to the store. */

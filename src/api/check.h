@@ -20,6 +20,7 @@ void launch_keep_region(launch *l, size_t region, store *s);
 /* ---- Within api/ ---- */
 
 /* arguments.c */
+uint64_t bytes_of_number(uint32_t type); /* a yoke_type that is one */
 size_t bytes_for_values(const yoke_kernel_info *kernel, const yoke_launch *options);
 yoke_status bind_arguments(launch *l);
 

@@ -52,6 +52,8 @@ void yoke_program_release(yoke_program *p) {
     program_release(p);
 }
 
+const char *yoke_program_warnings(const yoke_program *p) { return p ? p->warnings : NULL; }
+
 uint32_t yoke_kernel_count(const yoke_program *p) { return p ? (uint32_t)p->main->unit->kernels.count : 0; }
 
 const yoke_kernel_info *yoke_kernel_at(const yoke_program *p, uint32_t index) {

@@ -27,8 +27,7 @@ static char *preprocess_in(arena *a, const yoke_context *c, source input, const 
     a->escape = &escape;
     if (setjmp(escape)) return NULL;
     settings s = read_settings(a, options);
-    input.defines = s.defines.items;
-    input.include_dirs = s.include_dirs.items;
+    apply_settings(&s, &input);
     input.device_macros = common_macros(a, c);
     if (!(*u = unit_preprocess(&input))) return NULL;
     writer text = {.arena = a};

@@ -76,6 +76,15 @@ void *thread_storage(size_t bytes) {
     return storage;
 }
 
+size_t default_stack_bytes(void) {
+    pthread_attr_t usual;
+    size_t bytes = 0;
+    pthread_attr_init(&usual);
+    pthread_attr_getstacksize(&usual, &bytes);
+    pthread_attr_destroy(&usual);
+    return bytes;
+}
+
 const void *thread_stack(size_t *bytes) {
     pthread_attr_t own;
     void *bottom = NULL;

@@ -62,3 +62,4 @@ void *thread_storage(size_t bytes);
 
 /* The lowest address of this thread's stack, or NULL. */
 const void *thread_stack(size_t *bytes);
+size_t default_stack_bytes(void); /* of a new thread */

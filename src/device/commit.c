@@ -108,6 +108,8 @@ void commit(const device *d, const move *m, const char *packed) {
         const char *from = packed + row * s->length;
         if (m->baseline)
             merge(host, from, from + move_bytes(m), s->length);
+        else if (m->is_guarded)
+            merge(host, from, host, s->length);
         else if (m->reduction)
             reduce(m, host, from, s->length);
         else

@@ -79,7 +79,7 @@ static void list_kernels(generator *g) {
         if (s) check_section(g, &outcome);
     }
     if (!g->kernels.count)
-        error_at(g->arena, (place){g->request->file, 1, 1},
+        error_at(g->arena, start_of(g->request->file),
                  "this file has no kernel. In C, mark one with YOKE_KERNEL from <yoke_kernel.h>.");
     char *symbol = FORMAT(g, "yoke_embedded_%s_%s", g->stem, g->kernels.items->name);
     for (char *c = symbol; *c; c++) *c = isalnum((unsigned char)*c) ? *c : (char)'_';

@@ -133,7 +133,7 @@ void preprocess_for_host(generator *g) {
             own = (token){intern_text(&g->words, pragma), own.at, .kind = TOKEN_PRAGMA};
         }
         if (!m.file) error_at(g->arena, t->at, "the preprocessor gave no line numbers. Leave out -P.");
-        own.at = (place){m.file->name, (uint32_t)(own.at.line + m.line_shift), own.at.column};
+        own.at = (place){m.file->name, (uint32_t)(own.at.line + m.line_shift), own.at.column, own.at.spot};
         ARENA_PUSH(g->arena, g->host, own);
         if (t->kind == TOKEN_END) break;
     }

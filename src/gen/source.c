@@ -108,7 +108,7 @@ static const char debug_choice[] =
 static void return_to_own_lines(writer *w, generator *g) {
     uint32_t line = 2;
     for (const char *c = w->text; (c = strchr(c, '\n')); c++) line++;
-    write_line_directive(w, (place){FORMAT(g, "%s/%s.yoke.c", g->request->folder, g->stem), line, 1});
+    write_line_directive(w, (place){FORMAT(g, "%s/%s.yoke.c", g->request->folder, g->stem), line, 1, NULL});
 }
 
 const char *print_source(generator *g) {

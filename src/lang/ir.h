@@ -71,6 +71,11 @@ typedef struct traits {
     bool repeats;        /* it has a loop or a jump */
     uint32_t dimensions; /* that it asks about by a constant */
     uint32_t call_depth;
+    bool may_write_const;   /* so a const parameter promises nothing */
+    bool computes_doubles;  /* with a constant such as 0.1, perhaps, which is a float on a device without fp64 */
+    int64_t private_bytes;  /* of its largest variable */
+    const place *varies_at; /* where a value differs between drivers; or NULL */
+    const char *warning;    /* or NULL */
 } traits;
 
 typedef struct ir_function {
@@ -86,10 +91,11 @@ typedef struct ir_function {
 
 typedef struct ir_program {
     LIST(ir_function *) functions;
+    verdict *verdict; /* where to leave one before failing; or NULL */
 } ir_program;
 
 /* The kernels, and the functions that they reach. Drivers drop the rest, even if it could not be linked. */
-ir_program lower(arena *a, const tree *source);
+ir_program lower(arena *a, const tree *source, verdict *out);
 
 /* Adds one function, and those that it reaches, unless the program has them already. */
 const ir_function *lower_into(arena *a, ir_program *program, function *f);

@@ -11,6 +11,20 @@ static const char index_functions[] =
     "size_t yoke_global_offset(uint d, ulong16 r) { return YOKE_PICK(r, d, s9, sa, sb, 0); }\n"
     "size_t yoke_num_groups(uint d, ulong4 g) { return YOKE_PICK(g, d, s0, s1, s2, 1); }\n";
 
+/* Without fp64, a driver takes a constant such as 1.5 for a float. A record must still hold a double. */
+static const char printed_double[] =
+    "#ifdef cl_khr_fp64\n"
+    "typedef double yoke_double;\n"
+    "ulong yoke_double_bits(double x) { return as_ulong(x); }\n"
+    "#else\n"
+    "typedef float yoke_double;\n"
+    "ulong yoke_double_bits(float x) {\n"
+    "    uint size = as_uint(x) & 0x7fffffff, shift = size < 0x800000 ? clz(size) - 8 : 0;\n"
+    "    ulong bias = !size ? 0 : size >= 0x7f800000 ? 1792 : 896 - shift;\n"
+    "    return (ulong)(as_uint(x) >> 31) << 63 | (((ulong)(size << shift) << 29) + (bias << 52));\n"
+    "}\n"
+    "#endif\n";
+
 static const char padding_guard[] = " if ((get_global_id(0) >= yoke_range.sc) | (get_global_id(1) >= yoke_range.sd) |"
                                     " (get_global_id(2) >= yoke_range.se)) return;";
 
@@ -25,7 +39,7 @@ static void write_print_store(writer *w, const type *t, size_t arg) {
     }
     for (int i = 0; i < lanes_of(t); i++) {
         write_format(w, "    *out++ = %s(a%zu",
-                     lane->kind == T_DOUBLE ? "as_ulong"
+                     lane->kind == T_DOUBLE ? "yoke_double_bits"
                      : is_real(lane)        ? "as_uint((float)"
                                             : "(ulong)",
                      arg);
@@ -48,7 +62,7 @@ static void patch_printf(patcher *p, unit *u, const expr *call) {
             write_format(w, ", __%s const %s *a%zu", space_name(t->pointee.space),
                          is_printed_text(t) ? "char" : "volatile void", i - 1);
         else
-            write_format(w, ", %s a%zu", t->name, i - 1);
+            write_format(w, ", %s a%zu", t->kind == T_DOUBLE ? "yoke_double" : t->name, i - 1);
     }
     write_format(w, ", __global ulong *out) {\n    uint words = %zu;\n", words);
     for (size_t i = 0; i < site.args.count; i++)
@@ -92,6 +106,8 @@ const char *write_plain_opencl(unit *u, bool contracts) {
 const char *write_patched_opencl(unit *u, bool contracts) {
     patcher p = start_patching(u, &u->arena, contracts);
     write_text(&p.text, index_functions);
+    if (u->tree.prints) write_text(&p.text, printed_double);
+    for (size_t i = 0; i < u->tree.second_longs.count; i++) edit_at(&p, u->tree.second_longs.items[i])->instead = "";
     for (size_t i = 0; i < u->tree.calls.count; i++)
         if (u->tree.calls.items[i]->kind == E_BUILTIN) patch_builtin(&p, u, u->tree.calls.items[i]);
     bool prints = u->print_sites.count;

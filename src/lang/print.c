@@ -8,12 +8,6 @@ typedef struct cursor {
     bool failed;
 } cursor;
 
-/* One % of a format, with OpenCL's vector and length parts taken out. */
-typedef struct conversion {
-    char flags[32], letter;
-    int bits;
-} conversion;
-
 static void append(cursor *c, const char *text, size_t length) {
     c->failed |= !mem_reserve(&c->out->items, &c->out->capacity, c->out->count + length + 1, 1);
     if (c->failed) return;
@@ -21,50 +15,41 @@ static void append(cursor *c, const char *text, size_t length) {
     c->out->count += length;
 }
 
-#define APPEND_FORMAT(c, format, value)                                                                                \
+#define APPEND_FORMAT(c, spec, letters, value)                                                                         \
     do {                                                                                                               \
-        int length = os_format(NULL, 0, format, value);                                                                \
+        char format_[24];                                                                                              \
+        os_format(format_, sizeof format_, "%%%s*.*%s", (spec)->flags, letters);                                       \
+        int length = os_format(NULL, 0, format_, (spec)->width, (spec)->precision, value);                             \
         (c)->failed |= length < 0 ||                                                                                   \
                        !mem_reserve(&(c)->out->items, &(c)->out->capacity, (c)->out->count + (size_t)length + 1, 1);   \
         if (!(c)->failed)                                                                                              \
-            (c)->out->count +=                                                                                         \
-                (size_t)os_format((c)->out->items + (c)->out->count, (size_t)length + 1, format, value);               \
+            (c)->out->count += (size_t)os_format((c)->out->items + (c)->out->count, (size_t)length + 1, format_,       \
+                                                 (spec)->width, (spec)->precision, value);                             \
     } while (0)
 
-static const char *read_conversion(const char *format, conversion *spec) {
-    size_t length = strspn(format, "-+ #0");
-    length += MIN(strspn(format + length, "0123456789"), 4);
-    if (format[length] == '.') length += 1 + MIN(strspn(format + length + 1, "0123456789"), 4);
-    os_format(spec->flags, sizeof spec->flags, "%.*s", (int)length, format);
-    format += length;
-    if (*format == 'v') format += 1 + strspn(format + 1, "0123456789");
-    spec->bits = starts_with(format, "hh")          ? 8
-                 : starts_with(format, "hl")        ? 32
-                 : *format == 'h'                   ? 16
-                 : *format == 'l' || *format == 'z' ? 64
-                                                    : 32;
-    format += strspn(format, "hlz");
-    spec->letter = *format;
-    return format + (*format != 0);
-}
-
+/* A number of the other kind is converted, so that no device's bits show. */
 static void format_number(cursor *c, const conversion *spec, const type *lane, uint64_t word) {
-    char format[48];
-    bool wants_real = strchr("aAeEfFgG", spec->letter), is_whole = strchr("diouxX", spec->letter);
-    os_format(format, sizeof format, "%%%s%s%c", spec->flags, is_whole ? "l" : "", spec->letter);
     union {
         uint64_t word;
         double wide;
         float single;
     } bits = {word};
-    if (wants_real)
-        APPEND_FORMAT(c, format, lane->kind == T_DOUBLE ? bits.wide : bits.single);
-    else if (is_whole)
-        APPEND_FORMAT(c, format, wrap_integer(integer_type(spec->bits / 8, strchr("di", spec->letter)), (int64_t)word));
-    else if (spec->letter == 'c')
-        APPEND_FORMAT(c, format, (int)(unsigned char)word);
-    else
-        APPEND_FORMAT(c, "0x%" PRIx64, word);
+    double real = lane->kind == T_DOUBLE ? bits.wide
+                  : is_real(lane)        ? bits.single
+                  : is_signed(lane)      ? (double)(int64_t)word
+                                         : (double)word;
+    int64_t whole = !is_real(lane) ? (int64_t)word : real > -9e18 && real < 9e18 ? (int64_t)real : 0;
+    char letters[] = {'l', spec->letter, 0}, address[24];
+    if (wants_real(spec)) {
+        APPEND_FORMAT(c, spec, letters, real);
+    } else if (spec->letter == 'c') {
+        APPEND_FORMAT(c, spec, "c", (int)(unsigned char)whole);
+    } else if (wants_integer(spec)) {
+        APPEND_FORMAT(c, spec, letters, wrap_integer(integer_type(spec->bits / 8, strchr("di", spec->letter)), whole));
+    } else {
+        os_format(address, sizeof address, "0x%" PRIx64, word);
+        APPEND_FORMAT(c, spec, "s", address);
+    }
 }
 
 /* Consumes one argument, and prints it unless `spec` is NULL. */
@@ -77,30 +62,36 @@ static void format_argument(cursor *c, const conversion *spec, const type *t) {
             continue;
         }
         word = MIN(word, 8 * (uint64_t)(c->end - c->next));
-        char *text = spec ? mem_format("%.*s", (int)word, (const char *)c->next) : NULL, format[48];
+        char *text = spec ? mem_format("%.*s", (int)word, (const char *)c->next) : NULL;
         c->next += divide_up(word, 8);
-        if (!spec) continue;
-        c->failed |= !text;
-        os_format(format, sizeof format, "%%%ss", spec->flags);
-        if (text) APPEND_FORMAT(c, format, text);
+        c->failed |= spec && !text;
+        if (text) APPEND_FORMAT(c, spec, "s", text);
         mem_free(text);
     }
 }
 
+static int take_amount(cursor *c, const print_site *site, size_t *arg, int amount, int otherwise) {
+    if (amount != FROM_ARGUMENT) return amount == NOT_GIVEN ? otherwise : amount;
+    if (*arg == site->args.count || c->next == c->end) return otherwise;
+    const type *t = site->args.items[(*arg)++];
+    int given = (int)*c->next;
+    format_argument(c, NULL, t);
+    return is_integer(t) ? CLAMP(given, -WIDEST_FIELD, WIDEST_FIELD) : otherwise;
+}
+
 static void format_record(cursor *c, const print_site *site) {
     size_t arg = 0;
-    for (const char *format = site->format; *format;) {
-        size_t plain = strcspn(format, "%");
-        append(c, format, plain);
-        format += plain;
-        if (!*format) break;
-        conversion spec;
-        format = read_conversion(format + 1, &spec);
+    const char *format = site->format, *plain = format;
+    for (conversion spec; next_conversion(&format, &spec); plain = format) {
+        append(c, plain, (size_t)(spec.start - plain));
+        spec.width = take_amount(c, site, &arg, spec.width, 0);
+        spec.precision = take_amount(c, site, &arg, spec.precision, NOT_GIVEN);
         if (spec.letter == '%')
             append(c, "%", 1);
         else if (spec.letter && arg < site->args.count)
             format_argument(c, &spec, site->args.items[arg++]);
     }
+    append(c, plain, strlen(plain));
     while (arg < site->args.count) format_argument(c, NULL, site->args.items[arg++]);
 }
 

@@ -4,6 +4,7 @@
  * its site's index, then a word for each lane of each argument; a string is its length and then its bytes. */
 #pragma once
 
+#include "lang/format.h"
 #include "lang/unit.h"
 
 enum { PRINT_WORDS = 2 << 20, PRINT_BUFFER_BYTES = 8 * (PRINT_WORDS + 1) };
@@ -11,10 +12,6 @@ enum { PRINT_WORDS = 2 << 20, PRINT_BUFFER_BYTES = 8 * (PRINT_WORDS + 1) };
 typedef struct print_head {
     uint32_t words, dropped;
 } print_head;
-
-static inline bool is_printed_text(const type *t) {
-    return is_pointer(t) && is_integer(t->element) && t->element->size == 1;
-}
 
 typedef LIST(char) printed_text;
 

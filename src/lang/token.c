@@ -1,18 +1,7 @@
 #include "lang/token.h"
 
-#include <stdio.h>
-
 #include "base/hash.h"
-
-void error_at(arena *a, place at, const char *format, ...) {
-    char text[1024];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    fail(YOKE_ERROR_COMPILE, "%s:%u:%u: error: %s", at.file, at.line, at.column, text);
-    arena_escape(a);
-}
+#include "lang/unicode.h"
 
 static word **bucket_of(word_table *words, const char *text, size_t length) {
     return &words->buckets[hash_bytes(text, length) & (words->bucket_count - 1)];
@@ -95,7 +84,7 @@ static size_t line_end_length(const char *c, const char *end) {
 static void reject_wide_encodings(arena *a, const char *file, const char *text, size_t length) {
     bool marked = length >= 2 && (!memcmp(text, "\xFF\xFE", 2) || !memcmp(text, "\xFE\xFF", 2));
     if (marked || memchr(text, 0, MIN(length, 2)))
-        error_at(a, (place){file, 1, 1}, "this file is saved as %s. Save it as UTF-8.",
+        error_at(a, start_of(file), "this file is saved as %s. Save it as UTF-8.",
                  length >= 4 && (!memcmp(text, "\0", 2) || !memcmp(text + 2, "\0", 2)) ? "UTF-32" : "UTF-16");
 }
 
@@ -110,12 +99,12 @@ static char take_character(const char **cursor, const char *end) {
 static void normalise(arena *a, scanner *s, const char *text, size_t length) {
     const char *end = text + length;
     if (length >= 3 && !memcmp(text, "\xEF\xBB\xBF", 3)) text += 3;
-    char *out = s->text = arena_alloc(a, length + 4);
+    char *out = s->text = (char *)arena_alloc(a, length + 5) + 1; /* a zero ends the search for a line's start */
     ARENA_PUSH(a, s->line_starts, 0);
     while (text < end) {
         const char *after = text;
         char c = take_character(&after, end);
-        if (!c) error_at(a, (place){s->file, (uint32_t)s->line_starts.count, 1}, "a zero byte: this is not text");
+        if (!c) error_at(a, (place){s->file, (uint32_t)s->line_starts.count, 1, NULL}, "a zero byte: this is not text");
         const char *line_end = c == '\\' ? after : text;
         while (c == '\\' && line_end < end && (*line_end == ' ' || *line_end == '\t')) line_end++;
         size_t ending = line_end_length(line_end, end);
@@ -133,18 +122,25 @@ static void normalise(arena *a, scanner *s, const char *text, size_t length) {
 static place place_of(scanner *s, const char *c) {
     size_t offset = (size_t)(c - s->text);
     while (s->line + 1 < s->line_starts.count && s->line_starts.items[s->line + 1] <= offset) s->line++;
-    return (place){s->file, (uint32_t)s->line + 1, (uint32_t)(offset - s->line_starts.items[s->line]) + 1};
+    return (place){s->file, (uint32_t)s->line + 1, (uint32_t)(offset - s->line_starts.items[s->line]) + 1, c};
 }
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-static bool is_name_part(char c) {
-    return is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$' || (c & 0x80);
+static bool is_name_part(const char *c) {
+    if (*c & 0x80) return read_utf8(c).look != LOOKS_BLANK;
+    return is_digit(*c) || ((*c | 32) >= 'a' && (*c | 32) <= 'z') || *c == '_' || *c == '$';
+}
+
+/* Pasted or joined text brings these. Within a name, what has no width is part of it, as in clang. */
+static size_t unseen_length(const char *c) {
+    character first = *c & 0x80 ? read_utf8(c) : (character){0};
+    return first.look == LOOKS_BLANK || first.look == LOOKS_EMPTY ? first.length : 0;
 }
 
 static const char *scan(const char *c, uint8_t *kind) {
     if (is_digit(*c) || (*c == '.' && is_digit(c[1]))) {
         *kind = TOKEN_NUMBER;
-        for (c++; is_name_part(*c) || *c == '.' || ((*c == '+' || *c == '-') && strchr("eEpP", c[-1]));) c++;
+        for (c++; is_name_part(c) || *c == '.' || ((*c == '+' || *c == '-') && strchr("eEpP", c[-1]));) c++;
         return c;
     }
     const char *quote = c + (*c == 'L');
@@ -154,9 +150,9 @@ static const char *scan(const char *c, uint8_t *kind) {
         *kind = *end != *quote ? TOKEN_STRAY : *quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
         return end + (*end == *quote); /* an open quote takes its line, so no comment starts there */
     }
-    if (is_name_part(*c)) {
+    if (is_name_part(c)) {
         *kind = TOKEN_NAME;
-        while (is_name_part(*c)) c++;
+        while (is_name_part(c)) c++;
         return c;
     }
     *kind = strchr(single_punctuators, *c) ? TOKEN_PUNCTUATOR : TOKEN_STRAY;
@@ -180,6 +176,8 @@ token_list tokenize_some(word_table *words, const char *file, const char *text, 
     while (*c && tokens.count <= most) {
         if (*c == ' ' || (*c >= '\t' && *c <= '\r')) {
             next.starts_line |= *c++ == '\n';
+        } else if (unseen_length(c)) {
+            c += unseen_length(c);
         } else if (c[0] == '/' && c[1] == '/') {
             c += strcspn(c, "\n");
         } else if (c[0] == '/' && c[1] == '*') {

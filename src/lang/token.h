@@ -8,7 +8,10 @@
 typedef struct place {
     const char *file;
     uint32_t line, column;
+    const char *spot; /* in the text that was read, for quoting its line; or NULL */
 } place;
+
+static inline place start_of(const char *file) { return (place){file, 1, 1, NULL}; }
 
 // clang-format off
 #define PUNCTUATORS(X) \
@@ -92,5 +95,5 @@ token_list tokenize(word_table *words, const char *file, const char *text, size_
 /* The same, but ends the list early once it has more than `most`. */
 token_list tokenize_some(word_table *words, const char *file, const char *text, size_t length, size_t most);
 
-/* Records "file:line:column: error: ..." and leaves the pass. */
+/* Records "file:line:column: error: ...", with that line and a caret below, and leaves the pass. */
 _Noreturn void error_at(arena *a, place at, const char *format, ...) PRINTF_LIKE(3);

@@ -5,6 +5,9 @@
 #include "lang/operator.h"
 #include "lang/token.h"
 
+/* On source that the front end has failed on. A driver could overflow its stack on what is too deep. */
+typedef enum verdict { MAY_SUIT_DRIVER, IS_INVALID, IS_TOO_DEEP } verdict;
+
 typedef struct expr expr;
 typedef struct stmt stmt;
 typedef LIST(expr *) expr_list;
@@ -37,7 +40,9 @@ typedef struct variable {
     const uint8_t *bytes;      /* of a static variable, where they could be worked out */
     const token *first, *last; /* a parameter's declaration */
     struct ir_value *lowered;  /* its value, unless it lives in memory */
-    bool is_listed;            /* among its function's memory */
+    uint64_t wide_bit;         /* of a long long */
+    bool varies_by_driver;
+    bool is_listed; /* among its function's memory */
 } variable;
 
 typedef struct lanes {
@@ -76,7 +81,9 @@ struct expr {
     bool is_lvalue;
     bool updates, yields_old; /* an assignment that reads its target; a postfix one */
     bool varies_by_driver;
-    bool is_long_long; /* typed as a long here, but some drivers give it 128 bits */
+    bool is_long_long;     /* typed as a long here, but some drivers give it 128 bits */
+    bool may_exceed;       /* and then it may have another value */
+    uint64_t wide_sources; /* unless one of these variables does (parse/wide.c) */
     unsigned depth;
     const token *first, *last;
     expr *left, *right, *other;
@@ -130,6 +137,7 @@ typedef struct function {
     bool is_kernel, is_overloadable;
     uint64_t required_local[3];
     const char *attributes; /* those that OpenCL defines for kernels; or NULL */
+    const char *warning;    /* the first about its own body; or NULL */
     stmt *body;
     LIST(bracket) declarations; /* each parameter list */
     struct function *overload;
@@ -139,8 +147,9 @@ typedef struct function {
 typedef struct tree {
     token_list tokens;
     LIST(function *) functions;
-    size_t prints;   /* calls of printf */
-    expr_list calls; /* of functions and built-ins */
+    LIST(const token *) second_longs; /* of each long long */
+    size_t prints;                    /* calls of printf */
+    expr_list calls;                  /* of functions and built-ins */
 } tree;
 
 /* False unless the expression is a constant. A vector is asked one lane at a time. */

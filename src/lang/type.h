@@ -32,7 +32,7 @@ typedef enum address_space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_
 
 typedef struct qualifiers {
     uint8_t space;
-    bool is_const, is_volatile, write_only;
+    bool is_const, is_volatile, write_only, is_long_long;
     uint32_t alignment; /* from an attribute; else 0 */
 } qualifiers;
 
@@ -61,9 +61,9 @@ struct type {
     const char *name;
     int64_t size; /* negative while the type is incomplete */
     int64_t alignment;
-    int64_t count;       /* lanes, or an array's length */
-    const type *element; /* lane, array element, pointee or result */
-    qualifiers pointee;
+    int64_t count;                /* lanes, or an array's length */
+    const type *element;          /* lane, array element, pointee or result */
+    qualifiers pointee;           /* or of a function's result */
     const pointer_source *source; /* or NULL */
     LIST(member) members;
     map named; /* the members by name, with those of anonymous ones */

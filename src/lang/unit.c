@@ -23,6 +23,7 @@ static bool run_job(void (*pass)(void *), job j) {
 static void read_tokens(void *user) {
     const job *j = user;
     unit *u = j->unit;
+    u->is_cpp = j->input->is_cpp;
     words_start(&u->words, &u->arena);
     u->tokens = preprocess(&u->words, j->input);
     for (const token *t = u->tokens.items; t->kind != TOKEN_END; t++) {
@@ -41,8 +42,8 @@ unit *unit_preprocess(const source *input) {
 static void follow(void *user) {
     const job *j = user;
     unit *u = j->unit;
-    u->tree = parse(&u->words, u->tokens, &u->is_too_deep);
-    u->ir = lower(&u->arena, &u->tree);
+    u->tree = parse(&u->words, u->tokens, &u->verdict);
+    u->ir = lower(&u->arena, &u->tree, &u->verdict);
     u->relevance = find_relevance(&u->arena, &u->ir);
     describe_kernels(u);
     u->code = write_patched_opencl(u, j->contracts);
@@ -52,7 +53,7 @@ static void follow(void *user) {
 yoke_status unit_analyse(unit *u, bool contracts) {
     if (run_job(follow, (job){u, .contracts = contracts})) return YOKE_OK;
     u->kernels.count = u->print_sites.count = 0;
-    if (u->is_too_deep) return yoke_error_status();
+    if (u->verdict == IS_TOO_DEEP || (u->verdict == IS_INVALID && !u->is_cpp)) return yoke_error_status();
     for (const token *t = u->tokens.items; t->kind != TOKEN_END; t++)
         u->launches_kernels |= same_text(t->word->text, "enqueue_kernel");
     jmp_buf escape;

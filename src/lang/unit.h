@@ -29,7 +29,8 @@ typedef struct unit {
     const char *code; /* for a driver: patched OpenCL C, or what the user gave in another format */
     size_t code_bytes;
     bool launches_kernels;
-    bool is_too_deep;
+    bool is_cpp;
+    verdict verdict;
     bool forbids_contraction; /* perhaps only in one block, but contraction is never required */
     struct unit *outline;     /* holds the signatures, after unit_read_outline() */
     bool followed;            /* else the text is as the user wrote it, preprocessed, and the rest is empty */
@@ -37,8 +38,8 @@ typedef struct unit {
 
 unit *unit_preprocess(const source *input);
 
-/* Parses, lowers and patches. If that fails, the unit still has text that a driver may accept, unless it is too
- * deep: a driver could then overflow the stack. */
+/* Parses, lowers and patches. If that fails, the unit still has text for a driver, unless its verdict rules that
+ * out. */
 yoke_status unit_analyse(unit *u, bool contracts);
 
 /* For source that is beyond the front end only inside its functions. Lists its kernels where NVIDIA's driver cannot:

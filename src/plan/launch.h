@@ -30,6 +30,8 @@ typedef struct launch {
     uint64_t items;
     bool can_cut; /* into chunks, even if they must all run on one device */
     bool has_images, has_device_arrays, has_host_arrays, has_kept, has_range_callback;
+    uint32_t odd_param; /* from 1: one whose array's elements are neither its own size nor one number's; or 0 */
+    uint64_t odd_bytes;
     bool has_groups; /* else each device picks its own local size */
 
     binding *bindings;
@@ -62,7 +64,7 @@ static inline bool launch_may_use(const launch *l, uint32_t device) {
     return l->chosen[device] && l->program->builds[device].variant == l->variant;
 }
 
-static inline bool launch_prints(const launch *l) { return l->variant->unit->print_sites.count; }
+static inline bool launch_prints(const launch *l) { return l->kernel->function && l->kernel->function->traits.prints; }
 
 /* Whether the device could run it, as far as is known without building. */
 yoke_status check_device(const launch *l, uint32_t index);

@@ -10,6 +10,16 @@ static const char *why_not_remote(const plan *p) {
     return l->is_collective ? NULL : "only a collective launch reaches other ranks";
 }
 
+/* A device without fp64 takes a constant such as 0.1 for a float, so it runs such a kernel only among its like. */
+static bool would_round_otherwise(const plan *p, uint32_t index) {
+    const launch *l = p->launch;
+    if (device_at(p, index)->spec.info.fp64 || !l->kernel->function || !l->kernel->function->traits.computes_doubles)
+        return false;
+    for (uint32_t i = 0; i < l->device_count; i++)
+        if (launch_may_use(l, i) && device_at(p, i)->spec.info.fp64 && !check_device(l, i)) return true;
+    return false;
+}
+
 static void rule_out(plan *p, uint32_t index) {
     const launch *l = p->launch;
     const variant *v = l->program->builds[index].variant;
@@ -22,6 +32,8 @@ static void rule_out(plan *p, uint32_t index) {
         own->why_idle = failure_text(&v->failure);
     else if (v != l->variant)
         own->why_idle = "its macros make the source another program";
+    else if (would_round_otherwise(p, index))
+        own->why_idle = "the kernel computes in double, which it lacks. For a float constant, write 0.1f and not 0.1";
     else if (check_device(l, index))
         failure_keep(&own->failure);
     else

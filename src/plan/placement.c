@@ -226,7 +226,12 @@ static yoke_status fail_to_fit(layout *s) {
         if (bytes > most) largest = r;
         most = MAX(most, bytes);
     }
-    if (!l->region_count) return fail(YOKE_ERROR_MEMORY, "printf needs %d bytes of device memory", PRINT_BUFFER_BYTES);
+    if (!l->region_count || (needs_print_buffer(s) && most < PRINT_BUFFER_BYTES))
+        return fail(YOKE_ERROR_MEMORY,
+                    "its printf needs %d bytes on the device, beside %" PRId64
+                    " for arrays, but the device has %" PRId64 " bytes",
+                    PRINT_BUFFER_BYTES, total, device_capacity(s->device));
+    total += needs_print_buffer(s) ? PRINT_BUFFER_BYTES : 0;
     const region_footprint *f = footprint_of(s, largest);
     bool is_one_buffer = (uint64_t)most > s->device->spec.info.largest_buffer && most <= device_capacity(s->device);
     return fail(YOKE_ERROR_MEMORY,

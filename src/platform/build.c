@@ -1,5 +1,7 @@
 /* Building, compiling and linking. Each reads and checks the source; devices compile a kernel when it first needs them.
  */
+#include <stdio.h>
+
 #include "platform/program.h"
 
 typedef void(CL_CALLBACK *built_fn)(cl_program, void *);
@@ -26,6 +28,8 @@ static void keep(result *r, const char *unit, const char *options, cl_program_bi
     r->executable = yoke_compile(open_machine()->context, unit,
                                  YOKE_COMPILE_OPTIONS(.opencl_options = options, .format = YOKE_FORMAT_OPENCL_C));
     if (!r->executable) refuse(r);
+    const char *warnings = yoke_program_warnings(r->executable);
+    if (warnings && asprintf(&r->log, "warning: %s", warnings) < 0) r->log = NULL;
 }
 
 /* `headers` has room for the source at its start. */

@@ -30,7 +30,7 @@ static yoke_status build_now(yoke_program *p, device *d, build *b) {
                          .prints = u->print_sites.count > 0,
                          .launches_kernels = u->launches_kernels,
                          .math = s->math,
-                         .options = s->driver_options,
+                         .options = b->options,
                          .defines = s->defines.items,
                          .include_dirs = s->include_dirs.items,
                          .embedded = p->embedded,
@@ -73,7 +73,20 @@ yoke_status program_build_on(yoke_program *p, uint32_t index) {
     return status;
 }
 
+/* An OpenCL driver for the CPU keeps private memory on its threads' stacks, and does not check that it fits. */
+static yoke_status check_stack(const yoke_program *p, const char *name, uint32_t index) {
+    const device_spec *spec = &p->context->devices[index].spec;
+    const unit_kernel *kernel = name ? unit_find_kernel(p->builds[index].variant->unit, name) : NULL;
+    if (!kernel || !kernel->function || spec->needs_lowering || spec->is_remote || !runs_on_cores(spec)) return YOKE_OK;
+    if ((size_t)kernel->function->traits.private_bytes < default_stack_bytes()) return YOKE_OK;
+    return fail(YOKE_ERROR_COMPILE,
+                "a private variable of %" PRId64
+                " bytes would overflow the OpenCL driver's stacks of %zu. Pass a global array.",
+                kernel->function->traits.private_bytes, default_stack_bytes());
+}
+
 static yoke_status build_kernel_on(yoke_program *p, const char *kernel, uint32_t index, kernel_limits *limits) {
+    TRY(check_stack(p, kernel, index));
     TRY(program_build_on(p, index));
     if (!kernel) return YOKE_OK;
     return p->context->devices[index].backend->query_limits(p->builds[index].module, kernel, limits);
@@ -100,6 +113,8 @@ yoke_status program_build_kernel(yoke_program *p, const char *kernel, uint32_t *
     failure_keep(&why);
     status = build_kernel_on(p, kernel, *index = next, limits);
     if (!status) note_built(p, kernel, own, NULL, limits), failure_raise(&why);
+    if (status == YOKE_ERROR_COMPILE && kernel && !p->builds[own].variant->why_not_followed)
+        fail(status, "%s\nIts stand-in cannot build it either: %s", failure_text(&why), yoke_error());
     failure_clear(&why);
     return status;
 }

@@ -29,6 +29,7 @@ static char *explain_into(arena *a, const yoke_program *p, bool with_lanes) {
         if (with_lanes && v->unit->followed) explain_lanes(&out, p, &v->unit->kernels.items[i]);
     }
     if (v->why_not_followed) write_format(&out, "Note: %s.\n", v->why_not_followed);
+    if (p->warnings) write_format(&out, "warning: %s\n", p->warnings);
     return mem_format("%s", out.text);
 }
 

@@ -4,7 +4,8 @@ yoke_status emit_kernel(arena *a, const variant *v, const unit_kernel *kernel, y
                         emitted *out) {
     jmp_buf escape;
     a->escape = &escape;
-    if (setjmp(escape)) return yoke_error_status();
+    /* This is a reason among others in a report, so it quotes no line. */
+    if (setjmp(escape)) return fail(yoke_error_status(), "%.*s", (int)strcspn(yoke_error(), "\n"), yoke_error());
     *out = (language == LANGUAGE_C ? emit_c : emit_cuda)(a, v->unit, kernel->function, math);
     return YOKE_OK;
 }

@@ -23,11 +23,14 @@ static variant *variant_for(yoke_program *p, const source *input) {
 
 static yoke_status make_variants(yoke_program *p, source input) {
     const yoke_context *c = p->context;
-    input.defines = p->settings.defines.items;
-    input.include_dirs = p->settings.include_dirs.items;
+    apply_settings(&p->settings, &input);
     p->variants = ARENA_NEW(&p->arena, variant, c->device_count);
     p->builds = ARENA_NEW(&p->arena, build, 2 * c->device_count);
-    for (uint32_t i = 0; i < 2 * c->device_count; i++) p->builds[i].monitor.rank = RANK_BUILD;
+    for (uint32_t i = 0; i < 2 * c->device_count; i++) {
+        const device_spec *spec = c->devices[i].spec.real ? c->devices[i].spec.real : &c->devices[i].spec;
+        p->builds[i].monitor.rank = RANK_BUILD;
+        if (c->devices[i].backend) p->builds[i].options = options_for(&p->arena, &p->settings, spec->info.driver);
+    }
     for (uint32_t i = 0; i < c->device_count; i++) {
         uint32_t alike = 0;
         input.device_macros = c->devices[i].spec.macros;
@@ -48,6 +51,21 @@ static yoke_status make_variants(yoke_program *p, source input) {
     return p->main ? YOKE_OK : failure_raise(&p->variants[0].failure);
 }
 
+const char *warning_of(const yoke_program *p, const unit_kernel *kernel) {
+    return kernel->function && !p->settings.is_quiet ? kernel->function->traits.warning : NULL;
+}
+
+static void gather_warnings(yoke_program *p) {
+    writer all = {.arena = &p->arena};
+    if (p->settings.warning) write_text(&all, p->settings.warning);
+    for (size_t i = 0; i < p->main->unit->kernels.count; i++) {
+        const char *own = warning_of(p, &p->main->unit->kernels.items[i]);
+        if (own && all.length < 16 * KIB && !(all.text && strstr(all.text, own)))
+            write_format(&all, "%s%s", all.length ? "\n" : "", own);
+    }
+    p->warnings = all.text;
+}
+
 static yoke_status compile(yoke_program *p, source input, const yoke_compile_options *options) {
     jmp_buf escape;
     p->arena.escape = &escape;
@@ -58,7 +76,9 @@ static yoke_status compile(yoke_program *p, source input, const yoke_compile_opt
     p->settings.format =
         options->format ? (yoke_format)options->format : guess_format(input.text, input.length, input.name);
     p->settings.name = arena_format(&p->arena, "%s", input.name);
-    return make_variants(p, input);
+    TRY(make_variants(p, input));
+    gather_warnings(p);
+    return YOKE_OK;
 }
 
 yoke_program *program_from_source(yoke_context *c, source input, const yoke_compile_options *given) {

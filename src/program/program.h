@@ -38,6 +38,7 @@ typedef struct variant {
 /* The program on one device. */
 typedef struct build {
     variant *variant;
+    const char *options;
     monitor monitor; /* held while building */
     module *module;
     failure failure;
@@ -51,6 +52,7 @@ struct yoke_program {
     list_link link; /* in the context's list */
     arena arena;
     settings settings;
+    const char *warnings;                         /* or NULL */
     uint64_t number;                              /* among its cluster's, from 1; else 0 */
     const struct yoke_embedded *_Atomic embedded; /* that it was made from, or NULL */
     bool is_checked;                              /* it is another program's copy for verifying, and in no list */
@@ -63,6 +65,8 @@ struct yoke_program {
 /* A program that is not the caller's. */
 yoke_program *program_from_source(yoke_context *c, source input, const yoke_compile_options *options);
 void program_release(yoke_program *p);
+
+const char *warning_of(const yoke_program *p, const unit_kernel *kernel); /* about its own code; or NULL */
 
 /* Mends a variant that the front end has not followed, or gives it the best reason why it fails. */
 void ask_drivers(yoke_program *p, variant *v);

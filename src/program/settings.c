@@ -1,5 +1,7 @@
 #include "program/settings.h"
 
+#include <strings.h>
+
 /* The next word, where quotes keep spaces together; NULL at the end. */
 static const char *next_word(arena *a, const char **cursor) {
     const char *c = *cursor + strspn(*cursor, " \t\r\n");
@@ -23,9 +25,54 @@ static const char *next_word(arena *a, const char **cursor) {
     return text.text;
 }
 
-static bool is_driver_flag(const char *flag) {
-    return (starts_with(flag, "-cl-") && !flag[strspn(flag, "abcdefghijklmnopqrstuvwxyzCL0123456789-=.")]) ||
-           same_text(flag, "-g");
+static bool is_among(const char *flag, const char *list) {
+    const char *at = *flag && !strchr(flag, ' ') ? strstr(list, flag) : NULL;
+    while (at && (at[-1] != ' ' || at[strlen(flag)] != ' ')) at = strstr(at + 1, flag);
+    return at;
+}
+
+/* A driver that used these would differ from the other devices, and none has to. */
+static const char permissions[] = " -cl-denorms-are-zero -cl-mad-enable -cl-no-signed-zeros -cl-no-signed-zeroes "
+                                  "-cl-unsafe-math-optimizations -cl-finite-math-only -cl-strict-aliasing "
+                                  "-cl-uniform-work-group-size -cl-no-subgroup-ifp -Werror ";
+static const char passed_on[] = " -cl-opt-disable -cl-kernel-arg-info -cl-fp32-correctly-rounded-divide-sqrt -g ";
+static const char standards[] = " 1.0 1.1 1.2 2.0 3.0 C++ C++1.0 C++2021 ";
+
+/* How the name of the one driver that knows a flag begins; or NULL. */
+static const char *owner_of(const char *flag) {
+    static const char *const owners[][2] = {{"-cl-nv-", "NVIDIA"},    {"-nv-", "NVIDIA"},  {"-cl-intel-", "Intel"},
+                                            {"-ze-", "Intel"},        {"-cl-amd-", "AMD"}, {"-fbin-", "AMD"},
+                                            {"-fno-bin-", "AMD"},     {"-cl-arm-", "ARM"}, {"-qcom-", "QUALCOMM"},
+                                            {"-cl-qcom-", "QUALCOMM"}};
+    if (is_among(flag, " -O0 -O1 -O2 -O3 -O4 -O5 -save-temps ")) return "AMD";
+    if (flag[strspn(flag, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=.,+")]) return NULL;
+    for (size_t i = 0; i < COUNT_OF(owners); i++)
+        if (starts_with(flag, owners[i][0])) return owners[i][1];
+    return NULL;
+}
+
+const char *options_for(arena *a, const settings *s, const char *driver) {
+    writer own = {.arena = a};
+    const char *cursor = s->driver_options;
+    write_text(&own, "");
+    for (const char *flag; (flag = next_word(a, &cursor));)
+        if (!owner_of(flag) || starts_with(driver, owner_of(flag))) write_format(&own, " %s", flag);
+    return own.text;
+}
+
+static void warn(arena *a, settings *s, const char *flag, const char *what) {
+    const char *earlier = s->warning ? s->warning : "";
+    if (strlen(earlier) < 1000)
+        s->warning =
+            arena_format(a, "%s%s'%.100s' is not %s, and is ignored.", earlier, *earlier ? "\n" : "", flag, what);
+}
+
+static void read_standard(arena *a, settings *s, writer *for_driver, const char *flag) {
+    const char *name = flag + strlen("-cl-std="), *version = strncasecmp(name, "CL", 2) ? "" : name + 2;
+    if (!is_among(version, standards)) return warn(a, s, flag, "a standard of OpenCL C (CL1.1, CL1.2, CL2.0 or CL3.0)");
+    write_format(for_driver, " -cl-std=CL%s", version);
+    if (!(s->is_cpp = strchr(version, '+')))
+        ARENA_PUSH(a, s->defines, arena_format(a, "__OPENCL_C_VERSION__=%c%c0", version[0], version[2]));
 }
 
 static void read_flag(arena *a, settings *s, writer *for_driver, const char *flag, const char **cursor) {
@@ -39,14 +86,27 @@ static void read_flag(arena *a, settings *s, writer *for_driver, const char *fla
     }
     if (same_text(flag, "-cl-fast-relaxed-math")) {
         s->math = YOKE_MATH_FAST;
-    } else if (is_driver_flag(flag)) {
+    } else if (same_text(flag, "-cl-single-precision-constant")) {
+        s->has_single_constants = true;
+    } else if (same_text(flag, "-w")) {
+        s->is_quiet = true;
+    } else if (starts_with(flag, "-cl-std=")) {
+        read_standard(a, s, for_driver, flag);
+    } else if (is_among(flag, passed_on) || owner_of(flag)) {
         write_format(for_driver, " %s", flag);
-        if (starts_with(flag, "-cl-std=CL") && strlen(flag) == strlen("-cl-std=CL1.2"))
-            ARENA_PUSH(a, s->defines, arena_format(a, "__OPENCL_C_VERSION__=%c%c0", flag[10], flag[12]));
-    } else if (!same_text(flag, "-w") && !same_text(flag, "-Werror")) {
+    } else if (starts_with(flag, "-cl-") && !is_among(flag, permissions)) {
+        warn(a, s, flag, "an option of OpenCL or of a driver that Yoke knows");
+    } else if (!is_among(flag, permissions)) {
         fail(YOKE_ERROR_ARGUMENT, "'%s' is not an OpenCL option. These are -D, -I, -w, -Werror, -g and -cl-...", flag);
         arena_escape(a);
     }
+}
+
+void apply_settings(const settings *s, source *input) {
+    input->defines = s->defines.items;
+    input->include_dirs = s->include_dirs.items;
+    input->has_single_constants = s->has_single_constants;
+    input->is_cpp = s->is_cpp;
 }
 
 settings read_settings(arena *a, const yoke_compile_options *options) {
@@ -66,6 +126,7 @@ settings read_settings(arena *a, const yoke_compile_options *options) {
     if (s.math == YOKE_MATH_FAST) ARENA_PUSH(a, s.defines, "__FAST_RELAXED_MATH__");
     ARENA_PUSH(a, s.defines, NULL);
     ARENA_PUSH(a, s.include_dirs, NULL);
+    if (s.is_quiet) s.warning = NULL;
     s.driver_options = for_driver.text;
     return s;
 }

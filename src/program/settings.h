@@ -2,16 +2,22 @@
 #pragma once
 
 #include "base/alloc.h"
-#include "base/arena.h"
 #include "base/status.h"
+#include "lang/pre/preprocess.h"
 
 typedef struct settings {
     yoke_math math;
     yoke_format format;
     const char *name;
     LIST(const char *) defines, include_dirs; /* each ends with NULL */
-    const char *driver_options;
+    const char *driver_options;               /* for all drivers together */
+    const char *warning;                      /* about the options; or NULL */
+    bool has_single_constants, is_cpp, is_quiet;
 } settings;
 
 /* Leaves through the arena on a mistake. */
 settings read_settings(arena *a, const yoke_compile_options *options);
+void apply_settings(const settings *s, source *input);
+
+/* Without the flags of other vendors, for which a driver would refuse the program. */
+const char *options_for(arena *a, const settings *s, const char *driver);

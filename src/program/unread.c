@@ -68,11 +68,12 @@ static yoke_status find_better_reason(const yoke_program *p, const variant *v, c
 
 static void accept_unread(yoke_program *p, variant *v) {
     yoke_format format = p->settings.format;
+    const char *why = failure_text(&v->failure);
     v->why_not_followed =
         v->unit->launches_kernels ? "it launches kernels"
         : format != YOKE_FORMAT_OPENCL_C
             ? arena_format(&p->arena, "it is %s, which Yoke does not analyse", format_name(format))
-            : arena_format(&p->arena, "only the driver can read this source (%s)", failure_text(&v->failure));
+            : arena_format(&p->arena, "only the driver can read this source (%.*s)", (int)strcspn(why, "\n"), why);
     failure_clear(&v->failure);
 }
 

@@ -139,7 +139,7 @@ static const uint32_t *function_for(const reader *r, const uint32_t *entry, cons
 
 static void add_kernel(reader *r, const uint32_t *entry) {
     arena *a = &r->unit->arena;
-    unit_kernel kernel = {.info = {.name = text_at(r, entry, 3), .observes_groups = true}};
+    unit_kernel kernel = {.info = {.name = text_at(r, entry, 3), .observes_groups = true, .may_print = true}};
     LIST(const yoke_param_info *) params = {0};
     const uint32_t *op = function_for(r, entry, kernel.info.name);
     for (op += words_of(op); op < r->end && code_of(op) != LABEL; op += words_of(op)) {

@@ -140,7 +140,13 @@ static void consider(analysis *an, survey *s, const byte_range *hulls, const reg
     if (!an->best.regions || c.cost < 0.98 * an->best.cost) an->best = c;
 }
 
-/* With the accesses unknown, each array is read, and written unless it is const. */
+/* A cast can undo const, so it counts only in a kernel that is seen to have no such way. */
+static bool may_write(const survey *s, const yoke_param_info *param) {
+    if (param->kind == YOKE_PARAM_CONSTANT) return false;
+    return !param->is_const || !s->kernel->function || s->kernel->function->traits.may_write_const;
+}
+
+/* With the accesses unknown, each array is read, and written if it can be. */
 static void assume_the_worst(analysis *an, const char *why) {
     const survey *s = &an->model;
     uint32_t d = (uint32_t)s->shape->dimensions - 1;
@@ -157,9 +163,14 @@ static void assume_the_worst(analysis *an, const char *why) {
         region_footprint *r = &c.regions[arg->region];
         byte_range all = {arg->offset, arg->offset + arg->bytes};
         band b = {.planes = 1, .near = all, .plane = all, .hull = all, .units = {0, (int64_t)c.units}};
-        bool keeps_const = param->kind != YOKE_PARAM_GLOBAL || !s->unit->followed || !s->unit->relevance->drops_const;
         add_band(&an->scratch, &r->reads, b, false);
-        if (!arg->read_only && !(param->is_const && keeps_const)) add_band(&an->scratch, &r->writes, b, false);
+        if (!arg->read_only && may_write(s, param)) add_band(&an->scratch, &r->writes, b, false);
+        if (arg->read_only && !param->is_const && param->kind == YOKE_PARAM_GLOBAL)
+            an->result->warning = arena_format(&an->scratch,
+                                               "'%s' was passed through a const pointer, but Yoke cannot see whether "
+                                               "kernel '%s' writes it. Any such write may be lost.",
+                                               param->name, s->kernel->info.name);
+        r->may_be_read_only |= param->is_const || arg->read_only;
         r->class = r->writes.count ? CLASS_WHOLE : CLASS_SHARED;
         r->reach = (byte_range){0, r->size};
         r->alignment = WIDEST_ALIGNMENT;
@@ -239,6 +250,10 @@ static void choose(void *user) {
         }
     }
     const function *f = model->kernel->function->source;
+    const place *varies = model->kernel->function->traits.varies_at;
+    if (varies)
+        an->best.why_whole = arena_format(&an->scratch, "%s:%u: the kernel has a value that differs between drivers",
+                                          varies->file, varies->line);
     if (model->kernel->function->traits.uses_images)
         an->best.why_whole =
             arena_format(&an->scratch, "%s:%u: the kernel takes an image", f->token->at.file, f->token->at.line);

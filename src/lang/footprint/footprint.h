@@ -53,9 +53,10 @@ typedef struct region_footprint {
     byte_range reach;        /* all that is touched, with bounded strays beyond either end */
     int64_t alignment;       /* the widest that an access needs, of the address at `anchor` */
     int64_t anchor;
-    bool is_constant;  /* in constant memory, so it cannot be rebased */
-    bool is_output;    /* declared so: nothing of it is uploaded */
-    bool reads_others; /* a unit may read bytes among another's writes */
+    bool is_constant;      /* in constant memory, so it cannot be rebased */
+    bool is_output;        /* declared so: nothing of it is uploaded */
+    bool may_be_read_only; /* it only counts as written, so the host may store no byte that has not changed */
+    bool reads_others;     /* a unit may read bytes among another's writes */
     reduction_op reduction;
     const type *reduced_type;
     const char *why; /* it is not a window, with file and line */

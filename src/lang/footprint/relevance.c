@@ -40,15 +40,8 @@ static bool always_matters(const ir_op *op, uint32_t arg) {
     return op->code == IR_IF;
 }
 
-static void note_cast(graph *g, const ir_op *op) {
-    const type *from = op->args[0]->type, *to = op->result->type;
-    if (is_pointer(from) && from->pointee.space == SPACE_GLOBAL && from->pointee.is_const && !to->pointee.is_const)
-        g->result->drops_const = true;
-}
-
 static void connect(graph *g, const ir_function *f, const ir_op *op) {
     for (; op; op = op->next) {
-        if (op->code == IR_CONVERT) note_cast(g, op);
         if (op->code == IR_CALL && op->result) depend(g, node_of(g, f, op->result), node_of(g, op->callee, NULL));
         for (uint32_t i = 0; i < op->arg_count; i++) {
             uint32_t arg = node_of(g, f, op->args[i]);

@@ -13,7 +13,6 @@ typedef struct function_relevance {
 
 typedef struct relevance {
     function_relevance *functions;
-    bool drops_const; /* some cast could let a const array be written */
 } relevance;
 
 const relevance *find_relevance(arena *a, const ir_program *program);

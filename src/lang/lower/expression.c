@@ -25,6 +25,7 @@ static const type *pointer_to(lowering *l, const type *t, uint8_t space) {
 static ir_value *address_of(lowering *l, const variable *v) {
     ir_op *op = emit(l, IR_ADDRESS, pointer_to(l, v->type, v->quals.space), NULL, NULL);
     op->variable = v;
+    if (v->varies_by_driver) l->function->traits.varies_at = &v->token->at;
     return op->result;
 }
 
@@ -305,6 +306,7 @@ static ir_value *lower_number(lowering *l, const expr *e) {
 
 ir_value *lower_expression(lowering *l, const expr *e) {
     location where;
+    note_traits(&l->function->traits, e);
     switch (e->kind) {
     case E_INTEGER:
     case E_REAL: return lower_number(l, e);

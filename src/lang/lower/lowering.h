@@ -22,6 +22,10 @@ typedef struct operand {
     size_t assignments;
 } operand;
 
+/* traits.c */
+void note_traits(traits *t, const expr *e); /* of one node whose value is used */
+void gather_traits(arena *a, const ir_program *program, ir_function *f, unsigned depth); /* once all are lowered */
+
 /* statement.c */
 ir_function *reach(arena *a, ir_program *program, function *f); /* queues it to be lowered */
 ir_value *new_value(lowering *l, const type *t, bool is_mutable);

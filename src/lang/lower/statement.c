@@ -149,34 +149,9 @@ static void lower_function(arena *a, ir_program *program, ir_function *f) {
     mark_uses(f->body);
 }
 
-enum { UNSEEN, ENTERED, DONE };
-
-static void gather_traits(arena *a, ir_function *f, unsigned depth) {
-    f->visit = ENTERED;
-    for (size_t i = 0; i < f->calls.count; i++) {
-        const ir_op *call = f->calls.items[i];
-        if (call->callee->visit == ENTERED)
-            error_at(a, call->at, "'%s' calls itself, and OpenCL C has no recursion", call->callee->source->name->text);
-        if (call->callee->visit == UNSEEN && depth < MOST_CALL_DEPTH) gather_traits(a, call->callee, depth + 1);
-        const traits *inner = &call->callee->traits;
-        if (call->callee->visit != DONE || inner->call_depth >= MOST_CALL_DEPTH)
-            error_at(a, call->at, "calls nest deeper than the limit of %d", MOST_CALL_DEPTH);
-        f->traits.observes_groups |= inner->observes_groups;
-        f->traits.has_barrier |= inner->has_barrier;
-        f->traits.repeats |= inner->repeats;
-        f->traits.asks_size |= inner->asks_size;
-        f->traits.prints |= inner->prints;
-        f->traits.uses_images |= inner->uses_images;
-        f->traits.dimensions = MAX(f->traits.dimensions, inner->dimensions);
-        f->traits.call_depth = MAX(f->traits.call_depth, inner->call_depth + 1);
-    }
-    f->visit = DONE;
-}
-
 static void lower_reached(arena *a, ir_program *program, size_t first) {
     for (size_t i = first; i < program->functions.count; i++) lower_function(a, program, program->functions.items[i]);
-    for (size_t i = first; i < program->functions.count; i++)
-        if (program->functions.items[i]->visit == UNSEEN) gather_traits(a, program->functions.items[i], 0);
+    for (size_t i = first; i < program->functions.count; i++) gather_traits(a, program, program->functions.items[i], 0);
 }
 
 const ir_function *lower_into(arena *a, ir_program *program, function *f) {
@@ -186,8 +161,8 @@ const ir_function *lower_into(arena *a, ir_program *program, function *f) {
     return f->lowered;
 }
 
-ir_program lower(arena *a, const tree *source) {
-    ir_program program = {0};
+ir_program lower(arena *a, const tree *source, verdict *out) {
+    ir_program program = {.verdict = out};
     for (size_t i = 0; i < source->functions.count; i++) {
         function *f = source->functions.items[i];
         if (f->body && f->is_kernel) reach(a, &program, f);

@@ -1,4 +1,5 @@
 /* Calls: of the user's functions, and of built-ins, whose overloads are worked out from their signatures. */
+#include "lang/format.h"
 #include "lang/parse/parser.h"
 
 static void check_count(parser *p, const token *name, size_t wanted, size_t given) {
@@ -83,28 +84,39 @@ static const type *type_vector_access(parser *p, expr *call) {
     return call->type;
 }
 
-/* The letter of the format's next conversion, or 0. */
-static char next_conversion(const char **format) {
-    for (const char *c; (c = strchr(*format, '%'));) {
-        c += 1 + strspn(c + 1, "-+ #0123456789.vhlz");
-        *format = c + (*c != 0);
-        if (*c != '%') return *c;
-    }
-    return 0;
+static void warn_of_format(parser *p, const expr *call, const conversion *c, const char *why) {
+    if (!why || !p->function || p->function->warning) return;
+    p->function->warning = arena_format(p->arena, "%s:%u: printf's '%.*s' %s.", call->first->at.file,
+                                        call->first->at.line, (int)MIN(c->end - c->start, 40), c->start, why);
 }
 
 /* Only %s follows a pointer, so the others become pointers to void. */
+static void pass_printed(parser *p, expr **arg, bool is_followed) {
+    const type *t = (*arg)->type;
+    if (is_pointer(t) && !is_followed)
+        *arg = convert_implicitly(p, *arg, pointer_type(p->arena, scalar_type(T_VOID), t->pointee));
+    *arg = promote(p, *arg);
+}
+
 static const type *type_printf(parser *p, expr *call) {
     const char *format = constant_text(p->arena, call->args.items[0]);
     if (!format) REJECT(p, call->first, "printf's format must be a constant string");
-    for (size_t i = 1; i < call->args.count; i++) {
-        expr **arg = &call->args.items[i];
-        const type *t = (*arg)->type;
-        if (!is_pointer(t) && !is_number(lane_type(t))) return NULL;
-        if (next_conversion(&format) != 's' && is_pointer(t))
-            *arg = convert_implicitly(p, *arg, pointer_type(p->arena, scalar_type(T_VOID), t->pointee));
-        *arg = promote(p, *arg);
+    expr **arg = call->args.items + 1, **end = call->args.items + call->args.count;
+    for (expr **each = arg; each < end; each++)
+        if (!is_pointer((*each)->type) && !is_number(lane_type((*each)->type))) return NULL;
+    for (conversion c; next_conversion(&format, &c);) {
+        for (int stars = (c.width == FROM_ARGUMENT) + (c.precision == FROM_ARGUMENT); stars-- && arg < end;) {
+            warn_of_format(p, call, &c, is_integer((*arg)->type) ? NULL : "needs an integer for its '*'");
+            pass_printed(p, arg++, false);
+        }
+        if (c.letter == '%') continue;
+        warn_of_format(p, call, &c,
+                       !c.letter    ? "is not complete"
+                       : arg == end ? "has no argument"
+                                    : why_misfits(&c, (*arg)->type));
+        if (c.letter && arg < end) pass_printed(p, arg++, c.letter == 's');
     }
+    while (arg < end) pass_printed(p, arg++, false);
     return call->type;
 }
 
@@ -142,6 +154,7 @@ static void type_builtin(parser *p, expr *call) {
     const builtin *b = call->builtin;
     size_t wanted = strlen(b->signature) - 1, given = call->args.count;
     bool varies = (b->kind == B_PRINTF && given > 1) || (starts_with(b->name, "read_image") && given == 2);
+    if (!varies && wanted != given && b->kind <= B_LOCAL_SIZE) note_mistake(p, call->first); /* others have overloads */
     if (!varies) check_count(p, call->first, wanted, given);
     const type *generic = generic_type(p, call);
     for (size_t i = 0; i < MIN(wanted, given); i++) {
@@ -162,22 +175,25 @@ static void type_builtin(parser *p, expr *call) {
 
 expr *make_call(parser *p, const token *name, expr_list args) {
     const symbol *s = name->word->symbol;
-    if (s && !s->function) REJECT(p, name, "'%s' is not a function", name->word->text);
+    if (s && !s->function) MISTAKE(p, name, "'%s' is not a function", name->word->text);
     builtin b;
     bool is_builtin = (!s || s->function->is_overloadable) && builtin_named(name->word->text, &b);
-    if (!s && !is_builtin) REJECT(p, name, "there is no function '%s'", name->word->text);
+    if (!s && !is_builtin) reject_unknown_function(p, name);
     expr *call = integer_expr(p, NULL, 0, name);
     call->args = args;
     call->last = last_taken(p);
     function *f = s ? pick_function(p, s->function, args, is_builtin) : NULL;
     if (f) {
+        if (f->type->params.count != args.count) note_mistake(p, name);
         check_count(p, name, f->type->params.count, args.count);
         call->kind = E_CALL;
         call->function = f;
         call->type = f->type->element;
         if (call->type->size < 0) REJECT(p, name, "the size of this function's result is not known");
-        for (size_t i = 0; i < args.count; i++)
+        for (size_t i = 0; i < args.count; i++) {
             args.items[i] = convert_implicitly(p, args.items[i], f->type->params.items[i]->type);
+            if (f->type->params.items[i]->wide_bit) store_long_long(p, SHARED_WIDE_BIT, args.items[i]);
+        }
     } else if (is_builtin) {
         call->kind = E_BUILTIN;
         if (b.kind == B_PRINTF) b.print_site = p->tree.prints++;
@@ -187,6 +203,8 @@ expr *make_call(parser *p, const token *name, expr_list args) {
         reject_arguments(p, call);
     }
     for (size_t i = 0; i < args.count; i++) inherit(p, call, args.items[i]);
+    call->is_long_long = f && f->type->pointee.is_long_long;
+    call->wide_sources = call->is_long_long ? SHARED_WIDE_BIT : 0;
     /* Its own copy: brackets around the call widen the node's span. */
     ARENA_PUSH(p->arena, p->tree.calls, arena_copy(p->arena, call, sizeof *call));
     return call;

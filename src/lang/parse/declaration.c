@@ -67,11 +67,12 @@ static function *declare_function(parser *p, const declarator *d) {
 }
 
 static void check_kernel(parser *p, const function *f) {
-    if (f->type->element->kind != T_VOID) REJECT(p, f->token, "a kernel must return void");
+    if (f->type->element->kind != T_VOID) MISTAKE(p, f->token, "a kernel must return void");
     for (size_t i = 0; i < f->type->params.count; i++) {
         const variable *param = f->type->params.items[i];
         if (is_pointer(param->type) && param->type->pointee.space == SPACE_PRIVATE)
             REJECT(p, param->token, "a kernel's pointer parameter must be global, constant or local");
+        reject_long_long(p, param->token, param->quals.is_long_long);
         if (param->type->size > MOST_VALUE_BYTES)
             REJECT(p, param->token, "this parameter is larger than the limit of %d bytes. Pass a pointer.",
                    MOST_VALUE_BYTES);
@@ -81,7 +82,7 @@ static void check_kernel(parser *p, const function *f) {
 }
 
 static void define_function(parser *p, function *f, const declarator *d) {
-    if (p->function) REJECT(p, d->name, "a function cannot be defined inside another. Is a '}' missing?");
+    if (p->function) MISTAKE(p, d->name, "a function cannot be defined inside another. Is a '}' missing?");
     if (f->body) REJECT(p, d->name, "'%s' is defined twice", f->name->text);
     f->type = d->type;
     f->token = d->name;
@@ -118,7 +119,11 @@ static stmt *declare_variable(parser *p, const declarator *d) {
     if (d->is_extern && p->function) REJECT(p, d->name, "declare '%s' outside this function", v->name->text);
     if (v->quals.space == SPACE_LOCAL && next_code(p) == '=')
         REJECT(p, d->name, "a 'local' variable cannot be initialised");
+    if (v->quals.is_long_long) v->wide_bit = SHARED_WIDE_BIT; /* its initialiser may name it */
     if (accept(p, '=')) parse_initialiser(p, v);
+    if (v->quals.is_long_long) declare_long_long(p, v);
+    for (size_t i = 0; v->is_static && i < v->initials.count; i++)
+        v->varies_by_driver |= v->initials.items[i].value->varies_by_driver;
     fold_initial(p, v);
     if ((v->type->size < 0 && !d->is_extern) || v->type->kind == T_VOID)
         REJECT(p, d->name, "the size of '%s' is not known", v->name->text);

@@ -33,6 +33,7 @@ static void adopt(declarator *d, const type *t, qualifiers quals) {
     d->quals.is_const |= quals.is_const;
     d->quals.is_volatile |= quals.is_volatile;
     d->quals.write_only |= quals.write_only;
+    d->quals.is_long_long = quals.is_long_long;
     d->quals.alignment = quals.alignment;
 }
 
@@ -43,7 +44,7 @@ static void parse_typeof(parser *p, declarator *d) {
         adopt(d, named.type, named.quals);
     } else {
         const expr *e = parse_expression(p);
-        if (e->is_long_long) REJECT(p, e->first, "the size of long long differs between drivers");
+        reject_long_long(p, e->first, e->is_long_long);
         adopt(d, e->type, e->quals);
     }
     expect(p, ')');
@@ -74,14 +75,18 @@ declarator parse_specifiers(parser *p) {
         int code = next_code(p);
         if (parse_qualifier(p, &d)) continue;
         if (code >= K_VOID && code <= K_TYPEOF && (d.type || (code > K_UNSIGNED && seen)))
-            REJECT(p, p->next, "a second type in one declaration. Is a ';' missing before it?");
+            MISTAKE(p, p->next, "a second type in one declaration. Is a ';' missing before it?");
         if (code == K_STRUCT || code == K_UNION)
             d.type = parse_record(p);
         else if (code == K_ENUM)
             d.type = parse_enum(p);
         else if (accept(p, K_TYPEOF))
             parse_typeof(p, &d);
-        else if (code >= K_VOID && code <= K_UNSIGNED) {
+        else if (code == K_LONG && seen & SEEN(K_LONG) && !d.quals.is_long_long) {
+            const token *second = advance(p);
+            ARENA_PUSH(p->arena, p->tree.second_longs, second);
+            d.quals.is_long_long = true;
+        } else if (code >= K_VOID && code <= K_UNSIGNED) {
             if (seen & SEEN(code))
                 REJECT(p, p->next, "OpenCL C has no '%s %s'", p->next->word->text, p->next->word->text);
             seen |= SEEN(advance(p)->word->code);
@@ -98,6 +103,9 @@ declarator parse_specifiers(parser *p) {
     }
     unnest(p);
     if (seen) d.type = type_of_keywords(p, seen);
+    /* Old compilers take a declaration with no type for an int. */
+    if (!d.type && is_identifier(p->next) && (is_identifier(p->next + 1) || p->next[1].word->code == '*'))
+        note_mistake(p, p->next);
     if (!d.type && is_identifier(p->next)) REJECT(p, p->next, "'%s' is not a type", p->next->word->text);
     if (!d.type) reject_next(p, "a type");
     d.source.specifiers_end = d.source.declarator = p->next;
@@ -109,6 +117,7 @@ void check_type_depth(parser *p, const type *t) {
 }
 
 static void make_pointer(parser *p, declarator *d, const type *to) {
+    reject_long_long(p, last_taken(p), d->quals.is_long_long);
     type *t = (type *)pointer_type(p->arena, to, d->quals);
     check_type_depth(p, t);
     d->source.star = last_taken(p);
@@ -128,6 +137,7 @@ static variable *parse_param(parser *p) {
         REJECT(p, first, "only what a pointer parameter points to can be %s", space_name(d.quals.space));
     variable *param = new_variable(p, &d);
     param->is_param = true;
+    param->wide_bit = d.quals.is_long_long ? SHARED_WIDE_BIT : 0;
     param->first = first;
     param->last = last_taken(p);
     if (d.name) declare(p, d.name, false)->variable = param;
@@ -137,6 +147,7 @@ static variable *parse_param(parser *p) {
 static void parse_params(parser *p, declarator *d) {
     type *f = ARENA_NEW(p->arena, type, 1);
     *f = (type){.kind = T_FUNCTION, .size = -1, .alignment = 1, .element = d->type};
+    f->pointee.is_long_long = d->quals.is_long_long;
     if (d->type->kind == T_ARRAY || d->type->kind == T_FUNCTION)
         REJECT(p, p->next, "a function cannot return this type");
     d->params.open = expect(p, '(');
@@ -159,6 +170,7 @@ static void parse_suffixes(parser *p, declarator *d) {
     if (next_code(p) == '(') return parse_params(p, d);
     const token *open = accept(p, '[');
     if (!open) return;
+    reject_long_long(p, open, d->quals.is_long_long);
     for (declarator ignored = {0}; parse_qualifier(p, &ignored) || accept(p, K_STATIC);) continue;
     int64_t count = -1;
     if (next_code(p) != ']' && (count = parse_constant(p)) < 0) REJECT(p, open, "an array's length cannot be negative");
@@ -195,14 +207,21 @@ declarator parse_declarator(parser *p, declarator d) {
         parse_suffixes(p, &d);
     }
     parse_attributes(p, &d.attributes);
+    reject_long_long(p, last_taken(p), d.attributes.lanes && d.quals.is_long_long);
     if (d.attributes.lanes && !(d.is_typedef && (d.type = vector_type(d.type, d.attributes.lanes))))
         REJECT(p, last_taken(p), "OpenCL C has no such vector type");
     unnest(p);
     return d;
 }
 
-declarator parse_type_name(parser *p) {
+declarator parse_cast_type(parser *p) {
     declarator d = parse_declarator(p, parse_specifiers(p));
     if (d.name) REJECT(p, d.name, "expected ')' before '%s'", d.name->word->text);
+    return d;
+}
+
+declarator parse_type_name(parser *p) {
+    declarator d = parse_cast_type(p);
+    reject_long_long(p, last_taken(p), d.quals.is_long_long);
     return d;
 }

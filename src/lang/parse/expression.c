@@ -55,7 +55,7 @@ static declarator parse_measured(parser *p) {
     } else {
         e = parse_cast(p);
     }
-    if (e->is_long_long) REJECT(p, first, "the size of long long differs between drivers");
+    reject_long_long(p, first, e->is_long_long);
     return (declarator){.type = e->type, .quals = e->quals};
 }
 
@@ -110,13 +110,14 @@ static expr *parse_vector_literal(parser *p, const token *first, const type *t) 
 
 static expr *parse_after_type(parser *p, const token *first, const declarator *d) {
     if (next_code(p) == '{') {
+        reject_long_long(p, first, d->quals.is_long_long);
         variable *v = new_variable(p, d);
         parse_initialiser(p, v);
         return parse_postfixes(p, first, refer_to(p, E_LITERAL, v, first));
     }
     if (is_vector(d->type) && next_code(p) == '(' && !at_bracketed_type(p) && p->next[1].word->code != '{')
         return parse_vector_literal(p, first, d->type);
-    return convert_explicitly(p, parse_cast(p), d->type);
+    return (d->quals.is_long_long ? cast_to_long_long : convert_explicitly)(p, parse_cast(p), d->type);
 }
 
 static expr *parse_cast(parser *p) {
@@ -125,7 +126,7 @@ static expr *parse_cast(parser *p) {
     nest(p);
     if (at_bracketed_type(p)) {
         advance(p);
-        declarator d = parse_type_name(p);
+        declarator d = parse_cast_type(p);
         expect(p, ')');
         e = parse_after_type(p, first, &d);
     } else {
@@ -192,6 +193,7 @@ expr *parse_expression(parser *p) {
         expr *right = value_of(p, parse_assignment(p));
         e = spanning(p, first, new_expr(p, E_COMMA, right->type, e, right));
         e->is_long_long = right->is_long_long;
+        e->may_exceed = right->may_exceed;
     }
     return e;
 }

@@ -14,6 +14,8 @@ expr *refer_to(parser *p, expr_kind kind, variable *v, const token *at) {
     e->quals = v->quals;
     if (p->has_one_space) e->quals.space = SPACE_PRIVATE;
     e->is_lvalue = true;
+    e->is_long_long = v->quals.is_long_long;
+    e->wide_sources = v->wide_bit;
     /* A constant's value is evaluated through its name. */
     for (size_t i = 0; i < v->initials.count &&
                        (kind == E_LITERAL || (v->initials.count == 1 && (v->quals.is_const || v->is_static)));
@@ -33,6 +35,7 @@ expr *make_temporary(parser *p, expr *value) {
 
 expr *make_address(parser *p, expr *e) {
     if (!e->is_lvalue || e->kind == E_SWIZZLE) REJECT(p, e->first, "this has no address");
+    reject_long_long(p, e->first, e->is_long_long);
     variable *root = root_variable(e);
     if (root) root->address_taken = true;
     return new_expr(p, E_ADDRESS, pointer_type(p->arena, e->type, e->quals), e, NULL);
@@ -41,7 +44,7 @@ expr *make_address(parser *p, expr *e) {
 expr *make_deref(parser *p, expr *pointer) {
     pointer = value_of(p, pointer);
     const type *t = pointer->type;
-    if (!is_pointer(t)) REJECT(p, pointer->first, "%s is not a pointer", TEXT_OF(p, t));
+    if (!is_pointer(t)) MISTAKE(p, pointer->first, "%s is not a pointer", TEXT_OF(p, t));
     if (t->element->kind == T_VOID || (t->element->size < 0 && t->element->kind != T_ARRAY))
         REJECT(p, pointer->first, "the size of what this points to is not known");
     expr *e = new_expr(p, E_DEREF, t->element, pointer, NULL);
@@ -69,7 +72,7 @@ static expr *make_swizzle(parser *p, expr *base, lanes picked) {
 expr *make_index(parser *p, const token *at, expr *base, expr *index) {
     if (!is_vector(base->type)) {
         if (!is_pointer(value_of(p, base)->type) && !is_pointer(value_of(p, index)->type))
-            REJECT(p, at, "%s is not an array or a pointer", TEXT_OF(p, base->type));
+            MISTAKE(p, at, "%s is not an array or a pointer", TEXT_OF(p, base->type));
         return make_deref(p, make_binary(p, at, OP_ADD, base, index));
     }
     constant lane;
@@ -109,8 +112,8 @@ expr *make_member(parser *p, expr *base, const token *name) {
         return make_swizzle(p, base, picked);
     const member *m = find_member(base->type, name->word);
     if (!m)
-        REJECT(p, name, "%s has no member '%s'%s", TEXT_OF(p, base->type), name->word->text,
-               is_pointer(base->type) ? ". Use '->'." : "");
+        MISTAKE(p, name, "%s has no member '%s'%s", TEXT_OF(p, base->type), name->word->text,
+                is_pointer(base->type) ? ". Use '->'." : "");
     expr *e = new_expr(p, E_MEMBER, m->type, base, NULL);
     e->integer = m->offset;
     e->quals = m->quals;
@@ -125,17 +128,22 @@ expr *make_member(parser *p, expr *base, const token *name) {
 }
 
 expr *make_assignment(parser *p, const token *at, operation op, expr *target, expr *value) {
-    if (!target->is_lvalue || target->type->kind == T_ARRAY) REJECT(p, at, "this cannot be assigned to");
+    if (!target->is_lvalue || target->type->kind == T_ARRAY) MISTAKE(p, at, "this cannot be assigned to");
     if (target->quals.is_const || target->quals.space == SPACE_CONSTANT)
-        REJECT(p, at, "this cannot be assigned to: it is %s", target->quals.is_const ? "const" : "in constant memory");
+        MISTAKE(p, at, "this cannot be assigned to: it is %s", target->quals.is_const ? "const" : "in constant memory");
     variable *root = root_variable(target);
     if (root) root->is_assigned = true;
+    bool is_stored = target->is_long_long && !is_counting(p, op, target, value);
     if (op != OP_NONE) {
         expr *current = integer_expr(p, target->type, 0, target->first);
         current->kind = E_CURRENT;
+        current->is_long_long = target->is_long_long;
+        current->wide_sources = target->is_long_long ? target->wide_sources : 0;
         value = make_binary(p, at, op, current, value);
     }
     expr *e = new_expr(p, E_ASSIGN, target->type, target, convert_implicitly(p, value, target->type));
     e->updates = op != OP_NONE;
+    if (is_stored) store_long_long(p, target->wide_sources, e->right);
+    if ((e->is_long_long = target->is_long_long)) e->wide_sources = target->wide_sources;
     return e;
 }

@@ -22,15 +22,18 @@ const token *last_taken(const parser *p) {
 const token *accept(parser *p, int code) { return next_code(p) == code ? advance(p) : NULL; }
 
 void reject_next(parser *p, const char *expected) {
+    if (is_never_expected(p)) note_mistake(p, p->next);
     if (p->next->kind == TOKEN_END) REJECT(p, p->next, "expected %s, but the source ends", expected);
     REJECT(p, p->next, "expected %s before '%s'", expected, p->next->word->text);
 }
 
 const token *expect(parser *p, int code) {
     if (next_code(p) == code) return advance(p);
+    if (code == ';' || code == ')' || code == ']') note_mistake(p, p->next);
     if (code == ';' && p->next > p->tree.tokens.items && p->next[-1].at.line != p->next->at.line) {
         place end = p->next[-1].at; /* the mistake is on the line that lacks it */
         end.column += (uint32_t)p->next[-1].word->length;
+        if (end.spot && starts_with(end.spot, p->next[-1].word->text)) end.spot += p->next[-1].word->length;
         error_at(p->arena, end, "expected ';'");
     }
     reject_next(p, code == K_WHILE ? "'while'" : (char[]){'\'', (char)code, '\'', 0});
@@ -51,7 +54,7 @@ void skip_brackets(parser *p) {
 
 void check_depth(parser *p, const token *at, const char *what, unsigned depth, unsigned most) {
     if (depth <= most) return;
-    if (p->is_too_deep) *p->is_too_deep = true;
+    if (p->verdict) *p->verdict = IS_TOO_DEEP;
     REJECT(p, at, "%s deeper than the limit of %u", what, most);
 }
 
@@ -65,7 +68,7 @@ void close_scope(parser *p) {
 
 symbol *declare(parser *p, const token *name, bool is_tag) {
     symbol **slot = is_tag ? &name->word->tag : &name->word->symbol, *s = ARENA_NEW(p->arena, symbol, 1);
-    if (*slot && (*slot)->scope == p->scope) REJECT(p, name, "'%s' is declared twice", name->word->text);
+    if (*slot && (*slot)->scope == p->scope) MISTAKE(p, name, "'%s' is declared twice", name->word->text);
     *s = (symbol){.name = name->word, .is_tag = is_tag, .scope = p->scope, .shadowed = *slot, .older = p->newest};
     return p->newest = *slot = s;
 }
@@ -113,10 +116,11 @@ parser start_parser(word_table *words, token_list tokens) {
     return p;
 }
 
-tree parse(word_table *words, token_list tokens, bool *is_too_deep) {
+tree parse(word_table *words, token_list tokens, verdict *out) {
     parser p = start_parser(words, tokens);
-    p.is_too_deep = is_too_deep;
+    p.verdict = out;
     while (p.next->kind != TOKEN_END)
         if (!accept(&p, ';')) parse_declaration(&p);
+    check_long_longs(&p);
     return p.tree;
 }

@@ -18,6 +18,15 @@ typedef struct symbol {
     bool is_packed; /* a tag, from a declaration before its definition */
 } symbol;
 
+/* What wide.c knows of the variables of type long long. Each has a bit; parameters and results share the first. */
+typedef struct long_longs {
+    uint64_t used, small; /* those have started small and not negative, and are taken to stay so */
+    uint64_t exceeding;   /* may be given what 64 bits, or a small one, cannot hold */
+    uint64_t relied_on;   /* not to exceed */
+    uint64_t flows[64];   /* into which others each is assigned */
+    const token *first_reliance, *needs_width;
+} long_longs;
+
 typedef struct parser {
     arena *arena;
     word_table *words;
@@ -26,7 +35,7 @@ typedef struct parser {
     symbol *newest;
     bool has_one_space; /* as in C: any pointer may point anywhere */
     unsigned scope, nesting;
-    bool *is_too_deep; /* or NULL */
+    verdict *verdict; /* or NULL */
     function *function;
     unsigned loops;
     stmt *in_switch;
@@ -37,9 +46,12 @@ typedef struct parser {
     const token *last_pragma;                                 /* the parser may go back, but obeys each once */
     uint32_t pack;                                            /* the largest alignment of a member, or 0 */
     LIST(uint32_t) outer_packs;
+    long_longs wide;
 } parser;
 
 #define REJECT(p, token, ...) error_at((p)->arena, ((p)->rejected = (token))->at, __VA_ARGS__)
+/* For what no driver would accept either. */
+#define MISTAKE(p, token, ...) REJECT(p, note_mistake(p, token), __VA_ARGS__)
 #define TEXT_OF(p, t) type_text((p)->arena, t)
 
 /* parser.c: tokens and scopes */
@@ -90,6 +102,7 @@ bool starts_type(const token *t);
 declarator parse_specifiers(parser *p);
 declarator parse_declarator(parser *p, declarator specifiers);
 declarator parse_type_name(parser *p);
+declarator parse_cast_type(parser *p); /* which may be long long too */
 void check_type_depth(parser *p, const type *t);
 
 /* record.c */
@@ -135,9 +148,22 @@ expr *make_unary(parser *p, const token *op, expr *e);
 expr *make_binary(parser *p, const token *at, operation op, expr *left, expr *right);
 expr *make_choice(parser *p, expr *test, expr *yes, expr *no);
 
+/* mistake.c */
+const token *note_mistake(parser *p, const token *at); /* returns `at` */
+bool is_never_expected(const parser *p);               /* the next token, where the grammar has no place for it */
+_Noreturn void reject_unknown_function(parser *p, const token *name);
+
 /* wide.c */
-expr *mark_long_long(parser *p, expr *result, const expr *left, const expr *right);
-expr *unknown_to_analysis(parser *p, expr *e);
+enum { SHARED_WIDE_BIT = 1 };
+expr *mark_long_long(parser *p, expr *result, const expr *left, const expr *right); /* a unary one has no `right` */
+expr *mark_choice(const parser *p, expr *choice, const expr *yes, const expr *no);
+expr *cast_to_long_long(parser *p, expr *e, const type *to);
+expr *see_all_bits(parser *p, expr *result, const expr *operand);
+void declare_long_long(parser *p, variable *v);
+void store_long_long(parser *p, uint64_t bit, const expr *converted);
+bool is_counting(const parser *p, operation op, const expr *target, const expr *step);
+void reject_long_long(parser *p, const token *at, bool is_one); /* where its size would show */
+void check_long_longs(parser *p);                               /* at the end */
 
 /* lvalue.c */
 expr *refer_to(parser *p, expr_kind kind, variable *v, const token *at);

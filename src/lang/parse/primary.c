@@ -43,9 +43,9 @@ static expr *parse_name(parser *p) {
     if (next_code(p) == '(') return make_call(p, name, parse_arguments(p));
     if (!s && p->function && (same_text(name->word->text, "__func__") || same_text(name->word->text, "__FUNCTION__")))
         return string_expr(p, p->function->name->text, p->function->name->length, name);
-    if (!s) REJECT(p, name, "'%s' is not declared", name->word->text);
+    if (!s) MISTAKE(p, name, "'%s' is not declared", name->word->text);
     if (s->variable) return refer_to(p, E_VARIABLE, s->variable, name);
-    if (!s->value) REJECT(p, name, "'%s' is a %s, not a value", name->word->text, s->type ? "type" : "function");
+    if (!s->value) MISTAKE(p, name, "'%s' is a %s, not a value", name->word->text, s->type ? "type" : "function");
     return arena_copy(p->arena, s->value, sizeof(expr));
 }
 
@@ -59,6 +59,8 @@ static expr *parse_block_expression(parser *p) {
     if (*last && (*last)->kind == S_EXPR) {
         expr *value = value_of(p, (*last)->value);
         e = new_expr(p, E_BLOCK, value->type, value, NULL);
+        e->is_long_long = value->is_long_long;
+        e->may_exceed = value->may_exceed;
         *last = NULL;
     }
     e->kind = E_BLOCK;

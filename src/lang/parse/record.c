@@ -34,12 +34,13 @@ static void parse_members(parser *p, declarator_list *members) {
         declarator d = parse_declarator(p, specifiers);
         if (next_code(p) == ':') REJECT(p, p->next, "OpenCL C has no bit-fields");
         if (!d.name) reject_next(p, "a member's name");
+        reject_long_long(p, d.name, d.quals.is_long_long);
         if (d.type->kind == T_ARRAY && d.type->count < 0) d.type = array_type(p->arena, d.type->element, 0);
         if (d.type->size < 0 || d.type->kind == T_VOID)
             REJECT(p, d.name, "the size of '%s' is not known", d.name->word->text);
         ARENA_PUSH(p->arena, *members, d);
     } while (accept(p, ','));
-    expect(p, ';');
+    if (next_code(p) != '}') expect(p, ';'); /* clang only warns of the last */
 }
 
 static void lay_out(parser *p, type *record, declarator_list members, attributes whole, uint32_t pack) {

@@ -19,7 +19,7 @@ static bool at_declaration(parser *p) {
 static stmt *parse_items(parser *p) {
     stmt *block = new_stmt(p, S_BLOCK, expect(p, '{')), **link = &block->body;
     while (!accept(p, '}')) {
-        if (p->next->kind == TOKEN_END) REJECT(p, block->token, "this '{' is never closed");
+        if (p->next->kind == TOKEN_END) MISTAKE(p, block->token, "this '{' is never closed");
         *link = at_declaration(p) ? parse_declaration(p) : parse_statement(p);
         while (*link) link = &(*link)->next;
     }
@@ -49,7 +49,7 @@ static stmt *parse_loop_body(parser *p) {
 
 static stmt *parse_expression_statement(parser *p) {
     if (is_identifier(p->next) && !p->next->word->symbol && is_identifier(p->next + 1))
-        REJECT(p, p->next, "'%s' is not a type", p->next->word->text);
+        MISTAKE(p, p->next, "'%s' is not a type", p->next->word->text);
     stmt *s = new_stmt(p, next_code(p) == ';' ? S_BLOCK : S_EXPR, p->next);
     if (s->kind == S_EXPR) s->value = parse_expression(p);
     expect(p, ';');
@@ -76,8 +76,8 @@ static stmt *parse_for(parser *p, stmt *loop) {
 static void parse_switch(parser *p, stmt *s) {
     s->value = promote(p, parse_bracketed(p));
     if (!is_integer(s->value->type))
-        REJECT(p, s->token, "a switch needs an integer, not %s", TEXT_OF(p, s->value->type));
-    if (s->value->is_long_long) s->value = unknown_to_analysis(p, s->value);
+        MISTAKE(p, s->token, "a switch needs an integer, not %s", TEXT_OF(p, s->value->type));
+    s->value = see_all_bits(p, s->value, s->value);
     stmt *outer = p->in_switch;
     p->in_switch = s;
     s->body = parse_statement(p);
@@ -92,7 +92,7 @@ static expr *parse_case_value(parser *p) {
 }
 
 static void parse_case(parser *p, stmt *s) {
-    if (!p->in_switch) REJECT(p, s->token, "'%s' outside a switch", s->token->word->text);
+    if (!p->in_switch) MISTAKE(p, s->token, "'%s' outside a switch", s->token->word->text);
     if (s->token->word->code == K_CASE) s->value = parse_case_value(p);
     if (s->value && accept(p, P_ELLIPSIS)) s->step = parse_case_value(p);
     s->label = intern_text(p->words, arena_format(p->arena, "yoke_case%td", s->token - p->tree.tokens.items));
@@ -108,6 +108,7 @@ static void parse_return(parser *p, stmt *s) {
         s->value = convert_implicitly(p, parse_expression(p), result);
     else if (result->kind != T_VOID)
         REJECT(p, s->token, "'%s' must return %s", p->function->name->text, TEXT_OF(p, result));
+    if (s->value && p->function->type->pointee.is_long_long) store_long_long(p, SHARED_WIDE_BIT, s->value);
     expect(p, ';');
 }
 
@@ -136,7 +137,7 @@ static stmt *parse_keyword_statement(parser *p, stmt_kind kind) {
     case S_LABEL:
         s->label = s->token->word;
         if (map_find(&p->labels, (uintptr_t)s->label) == p->function)
-            REJECT(p, s->token, "there are two labels '%s'", s->label->text);
+            MISTAKE(p, s->token, "there are two labels '%s'", s->label->text);
         *map_place(p->arena, &p->labels, (uintptr_t)s->label) = p->function;
         expect(p, ':');
         s->body = parse_statement(p);
@@ -148,7 +149,7 @@ static stmt *parse_keyword_statement(parser *p, stmt_kind kind) {
         break;
     default:
         if (!p->loops && (kind == S_CONTINUE || !p->in_switch))
-            REJECT(p, s->token, "'%s' outside a loop", s->token->word->text);
+            MISTAKE(p, s->token, "'%s' outside a loop", s->token->word->text);
         expect(p, ';');
     }
     return s;
@@ -200,7 +201,7 @@ void parse_body(parser *p, function *f) {
     for (size_t i = 0; i < p->gotos.count; i++) {
         const stmt *jump = p->gotos.items[i];
         if (map_find(&p->labels, (uintptr_t)jump->label) != f)
-            REJECT(p, jump->token, "there is no label '%s'", jump->label->text);
+            MISTAKE(p, jump->token, "there is no label '%s'", jump->label->text);
     }
     p->function = NULL;
 }

@@ -15,7 +15,8 @@ expr *new_expr(parser *p, expr_kind kind, const type *t, expr *left, expr *right
               .right = right,
               .first = left->first,
               .last = last->last,
-              .varies_by_driver = left->varies_by_driver || last->varies_by_driver};
+              .varies_by_driver = left->varies_by_driver || last->varies_by_driver,
+              .wide_sources = left->wide_sources | last->wide_sources};
     deepen(p, &e, MAX(left->depth, last->depth));
     return arena_copy(p->arena, &e, sizeof e);
 }
@@ -28,6 +29,7 @@ expr *integer_expr(parser *p, const type *t, int64_t value, const token *at) {
 void inherit(parser *p, expr *whole, const expr *part) {
     deepen(p, whole, part->depth);
     whole->varies_by_driver |= part->varies_by_driver;
+    whole->wide_sources |= part->wide_sources;
 }
 
 expr *value_of(parser *p, expr *e) {
@@ -41,8 +43,7 @@ static expr *converted(parser *p, expr *e, const type *to) {
     if (e->type == to) return e;
     if (is_vector(to)) e = converted(p, e, to->element);
     expr *result = new_expr(p, E_CONVERT, to, e, NULL);
-    bool sees_high_bits = e->is_long_long && e->kind != E_INTEGER && (to->kind == T_BOOL || is_real(to));
-    return sees_high_bits ? unknown_to_analysis(p, result) : result;
+    return to->kind == T_BOOL || is_real(to) ? see_all_bits(p, result, e) : result;
 }
 
 static bool is_null(const expr *e) {
@@ -114,8 +115,7 @@ expr *make_unary(parser *p, const token *op, expr *e) {
         REJECT(p, op, "'%s' cannot take %s", op->word->text, TEXT_OF(p, e->type));
     e = new_expr(p, code == '+' ? E_CONVERT : E_UNARY, e->type, e, NULL);
     e->op = code == '+' ? OP_NONE : code == '-' ? OP_NEGATE : OP_COMPLEMENT;
-    e->is_long_long = e->left->is_long_long;
-    return e;
+    return mark_long_long(p, e, e->left, NULL);
 }
 
 /* The type that two numbers or vectors meet in, or NULL. */
@@ -184,6 +184,7 @@ expr *make_binary(parser *p, const token *at, operation op, expr *left, expr *ri
     expr *e = op >= OP_LOGICAL_AND                                ? make_logical(p, op, left, right)
               : is_pointer(left->type) || is_pointer(right->type) ? make_pointer_operation(p, op, left, right)
                                                                   : make_number_operation(p, op, left, right);
+    if (!e && is_number(left->type) && is_number(right->type)) note_mistake(p, at);
     if (!e)
         REJECT(p, at, "'%s' cannot take %s and %s", at->word->text, TEXT_OF(p, left->type), TEXT_OF(p, right->type));
     return e;
@@ -221,6 +222,5 @@ expr *make_choice(parser *p, expr *test, expr *yes, expr *no) {
     expr *e = new_expr(p, E_CHOICE, t, is_vector(test->type) ? test : make_test(p, test), convert(p, yes, t));
     e->other = convert(p, no, t);
     inherit(p, e, e->other);
-    e->is_long_long = is_integer(t) && (yes->is_long_long || no->is_long_long);
-    return e;
+    return mark_choice(p, e, yes, no);
 }

@@ -4,11 +4,13 @@
 #include <limits.h>
 
 #include "base/file.h"
+#include "base/os.h"
+#include "lang/builtin.h"
 #include "lang/literal.h"
 
 static place shown_place(preprocessor *pp, place at) {
     const open_file *file = current_file(pp);
-    return (place){file->shown_name, (uint32_t)(at.line + file->line_shift), at.column};
+    return (place){file->shown_name, (uint32_t)(at.line + file->line_shift), at.column, at.spot};
 }
 
 void count_tokens(preprocessor *pp, size_t count, place at) {
@@ -222,15 +224,27 @@ token read_from_files(preprocessor *pp) {
     }
 }
 
+/* In the text itself, so that it holds on every device, and for one unit among others. */
+static word *in_single_precision(preprocessor *pp, const token *t) {
+    const char *text = t->word->text, *suffix = NULL;
+    char *end = NULL;
+    if (t->kind == TOKEN_NUMBER && strpbrk(text, strpbrk(text, "xX") ? "pP" : ".eE")) os_parse_real(text, &end);
+    if (end && !*end) suffix = "f";
+    for (const named_constant *c = named_constants; starts_with(text, "M_") && c->name; c++)
+        if (c->type == T_DOUBLE && same_text(c->name, text)) suffix = "_F";
+    return suffix ? intern_text(pp->words, arena_format(pp->arena, "%s%s", text, suffix)) : t->word;
+}
+
 token_list preprocess(word_table *words, const source *input) {
     preprocessor pp = {.arena = words->arena, .words = words, .input = input};
     if (input->length > MOST_SOURCE_BYTES)
-        error_at(pp.arena, (place){input->name, 1, 1}, "the source is over the limit of %d bytes", MOST_SOURCE_BYTES);
+        error_at(pp.arena, start_of(input->name), "the source is over the limit of %d bytes", MOST_SOURCE_BYTES);
     define_predefined(&pp);
     enter_file(&pp, arena_format(pp.arena, "%s", input->name), input->text, input->length);
     const word *pragma_operator = intern_text(words, "_Pragma");
     for (;;) {
         token t = read_expanded(&pp);
+        if (input->has_single_constants) t.word = in_single_precision(&pp, &t);
         if (t.word == pragma_operator)
             read_pragma_operator(&pp, t.at);
         else

@@ -12,6 +12,8 @@ typedef struct source {
     const yoke_header *headers;                       /* found before files; ends with a NULL name; may be NULL */
     void (*on_include)(void *user, const char *path); /* may be NULL */
     void *user;
+    bool has_single_constants; /* -cl-single-precision-constant */
+    bool is_cpp;               /* so only a driver can say what is wrong with it */
 } source;
 
 /* Starts text that has been preprocessed, and which no macro may change again. */

@@ -1,0 +1,55 @@
+/* Telling a mistake from what is only beyond the front end. A driver is asked about the second alone: the first would
+ * load it for nothing, and it may print or crash. */
+#include "lang/parse/parser.h"
+
+/* How the names begin that later standards, vendors and compilers add. */
+static bool may_be_drivers(const char *name) {
+    static const char starts[] =
+        "_ amd_ arm_ img_ intel_ qcom_ pocl_ POCL_ cl_ CL_ clk_ CLK_ ATOMIC_ DBL_ FLT_ FP_ HALF_ M_ MAX_WORK_DIM "
+        "asm auto generic pipe register typeof uniform image1d image2d image3d queue_t reserve_ commit_ read_ write_ "
+        "atomic_compare atomic_double atomic_exchange atomic_fetch atomic_flag atomic_float atomic_half atomic_init "
+        "atomic_int atomic_load atomic_long atomic_ptrdiff atomic_size atomic_store atomic_uint atomic_ulong "
+        "atomic_work memory_ work_group_ sub_group_ to_global to_local to_private enqueue_ ndrange_ is_valid_ "
+        "retain_event release_event create_user set_user capture_event kernel_enqueue async_work_group_copy_ "
+        "get_default get_enqueued get_fence get_global_linear get_image get_kernel get_local_linear get_max_sub "
+        "get_num_sub get_pipe get_sub ctz dot_ bit_reverse bitfield_ clock_read vloada vstorea ";
+    for (const char *start = starts; *start; start += strcspn(start, " ") + 1)
+        if (!strncmp(name, start, strcspn(start, " "))) return true;
+    return false;
+}
+
+static bool is_foreign(const token *t) {
+    if (!is_identifier(t) || t->word->symbol) return t->word->code == '^' && t[1].word->code == '{';
+    if (t[1].kind == TOKEN_STRING || t[1].kind == TOKEN_CHARACTER) return !t[1].after_space; /* a prefix, as in u8"" */
+    return may_be_drivers(t->word->text) && !builtin_named(t->word->text, &(builtin){0});
+}
+
+static bool ends_statement(const token *t) {
+    return t->word->code == ';' || t->word->code == '{' || t->word->code == '}';
+}
+
+const token *note_mistake(parser *p, const token *at) {
+    const token *t = at;
+    while (t > p->tree.tokens.items && !ends_statement(t - 1)) t--;
+    while (t <= at && !is_foreign(t)) t++;
+    if (t > at && p->verdict) *p->verdict = IS_INVALID;
+    return at;
+}
+
+/* Compilers have extensions that begin with other tokens, or put a label at a block's end. */
+bool is_never_expected(const parser *p) {
+    const token *t = p->next;
+    int code = t->word->code, before = t > p->tree.tokens.items ? t[-1].word->code : 0;
+    if (t->kind == TOKEN_STRAY) return *t->word->text != '\\';
+    return t->kind == TOKEN_END || code == ';' || code == ')' || code == ']' || code == ',' || code == '=' ||
+           (code == '}' && before != ':');
+}
+
+void reject_unknown_function(parser *p, const token *name) {
+    const word *w = name->word;
+    const char *plain = arena_text(p->arena, w->text, w->length - 1);
+    builtin b;
+    if (strchr("fl", w->text[w->length - 1]) && builtin_named(plain, &b) && b.domain == 'f')
+        MISTAKE(p, name, "there is no function '%s'. Use '%s', which takes every real type.", w->text, plain);
+    MISTAKE(p, name, "there is no function '%s'", w->text);
+}
