@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <getopt.h>
 #include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const struct option options[] = {{"global", required_argument, NULL, 'g'},
@@ -29,24 +31,66 @@ static const struct option options[] = {{"global", required_argument, NULL, 'g'}
                                         {"time-limit", required_argument, NULL, 't'},
                                         {0}};
 
+void print_warning(const char *format, ...) {
+    char text[2048];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    fprintf(stderr, "warning: %s\n", text);
+}
+
+static size_t count_digits(const char *text) { return strspn(text, "0123456789"); }
+
+/* Groups of three, or India's groups of two before the last. */
+static bool may_have_thousands(const char *text) {
+    text += *text == '-';
+    size_t first = count_digits(text), last = 0;
+    if (!first || first > 3 || *text == '0') return false;
+    for (text += first; *text == ','; text += last + 1)
+        if ((last = count_digits(text + 1)) != 3 && last != 2) return false;
+    return last == 3;
+}
+
+bool has_thousands_only(const char *text) { return may_have_thousands(text) && strstr(text, ",0"); }
+
+const char *comma_advice(const char *text) {
+    return may_have_thousands(text) ? " If its commas group thousands, leave them out." : "";
+}
+
+void warn_of_thousands(const char *what, const char *list) {
+    if (has_thousands_only(list)) print_warning("%s takes '%s' as several numbers.%s", what, list, comma_advice(list));
+}
+
 yoke_status read_count(const char *text, char terminator, const char *what, uint64_t *out) {
     char *end;
     errno = 0;
     *out = strtoull(text, &end, 10);
     if (*text >= '0' && *text <= '9' && !errno && (!*end || *end == terminator)) return YOKE_OK;
-    return fail(YOKE_ERROR_ARGUMENT, "%s needs a whole number of 0 or more, not '%s'", what, text);
+    return fail(YOKE_ERROR_ARGUMENT, "%s needs a whole number of 0 or more, not '%s'.%s", what, text,
+                comma_advice(text));
 }
 
-static yoke_status read_sizes(command *c, const char *text, const char *what, uint64_t sizes[3]) {
+static yoke_status read_sizes(command *c, const char *all, const char *what, uint64_t sizes[3]) {
+    const char *advice = comma_advice(all), *earlier[] = {c->global_text, c->local_text, c->offset_text};
     uint32_t count = 0;
-    for (; text; text = strchr(text, ',') ? strchr(text, ',') + 1 : NULL) {
-        if (count == 3) return fail(YOKE_ERROR_ARGUMENT, "%s takes at most three numbers", what);
+    for (const char *text = all; text; text = strchr(text, ',') ? strchr(text, ',') + 1 : NULL) {
+        if (count == 3)
+            return fail(YOKE_ERROR_ARGUMENT, "%s takes at most three numbers, one for each dimension, not '%s'.%s",
+                        what, all, advice);
         TRY(read_count(text, ',', what, &sizes[count]));
-        if (!sizes[count++] && sizes == c->local) return fail(YOKE_ERROR_ARGUMENT, "--local cannot be 0");
+        if (!sizes[count++] && sizes == c->local)
+            return fail(YOKE_ERROR_ARGUMENT, "--local cannot be 0, as it is in '%s'.%s", all, advice);
     }
-    if (c->dimensions && c->dimensions != count)
-        return fail(YOKE_ERROR_ARGUMENT, "--global, --local and --offset need the same number of dimensions");
+    if (c->dimensions && c->dimensions != count) {
+        for (size_t i = 0; i < COUNT_OF(earlier) && count < c->dimensions; i++)
+            if (earlier[i]) all = earlier[i];
+        return fail(YOKE_ERROR_ARGUMENT,
+                    "--global, --local and --offset need the same number of dimensions, but '%s' has more.%s", all,
+                    comma_advice(all));
+    }
     c->dimensions = count;
+    *(sizes == c->global ? &c->global_text : sizes == c->local ? &c->local_text : &c->offset_text) = all;
     return YOKE_OK;
 }
 
@@ -69,7 +113,7 @@ static yoke_status add(text_list *list, const char *text) {
 
 static yoke_status read_option(command *c, int letter, const char *value) {
     switch (letter) {
-    case 'g': c->has_global = true; return read_sizes(c, value, "--global", c->global);
+    case 'g': return read_sizes(c, value, "--global", c->global);
     case 'l': return read_sizes(c, value, "--local", c->local);
     case 'o': return read_sizes(c, value, "--offset", c->offset);
     case 'c': return read_positive(value, "--chunks", &c->chunks);

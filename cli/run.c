@@ -122,6 +122,7 @@ static yoke_status repeat_launch(const job *j, yoke_program *program, yoke_launc
 
 static yoke_status launch(job *j, yoke_program *program) {
     const command *c = j->command;
+    TRY(check_sizes(c, program, j->kernel->name));
     TRY(read_arguments(j));
     yoke_launch description = {.size = sizeof description,
                                .dimensions = c->dimensions,
@@ -186,7 +187,7 @@ static yoke_status serve_root(const command *c, yoke_program *program, yoke_clus
 yoke_status run_kernel(const command *c) {
     if (c->words.count < 2 || strchr(c->words.items[1], '='))
         return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs a file and a kernel's name. See 'yoke run --help'.");
-    if (!c->has_global) return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs --global, the number of work-items");
+    if (!c->global_text) return fail(YOKE_ERROR_ARGUMENT, "'yoke run' needs --global, the number of work-items");
     TRY(guard_outputs());
     if (c->trace) TRY(timeline_open(NULL));
     yoke_cluster *cluster = NULL;
