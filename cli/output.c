@@ -105,6 +105,26 @@ static char *target_of(const char *path) {
     return target;
 }
 
+static uint64_t folder_identity(const char *path, const char **name) {
+    *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    char *folder = mem_format("%.*s.", (int)(*name - path), path);
+    uint64_t identity = folder ? file_identity(folder) : 0;
+    mem_free(folder);
+    return identity;
+}
+
+bool is_same_target(const char *a, const char *b) {
+    if (file_identity(a)) return !is_stream(a) && file_identity(a) == file_identity(b);
+    return folder_identity(a, &a) == folder_identity(b, &b) && same_text(a, b);
+}
+
+yoke_status write_stream(const char *path, bool (*write)(FILE *file, void *content), void *content) {
+    FILE *file = fopen(path, "we");
+    if (!file) return fail_write(path, strerror(errno));
+    yoke_status status = write(file, content) ? YOKE_OK : fail_write(path, strerror(errno));
+    return fclose(file) && !status ? fail_write(path, strerror(errno)) : status;
+}
+
 yoke_status check_writable(const char *path) {
     if (!access(path, F_OK) && (!file_exists(path) || access(path, W_OK)))
         return fail_write(path, "it is a folder or read-only");

@@ -1,6 +1,8 @@
 /* Files that appear whole and together, or not at all, also when a signal stops the command. */
 #pragma once
 
+#include <stdio.h>
+
 #include "private.h"
 
 /* From here on, a signal that ends the process first removes its drafts and the compilers' temporary files. Call it
@@ -12,6 +14,12 @@ void stop_if_signalled(void);
 
 /* Before the launch, so that a slip in a path does not cost its result. */
 yoke_status check_writable(const char *path);
+
+/* Whether two paths lead to one file, which need not exist yet. Never for pipes and terminals. */
+bool is_same_target(const char *a, const char *b);
+
+/* For an output's writer. `write` returns false after a failure. */
+yoke_status write_stream(const char *path, bool (*write)(FILE *file, void *content), void *content);
 
 typedef struct output {
     const char *path;

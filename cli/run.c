@@ -4,7 +4,7 @@
 #include "command.h"
 #include "output.h"
 #include "progress.h"
-#include "value.h"
+#include "save.h"
 
 typedef struct job {
     const command *command;
@@ -12,10 +12,11 @@ typedef struct job {
     bool has_launched;
     const yoke_kernel_info *kernel;
     const char **texts; /* each parameter's VALUE */
-    array *arrays;
+    value *values;
     uint32_t *owners; /* the parameter whose array each one uses */
     yoke_arg *args;
     yoke_declaration *declarations;
+    saved_files saves;
     LIST(output) outputs;
 } job;
 
@@ -57,13 +58,6 @@ static yoke_status match_params(job *j) {
     return YOKE_OK;
 }
 
-static yoke_status save_raw(const char *path, const void *content) {
-    const array *a = content;
-    return file_replace(path, NULL, 0, a->data, a->bytes);
-}
-
-static yoke_status save_npy(const char *path, const void *content) { return npy_write(path, content); }
-
 static yoke_status save_report(const char *path, const void *unused) {
     (void)unused;
     return write_report(yoke_last_report(), path);
@@ -76,30 +70,47 @@ static yoke_status add_output(job *j, output o) {
     return LIST_PUSH(j->outputs, o) ? YOKE_OK : YOKE_ERROR_MEMORY;
 }
 
+static yoke_status add_json(job *j, const char *option, output o) {
+    if (!o.path) return YOKE_OK;
+    file_format format = format_of_name(o.path);
+    if (format > FORMAT_UNKNOWN && format != FORMAT_JSON && format != FORMAT_TXT)
+        print_warning("%s writes JSON, whatever the name '%s' says. End it in .json.", option, o.path);
+    return add_output(j, o);
+}
+
 static yoke_status list_outputs(job *j) {
     for (size_t s = 0; s < j->command->saves.count; s++) {
         const char *text = j->command->saves.items[s], *path = strchr(text, '=');
         uint32_t i;
         if (!path++) return fail(YOKE_ERROR_ARGUMENT, "--save takes PARAM=OUT.npy, not '%s'", text);
         TRY(find_param(j, text, &i));
-        const array *a = &j->arrays[j->owners[i]];
-        if (j->kernel->params[i]->kind == YOKE_PARAM_VALUE || !a->data)
-            return fail(YOKE_ERROR_ARGUMENT, "'%s' is not an array, so it cannot be saved", j->kernel->params[i]->name);
-        bool is_raw = strlen(path) > 4 && same_text(path + strlen(path) - 4, ".bin");
-        TRY(add_output(j, (output){path, is_raw ? save_raw : save_npy, a}));
+        saved_array what = {j->kernel->params[i]->name, j->kernel->params[j->owners[i]], &j->values[j->owners[i]]};
+        if (j->kernel->params[i]->kind == YOKE_PARAM_VALUE || !what.value->memory)
+            return fail(YOKE_ERROR_ARGUMENT, "'%s' is not an array, so it cannot be saved", what.name);
+        TRY(plan_save(&j->saves, path, what));
     }
-    if (j->command->trace) TRY(add_output(j, (output){j->command->trace, save_trace, NULL}));
-    return j->command->report ? add_output(j, (output){j->command->report, save_report, NULL}) : YOKE_OK;
+    for (size_t s = 0; s < j->saves.count; s++)
+        TRY(add_output(j, (output){j->saves.items[s].path, write_saved, &j->saves.items[s]}));
+    TRY(add_json(j, "--trace", (output){j->command->trace, save_trace, NULL}));
+    return add_json(j, "--report", (output){j->command->report, save_report, NULL});
+}
+
+/* An array has the layout of the parameter that owns it. */
+static void check_sharing(const yoke_param_info *param, const yoke_param_info *owner, const array *a) {
+    if (a->axes > 1 && a->shape[a->axes - 1] == 3 && has_padded_triples(param) != has_padded_triples(owner))
+        print_warning("'%s' shares the array of '%s', in which a row of 3 takes the room of %d numbers.", param->name,
+                      owner->name, has_padded_triples(owner) ? 4 : 3);
 }
 
 static yoke_status read_arguments(job *j) {
     TRY(match_params(j));
     for (uint32_t i = 0; i < j->kernel->param_count; i++)
-        if (j->owners[i] == i) TRY(read_value(j->kernel->params[i], j->texts[i], &j->arrays[i], &j->args[i]));
+        if (j->owners[i] == i) TRY(read_value(j->kernel->params[i], j->texts[i], &j->values[i], &j->args[i]));
     for (uint32_t i = 0; i < j->kernel->param_count; i++) {
         if (j->owners[j->owners[i]] != j->owners[i])
             return fail(YOKE_ERROR_ARGUMENT, "'%s' must name a parameter that has an array of its own", j->texts[i]);
         j->args[i] = j->args[j->owners[i]];
+        check_sharing(j->kernel->params[i], j->kernel->params[j->owners[i]], &j->values[j->owners[i]].array);
     }
     for (size_t d = 0; d < j->command->declarations.count; d++) {
         uint32_t i;
@@ -142,6 +153,7 @@ static yoke_status launch(job *j, yoke_program *program) {
     TRY(repeat_launch(j, program, &description));
     if (!yoke_last_report()) return YOKE_ERROR_MEMORY;
     summarise(yoke_last_report());
+    TRY(update_saved(&j->saves));
     return write_outputs(j->outputs.items, j->outputs.count);
 }
 
@@ -149,20 +161,21 @@ static yoke_status run_job(const command *c, yoke_program *program, yoke_cluster
     job j = {c, cluster, .kernel = yoke_kernel_find(program, c->words.items[1])};
     uint32_t count = j.kernel ? j.kernel->param_count : 0;
     j.texts = NEW(const char *, count);
-    j.arrays = NEW(array, count);
+    j.values = NEW(value, count);
     j.owners = NEW(uint32_t, count);
     j.args = NEW(yoke_arg, count);
     j.declarations = NEW(yoke_declaration, c->declarations.count);
-    yoke_status status = j.kernel && j.texts && j.arrays && j.owners && j.args && j.declarations ? launch(&j, program)
+    yoke_status status = j.kernel && j.texts && j.values && j.owners && j.args && j.declarations ? launch(&j, program)
                                                                                                  : yoke_error_status();
     if (cluster && program && !j.has_launched)
         yoke_private_cluster_run(cluster, program, NULL); /* the others wait to hear */
-    for (uint32_t i = 0; j.arrays && i < count; i++) mem_free(j.arrays[i].data);
+    for (uint32_t i = 0; j.values && i < count; i++) value_release(&j.values[i]);
     mem_free(j.texts);
-    mem_free(j.arrays);
+    mem_free(j.values);
     mem_free(j.owners);
     mem_free(j.args);
     mem_free(j.declarations);
+    saved_files_release(&j.saves);
     mem_free(j.outputs.items);
     return status;
 }

@@ -3,13 +3,8 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "command.h"
-
-static bool ends_with(const char *text, const char *end) {
-    return strlen(text) >= strlen(end) && !strcasecmp(text + strlen(text) - strlen(end), end);
-}
 
 static bool holds_numbers(const yoke_param_info *param) {
     return param->type != YOKE_BYTES && param->type != YOKE_STRUCT && param->type != YOKE_F16;
@@ -18,7 +13,7 @@ static bool holds_numbers(const yoke_param_info *param) {
 /* Whole numbers are read as such, so that all 64 bits arrive. */
 static bool read_number(const char *text, char terminator, yoke_arg *arg) {
     char *end;
-    int base = strpbrk(text, "xX") ? 16 : 10;
+    int base = strcspn(text, "xX") < strcspn(text, ",:") ? 16 : 10;
     errno = 0;
     *arg = *text == '-' ? yoke_arg_int(strtoll(text, &end, base)) : yoke_arg_uint(strtoull(text, &end, base));
     if (end != text && !errno && (!*end || *end == terminator) && (*text != '-' || arg->as.i)) return *text != ' ';
@@ -39,7 +34,7 @@ static yoke_status allocate(const yoke_param_info *param, uint64_t count, array 
     if (__builtin_mul_overflow(count, each, &a->bytes) || !(a->data = mem_aligned(a->bytes)))
         return fail(YOKE_ERROR_MEMORY, "there is no memory for %" PRIu64 " elements of '%s'", count, param->name);
     memset(a->data, 0, a->bytes);
-    array_set_type(a, param->type == YOKE_STRUCT ? YOKE_BYTES : param->type);
+    a->type = param->type == YOKE_STRUCT ? YOKE_BYTES : param->type;
     a->axes = 1;
     a->shape[0] = count * lanes;
     return YOKE_OK;
@@ -79,46 +74,40 @@ static yoke_status generate(const yoke_param_info *param, const char *text, arra
                     param->type_name);
     bool is_range = starts_with(text, "range:");
     if (is_range && (!read_number(rest, ':', &first) || !strchr(rest, ':')))
-        return fail(YOKE_ERROR_ARGUMENT, "'%s=%s' should be range:FIRST:COUNT", param->name, text);
+        return fail(YOKE_ERROR_ARGUMENT, "'%s=%s' should be range:FIRST:COUNT.%s", param->name, text,
+                    comma_advice(rest));
     TRY(read_count(is_range ? strchr(rest, ':') + 1 : rest, 0, param->name, &count));
     TRY(allocate(param, count, a));
     if (starts_with(text, "random:")) fill_random(param, a);
     return is_range ? fill_range(param, first, a) : YOKE_OK;
 }
 
-static yoke_status read_raw(const yoke_param_info *param, const char *path, array *a) {
-    blob content;
-    uint64_t each = MAX(param->element_size, 1);
-    TRY(file_read(path, SIZE_MAX / 2, &content));
-    yoke_status status =
-        content.size % each == 0
-            ? allocate(param, content.size / each, a)
-            : fail(YOKE_ERROR_FILE, "'%s' has %zu bytes, which is no whole number of %s (%" PRIu64 " bytes each)", path,
-                   content.size, param->type_name, each);
-    if (!status) memcpy(a->data, content.bytes, content.size);
-    mem_free(content.bytes);
-    return status;
+static void use_array(value *v) {
+    v->memory = v->array.data;
+    v->bytes = v->array.bytes;
 }
 
-static yoke_status read_array(const yoke_param_info *param, const char *text, array *a) {
-    if (ends_with(text, ".bin")) return read_raw(param, text, a);
-    if (!ends_with(text, ".npy")) {
-        if (starts_with(text, "zeros:") || starts_with(text, "range:") || starts_with(text, "random:"))
-            return generate(param, text, a);
-        return fail(YOKE_ERROR_ARGUMENT,
-                    "'%s' is an array, so it takes a .npy or .bin file, zeros:COUNT, range:FIRST:COUNT or "
-                    "random:COUNT, not '%s'",
-                    param->name, text);
+static yoke_status read_file(const yoke_param_info *param, const char *text, value *v) {
+    TRY(load_array(param, text, &v->array));
+    return fit_array(param, text, v);
+}
+
+static yoke_status read_array(const yoke_param_info *param, const char *text, value *v) {
+    bool is_made = starts_with(text, "zeros:") || starts_with(text, "range:") || starts_with(text, "random:");
+    if (is_made && !file_exists(text)) {
+        TRY(generate(param, text, &v->array));
+        return use_array(v), YOKE_OK;
     }
-    FILE *file = fopen(text, "rb");
-    if (!file) return fail(YOKE_ERROR_FILE, "cannot open '%s': %s", text, strerror(errno));
-    yoke_status status = npy_read(file, text, a);
-    fclose(file);
-    return status;
+    if (names_file(text)) return read_file(param, text, v);
+    return fail(YOKE_ERROR_ARGUMENT,
+                "'%s' is an array, so it takes a file, zeros:COUNT, range:FIRST:COUNT or random:COUNT, but there is no "
+                "file '%s'",
+                param->name, text);
 }
 
 static yoke_status read_lanes(const yoke_param_info *param, const char *text, array *a) {
     TRY(allocate(param, 1, a));
+    warn_of_thousands(param->name, text);
     bool is_one = !strchr(text, ',');
     const char *next = text;
     for (uint32_t lane = 0; lane < param->lanes; lane++) {
@@ -132,32 +121,59 @@ static yoke_status read_lanes(const yoke_param_info *param, const char *text, ar
                 param->name, param->type_name, param->lanes, text);
 }
 
-static yoke_status read_by_value(const yoke_param_info *param, const char *text, array *a, yoke_arg *arg) {
-    if (param->type == YOKE_BYTES && read_number(text, 0, arg)) return YOKE_OK; /* built code may tell only a size */
-    if (holds_numbers(param) && param->lanes == 1)
-        return read_number(text, 0, arg) ? YOKE_OK
-                                         : fail(YOKE_ERROR_ARGUMENT, "'%s' takes one number (%s), not '%s'",
-                                                param->name, param->type_name, text);
-    if (holds_numbers(param))
-        TRY(read_lanes(param, text, a));
-    else if (ends_with(text, ".bin") || ends_with(text, ".npy"))
-        TRY(read_array(param, text, a));
-    else
-        return fail(YOKE_ERROR_ARGUMENT, "'%s' is a %s, so it takes a .bin or .npy file of its bytes, not '%s'",
-                    param->name, param->type_name, text);
-    *arg = yoke_arg_value(a->data, a->bytes);
+static yoke_status read_one_from_file(const yoke_param_info *param, const char *text, value *v, yoke_arg *arg) {
+    const array *a = &v->array;
+    TRY(read_file(param, text, v));
+    *arg = yoke_arg_value(v->memory, v->bytes);
+    if (!param->element_size || v->bytes == param->element_size) return YOKE_OK;
+    if (param->type == YOKE_BYTES && !a->axes && a->type != YOKE_STRUCT && !a->is_complex)
+        return *arg = number_load(a->data, a->type), YOKE_OK;
+    char shape[PLACE_TEXT];
+    array_shape(a, shape);
+    return fail(YOKE_ERROR_ARGUMENT,
+                "'%s' is one %s of %" PRIu64 " bytes, but '%s' has the shape %s and gives %" PRIu64
+                ". Save only that value.",
+                param->name, param->type_name, param->element_size, text, shape, v->bytes);
+}
+
+static yoke_status read_by_value(const yoke_param_info *param, const char *text, value *v, yoke_arg *arg) {
+    bool is_scalar = holds_numbers(param) && param->lanes == 1;
+    bool is_vector = holds_numbers(param) && !is_scalar;
+    if ((is_scalar || param->type == YOKE_BYTES) && read_number(text, 0, arg))
+        return YOKE_OK; /* built code may tell only a size */
+    if (!(is_vector && read_number(text, ',', arg)) && names_file(text)) return read_one_from_file(param, text, v, arg);
+    if (is_scalar || (param->type == YOKE_BYTES && *comma_advice(text)))
+        return fail(YOKE_ERROR_ARGUMENT, "'%s' takes one number (%s), not '%s'.%s", param->name, param->type_name, text,
+                    comma_advice(text));
+    if (!is_vector)
+        return fail(YOKE_ERROR_ARGUMENT,
+                    "'%s' is a %s, so it takes a .npy file of one, or a .bin file of its bytes, not '%s'", param->name,
+                    param->type_name, text);
+    TRY(read_lanes(param, text, &v->array));
+    *arg = yoke_arg_value(v->array.data, v->array.bytes);
     return YOKE_OK;
 }
 
-/* zeros:HEIGHTxWIDTH[xCHANNELS] of floats, or a .npy file of that shape. A 3-D image has its depth in front. */
-static yoke_status read_image(const yoke_param_info *param, const char *text, array *a, yoke_arg *arg) {
+/* No image has channels of 64 bits, which are NumPy's default. */
+static yoke_status load_pixels(const yoke_param_info *param, const char *text, array *a) {
+    TRY(load_array(&(yoke_param_info){param->name, "bytes", .kind = YOKE_PARAM_IMAGE}, text, a));
+    if (a->is_complex || a->type == YOKE_STRUCT)
+        return fail(YOKE_ERROR_ARGUMENT, "'%s' holds %s. Save their parts as an image's channels.", text,
+                    a->is_complex ? "complex numbers" : "records");
+    yoke_type type = a->type == YOKE_F64   ? YOKE_F32
+                     : a->type == YOKE_I64 ? YOKE_I32
+                     : a->type == YOKE_U64 ? YOKE_U32
+                                           : a->type;
+    return convert_array(param->name, text, type, a);
+}
+
+/* zeros:HEIGHTxWIDTH[xCHANNELS] of floats, or a NumPy file of that shape. A 3-D image has its depth in front. */
+static yoke_status read_image(const yoke_param_info *param, const char *text, value *v, yoke_arg *arg) {
+    array *a = &v->array;
     bool normalized = starts_with(text, "normalized:");
     text += normalized ? strlen("normalized:") : 0;
-    if (ends_with(text, ".npy")) {
-        TRY(read_array(param, text, a));
-        if (a->dtype[1] == 'c')
-            return fail(YOKE_ERROR_ARGUMENT, "'%s' holds complex numbers. Save their two parts as an image's channels.",
-                        text);
+    if (!starts_with(text, "zeros:") && names_file(text)) {
+        TRY(load_pixels(param, text, a));
     } else if (starts_with(text, "zeros:")) {
         array shape = {0};
         uint64_t count = 1;
@@ -176,14 +192,15 @@ static yoke_status read_image(const yoke_param_info *param, const char *text, ar
                     "'%s' is an image, so it takes zeros:%sHEIGHTxWIDTH[xCHANNELS] or a .npy file of that shape",
                     param->name, is_3d ? "DEPTHx" : "");
     uint32_t channels = a->axes == 3 + is_3d ? (uint32_t)MIN(a->shape[2 + is_3d], 5) : 1;
-    a->image =
-        (yoke_image){sizeof a->image,         a->type, channels, normalized, a->shape[1 + is_3d], a->shape[is_3d],
+    v->image =
+        (yoke_image){sizeof v->image,         a->type, channels, normalized, a->shape[1 + is_3d], a->shape[is_3d],
                      is_3d ? a->shape[0] : 0, a->data};
-    *arg = yoke_arg_image(&a->image);
+    use_array(v);
+    *arg = yoke_arg_image(&v->image);
     return YOKE_OK;
 }
 
-yoke_status read_value(const yoke_param_info *param, const char *text, array *storage, yoke_arg *arg) {
+yoke_status read_value(const yoke_param_info *param, const char *text, value *storage, yoke_arg *arg) {
     if (param->kind == YOKE_PARAM_ANY) {
         if (read_number(text, 0, arg)) return YOKE_OK;
         return read_value(&(yoke_param_info){param->name, "bytes", .kind = YOKE_PARAM_GLOBAL}, text, storage, arg);
@@ -197,7 +214,15 @@ yoke_status read_value(const yoke_param_info *param, const char *text, array *st
         return fail(YOKE_ERROR_ARGUMENT, "'%s' is local memory, so it takes local:COUNT, not '%s'", param->name, text);
     }
     TRY(read_array(param, text, storage));
-    uint64_t each = size_of_type(storage->type);
-    *arg = yoke_arg_host(storage->data, storage->bytes / each, storage->type, each);
+    yoke_type type = param->type == YOKE_STRUCT ? YOKE_U8 : storage->array.type;
+    if (type == YOKE_STRUCT) type = storage->moves.count ? param->type : YOKE_BYTES;
+    *arg = yoke_arg_host(storage->memory, storage->bytes / size_of_type(type), type, size_of_type(type));
     return YOKE_OK;
+}
+
+void value_release(value *v) {
+    if (v->memory != v->array.data) mem_free(v->memory);
+    mem_free(v->moves.items);
+    record_release(&v->members);
+    array_release(&v->array);
 }

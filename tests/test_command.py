@@ -82,13 +82,13 @@ class Run(InFolder):
         self.assertEqual(np.fromfile(self.folder / "x.bin", np.float32).tolist(), [0, 2, 4, 6, 8, 10])
 
     def test_wrong_calls_exit_with_2(self):
-        np.save(self.folder / "doubles.npy", np.zeros(6))
+        np.save(self.folder / "doubles.npy", np.full(6, 1e99))
         for args, message in [
             (["a=1", "x=zeros:6"], "give y=VALUE"),
             (["a=1", "x=zeros:6", "y=zeros:6", "z=1"], "no parameter 'z'. It has: a, x, y"),
             (["a=one", "x=zeros:6", "y=zeros:6"], "'a' takes one number"),
             (["a=1e99", "x=zeros:6", "y=zeros:6"], "cannot hold 1e+99"),
-            (["a=1", "x=doubles.npy", "y=zeros:6"], "points to float, but is given an array of double"),
+            (["a=1", "x=doubles.npy", "y=zeros:6"], "x[0] is 1e+99 in 'doubles.npy'"),
             (["a=1", "x=zeros:-6", "y=zeros:6"], "whole number"),
             (["a=1", "x=zeros:6", "y=zeros:6", "--local", "4"], "Local sizes that fit: 6, 3, 2, 1"),
             (["a=1", "x=zeros:6", "y=zeros:6", "--save", "a=a.npy"], "not an array"),
@@ -111,8 +111,7 @@ class Run(InFolder):
             (good + b"x", "more than its header says"),
             (b"1,2,3\n4,5,6\n", "not a .npy file"),
             (good.replace(b"(6,), }" + b" " * 18, b"(9999999999999999999,), }"), "impossibly large"),
-            (saved(np.zeros(6, ">f4")), "big-endian"),
-            (saved(np.zeros((2, 3), np.float32, order="F")), "Fortran order"),
+            (saved(np.array(list("abcdef"))), "no type of OpenCL's"),
         ]:
             with self.subTest(message):
                 (self.folder / "x.npy").write_bytes(content)

@@ -16,7 +16,7 @@ endfunction()
 add_fuzz_target(source)
 add_fuzz_target(built)
 add_fuzz_target(selector)
-add_fuzz_target(npy ../../cli/npy.c)
+add_fuzz_target(npy ../../cli/npy.c ../../cli/dtype.c ../../cli/array.c ../../cli/number.c)
 
 add_library(fuzz_mutator OBJECT mutate.c)
 target_link_libraries(fuzz_mutator PRIVATE yoke_objects)

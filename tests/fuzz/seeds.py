@@ -74,6 +74,7 @@ def selector() -> Iterator[str]:
 
 def npy() -> Iterator[bytes]:
     arrays = [np.arange(6).astype(code) for code in ("u1", "?", "i2", ">i4", "u8", "f2", "f4", "c16", "U2", "i4,f4")]
+    arrays.append(np.zeros(2, np.dtype([("a", "S3"), ("b", [("x", ">f4", 3), ("y", "?")], 2)], align=True)))
     for array in [*arrays, np.zeros((2, 3), order="F"), np.zeros((0, 3)), np.array(1.0)]:
         for version in (1, 0), (2, 0), (3, 0):
             file = io.BytesIO()

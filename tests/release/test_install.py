@@ -53,7 +53,9 @@ class Package(WithApp):
         return said if options else self.call("cmake", "--build", "build", "--clean-first")
 
     def check_core(self, package):
-        self.assertRegex(self.field(package, "Depends"), r"^libc6 \([^)]*\), libjansson4 \([^)]*\)$")
+        self.assertRegex(
+            self.field(package, "Depends"), r"^libc6 \([^)]*\), libjansson4 \([^)]*\), libzip\w+ \([^)]*\)$"
+        )
         self.assertIn("gcc | clang", self.field(package, "Recommends"))
         self.assertIn("ldconfig", self.call("dpkg-deb", "--info", package, "triggers"))
         self.call("dpkg", "-x", package, "root")
