@@ -26,6 +26,7 @@ target_link_libraries(from_cpp PRIVATE yoke_static yoke_warnings)
 add_test(NAME from_cpp COMMAND from_cpp)
 
 add_test(NAME command COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_command.py)
+add_test(NAME files COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_files.py)
 add_test(NAME terminal COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_terminal.py)
 
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
