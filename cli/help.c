@@ -95,7 +95,7 @@ const char run_help[] =
     "\n"
     "  --global X[,Y[,Z]]       the number of work-items\n"
     "  --local, --offset ...    with as many numbers as --global\n"
-    "  --save PARAM=OUT.npy     save an array after the launch; OUT.bin gets raw bytes\n"
+    "  --save PARAM=OUT.npy     save an array after the launch; also as .npz, .csv, .tsv, .txt or raw .bin\n"
     DEVICES
     COMPILING
     "  --chunks N               deal N chunks to the devices in turn, with no timing\n"
@@ -109,8 +109,10 @@ const char run_help[] =
     "  --mpi                    use every rank of the MPI job\n"
     "\n"
     KERNEL_FILE
-    "A VALUE is a number, a .npy file, a raw .bin file, zeros:COUNT, range:FIRST:COUNT, random:COUNT,\n"
-    "local:COUNT, or same:PARAM for another parameter's array.\n"
+    "A VALUE is a number, a file, zeros:COUNT, range:FIRST:COUNT, random:COUNT, local:COUNT, or\n"
+    "same:PARAM for another parameter's array. Commas part dimensions and lanes, never thousands.\n"
+    "A file is .npy, .npz, FILE.npz:NAME for one of several arrays, or raw numbers; raw:FILE takes\n"
+    "any file's bytes. NumPy's numbers and records are converted to the parameter's type.\n"
     "An image is a .npy file, normalized:FILE.npy or zeros:HEIGHTxWIDTH[xCHANNELS].\n"
     "A sampler is a list such as 'clamp-to-edge,linear' or 'repeat,normalized'.\n"
     "A FACT is output, per-item:K, halo:K, or a reduction: add, min, max, and, or, xor.\n"
