@@ -52,9 +52,8 @@ def main() -> None:
     options = parser.parse_args()
     program, prefix = str(BUILD / "bench_opencl"), [str(BUILD / "yoke"), "exec", "--devices", options.devices]
     print(f"Each cell has {options.peer}'s ms, Yoke's ms, and Yoke's speed over the other's.\n")
-    print(
-        "| program | first write to last read | with the context and the build | the same, with empty caches |\n|---|---|---|---|"
-    )
+    print("| program | first write to last read | with the context and the build | the same, with empty caches |")
+    print("|---|---|---|---|")
     agree = True
     for name in options.only:
         theirs = runs_of([program, name, options.peer, options.divide], options.repeat)

@@ -1,43 +1,5 @@
 /* Sizes that are allowed but are seldom meant, as when commas group thousands. */
 #include "command.h"
-#include "program/program.h"
-
-typedef struct walk {
-    bool *is_seen; /* for each function */
-    uint32_t dimensions;
-} walk;
-
-static void walk_ops(const ir_op *op, walk *w) {
-    const ir_value *latest = NULL; /* the latest constant, which is where a literal argument comes from */
-    uint64_t number = 0;
-    for (; op; op = op->next) {
-        if (op->code == IR_INTEGER) number = (uint64_t)op->integer;
-        if (op->code == IR_INTEGER || (op->code == IR_CONVERT && op->args[0] == latest)) latest = op->result;
-        builtin_kind kind = op->code == IR_BUILTIN ? op->builtin->kind : B_PURE;
-        if (kind == B_GLOBAL_ID || kind == B_GROUP_ID || kind == B_LOCAL_ID) {
-            bool is_known = latest && op->args[0] == latest && !latest->is_mutable && number < 3;
-            w->dimensions = MAX(w->dimensions, is_known ? (uint32_t)number + 1 : 3);
-        }
-        if (op->code == IR_CALL && !w->is_seen[op->callee->index]) {
-            w->is_seen[op->callee->index] = true;
-            walk_ops(op->callee->body, w);
-        }
-        walk_ops(op->body, w);
-        walk_ops(op->otherwise, w);
-    }
-}
-
-/* In how many dimensions the kernel may tell its items apart; 3 for code that Yoke has not read. */
-static uint32_t dimensions_used(const yoke_program *program, const char *name) {
-    const unit *u = program->main->unit;
-    const unit_kernel *kernel = unit_find_kernel(u, name);
-    if (!kernel || !kernel->function) return 3;
-    walk w = {NEW(bool, u->ir.functions.count), 1};
-    if (!w.is_seen) return 3;
-    walk_ops(kernel->function->body, &w);
-    mem_free(w.is_seen);
-    return w.dimensions;
-}
 
 yoke_status check_sizes(const command *c, const yoke_program *program, const char *kernel) {
     uint32_t used = dimensions_used(program, kernel), given = c->dimensions;

@@ -51,11 +51,25 @@ static yoke_status read_dimensions(launch *l) {
     return YOKE_OK;
 }
 
+/* A GPU's OpenCL driver may allow a kernel less than the device, and only building tells. */
+static uint64_t largest_group(const launch *l, uint32_t index) {
+    const device_spec *spec = &l->program->context->devices[index].spec;
+    const kernel_build *built = &l->memory->builds[index];
+    kernel_limits limits = built->is_ready ? built->limits : (kernel_limits){0};
+    bool may_be_less = !spec->needs_lowering && !spec->is_remote && !runs_on_cores(spec) && launch_may_use(l, index);
+    if (may_be_less && !limits.group_items && program_may_build(l->program, index))
+        program_build_kernel(l->program, l->kernel->info.name, &index, &limits);
+    return MIN(spec->info.group_items, may_be_less && limits.group_items ? limits.group_items : UINT64_MAX);
+}
+
 /* A kernel that can see its groups gets one local size on every device. */
 static void choose_common_size(launch *l) {
     const yoke_context *c = l->program->context;
     uint64_t left = USUAL_GROUP;
-    for (uint32_t i = 0; i < c->device_count; i++) left = MIN(left, c->devices[i].spec.info.group_items);
+    for (uint32_t i = 0; i < c->device_count; i++) {
+        uint64_t own = largest_group(l, i);
+        left = MIN(left, own);
+    }
     for (uint64_t d = 0; d < 3; d++) {
         bool more_follow = d + 1 < l->shape.dimensions && l->shape.global[d + 1] > 1;
         l->shape.local[d] = largest_divisor(l->shape.global[d], MIN(left, d == 2 ? 64 : more_follow ? 16 : left));

@@ -25,18 +25,20 @@ typedef struct device_spec {
     const backend *backend;
     void *native;
     const char *hardware;   /* equal when two drivers offer one piece of hardware */
-    const char *bus;        /* its PCI address, for a driver that has no UUID; or NULL */
+    const char *bus;        /* its PCI address, for drivers whose UUIDs differ or are missing; or NULL */
     const char *library;    /* the path of its OpenCL driver; or NULL */
     const char *macros;     /* that its compiler predefines */
     uint64_t items_at_once; /* that it takes to keep it busy */
     double launch_seconds;  /* a first guess at the cost of one small chunk */
     double start_seconds;   /* a guess at the cost of starting it, where that is large */
     uint32_t formats;       /* a bit for each yoke_format that it takes */
+    uint32_t vendor_id;     /* as on PCI; or 0 */
     uint32_t unit_step;     /* its parts are multiples of this many units; 0 if it has no parts */
     uint32_t rank;          /* of a remote one */
     uint32_t first_unit;    /* of a part */
     bool is_part, has_images, launches_kernels;
     bool has_no_watchdog;
+    bool is_second_choice;              /* where another driver offers the same hardware */
     bool is_recalled;                   /* `native` is not the back end's: see native_of() */
     bool is_remote;                     /* another rank of a cluster, with all its devices */
     bool lacks_compiler;                /* it runs only kernels that were built ahead of time */
@@ -71,6 +73,7 @@ static inline const char *bus_text(arena *a, int domain, int bus, int slot) {
 /* A started device. Each back end extends it. */
 typedef struct driver {
     bool works_in_place;       /* kernels can be given host addresses */
+    bool needs_reach;          /* but only within each binding's `reach` */
     bool rebases;              /* a kernel's pointer may start before its buffer */
     bool only_enqueues;        /* its copies and launches never wait for the device */
     bool blocks;               /* each command is done when its call returns */
@@ -85,9 +88,9 @@ typedef struct build_input {
     yoke_format format;
     const char *text, *name; /* followed by a zero byte, in every format */
     size_t size;
-    bool is_patched;       /* it takes the hidden arguments of lang/opencl_text.h */
-    bool needs_signatures; /* list_kernels() may be called */
-    bool prints, launches_kernels;
+    bool is_patched;               /* it takes the hidden arguments of lang/opencl_text.h */
+    bool needs_signatures;         /* list_kernels() may be called */
+    bool prints, launches_kernels; /* some kernel does */
     yoke_math math;
     const char *options;                              /* further flags for an OpenCL driver */
     const char *const *defines, *const *include_dirs; /* for CUDA C; each ends with NULL */
@@ -148,6 +151,9 @@ typedef struct binding {
     buffer *buffer;
     int64_t offset; /* of the pointer within the buffer; may lie outside it */
     uint64_t bytes; /* or a sampler's yoke_sampling */
+    bool is_read_only;
+    char *reach; /* the host's bytes that the chunk may touch through `data`, for a driver that needs_reach */
+    uint64_t reach_bytes;
 } binding;
 
 /* On a back end whose buffers are their addresses. */

@@ -13,21 +13,37 @@ const backend *const all_backends[] = {&cpu_backend, &cuda_backend, &opencl_back
 static device_catalog catalog = {.notes = "the host ran out of memory while looking for devices\n"}, recalled;
 static atomic_bool has_looked;
 
-static int abilities_of(const device_spec *spec) { return __builtin_popcount(spec->formats) + spec->launches_kernels; }
+static int abilities_of(const device_spec *spec) {
+    return spec->is_second_choice ? 0 : __builtin_popcount(spec->formats) + spec->launches_kernels;
+}
+
+static bool has_uuid(const device_spec *spec) { return !same_text(spec->hardware, spec->info.id); }
+
+/* Instances of one partitioned card share an address, and only their UUIDs tell them apart. */
+static bool are_one(const device_spec *a, const device_spec *b) {
+    if (same_text(a->info.driver, b->info.driver) || a->info.kind != b->info.kind) return false;
+    if (a->bus && b->bus) return same_text(a->bus, b->bus) && (!has_uuid(b) || b->is_second_choice);
+    /* Older Mesa says nothing of where a card is. Better to miss a second card of one vendor than to use one twice. */
+    return b->is_second_choice && !b->bus && !has_uuid(b) && a->vendor_id == b->vendor_id;
+}
+
+static void match_hardware(device_spec *own, spec_list all) {
+    for (const device_spec *other = all.items; other < all.items + all.count; other++)
+        if (!own->needs_lowering && (other < own || own->is_second_choice) && !other->is_second_choice &&
+            are_one(other, own))
+            own->hardware = other->hardware;
+}
 
 static void find_stand_in(arena *a, device_spec *own, spec_list all) {
-    for (device_spec *other = all.items; other < all.items + all.count; other++) {
-        if (other->needs_lowering) continue;
-        bool has_no_uuid = same_text(other->hardware, other->info.id);
-        if (has_no_uuid && own->bus && other->bus && same_text(own->bus, other->bus)) other->hardware = own->hardware;
-        if (same_text(other->hardware, own->hardware) &&
+    for (const device_spec *other = all.items; other < all.items + all.count; other++)
+        if (!other->needs_lowering && same_text(other->hardware, own->hardware) &&
             (!own->stand_in || abilities_of(other) > abilities_of(own->stand_in)))
             own->stand_in = other;
-    }
     if (own->stand_in && own->stand_in->has_images) own->macros = arena_format(a, "%s __IMAGE_SUPPORT__", own->macros);
 }
 
 static device_catalog finish(arena *a, spec_list found, const char *notes) {
+    for (size_t i = 0; i < found.count; i++) match_hardware(&found.items[i], found);
     for (size_t i = 0; i < found.count; i++)
         if (found.items[i].needs_lowering) find_stand_in(a, &found.items[i], found);
     return (device_catalog){found.items, found.count, notes, false};

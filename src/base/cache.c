@@ -1,6 +1,9 @@
 #include "base/cache.h"
 
 #include "base/alloc.h"
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "base/os.h"
 
 static char *entry_path(digest key) {
@@ -18,10 +21,55 @@ static char *entry_path(digest key) {
     return path;
 }
 
+enum { NAME_LENGTH = 32, USUAL_MEGABYTES = 256 };
+
+static uint64_t most_bytes(void) {
+    const char *given = os_variable("YOKE_CACHE_MB");
+    char *end = NULL;
+    double megabytes = given ? os_parse_real(given, &end) : 0;
+    return (uint64_t)(1e6 * (megabytes > 0 && megabytes < 1e9 && !*end ? megabytes : USUAL_MEGABYTES));
+}
+
+typedef struct entry {
+    char name[NAME_LENGTH + 32];
+    file_facts facts;
+} entry;
+
+typedef LIST(entry) entry_list;
+
+/* The folder may hold other people's files too. Drafts count, since a crash leaves them behind. */
+static void list_entry(void *all, const char *path) {
+    const char *name = strrchr(path, '/') + 1, *suffix = strrchr(name, '.');
+    entry e = {.facts = facts_of_file(path)};
+    if (strspn(name, "0123456789abcdef") != NAME_LENGTH ||
+        (name[NAME_LENGTH] && !(suffix && same_text(suffix, ".part"))))
+        return;
+    if ((size_t)os_format(e.name, sizeof e.name, "%s", name) < sizeof e.name) (void)LIST_PUSH(*(entry_list *)all, e);
+}
+
+static int latest_first(const void *a, const void *b) {
+    double x = ((const entry *)a)->facts.changed_at, y = ((const entry *)b)->facts.changed_at;
+    return (x < y) - (x > y);
+}
+
+static void trim(const char *folder, uint64_t room) {
+    entry_list all = {0};
+    uint64_t used = 0;
+    folder_each(folder, "", list_entry, &all);
+    if (all.count) qsort(all.items, all.count, sizeof(entry), latest_first);
+    for (const entry *e = all.items; all.count && e < all.items + all.count; e++) {
+        char *path = (used += e->facts.bytes) > room ? mem_format("%s/%s", folder, e->name) : NULL;
+        if (path) remove(path);
+        mem_free(path);
+    }
+    mem_free(all.items);
+}
+
 /* An entry is a checksum of key and code, then the code. */
 bool cache_load(digest key, blob *code) {
     char *path = entry_path(key);
     bool found = path && file_exists(path) && !file_read(path, 1024 * MIB, code);
+    if (found) file_touch(path);
     mem_free(path);
     if (!found) return false;
     digest sum;
@@ -39,6 +87,14 @@ bool cache_load(digest key, blob *code) {
 void cache_store(digest key, const void *code, size_t size) {
     char *path = entry_path(key);
     digest sum = digest_add(key, code, size);
-    if (path) file_replace(path, &sum, sizeof sum, code, size);
+    uint64_t most = most_bytes(), slack = most / 16;
+    /* Looking at every entry is slow, so each trim makes room for many more. */
+    static _Atomic uint64_t room;
+    if (path && size < most / 2 && !file_replace(path, &sum, sizeof sum, code, size) &&
+        (room -= sizeof sum + size) > slack) {
+        room = slack;
+        *strrchr(path, '/') = 0;
+        trim(path, most - slack);
+    }
     mem_free(path);
 }

@@ -60,6 +60,15 @@ uint64_t file_identity(const char *path) {
     return hash_bytes(key, sizeof key) | 1;
 }
 
+file_facts facts_of_file(const char *path) {
+    struct stat status;
+    if (stat(path, &status)) return (file_facts){0};
+    return (file_facts){(uint64_t)status.st_size,
+                        (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec};
+}
+
+void file_touch(const char *path) { utimensat(AT_FDCWD, path, NULL, 0); }
+
 static bool write_all(int file, const char *bytes, size_t size) {
     while (size) {
         ssize_t put = write(file, bytes, size);

@@ -13,6 +13,14 @@ bool file_exists(const char *path); /* and is no folder */
 /* Equal for two paths to one file; 0 if there is none. */
 uint64_t file_identity(const char *path);
 
+typedef struct file_facts {
+    uint64_t bytes;
+    double changed_at;
+} file_facts;
+
+file_facts facts_of_file(const char *path); /* zeros if there is none */
+void file_touch(const char *path);
+
 /* Writes head and body. A reader sees the old file or the whole new one, never a part. */
 yoke_status file_replace(const char *path, const void *head, size_t head_size, const void *body, size_t body_size);
 

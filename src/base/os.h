@@ -16,7 +16,9 @@ void os_pause_polling(double since, double expected);
 
 /* Cores that the process may use, by its affinity and its cgroup's quota. */
 unsigned os_cores(void);
-uint64_t os_affinity(void); /* equal for processes that may use the same cores */
+void os_use_all_cores(void); /* for a new thread, whose maker may be pinned to one of them */
+uint64_t os_memory(void);    /* the host's, within the cgroup's limit */
+uint64_t os_affinity(void);  /* equal for processes that may use the same cores */
 
 typedef struct processor {
     char name[96], vendor[32];

@@ -23,6 +23,7 @@ static _Thread_local bool on_pool_thread;
 static void *serve(void *own) {
     pool_thread *me = own;
     on_pool_thread = true;
+    os_use_all_cores();
     for (;;) {
         me->task(me->user);
         bool was_helper = me->is_helper;

@@ -22,11 +22,13 @@ static yoke_status fail_system(const char *what, const char *name, int code) {
                 strerror_r(code, reason, sizeof reason));
 }
 
+#define USUAL_PATH "/usr/bin:/bin"
+
 static bool can_run(const char *path) { return file_exists(path) && !access(path, X_OK); }
 
 char *program_find(const char *name) {
     if (strchr(name, '/')) return can_run(name) ? mem_format("%s", name) : NULL;
-    const char *folders = os_variable("PATH") ? os_variable("PATH") : "/usr/bin:/bin";
+    const char *folders = os_variable("PATH") ? os_variable("PATH") : USUAL_PATH;
     for (size_t length; *folders; folders += length + (folders[length] != 0)) {
         length = strcspn(folders, ":");
         char *path = *folders == '/' ? mem_format("%.*s/%s", (int)length, folders, name) : NULL;
@@ -34,6 +36,12 @@ char *program_find(const char *name) {
         mem_free(path);
     }
     return NULL;
+}
+
+bool is_on_path(const char *name) {
+    char *path = os_variable("PATH") ? program_find(name) : NULL;
+    mem_free(path);
+    return path;
 }
 
 uint64_t program_version(const char *path) {
@@ -51,7 +59,7 @@ static int file_in_memory(const char *bytes, size_t size) {
 }
 
 /* The child gets none of this thread's blocked or the process's ignored signals. Returns an errno. */
-static int run_to_end(char *const *args, int input, int log) {
+static int run_in(char *const *variables, char *const *args, int input, int log) {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     sigset_t none, every;
@@ -66,12 +74,27 @@ static int run_to_end(char *const *args, int input, int log) {
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO && !code; stream++)
         code = posix_spawn_file_actions_adddup2(&files, log, stream);
     pid_t child = 0;
-    if (!code) code = posix_spawn(&child, args[0], &files, &attributes, args, environ);
+    if (!code) code = posix_spawn(&child, args[0], &files, &attributes, args, variables);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     /* The host may reap the child first. It has ended either way. */
     while (!code && waitpid(child, &ending, 0) < 0 && errno == EINTR) continue;
     return code ? code : WIFSIGNALED(ending) ? EINTR : 0;
+}
+
+/* A compiler looks for its assembler and linker on PATH, which a service or `env -i` may lack. */
+static int run_to_end(char *const *args, int input, int log) {
+    size_t count = 0, kept = 1;
+    while (environ && environ[count]) count++;
+    const char *given = os_variable("PATH");
+    char *path = mem_format("PATH=%s%s" USUAL_PATH, given ? given : "", given ? ":" : "");
+    char **variables = NEW(char *, count + 2);
+    for (size_t i = 0; variables && i < count; i++)
+        if (!starts_with(environ[i], "PATH=")) variables[kept++] = environ[i];
+    int code = variables && (*variables = path) ? run_in(variables, args, input, log) : ENOMEM;
+    mem_free(variables);
+    mem_free(path);
+    return code;
 }
 
 static yoke_status translate_into(const char *const *args, const char *input, const char *path, blob *output) {

@@ -8,6 +8,7 @@
 char *program_find(const char *name);
 
 /* Differs once the file has been replaced or changed. */
+bool is_on_path(const char *name); /* with no default for a missing PATH */
 uint64_t program_version(const char *path);
 
 /* Runs `args` (ended by NULL; never a shell) with `input` as its standard input, and with "-o" and a path added. Gives

@@ -1,73 +1,72 @@
 /* The host's processor: what it is, how much of it the process may use, and its floating-point modes. */
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
+#include <link.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/cgroup.h"
 #include "base/hash.h"
 #include "base/os.h"
 
-/* Reads up to two numbers. A word such as "max", or a negative number, counts as 0. */
-static void read_numbers(const char *folder, const char *name, uint64_t *first, uint64_t *second) {
-    char line[1200], *rest;
-    os_format(line, sizeof line, "%s/%s", folder, name);
-    FILE *file = fopen(line, "re");
-    if (!file) return;
-    if (fgets(line, sizeof line, file) && *line != '-') {
-        *first = strtoull(line, &rest, 10);
-        if (second) *second = strtoull(rest, NULL, 10);
+static cpu_set_t usable;
+static bool is_known, is_widened;
+static unsigned cores;
+
+/* With OMP_PROC_BIND or its like, an OpenMP runtime pins the main thread to one core, and threads inherit that. The
+ * runtime's places are what the process had before. */
+static int add_places(struct dl_phdr_info *loaded, size_t size, void *unused) {
+    (void)size, (void)unused;
+    int (*places)(void), (*cores_in)(int);
+    void (*list_cores)(int, int *);
+    const library_symbol symbols[] = {{"omp_get_num_places", &places},
+                                      {"omp_get_place_num_procs", &cores_in},
+                                      {"omp_get_place_proc_ids", &list_cores}};
+    void *library = strstr(loaded->dlpi_name, "omp") ? dlopen(loaded->dlpi_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    int count = library && !os_library_bind(library, symbols, COUNT_OF(symbols)) ? places() : 0, ids[CPU_SETSIZE];
+    for (int place = 0; place < count && cores_in(place) <= CPU_SETSIZE; place++) {
+        list_cores(place, ids);
+        for (int i = 0; i < cores_in(place); i++) CPU_SET(ids[i], &usable);
     }
-    fclose(file);
+    if (library) dlclose(library);
+    return 0;
 }
 
-/* The tightest limit of the group and its ancestors, in either version of cgroups. */
-static uint64_t quota_of(const char *root, const char *group) {
-    char folder[1100];
-    uint64_t cores = UINT32_MAX;
-    os_format(folder, sizeof folder, "%s%.*s", root, (int)strcspn(group, "\n"), group);
-    for (; strlen(folder) >= strlen(root); *strrchr(folder, '/') = 0) {
-        uint64_t quota = 0, period = 0;
-        read_numbers(folder, "cpu.max", &quota, &period);
-        read_numbers(folder, "cpu.cfs_quota_us", &quota, NULL);
-        read_numbers(folder, "cpu.cfs_period_us", &period, NULL);
-        if (quota && period) cores = MIN(cores, divide_up(quota, period));
-    }
-    return cores;
-}
-
-static unsigned quota_cores(void) {
-    char line[1024];
-    uint64_t cores = UINT32_MAX;
-    FILE *groups = fopen("/proc/self/cgroup", "re");
-    while (groups && fgets(line, sizeof line, groups)) {
-        bool is_unified = starts_with(line, "0::");
-        if (!strchr(line, '/') || !(is_unified || strstr(line, ":cpu,") || strstr(line, ":cpu:"))) continue;
-        uint64_t quota = quota_of(is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu", strchr(line, '/'));
-        cores = MIN(cores, quota);
-    }
-    if (groups) fclose(groups);
-    return (unsigned)cores;
+static void find_cores(void) {
+    is_known = !sched_getaffinity(0, sizeof usable, &usable);
+    int own = CPU_COUNT(&usable);
+    if (os_variable("OMP_PROC_BIND") || os_variable("OMP_PLACES") || os_variable("GOMP_CPU_AFFINITY") ||
+        os_variable("KMP_AFFINITY"))
+        dl_iterate_phdr(add_places, NULL);
+    is_widened = is_known && CPU_COUNT(&usable) > own;
+    uint64_t count = (uint64_t)(is_known ? CPU_COUNT(&usable) : sysconf(_SC_NPROCESSORS_ONLN)),
+             quota = own_cgroup_limits().cores;
+    cores = (unsigned)CLAMP(count, 1, quota);
 }
 
 unsigned os_cores(void) {
-    static atomic_uint known;
-    if (known) return known;
-    cpu_set_t allowed;
-    long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
-    unsigned quota = quota_cores();
-    known = CLAMP((unsigned)cores, 1U, quota);
-    return known;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_cores);
+    return cores;
 }
 
-uint64_t os_affinity(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) ? 0 : hash_bytes(&allowed, sizeof allowed);
+uint64_t os_affinity(void) { return os_cores() && is_known ? hash_bytes(&usable, sizeof usable) : 0; }
+
+void os_use_all_cores(void) {
+    if (os_cores() && is_widened) sched_setaffinity(0, sizeof usable, &usable);
+}
+
+uint64_t os_memory(void) {
+    uint64_t all = (uint64_t)(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)), limit = own_cgroup_limits().memory;
+    return MIN(all, limit);
 }
 
 void os_describe_processor(processor *out) {
-    *out = (processor){"CPU", "unknown vendor", .memory = (uint64_t)(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
+    *out = (processor){"CPU", "unknown vendor", .memory = os_memory()};
     digest identity = digest_text((digest){0}, gnu_get_libc_version());
     char line[4096];
     FILE *file = fopen("/proc/cpuinfo", "re");

@@ -19,7 +19,8 @@ static bool steers_drivers(const char *variable) {
 digest os_setting_name(void) {
     char text[4096] = "";
     gethostname(text, sizeof text - 1);
-    digest name = digest_add(digest_text((digest){0}, text), (unsigned[]){geteuid(), os_cores()}, 2 * sizeof(unsigned));
+    digest name = digest_add(digest_text((digest){0}, text), (unsigned[]){geteuid(), os_cores(), is_on_path("ld")},
+                             3 * sizeof(unsigned));
     ssize_t length = readlink("/proc/self/exe", text, sizeof text); /* its run path finds libraries */
     name = digest_add(name, text, (size_t)MAX(length, 0));
     for (char **variable = environ; variable && *variable; variable++)

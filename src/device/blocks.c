@@ -6,6 +6,8 @@
 /* A real card's driver and display need some of its memory. */
 int64_t device_capacity(const device *d) {
     int64_t bytes = (int64_t)d->spec.info.memory, ceiling = d->ceiling;
+    if (d->spec.info.shares_host_memory && !d->spec.is_capped && !works_in_place(d))
+        bytes /= 2; /* a copy of each array */
     return ceiling ? ceiling : d->spec.is_capped || d->spec.real ? bytes : bytes - bytes / 16;
 }
 

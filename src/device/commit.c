@@ -29,6 +29,13 @@ static void merge(char *host, const char *now, const char *before, int64_t lengt
     }
 }
 
+static void store_changes(char *host, const char *now, int64_t length) {
+    for (int64_t at = 0; at < length; at += 64 * KIB) {
+        size_t bytes = (size_t)MIN(length - at, 64 * KIB);
+        if (memcmp(host + at, now + at, bytes) != 0) memcpy(host + at, now + at, bytes);
+    }
+}
+
 /* Reals travel as their bits. */
 static int64_t bits_of(const type *t, double real) {
     int64_t bits = 0;
@@ -108,10 +115,10 @@ void commit(const device *d, const move *m, const char *packed) {
         const char *from = packed + row * s->length;
         if (m->baseline)
             merge(host, from, from + move_bytes(m), s->length);
-        else if (m->is_guarded)
-            merge(host, from, host, s->length);
         else if (m->reduction)
             reduce(m, host, from, s->length);
+        else if (m->is_guarded)
+            store_changes(host, from, s->length);
         else
             copy_bytes(host, from, s->length, m->is_cold);
     }

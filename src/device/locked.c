@@ -17,6 +17,8 @@ void *locked_alloc(yoke_context *c, uint64_t bytes) {
     locked_memory m = {.bytes = MAX(bytes, 1)};
     for (uint32_t i = 0; i < c->device_count && !m.device; i++)
         if (!c->devices[i].spec.info.shares_host_memory && !device_start(&c->devices[i])) m.device = &c->devices[i];
+    /* OpenCL locks only what one buffer can hold. Plain memory works alike, through the staging slots. */
+    if (m.device && !m.device->backend->lock_pages && m.bytes > m.device->spec.info.largest_buffer) m.device = NULL;
     if (m.device ? m.device->backend->allocate_locked(m.device->driver, m.bytes, &m.start, &m.handle)
                  : !(m.start = mem_aligned(m.bytes))) {
         fail(YOKE_ERROR_MEMORY, "cannot allocate %" PRIu64 " bytes of page-locked memory: %s", bytes, yoke_error());

@@ -11,7 +11,7 @@ typedef struct move {
     bool is_cold;   /* the array is too large to stay in cache */
     /* For the way back: */
     bool is_read;     /* by the kernel, so a part-done commit could not be redone */
-    bool is_guarded;  /* store only bytes that differ from the host's, whose pages may be read-only */
+    bool is_guarded;  /* the host's pages may be read-only, so store only where the bytes differ */
     buffer *baseline; /* commit only the bytes that differ from this */
     reduction_op reduction;
     const type *reduced_type;

@@ -120,11 +120,25 @@ static bool builds_source(const device_spec *spec) {
 }
 static bool gives_way(const device_spec *spec) { return !builds_source(spec) && spec->stand_in; }
 
+/* Under a term that names no back end, hardware counts once: as the first device that can build OpenCL C for it. */
+static bool is_offered_earlier(const selector_term *t, const device_spec *spec, const device_catalog *all) {
+    if (named_backend(t) && named_backend(t)->loads_driver) return false;
+    if (!builds_source(spec)) return gives_way(spec);
+    for (const device_spec *other = all->devices; other < all->devices + all->count; other++) {
+        bool is_before = other->is_second_choice == spec->is_second_choice ? other < spec : spec->is_second_choice;
+        if (is_before && builds_source(other) && same_text(other->hardware, spec->hardware) && fits(t, other))
+            return true;
+    }
+    return false;
+}
+
 static yoke_status add_sim(const selector_term *t, const device_catalog *all, selection *out) {
     if (!all->count) return fail(fail_no_match(t->text, all), "a sim device runs on a real one, and %s", yoke_error());
     const device_spec *real = all->devices;
     for (size_t i = all->count; i-- > 0;)
-        if (all->devices[i].info.kind == YOKE_CPU && !gives_way(&all->devices[i])) real = &all->devices[i];
+        if (all->devices[i].info.kind == YOKE_CPU &&
+            !is_offered_earlier(&(selector_term){.name = "all"}, &all->devices[i], all))
+            real = &all->devices[i];
     return add(out, sim_device(real, (sim_options){t->rate, t->link, (uint64_t)t->lose}, (uint64_t)t->mem));
 }
 
@@ -147,15 +161,6 @@ static yoke_status add_part(const selector_term *t, device_spec part, selection 
     part.is_part = true;
     part.stand_in = NULL; /* which would be the whole device */
     return add(out, part);
-}
-
-/* Under a term that names no back end, hardware counts once: as the first device that can build OpenCL C for it. */
-static bool is_offered_earlier(const selector_term *t, const device_spec *spec, const device_catalog *all) {
-    if (named_backend(t) && named_backend(t)->loads_driver) return false;
-    if (!builds_source(spec)) return gives_way(spec);
-    for (const device_spec *other = all->devices; other < spec; other++)
-        if (builds_source(other) && same_text(other->hardware, spec->hardware) && fits(t, other)) return true;
-    return false;
 }
 
 static yoke_status add_match(const selector_term *t, const device_spec *spec, bool once_each, selection *out) {

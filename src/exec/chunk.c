@@ -69,7 +69,7 @@ static yoke_status enqueue_moves(active_chunk *a, const sorted_moves *c,
     return YOKE_OK;
 }
 
-static void bind_windows(active_chunk *a) {
+static void bind_windows(active_chunk *a, chunk c) {
     const launch *l = launch_of(a->share);
     for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {
         binding *b = &a->bindings[i];
@@ -77,7 +77,9 @@ static void bind_windows(active_chunk *a) {
         *b = l->bindings[i];
         if (b->kind == BIND_IMAGE || b->kind == BIND_WRITTEN_IMAGE) traffic_of(a->share)->up += (int64_t)b->bytes;
         if (b->kind == BIND_WRITTEN_IMAGE) traffic_of(a->share)->down += (int64_t)b->bytes;
-        if (w && w->buffer) *b = (binding){BIND_MEMORY, NULL, w->buffer, l->views[i].offset - w->base, b->bytes};
+        if (w && w->buffer)
+            *b = (binding){BIND_MEMORY, NULL, w->buffer, l->views[i].offset - w->base, .bytes = b->bytes};
+        if (w) describe_use(a->share->layout.plan, a->share->layout.device, i, c, b);
     }
 }
 
@@ -100,7 +102,7 @@ static yoke_status enqueue_chunk(active_chunk *a, chunk c) {
     d.cores_taken = a->share->execution->cores_taken;
     if (a->print_block.buffer) {
         TRY(b->fill(q, a->print_block.buffer, 0, sizeof a->print_head, "", 1));
-        d.print = (binding){BIND_MEMORY, NULL, a->print_block.buffer, 0, PRINT_BUFFER_BYTES};
+        d.print = (binding){BIND_MEMORY, NULL, a->print_block.buffer, 0, .bytes = PRINT_BUFFER_BYTES};
     }
     a->has_run = true; /* a failure may come after some of it */
     TRY(b->run(q, &d));
@@ -115,7 +117,7 @@ static yoke_status submit(active_chunk *a, chunk c) {
     for (size_t r = 0; r < launch_of(s)->region_count; r++) TRY(open_window(a, r, c));
     if (needs_print_buffer(&s->layout) && !a->print_block.buffer)
         TRY(share_take_block(s, PRINT_BUFFER_BYTES, &a->print_block));
-    bind_windows(a);
+    bind_windows(a, c);
     if (launch_of(s)->has_kept) TRY(fetch_kept(s, c));
     if (launch_of(s)->has_kept) TRY(claim_kept(s, c, false));
     TRY(sort_moves(a, c, true, &a->inputs));

@@ -77,15 +77,18 @@ static bool is_ready(job *j, store_moves *copies) {
 void describe_on_stream(const job *j, uint32_t index, unsigned group_shape, binding *bindings, dispatch *out) {
     const launch *l = j->launch;
     const kernel_build *built = &l->memory->builds[index];
+    chunk own = share_of(&j->plan, index);
     for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {
         bindings[i] = l->bindings[i];
-        if (l->views[i].region < 0 || holder_of(j, index) == THE_HOST) continue;
+        if (l->views[i].region < 0) continue;
         const region *r = &l->regions[l->views[i].region];
-        bindings[i] = (binding){BIND_MEMORY, NULL, buffer_on(r->store, index), base_in_store(r) + l->views[i].offset,
-                                bindings[i].bytes};
+        if (holder_of(j, index) != THE_HOST)
+            bindings[i] = (binding){BIND_MEMORY, NULL, buffer_on(r->store, index),
+                                    base_in_store(r) + l->views[i].offset, .bytes = bindings[i].bytes};
+        describe_use(&j->plan, &j->context->devices[index], i, own, &bindings[i]);
     }
     grid g = make_grid(l, &j->context->devices[index], built->module, &built->limits, group_shape);
-    describe_dispatch(&j->plan, &g, share_of(&j->plan, index), bindings, out);
+    describe_dispatch(&j->plan, &g, own, bindings, out);
 }
 
 static yoke_status issue(job *j, uint32_t index, queue *q, unsigned group_shape) {
@@ -147,7 +150,7 @@ static bool suits_stream(const job *j, uint32_t index) {
         check_kernel_limits(l, d, &built->limits))
         return false;
     for (size_t r = 0; r < l->region_count; r++)
-        if (works_in_place(d) ? !suits_host(&j->plan, r) : !suits_mirror(&j->plan, r, index, j->plan.workers == 1))
+        if (works_in_place(d) ? !suits_host(&j->plan, r, d) : !suits_mirror(&j->plan, r, index, j->plan.workers == 1))
             return false;
     return true;
 }

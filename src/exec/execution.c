@@ -201,7 +201,8 @@ static void sum_up(execution *x) {
     o->is_cold = x->is_cold;
     o->is_shared = x->schedule.is_shared;
     o->dropped_prints = x->dropped_prints;
-    x->has_ended = x->is_stopping = true;
+    x->has_ended = true;
+    x->is_stopping = true;
 }
 
 void unlock_and_settle(execution *x) {
@@ -255,7 +256,7 @@ static share *start_shares(execution *x, bool helps) {
         s->is_in_lineup = planned->role == ROLE_WORKS && !x->is_stopping;
         s->layout.device->launches += s->is_in_lineup;
         if (helps && s->is_in_lineup && (x->plan->workers == 1 || x->launch->memory->builds[s->index].is_ready) &&
-            (!own || s->layout.device->spec.info.shares_host_memory))
+            (!own || s->layout.device->spec.info.kind == YOKE_CPU))
             own = s;
     }
     for (share *s = x->shares; s < end_of_shares(x); s++)

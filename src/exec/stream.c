@@ -236,7 +236,8 @@ void streams_poll(yoke_context *c, bool up_to_now) {
     streams *all = c->streams;
     linked_list ended = {0};
     holder_set busy = 0;
-    double now = all->polled_at = os_now();
+    double now = os_now();
+    all->polled_at = now;
     lock(&all->monitor);
     for (uint32_t d = 0; d < MIN(c->device_count, MOST_HOLDERS); d++) {
         stream *s = &all->devices[d];

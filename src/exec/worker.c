@@ -22,7 +22,7 @@ static void count_cores(execution *x) {
     x->cores_taken = cores;
     for (uint32_t i = 0; i < x->launch->device_count; i++) {
         const device_spec *spec = &x->launch->program->context->devices[i].spec;
-        if (spec->info.shares_host_memory && spec->needs_lowering)
+        if (spec->info.kind == YOKE_CPU && spec->needs_lowering)
             schedule_lend(&x->schedule, i, (double)MIN(cores, spec->info.units - 1) / spec->info.units);
     }
 }
@@ -48,7 +48,7 @@ static bool staging_pays(const share *own) {
     const execution *x = own->execution;
     for (const share *s = x->shares; s < x->shares + x->launch->device_count; s++) {
         const pace *p = &x->schedule.devices[s->index];
-        if (s == own || !p->is_present || !works_in_place(s->layout.device) || !p->limits.rate) continue;
+        if (s == own || !p->is_present || s->layout.device->spec.info.kind != YOKE_CPU || !p->limits.rate) continue;
         double computing = s->layout.device->spec.info.units * (1 - p->lent) / p->limits.rate;
         if (own->staging_cost > STAGING_PAYS_BELOW * computing) return false;
     }

@@ -194,7 +194,7 @@ yoke_status yoke_pool_add_devices(yoke_pool *p, const char *selector) {
     for (uint32_t i = 0; i < p->context->device_count && !status; i++) {
         if (!chosen[i] || p->is_active[i] || p->context->devices[i].spec.is_remote) continue;
         p->devices[i] = (pool_device){p, i};
-        for (int k = p->context->devices[i].spec.info.shares_host_memory ? 1 : LAUNCHES_PER_DEVICE; k-- && !status;) {
+        for (int k = p->context->devices[i].spec.info.kind == YOKE_CPU ? 1 : LAUNCHES_PER_DEVICE; k-- && !status;) {
             status = pool_run(work, &p->devices[i]);
             p->workers += !status;
             if (!status) p->is_active[i] = true;

@@ -67,9 +67,10 @@ typedef struct ir_op {
 /* What a function does, itself or through its callees. */
 typedef struct traits {
     bool observes_groups, has_barrier, prints, uses_images;
-    bool asks_size;      /* of the whole range, in items or groups */
-    bool repeats;        /* it has a loop or a jump */
-    uint32_t dimensions; /* that it asks about by a constant */
+    bool asks_size;           /* of the whole range, in items or groups */
+    bool repeats;             /* it has a loop or a jump */
+    uint32_t dimensions;      /* that it asks about by a constant */
+    uint32_t dimensions_seen; /* in which it may tell items apart */
     uint32_t call_depth;
     bool may_write_const;   /* so a const parameter promises nothing */
     bool computes_doubles;  /* with a constant such as 0.1, perhaps, which is a float on a device without fp64 */

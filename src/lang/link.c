@@ -26,7 +26,8 @@ typedef struct input {
     word_table words;
     token_list tokens;
     LIST(declaration) declarations;
-    map renamed;
+    map renamed, statics, declared_extern; /* the last two: functions */
+    bool ends_packed;
 } input;
 
 typedef struct linker {
@@ -69,7 +70,25 @@ static void find_record(declaration *d) {
     if (end->word->code == '}' && end[1].word->code != K_ATTRIBUTE) d->tag = t - 1, d->body_end = end + 1;
 }
 
-static void list_names(linker *k, const parser *p, const symbol *older, declaration *d) {
+/* As in C, a function is static if any of its declarations says so, and an inline one is shared if any says extern. */
+static void find_linkage(linker *k, input *in) {
+    int depth = 0, storage = 0;
+    for (const token *t = in->tokens.items; t->kind != TOKEN_END; t++) {
+        int code = t->word->code;
+        if (!depth && (code == K_STATIC || code == K_EXTERN)) storage = code;
+        if (!depth && storage && is_identifier(t) && t[1].word->code == '(')
+            add(k, storage == K_STATIC ? &in->statics : &in->declared_extern, (uintptr_t)t->word);
+        depth += (code == '{' || code == '(' || code == '[') - (code == '}' || code == ')' || code == ']');
+        if (!depth && (code == ';' || code == '=' || code == '}')) storage = 0;
+    }
+}
+
+static bool is_units_own(const input *in, const function *f, bool says_so) {
+    if (has(&in->statics, (uintptr_t)f->name)) return !f->is_kernel;
+    return says_so && !f->is_kernel && !has(&in->declared_extern, (uintptr_t)f->name);
+}
+
+static void list_names(linker *k, const input *in, const parser *p, const symbol *older, declaration *d) {
     bool is_own = false, has_value = false, has_body = d->end[-1].word->code == '}';
     int depth = 0;
     for (const token *t = d->first; t < d->end; t++) {
@@ -84,7 +103,7 @@ static void list_names(linker *k, const parser *p, const symbol *older, declarat
     for (const symbol *s = p->newest; s != older; s = s->older) {
         const function *f = s->function;
         bool hides_builtin = f && !f->is_overloadable && builtin_named(s->name->text, &(builtin){0});
-        bool is_shared = (s->variable || f) && (!is_own || (f && f->is_kernel));
+        bool is_shared = f ? !is_units_own(in, f, is_own) : s->variable && !is_own;
         if (is_shared || hides_builtin) add(k, &k->taken, key_of((name){s->name, false}));
         if (!is_shared && !s->is_tag) ARENA_PUSH(k->arena, d->own, (name){s->name, false});
         d->is_exported |= is_shared && has_value;
@@ -93,7 +112,7 @@ static void list_names(linker *k, const parser *p, const symbol *older, declarat
     for (size_t i = 0; has_body && i < p->tree.functions.count; i++) {
         const function *f = p->tree.functions.items[i];
         if (f->token < d->first || f->token >= d->end) continue;
-        if (is_own && !f->is_kernel)
+        if (is_units_own(in, f, is_own))
             ARENA_PUSH(k->arena, d->own, (name){f->name, false});
         else
             d->is_exported = true;
@@ -103,6 +122,7 @@ static void list_names(linker *k, const parser *p, const symbol *older, declarat
 static void read_input(linker *k, const char *text, input *in) {
     words_start(&in->words, k->arena);
     in->tokens = preprocess(&in->words, &(source){.name = "<unit>", .text = text, .length = strlen(text)});
+    find_linkage(k, in);
     parser p = start_parser(&in->words, in->tokens);
     while (p.next->kind != TOKEN_END) {
         if (accept(&p, ';')) continue;
@@ -110,10 +130,11 @@ static void read_input(linker *k, const char *text, input *in) {
         const symbol *older = p.newest;
         parse_declaration(&p);
         d.end = last_taken(&p) + 1;
-        list_names(k, &p, older, &d);
+        list_names(k, in, &p, older, &d);
         find_record(&d);
         ARENA_PUSH(k->arena, in->declarations, d);
     }
+    in->ends_packed = p.pack;
 }
 
 /* Members keep their names, so that a struct stays the same in each unit. In a struct's body, a name that ends a
@@ -130,7 +151,8 @@ static void rename_in(linker *k, const input *in, size_t index, const declaratio
         in_record -= in_record && code == '}';
         in_brackets += (unsigned)((code == '[') - (code == ']'));
         if (!is_identifier(t) || before == '.' || before == P_ARROW) continue;
-        bool is_member = in_record && !in_brackets && (after == ';' || after == ',' || after == '[');
+        bool is_member =
+            in_record && !in_brackets && (after == ';' || after == ',' || after == '[' || after == K_ATTRIBUTE);
         if (!is_member && has(&in->renamed, key_of(name_at(d->first, t))))
             edits[t - in->tokens.items].instead = arena_format(k->arena, "%s_of_unit%zu", t->word->text, index);
     }
@@ -184,6 +206,7 @@ static void write_input(linker *k, input *in, size_t index) {
         for (size_t i = 0; i < d->own.count; i++) add(k, &k->taken, key_of(d->own.items[i]));
     }
     write_tokens(&k->out, in->tokens.items, in->tokens.items + in->tokens.count - 1, edits);
+    if (in->ends_packed) write_text(&k->out, "#pragma pack()\n");
 }
 
 static void join(void *user) {

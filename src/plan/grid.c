@@ -26,6 +26,17 @@ grid make_grid(const launch *l, const device *on, module *m, const kernel_limits
     return g;
 }
 
+void describe_use(const plan *p, const device *d, uint32_t param, chunk c, binding *b) {
+    int64_t r = p->launch->views[param].region;
+    const region_footprint *f = &p->footprints->regions[r];
+    b->is_read_only = !f->writes.count;
+    if (b->buffer || !d->driver->needs_reach) return;
+    byte_range reach = f->is_constant ? (byte_range){0, f->size} : reach_of(f, c.first, c.end);
+    if (reach.start >= reach.end) reach = (byte_range){0, 0};
+    b->reach = p->launch->regions[r].host + (d->driver->rebases ? reach.start : 0);
+    b->reach_bytes = (uint64_t)(reach.end - (d->driver->rebases ? reach.start : 0));
+}
+
 void describe_dispatch(const plan *p, const grid *g, chunk c, const binding *bindings, dispatch *out) {
     const launch *l = p->launch;
     *out = (dispatch){g->module,

@@ -11,6 +11,7 @@ typedef struct grid {
 
 /* grid.c */
 grid make_grid(const launch *l, const device *d, module *m, const kernel_limits *limits, unsigned group_shape);
+void describe_use(const plan *p, const device *d, uint32_t param, chunk c, binding *b); /* of an array */
 void describe_dispatch(const plan *p, const grid *g, chunk c, const binding *bindings, dispatch *out);
 
 typedef enum placement_kind {
@@ -57,7 +58,7 @@ bool claims_late(const layout *s, size_t region);
 
 /* Whether a kernel can be given that device's mirror of the region, or else the host's memory, as it is. */
 bool suits_mirror(const plan *p, size_t region, uint32_t device, bool is_alone);
-bool suits_host(const plan *p, size_t region);
+bool suits_host(const plan *p, size_t region, const device *d);
 
 static inline bool needs_print_buffer(const layout *s) {
     return launch_prints(s->plan->launch) && !s->device->backend->take_prints;

@@ -56,13 +56,17 @@ static int64_t staged_bytes(const layout *s, uint64_t units) {
     return MAX(up, down);
 }
 
-static bool is_aligned(const plan *p, size_t r) {
+/* An integrated GPU's atomics are not atomic against the CPU's, and its driver takes only so much at once. */
+static bool is_usable_in_place(const plan *p, size_t r, const device *d) {
     const region_footprint *f = &p->footprints->regions[r];
+    if (!runs_on_cores(&d->spec) &&
+        ((commits_gaps(f) && !is_alone(p)) || (uint64_t)f->size > d->spec.info.largest_buffer))
+        return false;
     return !(((uintptr_t)p->launch->regions[r].host + (uintptr_t)f->anchor) & (uintptr_t)(f->alignment - 1));
 }
 
-bool suits_host(const plan *p, size_t r) {
-    return is_aligned(p, r) && lies_inside(p->footprints->regions[r].reach, p->footprints->regions[r].size);
+bool suits_host(const plan *p, size_t r, const device *d) {
+    return is_usable_in_place(p, r, d) && lies_inside(p->footprints->regions[r].reach, p->footprints->regions[r].size);
 }
 
 bool suits_mirror(const plan *p, size_t r, uint32_t index, bool alone) {
@@ -103,7 +107,8 @@ static placement_kind choose_kind(const layout *s, size_t r, bool is_tight) {
         return PLACE_MIRROR;
     bool has_windows = f->class == CLASS_WINDOW ||
                        (is_tight && f->class == CLASS_SHARED && !f->is_constant && s->plan->launch->can_cut);
-    if (works_in_place(s->device) && is_aligned(s->plan, r) && (has_windows || lies_inside(f->reach, f->size)))
+    if (works_in_place(s->device) && is_usable_in_place(s->plan, r, s->device) &&
+        (has_windows || lies_inside(f->reach, f->size)))
         return PLACE_IN_PLACE;
     /* A whole launch has one chunk in flight, so one thread would stage all its windows. */
     if (!has_windows || (s->plan->footprints->why_whole && !is_tight && lies_inside(f->reach, f->size)))
@@ -278,7 +283,7 @@ static void set_limits(layout *s) {
 yoke_status place_regions(layout *s) {
     const launch *l = s->plan->launch;
     for (size_t r = 0; r < l->region_count && l->kernel->function; r++)
-        if (l->regions[r].is_on_device && !is_aligned(s->plan, r) && !s->plan->footprints->why_whole)
+        if (l->regions[r].is_on_device && !is_usable_in_place(s->plan, r, s->device) && !s->plan->footprints->why_whole)
             return fail(YOKE_ERROR_ARGUMENT, "'%s' is in device memory, where it must be aligned to %" PRId64 " bytes",
                         l->kernel->info.params[l->regions[r].param]->name, footprint_of(s, r)->alignment);
     set_limits(s);

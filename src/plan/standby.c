@@ -13,7 +13,7 @@ static bool can_do_without(const plan *p) {
     if (!l->can_cut || !(plan_splits(p) || (!l->kernel->function->traits.repeats && l->items <= FEW_ITEMS)))
         return false;
     for (uint32_t i = 0; i < l->device_count; i++)
-        if (preference(p, i) > 0 && device_at(p, i)->spec.info.shares_host_memory) return true;
+        if (preference(p, i) > 0 && device_at(p, i)->spec.info.kind == YOKE_CPU) return true;
     return false;
 }
 

@@ -40,6 +40,11 @@ char *explain_program(const yoke_program *program, bool with_lanes) {
     return text;
 }
 
+uint32_t dimensions_used(const yoke_program *program, const char *name) {
+    const unit_kernel *kernel = unit_find_kernel(program->main->unit, name);
+    return kernel && kernel->function ? MAX(kernel->function->traits.dimensions_seen, 1) : 3;
+}
+
 yoke_status show_to_drivers(yoke_program *program) { return program_build_all(program, false); }
 
 static char *emit_into(arena *a, const yoke_program *p, kernel_language language, const char *name) {

@@ -4,4 +4,8 @@
 #define DO_NOTHING(name, suffix, ...)                                                                                  \
     __attribute__((weak)) int cu##name##suffix(void) { return 0; }
 CUDA_FUNCTIONS(DO_NOTHING)
-RECENT_CUDA_FUNCTIONS(DO_NOTHING)
+PART_FUNCTIONS(DO_NOTHING)
+LISTING_FUNCTIONS(DO_NOTHING)
+#ifndef MOCK_12_4
+OPTIONAL_FUNCTIONS(DO_NOTHING)
+#endif

@@ -1,4 +1,4 @@
-"""Other people's OpenCL programs and test suites, from Debian. Each must pass under `yoke exec` wherever it does on PoCL.
+"""Other people's OpenCL programs and tests, from Debian. Each must pass under `yoke exec` where it does on PoCL.
 
 It needs the packages clinfo, clblast-tests, python3-pyopencl, python3-mako, python3-pytest and python3-opencv."""
 
@@ -117,7 +117,8 @@ def judge(name, selectors):
             print(said[-6000:])
         print(
             f"{name} on {selector}: {passed} pass, {len(ours) - passed - len(failed)} skipped,",
-            f"{len(failed) - len(wrong)} fail on PoCL too, {len(wrong)} fail {wrong}, in {time.monotonic() - start:.0f} s",
+            f"{len(failed) - len(wrong)} fail on PoCL too,",
+            f"{len(wrong)} fail {wrong}, in {time.monotonic() - start:.0f} s",
             flush=True,
         )
         is_good &= not wrong and 2 * passed > len(ours)

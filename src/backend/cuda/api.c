@@ -3,14 +3,13 @@
 #include "base/os.h"
 
 struct cuda_api cu;
-struct nvrtc_api nvrtc;
 
 #define CUDA_SYMBOL(name, suffix, ...) {"cu" #name #suffix, &cu.name},
-#define NVRTC_SYMBOL(name, suffix, ...) {"nvrtc" #name, &nvrtc.name},
 
 bool cuda_load(writer *notes) {
-    static const library_symbol needed[] = {CUDA_FUNCTIONS(CUDA_SYMBOL)},
-                                recent[] = {RECENT_CUDA_FUNCTIONS(CUDA_SYMBOL)};
+    static const library_symbol needed[] = {CUDA_FUNCTIONS(CUDA_SYMBOL)}, parts[] = {PART_FUNCTIONS(CUDA_SYMBOL)},
+                                listing[] = {LISTING_FUNCTIONS(CUDA_SYMBOL)},
+                                optional[] = {OPTIONAL_FUNCTIONS(CUDA_SYMBOL)};
     void *library = os_library_open("libcuda.so.1");
     if (!library) return false;
     const char *missing = os_library_bind(library, needed, COUNT_OF(needed));
@@ -18,29 +17,13 @@ bool cuda_load(writer *notes) {
         write_format(notes, "libcuda.so.1 lacks %s. Yoke needs a driver for CUDA 12 or later.\n", missing);
         return false;
     }
-    cu.is_recent = !os_library_bind(library, recent, COUNT_OF(recent));
+    cu.has_parts = !os_library_bind(library, parts, COUNT_OF(parts));
+    cu.lists_kernels = !os_library_bind(library, listing, COUNT_OF(listing));
+    for (size_t i = 0; i < COUNT_OF(optional); i++) os_library_bind(library, &optional[i], 1);
     int code = cu.Init(0);
     if (!code) code = cu.DriverGetVersion(&cu.version);
     if (cuda_checked(code, "starting")) write_format(notes, "%s.\n", yoke_error());
     return !code;
-}
-
-/* A driver loads the CUBINs of its own major version and of older ones. */
-bool nvrtc_load(arena *a, int newest_major) {
-    static const library_symbol needed[] = {NVRTC_FUNCTIONS(NVRTC_SYMBOL)};
-    const char *home = os_cuda_home();
-    for (int major = MIN(newest_major, 13), minor; major >= 12; major--) {
-        void *library = os_library_open(arena_format(a, "libnvrtc.so.%d", major));
-        if (!library) library = os_library_open(arena_format(a, "%s/lib64/libnvrtc.so.%d", home, major));
-        if (!library || os_library_bind(library, needed, COUNT_OF(needed)) || nvrtc.Version(&major, &minor)) continue;
-        const char *path = os_library_path(library);
-        nvrtc.version = 1000 * major + 10 * minor;
-        nvrtc.folder = arena_text(a, path, strrchr(path, '/') ? (size_t)(strrchr(path, '/') - path) : 0);
-        /* NVRTC looks for this by name alone, and finds it if it is loaded. */
-        os_library_open(arena_format(a, "%s/libnvrtc-builtins.so.%d.%d", nvrtc.folder, major, minor));
-        return true;
-    }
-    return false;
 }
 
 /* These stay with the context, so any later call may be the one that reports them. */

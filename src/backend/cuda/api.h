@@ -72,41 +72,56 @@ enum { CUDA_HOST_MEMORY = 1, CUDA_DEVICE_MEMORY };
     X(LinkComplete, , void *, void **, size_t *) X(LinkDestroy, , void *) \
     X(LaunchKernelEx, , const cuda_launch *, void *, void **, void **)
 
-/* For parts of a card, code that is already built, and early starts in a graph. They came with CUDA 12.3 to 12.5. */
-#define RECENT_CUDA_FUNCTIONS(X) \
+/* Each later group is there or not by itself. For parts of a card, from CUDA 12.4: */
+#define PART_FUNCTIONS(X) \
     X(DeviceGetDevResource, , int, cuda_resource *, int) X(DevResourceGenerateDesc, , void **, cuda_resource *, unsigned) \
     X(DevSmResourceSplitByCount, , cuda_resource *, unsigned *, const cuda_resource *, cuda_resource *, unsigned, unsigned) \
-    X(GreenCtxCreate, , void **, void *, int, unsigned) X(GreenCtxDestroy, , void *) X(CtxFromGreenCtx, , void **, void *) \
-    X(GreenCtxStreamCreate, , void **, void *, unsigned, int) X(ModuleGetFunctionCount, , unsigned *, void *) \
-    X(ModuleEnumerateFunctions, , void **, unsigned, void *) X(FuncLoad, , void *) X(FuncGetName, , const char **, void *) \
-    X(FuncGetParamInfo, , void *, size_t, size_t *, size_t *) \
-    X(GraphAddDependencies, _v2, void *, void *const *, void *const *, const cuda_edge *, size_t)
+    X(GreenCtxCreate, , void **, void *, int, unsigned) X(GreenCtxDestroy, , void *) X(CtxFromGreenCtx, , void **, void *)
+/* For code that is already built, from 12.4: */
+#define LISTING_FUNCTIONS(X) \
+    X(ModuleGetFunctionCount, , unsigned *, void *) X(ModuleEnumerateFunctions, , void **, unsigned, void *) \
+    X(FuncLoad, , void *) X(FuncGetName, , const char **, void *) X(FuncGetParamInfo, , void *, size_t, size_t *, size_t *)
+/* Each of these may be NULL. */
+#define OPTIONAL_FUNCTIONS(X) \
+    X(GreenCtxStreamCreate, , void **, void *, unsigned, int) \
+    X(GraphAddDependencies, _v2, void *, void *const *, void *const *, const cuda_edge *, size_t) \
+    X(DeviceCanAccessPeer, , int *, int, int) X(CtxEnablePeerAccess, , void *, unsigned)
 
 #define NVRTC_FUNCTIONS(X) \
     X(Version, , int *, int *) X(CreateProgram, , void **, const char *, const char *, int, const char **, const char **) \
     X(CompileProgram, , void *, int, const char *const *) X(GetProgramLogSize, , void *, size_t *) \
     X(GetProgramLog, , void *, char *) X(GetCUBINSize, , void *, size_t *) X(GetCUBIN, , void *, char *) \
-    X(DestroyProgram, , void **)
+    X(GetPTXSize, , void *, size_t *) X(GetPTX, , void *, char *) X(GetNumSupportedArchs, , int *) \
+    X(GetSupportedArchs, , int *) X(DestroyProgram, , void **)
 
 #define DECLARE(name, suffix, ...) int (*(name))(__VA_ARGS__);
 extern struct cuda_api {
     CUDA_FUNCTIONS(DECLARE)
-    RECENT_CUDA_FUNCTIONS(DECLARE)
-    bool is_recent;
+    PART_FUNCTIONS(DECLARE)
+    LISTING_FUNCTIONS(DECLARE)
+    OPTIONAL_FUNCTIONS(DECLARE)
+    bool has_parts, lists_kernels;
     int version; /* 13000 for 13.0 */
 } cu;
 
-extern struct nvrtc_api {
+typedef struct nvrtc_api {
     NVRTC_FUNCTIONS(DECLARE)
-    int version;        /* likewise; 0 if it is missing */
+    int version;        /* likewise */
     const char *folder; /* that it was found in */
-} nvrtc;
+} nvrtc_api;
 #undef DECLARE
 // clang-format on
 
 /* False without a note where there is no NVIDIA driver at all. */
 bool cuda_load(writer *notes);
-bool nvrtc_load(arena *a, int newest_major);
+
+typedef struct cuda_target {
+    const nvrtc_api *nvrtc; /* NULL if none can build for the card */
+    int architecture;       /* below the card's own, it makes PTX, which the driver compiles */
+} cuda_target;
+
+/* nvrtc.c. Where there is none, it adds a note that says what to install. */
+cuda_target find_target(arena *a, const char *card, int architecture, writer *notes);
 
 /* YOKE_OK for 0; else records what failed, and whether a kernel, the memory or the device is to blame. */
 yoke_status cuda_checked(int code, const char *doing);

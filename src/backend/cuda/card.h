@@ -10,6 +10,7 @@ typedef struct card {
     int ordinal, device;
     int architecture; /* 90 for sm_90 */
     int shared_bytes; /* for one block, at most */
+    cuda_target target;
 } card;
 
 typedef struct cuda_driver {
@@ -62,7 +63,8 @@ bool cuda_read_times(queue *q, fence *f, period *ran);
 void cuda_release_fence(queue *q, fence *f);
 void cuda_close_fences(cuda_queue *q);
 
-/* compile.c: CUDA C to a CUBIN. `user` is NULL for text that Yoke has printed. */
+/* compile.c: CUDA C to a CUBIN, or to PTX for a card that NVRTC does not know. `user` is NULL for text that Yoke has
+ * printed. */
 yoke_status compile_cubin(const cuda_driver *d, const char *text, const build_input *user, blob *cubin);
 
 /* module.c */

@@ -1,16 +1,19 @@
 /* Finds the cards. */
 #include "backend/cuda/card.h"
+#include "base/os.h"
 
 enum {
     GROUP_ITEMS = 1,
     UNITS = 16,
     HAS_WATCHDOG = 17,
+    IS_INTEGRATED = 18,
     BUS = 33,
     SLOT = 34,
     ITEMS_EACH = 39,
     DOMAIN = 50,
     MAJOR = 75,
     MINOR = 76,
+    REACHES_PAGEABLE = 88,
     SHARED = 97
 };
 
@@ -19,7 +22,7 @@ static int attribute(const card *c, int which) {
     return cu.DeviceGetAttribute(&value, which, c->device) ? 0 : value;
 }
 
-static yoke_status describe(arena *a, int ordinal, device_spec *spec) {
+static yoke_status describe(arena *a, int ordinal, device_spec *spec, writer *notes) {
     card *c = ARENA_NEW(a, card, 1);
     char *name = arena_alloc(a, 256);
     uint64_t uuid[2] = {0};
@@ -29,15 +32,22 @@ static yoke_status describe(arena *a, int ordinal, device_spec *spec) {
     if (!code) code = cu.DeviceGetUuid(uuid, c->device);
     if (!code) code = cu.DeviceTotalMem(&memory, c->device);
     TRY(cuda_checked(code, "describing a card"));
-    *c = (card){ordinal, c->device, 10 * attribute(c, MAJOR) + attribute(c, MINOR), attribute(c, SHARED)};
+    int architecture = 10 * attribute(c, MAJOR) + attribute(c, MINOR);
+    *c = (card){ordinal, c->device, architecture, attribute(c, SHARED), find_target(a, name, architecture, notes)};
+    const nvrtc_api *nvrtc = c->target.nvrtc;
+    /* One that cannot work in place holds a second copy of each array in the host's memory. */
+    bool is_in_place = attribute(c, IS_INTEGRATED) && attribute(c, REACHES_PAGEABLE);
+    uint64_t hosts = attribute(c, IS_INTEGRATED) ? os_memory() / (2 - is_in_place) : UINT64_MAX;
+    memory = MIN(memory, hosts);
     uint64_t units = (uint64_t)attribute(c, UNITS), group = (uint64_t)attribute(c, GROUP_ITEMS);
     const char *driver = arena_format(a, "CUDA %d.%d", cu.version / 1000, cu.version % 1000 / 10);
-    if (nvrtc.version)
-        driver = arena_format(a, "%s with NVRTC %d.%d", driver, nvrtc.version / 1000, nvrtc.version % 1000 / 10);
+    if (nvrtc)
+        driver = arena_format(a, "%s with NVRTC %d.%d%s", driver, nvrtc->version / 1000, nvrtc->version % 1000 / 10,
+                              c->target.architecture < architecture ? ", through PTX" : "");
     *spec = (device_spec){.info = {arena_format(a, "cuda:%d", ordinal), name, "NVIDIA Corporation", driver, memory,
-                                   YOKE_GPU, (uint32_t)units, .fp64 = true, .largest_buffer = memory,
-                                   .local_bytes = (uint64_t)c->shared_bytes, .group_items = group,
-                                   .group_extent = {group, group, 64}},
+                                   YOKE_GPU, (uint32_t)units, .fp64 = true, .shares_host_memory = is_in_place,
+                                   .largest_buffer = memory, .local_bytes = (uint64_t)c->shared_bytes,
+                                   .group_items = group, .group_extent = {group, group, 64}},
                           .backend = &cuda_backend,
                           .native = c,
                           .hardware = uuid_text(a, uuid),
@@ -48,11 +58,10 @@ static yoke_status describe(arena *a, int ordinal, device_spec *spec) {
                           .start_seconds = 0.3,
                           .has_no_watchdog = !attribute(c, HAS_WATCHDOG),
                           .needs_lowering = true,
-                          .unit_step = cu.is_recent && c->architecture >= 60 ? 2 : 0};
-    if (cu.is_recent)
-        spec->formats =
-            1U << YOKE_FORMAT_PTX | 1U << YOKE_FORMAT_CUBIN | (nvrtc.version ? 1U << YOKE_FORMAT_CUDA_C : 0);
-    if (nvrtc.version) spec->formats |= 1U << YOKE_FORMAT_OPENCL_C;
+                          .unit_step = cu.has_parts && c->architecture >= 60 ? 2 : 0};
+    if (cu.lists_kernels)
+        spec->formats = 1U << YOKE_FORMAT_PTX | 1U << YOKE_FORMAT_CUBIN | (nvrtc ? 1U << YOKE_FORMAT_CUDA_C : 0);
+    if (nvrtc) spec->formats |= 1U << YOKE_FORMAT_OPENCL_C;
     return YOKE_OK;
 }
 
@@ -60,14 +69,9 @@ void cuda_discover(arena *a, spec_list *found, writer *notes) {
     int count = 0;
     if (!cuda_load(notes)) return;
     if (cuda_checked(cu.DeviceGetCount(&count), "counting cards")) return write_format(notes, "%s.\n", yoke_error());
-    if (!count) return;
-    if (!nvrtc_load(a, cu.version / 1000))
-        write_format(
-            notes, "NVRTC is missing, so OpenCL C cannot run through CUDA. Install libnvrtc.so.%d, or set CUDA_HOME.\n",
-            CLAMP(cu.version / 1000, 12, 13));
     for (int i = 0; i < count; i++) {
         device_spec spec;
-        if (describe(a, i, &spec))
+        if (describe(a, i, &spec, notes))
             write_format(notes, "%s.\n", yoke_error());
         else
             ARENA_PUSH(a, *found, spec);

@@ -7,8 +7,30 @@ static cuda_driver *own(driver *d) { return (cuda_driver *)d; }
 
 int create_stream(const cuda_driver *d, void **stream) {
     enum { NON_BLOCKING = 1 };
-    return d->green ? cu.GreenCtxStreamCreate(stream, d->green, NON_BLOCKING, 0)
-                    : IN_CONTEXT(d, cu.StreamCreate(stream, NON_BLOCKING));
+    return d->green && cu.GreenCtxStreamCreate ? cu.GreenCtxStreamCreate(stream, d->green, NON_BLOCKING, 0)
+                                               : IN_CONTEXT(d, cu.StreamCreate(stream, NON_BLOCKING));
+}
+
+static atomic_uint users[64]; /* of each card */
+
+static void open_to_peer(const cuda_driver *d, int device, const cuda_driver *peer, int peers_device) {
+    int can = 0;
+    if (!cu.DeviceCanAccessPeer(&can, device, peers_device) && can)
+        IN_CONTEXT(d, cu.CtxEnablePeerAccess(peer->context, 0));
+}
+
+/* Else a copy between two cards passes through the host. It stays on, since the host program may rely on it too, and
+ * failing costs only time. */
+static void meet_peers(const cuda_driver *d) {
+    for (int i = 0, device; i < (int)COUNT_OF(users) && cu.DeviceCanAccessPeer && cu.CtxEnablePeerAccess; i++) {
+        cuda_driver other = {0};
+        if (i == d->card->ordinal || !users[i] || cu.DeviceGet(&device, i) ||
+            cu.DevicePrimaryCtxRetain(&other.context, device))
+            continue;
+        open_to_peer(d, d->card->device, &other, device);
+        open_to_peer(&other, device, d, d->card->device);
+        cu.DevicePrimaryCtxRelease(device);
+    }
 }
 
 /* Every part splits the card the same way, into its smallest groups, and takes its own run of them. */
@@ -42,6 +64,7 @@ static void stop(driver *base) {
     cuda_driver *d = own(base);
     if (d->stream) IN_CONTEXT(d, cu.StreamDestroy(d->stream));
     if (d->green) cu.GreenCtxDestroy(d->green);
+    users[d->card->ordinal % COUNT_OF(users)]--;
     if (d->context) cu.DevicePrimaryCtxRelease(d->card->device);
     mem_free(d);
 }
@@ -51,9 +74,15 @@ static yoke_status start(const device_spec *spec, driver **out) {
     if (!found) return YOKE_ERROR_DEVICE;
     cuda_driver *d = NEW(cuda_driver, 1);
     if (!d) return YOKE_ERROR_MEMORY;
-    *d = (cuda_driver){{.rebases = true, .only_enqueues = true, .shares_locked_memory = true, .family = &cuda_backend},
+    *d = (cuda_driver){{.works_in_place = spec->info.shares_host_memory,
+                        .rebases = true,
+                        .only_enqueues = true,
+                        .shares_locked_memory = true,
+                        .family = &cuda_backend},
                        .card = found};
     yoke_status status = cuda_checked(cu.DevicePrimaryCtxRetain(&d->context, d->card->device), "starting the card");
+    users[found->ordinal % COUNT_OF(users)]++;
+    if (!status) meet_peers(d);
     if (!status && spec->is_part) status = make_part(d, spec);
     if (!status) status = cuda_checked(create_stream(d, &d->stream), "making a stream");
     if (status)

@@ -40,7 +40,7 @@ static int add_node(const call *c, const cuda_grid *g) {
     static const cuda_edge early = {.from_port = 1, .type = 1};
     graph *own = c->graph;
     void *before = own->last_node;
-    bool is_early = before && c->starts_early && cu.is_recent, is_plain = before && !is_early;
+    bool is_early = before && c->starts_early && cu.GraphAddDependencies, is_plain = before && !is_early;
     int code = cu.GraphAddKernelNode(&own->last_node, own->handle, is_plain ? &before : NULL, is_plain, g);
     return code || !is_early ? code : cu.GraphAddDependencies(own->handle, &before, &own->last_node, &early, 1);
 }
@@ -75,7 +75,7 @@ static int launch_grids(call *c, int dimension) {
 static yoke_status launch(const cuda_driver *on, void *stream, graph *into, const dispatch *d) {
     call c = {.dispatch = d, .graph = into, .stream = stream, .range.dimensions = d->dimensions};
     TRY(cuda_find_kernel(d->module, d->kernel, &c.kernel));
-    c.starts_early = c.kernel->is_lowered && on->card->architecture >= 90;
+    c.starts_early = c.kernel->is_lowered && on->card->target.architecture >= 90;
     for (int i = 0; i < 3; i++) {
         c.range.global[i] = d->global[i];
         c.range.offset[i] = d->offset[i];

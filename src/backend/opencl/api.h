@@ -55,7 +55,7 @@ typedef struct opencl_driver {
     driver base;
     cl_device_id id;
     const char *identity; /* for the cache */
-    bool is_cpu, rounds_correctly, is_part;
+    bool is_cpu, rounds_correctly, is_part, is_integrated, spins_in_wait;
     monitor starting, building;
     unsigned users;
     atomic_uint queues_with_kernels; /* that have not finished */
@@ -69,13 +69,24 @@ typedef struct opencl_driver {
 struct buffer {
     cl_mem memory;
     char *host;
+    uint64_t bytes;
 };
+
+enum { PAGE_BYTES = 4096 }; /* an integrated GPU takes host memory as it is only in whole pages */
+
+/* Intel's driver notices that its GPU has been reset only in a call that blocks, so polling must end. */
+static inline bool should_block(const opencl_driver *d, double polled_seconds) {
+    return !d->spins_in_wait && polled_seconds > 1;
+}
 
 /* An object made for one launch, and released once that is known to be done. */
 typedef struct made {
     cl_mem memory;
     cl_sampler sampler;
     const yoke_image *written;
+    size_t offset, bytes; /* that the kernel may write: of `memory`, to be mapped, or else of `original` */
+    cl_mem original;      /* that `memory` is a copy of */
+    const char *reach;    /* that it wraps */
 } made;
 
 void release_made(made m);
@@ -147,6 +158,10 @@ void opencl_release_module(module *m);
 yoke_status find_kernel(module *m, const char *name, opencl_kernel **out);
 yoke_status opencl_list_kernels(module *m, arena *a, kernel_list *out);
 yoke_status opencl_query_limits(module *m, const char *kernel, kernel_limits *out);
+
+/* arguments.c: what it makes for them is added to the queue's list, and needs return_results() after the kernel */
+yoke_status set_arguments(queue *q, cl_kernel kernel, const dispatch *d);
+cl_int return_results(queue *q, const made *m);
 
 /* run.c */
 yoke_status opencl_run(queue *q, const dispatch *d);

@@ -3,8 +3,10 @@
 
 #include "base/file.h"
 #include "base/os.h"
+#include "base/process.h"
 
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = 64 };
+enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10DE };
 
 static const char *trimmed(char *text) {
     size_t length = strlen(text);
@@ -34,12 +36,24 @@ static const char *hardware_of(arena *a, cl_device_id id, const char *extensions
     return uuid_text(a, uuid);
 }
 
-/* Only NVIDIA's cards have a second back end to be matched with. */
 static const char *bus_of(arena *a, cl_device_id id, const char *extensions) {
-    enum { BUS = 0x4008, SLOT, DOMAIN };
-    if (!strstr(extensions, "cl_nv_device_attribute_query")) return NULL;
-    return bus_text(a, (int)device_number(id, DOMAIN), (int)device_number(id, BUS), (int)device_number(id, SLOT) >> 3);
+    enum { NVIDIA_BUS = 0x4008, NVIDIA_SLOT, NVIDIA_DOMAIN, AMD_TOPOLOGY = 0x4037, PCI_BUS_INFO = 0x410F };
+    int32_t place[4]; /* domain, bus, device, function */
+    uint8_t topology[24];
+    if (strstr(extensions, "cl_nv_device_attribute_query"))
+        return bus_text(a, (int)device_number(id, NVIDIA_DOMAIN), (int)device_number(id, NVIDIA_BUS),
+                        (int)device_number(id, NVIDIA_SLOT) >> 3);
+    if (strstr(extensions, "cl_khr_pci_bus_info") && !CL(GetDeviceInfo, id, PCI_BUS_INFO, sizeof place, place, NULL))
+        return bus_text(a, place[0], place[1], place[2]);
+    if (strstr(extensions, "cl_amd_device_attribute_query") &&
+        !CL(GetDeviceInfo, id, AMD_TOPOLOGY, sizeof topology, topology, NULL))
+        return bus_text(a, 0, topology[21], topology[22]);
+    return NULL;
 }
+
+/* About sixteen items keep a lane busy. NVIDIA's and AMD's units have 64 or 128 lanes, but Intel counts execution units
+ * of 8, and phones' GPUs are no wider. */
+static uint64_t items_for_unit(uint32_t vendor) { return vendor == VENDOR_NVIDIA || vendor == VENDOR_AMD ? 2048 : 128; }
 
 static void describe_abilities(arena *a, cl_device_id id, const char *extensions, device_spec *spec) {
     cl_device_partition_property ways[8] = {0};
@@ -53,8 +67,9 @@ static void describe_abilities(arena *a, cl_device_id id, const char *extensions
         spec->formats |= 1U << YOKE_FORMAT_SPIRV;
     spec->bus = bus_of(a, id, extensions);
     /* NVIDIA's driver can, though it says that it cannot. */
-    spec->launches_kernels = has_2_0 && CL_OF(id, CreateCommandQueueWithProperties) &&
-                             (spec->bus || device_number(id, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE));
+    spec->launches_kernels =
+        has_2_0 && CL_OF(id, CreateCommandQueueWithProperties) &&
+        (spec->vendor_id == VENDOR_NVIDIA || device_number(id, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE));
 }
 
 /* Only extensions that the front end understands are announced, so that code which asks takes its portable path. */
@@ -99,25 +114,34 @@ static device_spec describe(arena *a, cl_device_id id, const char *platform, siz
                                                                      : YOKE_ACCELERATOR,
                                  .units = (uint32_t)device_number(id, CL_DEVICE_MAX_COMPUTE_UNITS),
                                  .fp64 = strstr(extensions, "cl_khr_fp64") != NULL,
-                                 .shares_host_memory = is_cpu,
+                                 .shares_host_memory = is_cpu || device_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
                                  .largest_buffer = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
                                  .local_bytes = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
                                  .group_items = device_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE)},
                         .backend = &opencl_backend,
                         .launch_seconds = is_cpu ? 70e-6 : 30e-6,
                         .start_seconds = is_cpu ? 0 : 0.3,
+                        .vendor_id = (uint32_t)device_number(id, CL_DEVICE_VENDOR_ID),
+                        .is_second_choice = same_text(platform, "rusticl") || same_text(platform, "Clover"),
                         .has_images = device_number(id, CL_DEVICE_IMAGE_SUPPORT)};
     size_t extent[16] = {1, 1, 1};
     CL(GetDeviceInfo, id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof extent, extent, NULL);
     for (int d = 0; d < 3; d++) spec.info.group_extent[d] = extent[d];
-    spec.items_at_once = (uint64_t)MAX(spec.info.units, 1) * (is_cpu ? 1 : 2048);
+    spec.items_at_once = (uint64_t)MAX(spec.info.units, 1) * (is_cpu ? 1 : items_for_unit(spec.vendor_id));
     spec.hardware = hardware_of(a, id, extensions, spec.info.id);
     spec.macros = macros_of(a, extensions, spec.has_images);
     describe_abilities(a, id, extensions, &spec);
+    uint64_t hosts = spec.info.shares_host_memory ? os_memory() : UINT64_MAX;
+    spec.info.memory = MIN(spec.info.memory, hosts);
+    spec.info.largest_buffer = MIN(spec.info.largest_buffer, hosts);
 
     opencl_driver *d = spec.native = ARENA_NEW(a, opencl_driver, 1);
     d->id = id;
     d->is_cpu = is_cpu;
+    d->is_integrated = spec.info.shares_host_memory && !is_cpu;
+    d->spins_in_wait = spec.vendor_id == VENDOR_NVIDIA;
+    /* Room for whole pages around what is given in place. */
+    if (d->is_integrated) spec.info.largest_buffer -= MIN(spec.info.largest_buffer / 2, 2UL * PAGE_BYTES);
     d->starting.rank = RANK_DRIVER;
     d->building.rank = RANK_BACKEND;
     d->rounds_correctly = device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
@@ -132,6 +156,10 @@ static void add_platform(arena *a, cl_platform_id platform, spec_list *found, si
     cl_uint count = 0;
     CL(GetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
     if (same_text(name, "Yoke")) return; /* it is made of the others */
+    const char *library = os_library_at(&(*(const cl_icd_dispatch *const *)platform)->clGetPlatformInfo);
+    bool is_systems = library && (starts_with(library, "/usr/lib/") || starts_with(library, "/lib/"));
+    if (is_systems && same_text(name, "Portable Computing Language") && !is_on_path("ld"))
+        return write_text(notes, "PoCL is left out, because it would abort: it needs `ld` on PATH.\n");
     cl_int code = CL(GetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count);
     if (code) return write_format(notes, "The OpenCL driver '%s' offers no device (error %d).\n", name, code);
     for (cl_uint i = 0; i < MIN(count, MOST_DEVICES); i++) {
@@ -141,7 +169,7 @@ static void add_platform(arena *a, cl_platform_id platform, spec_list *found, si
             continue;
         }
         device_spec spec = describe(a, ids[i], name, found->count - others);
-        spec.library = os_library_at(&(*(const cl_icd_dispatch *const *)platform)->clGetPlatformInfo);
+        spec.library = library;
         ARENA_PUSH(a, *found, spec);
     }
 }

@@ -12,6 +12,7 @@ static yoke_status allocate(driver *d, uint64_t bytes, buffer **out) {
     else
         b->memory = CL(CreateBuffer, own(d)->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
     if (b->host || b->memory) {
+        b->bytes = bytes;
         *out = b;
         return YOKE_OK;
     }
@@ -55,19 +56,22 @@ static yoke_status run_probe(opencl_driver *d, cl_kernel kernel, uint64_t *block
     cl_int code;
     cl_long shift = -MIB, index = MIB / 8;
     size_t one = 1;
-    uint64_t found = *block = 0;
-    cl_mem memory = CL(CreateBuffer, d->context, d->is_cpu ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR, sizeof *block,
-                       block, &code);
+    uint64_t found = *block = 0, seen = 0;
+    cl_mem memory =
+        CL(CreateBuffer, d->context, d->is_cpu || d->is_integrated ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR,
+           PAGE_BYTES, block, &code);
     if (!code) code = CL(SetKernelArg, kernel, 0, sizeof(cl_mem), &memory);
     if (!code) code = CL(SetKernelArg, kernel, 1, sizeof shift, &shift);
     if (!code) code = CL(SetKernelArg, kernel, 2, sizeof index, &index);
     if (!code) code = CL(EnqueueNDRangeKernel, d->housekeeping, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
+    if (!code && !(code = CL(Finish, d->housekeeping))) seen = *block; /* not if the driver has made a copy */
     if (!code) code = CL(EnqueueReadBuffer, d->housekeeping, memory, CL_TRUE, 0, sizeof found, &found, 0, NULL, NULL);
     CL(Finish, d->housekeeping);
     if (memory) CL(ReleaseMemObject, memory);
     d->base.rebases = found;
-    d->base.works_in_place = d->is_cpu && found == ((uintptr_t)block | 1);
-    d->base.only_enqueues = !d->is_cpu;
+    d->base.needs_reach = d->is_integrated && seen;
+    d->base.works_in_place = d->base.needs_reach || (d->is_cpu && found == ((uintptr_t)block | 1));
+    d->base.only_enqueues = !d->is_cpu && !d->base.works_in_place;
     return checked(code, "trying the device out");
 }
 
@@ -81,10 +85,10 @@ static yoke_status probe(opencl_driver *d) {
                                     .is_patched = true,
                                     .options = ""},
                      &m));
-    uint64_t *block = mem_aligned(sizeof *block);
-    yoke_status status = block ? find_kernel(m, "probe", &kernel) : YOKE_ERROR_MEMORY;
-    if (!status) status = run_probe(d, kernel->handle, block);
-    mem_free(block);
+    char *pages = NEW(char, 2UL * PAGE_BYTES);
+    yoke_status status = pages ? find_kernel(m, "probe", &kernel) : YOKE_ERROR_MEMORY;
+    if (!status) status = run_probe(d, kernel->handle, (uint64_t *)(pages + -(uintptr_t)pages % PAGE_BYTES));
+    mem_free(pages);
     opencl_release_module(m);
     return status;
 }
@@ -130,6 +134,7 @@ static yoke_status make_part(const device_spec *spec, opencl_driver **out) {
                             whole->is_cpu,
                             whole->rounds_correctly,
                             .is_part = true,
+                            .is_integrated = whole->is_integrated,
                             .starting.rank = RANK_DRIVER,
                             .building.rank = RANK_BACKEND};
     return YOKE_OK;

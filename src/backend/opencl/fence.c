@@ -7,6 +7,7 @@ struct fence {
     cl_event first, last; /* no first: the commands that it times were done on the host */
     size_t events, made;  /* that the queue had had by then */
     period called;        /* the start is 0 unless it is timed */
+    double polled_since;
 };
 
 static size_t events_so_far(const queue *q) { return q->events_forgotten + q->events.count; }
@@ -42,6 +43,8 @@ yoke_status opencl_poll_fence(queue *q, fence *f, bool *is_passed) {
     cl_int state = CL_COMPLETE, code = CL_SUCCESS;
     if (f->last) code = CL(GetEventInfo, f->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     if (code) return checked_on(q, code, true, "waiting for the device");
+    if (state > CL_COMPLETE && !f->polled_since) f->polled_since = os_now();
+    if (state > CL_COMPLETE && should_block(q->driver, os_now() - f->polled_since)) state = CL(Finish, q->handle);
     *is_passed = state <= CL_COMPLETE;
     if (!*is_passed) return YOKE_OK;
     return forget_commands(q, f->events - MIN(f->events, q->events_forgotten),

@@ -197,8 +197,9 @@ static yoke_status describe_param(cl_kernel handle, cl_uint index, arena *a, yok
                   : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? YOKE_PARAM_CONSTANT
                   : space == CL_KERNEL_ARG_ADDRESS_LOCAL    ? YOKE_PARAM_LOCAL
                                                             : YOKE_PARAM_VALUE;
-    param->is_const = (quals & CL_KERNEL_ARG_TYPE_CONST) || param->kind == YOKE_PARAM_CONSTANT ||
-                      access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    param->is_const = starts_with(type_name, "image") && !strchr(type_name, '*')
+                          ? access == CL_KERNEL_ARG_ACCESS_READ_ONLY
+                          : (quals & CL_KERNEL_ARG_TYPE_CONST) || param->kind == YOKE_PARAM_CONSTANT;
     return checked(code, "reading a kernel's signature");
 }
 

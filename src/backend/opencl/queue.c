@@ -103,7 +103,7 @@ yoke_status opencl_flush(queue *q) {
     return q->is_busy ? checked_on(q, CL(Flush, q->handle), true, "submitting work") : YOKE_OK;
 }
 
-/* GPU drivers spin in clFinish. */
+/* Some GPU drivers spin in clFinish. */
 static cl_int poll_for(queue *q, cl_event last) {
     cl_int code = CL(Flush, q->handle), state = CL_QUEUED;
     for (double start = os_now(); !code;) {
@@ -112,6 +112,7 @@ static cl_int poll_for(queue *q, cl_event last) {
             q->waited = os_now() - start;
             return code ? code : state;
         }
+        if (should_block(q->driver, os_now() - start)) return CL(Finish, q->handle);
         os_pause_polling(start, q->waited);
     }
     return code;

@@ -1,124 +1,7 @@
-/* Sets a kernel's arguments and enqueues it. */
+/* Enqueues a kernel. */
 #include "backend/opencl/api.h"
 
 #include "base/os.h"
-
-typedef struct call {
-    queue *queue;
-    const dispatch *dispatch;
-    cl_kernel kernel;
-    cl_uint hidden; /* the next hidden argument */
-} call;
-
-static cl_int keep(call *c, made m, cl_int code) {
-    if (code || LIST_PUSH(c->queue->made, m)) return code;
-    release_made(m);
-    return CL_OUT_OF_HOST_MEMORY;
-}
-
-static char *host_address(const binding *b) {
-    return b->buffer ? (b->buffer->host ? b->buffer->host + b->offset : NULL) : (char *)b->data;
-}
-
-/* Without a hidden shift, the pointer must be the start of a memory object. */
-static cl_int exact_memory(call *c, const binding *b, cl_mem *memory) {
-    cl_int code = CL_SUCCESS;
-    size_t bytes = MAX(b->bytes, 1);
-    *memory = b->buffer ? b->buffer->memory : NULL;
-    if (host_address(b))
-        *memory = CL(CreateBuffer, c->queue->driver->context, CL_MEM_USE_HOST_PTR, bytes, host_address(b), &code);
-    else if (b->offset)
-        *memory = CL(CreateSubBuffer, *memory, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                     &(cl_buffer_region){(size_t)b->offset, bytes}, &code);
-    else
-        return code;
-    return keep(c, (made){.memory = *memory}, code);
-}
-
-static cl_int set_memory(call *c, cl_uint index, const binding *b, bool has_shift) {
-    cl_mem memory = b->buffer ? b->buffer->memory : NULL;
-    cl_long shift = b->offset;
-    cl_int code = has_shift ? CL_SUCCESS : exact_memory(c, b, &memory);
-    if (has_shift && host_address(b)) {
-        memory = c->queue->anchor;
-        shift = (cl_long)((uintptr_t)host_address(b) - (uintptr_t)c->queue->anchor_address);
-    }
-    if (!code) code = CL(SetKernelArg, c->kernel, index, sizeof(cl_mem), &memory);
-    return code || !has_shift ? code : CL(SetKernelArg, c->kernel, c->hidden++, sizeof shift, &shift);
-}
-
-static cl_int set_image(call *c, cl_uint index, const binding *b) {
-    static const cl_channel_type plain[] = {
-        [YOKE_I8] = CL_SIGNED_INT8,     [YOKE_U8] = CL_UNSIGNED_INT8, [YOKE_I16] = CL_SIGNED_INT16,
-        [YOKE_U16] = CL_UNSIGNED_INT16, [YOKE_I32] = CL_SIGNED_INT32, [YOKE_U32] = CL_UNSIGNED_INT32,
-        [YOKE_F16] = CL_HALF_FLOAT,     [YOKE_F32] = CL_FLOAT};
-    static const cl_channel_type normalized[] = {
-        [YOKE_I8] = CL_SNORM_INT8, [YOKE_U8] = CL_UNORM_INT8, [YOKE_I16] = CL_SNORM_INT16, [YOKE_U16] = CL_UNORM_INT16};
-    const yoke_image *image = b->data;
-    cl_image_format format = {image->channels == 1   ? CL_R
-                              : image->channels == 2 ? CL_RG
-                                                     : CL_RGBA,
-                              (image->normalized ? normalized : plain)[image->type]};
-    cl_image_desc shape = {.image_type = image->depth ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D,
-                           .image_width = image->width,
-                           .image_height = image->height,
-                           .image_depth = image->depth};
-    cl_mem_flags use = b->kind == BIND_IMAGE ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
-    cl_int code;
-    cl_mem memory =
-        CL(CreateImage, c->queue->driver->context, use | CL_MEM_COPY_HOST_PTR, &format, &shape, image->pixels, &code);
-    code = keep(c, (made){.memory = memory, .written = b->kind == BIND_IMAGE ? NULL : image}, code);
-    return code ? code : CL(SetKernelArg, c->kernel, index, sizeof(cl_mem), &memory);
-}
-
-static cl_int set_sampler(call *c, cl_uint index, uint64_t sampling) {
-    cl_int code;
-    cl_sampler sampler =
-        CL(CreateSampler, c->queue->driver->context, (sampling & YOKE_NORMALIZED_COORDINATES) != 0,
-           CL_ADDRESS_NONE + sampling % 8, sampling & YOKE_FILTER_LINEAR ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &code);
-    code = keep(c, (made){.sampler = sampler}, code);
-    return code ? code : CL(SetKernelArg, c->kernel, index, sizeof(cl_sampler), &sampler);
-}
-
-static cl_int read_back(queue *q, const made *m) {
-    size_t origin[] = {0, 0, 0}, extent[] = {m->written->width, m->written->height, MAX(m->written->depth, 1)};
-    return CL(EnqueueReadImage, q->handle, m->memory, CL_FALSE, origin, extent, 0, 0, m->written->pixels, 0, NULL,
-              next_event(q));
-}
-
-static cl_int set_hidden(call *c) {
-    const dispatch *d = c->dispatch;
-    cl_ulong range[16] = {0}, groups[4] = {0};
-    for (int i = 0; i < 3; i++) {
-        range[i] = d->first[i];
-        range[3 + i] = (d->first[i] - d->offset[i]) / d->local[i];
-        range[6 + i] = d->global[i];
-        range[9 + i] = d->offset[i];
-        range[12 + i] = d->count[i];
-        groups[i] = d->global[i] / d->local[i];
-    }
-    cl_int code = CL(SetKernelArg, c->kernel, c->hidden++, sizeof range, range);
-    if (!code) code = CL(SetKernelArg, c->kernel, c->hidden++, sizeof groups, groups);
-    if (code || !d->module->prints) return code;
-    return set_memory(c, c->hidden, &d->print, false);
-}
-
-static cl_int set_arguments(call *c) {
-    const dispatch *d = c->dispatch;
-    cl_int code = CL_SUCCESS;
-    for (cl_uint i = 0; i < d->arg_count && !code; i++) {
-        const binding *b = &d->args[i];
-        if (b->kind == BIND_MEMORY)
-            code = set_memory(c, i, b, d->module->is_patched);
-        else if (b->kind == BIND_SAMPLER)
-            code = set_sampler(c, i, b->bytes);
-        else if (b->kind == BIND_IMAGE || b->kind == BIND_WRITTEN_IMAGE)
-            code = set_image(c, i, b);
-        else
-            code = CL(SetKernelArg, c->kernel, i, b->bytes, b->kind == BIND_LOCAL ? NULL : b->data);
-    }
-    return code || !d->module->is_patched ? code : set_hidden(c);
-}
 
 static uint64_t local_size_key(const dispatch *d) { return d->local[0] | d->local[1] << 20 | d->local[2] << 40; }
 
@@ -155,24 +38,39 @@ static yoke_status enqueue(queue *q, opencl_kernel *k, const dispatch *d, const 
     }
     TRY(choose_handle(q));
     size_t first_made = q->made.count;
-    call c = {q, d, k->handle, .hidden = d->arg_count};
-    cl_int code = set_arguments(&c);
+    TRY(set_arguments(q, k->handle, d));
     cl_event *event = next_event(q), previous = k->latest_run;
-    if (!code && !event) code = CL_OUT_OF_HOST_MEMORY;
+    cl_int code = event ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
     if (!code)
         code = CL(EnqueueNDRangeKernel, q->handle, k->handle, d->dimensions, has_offset ? offset : NULL, global, local,
                   previous != NULL, previous ? &previous : NULL, event);
     if (!code) note_run(q, k, *event);
-    for (size_t i = first_made; i < q->made.count && !code; i++)
-        if (q->made.items[i].written) code = read_back(q, &q->made.items[i]);
+    for (size_t i = first_made; i < q->made.count && !code; i++) code = return_results(q, &q->made.items[i]);
     return checked_on(q, code, false, "launching the kernel");
+}
+
+/* ROCm takes fewer than 2^32 items in a dimension. Only a patched kernel can go on where another grid has ended. */
+static yoke_status enqueue_grids(queue *q, opencl_kernel *k, const dispatch *d, int dimension) {
+    while (dimension < 3 &&
+           (!d->module->is_patched || round_up(d->count[dimension], d->local[dimension]) <= UINT32_MAX))
+        dimension++;
+    if (dimension == 3) return enqueue(q, k, d, d->count);
+    dispatch part = *d;
+    uint64_t most = INT32_MAX / d->local[dimension] * d->local[dimension];
+    for (uint64_t done = 0; done < d->count[dimension]; done += most) {
+        part.first[dimension] = d->first[dimension] + done;
+        part.count[dimension] = MIN(d->count[dimension] - done, most);
+        if (done) TRY(opencl_finish(q)); /* each grid takes its images from the host anew */
+        TRY(enqueue_grids(q, k, &part, dimension + 1));
+    }
+    return YOKE_OK;
 }
 
 yoke_status opencl_run(queue *q, const dispatch *d) {
     opencl_kernel *k;
     TRY(find_kernel(d->module, d->kernel, &k));
     lock(&k->monitor);
-    yoke_status status = enqueue(q, k, d, d->count);
+    yoke_status status = enqueue_grids(q, k, d, 0);
     unlock(&k->monitor);
     return status;
 }

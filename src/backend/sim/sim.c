@@ -238,7 +238,8 @@ static yoke_status forward(sim_queue *q, const dispatch *d, yoke_status (*call)(
     inner.module = own_module(d->module)->real;
     inner.args = args;
     if (d->print.buffer)
-        inner.print = (binding){BIND_MEMORY, NULL, own_buffer(d->print.buffer)->real, GUARD_BYTES, d->print.bytes};
+        inner.print =
+            (binding){BIND_MEMORY, NULL, own_buffer(d->print.buffer)->real, GUARD_BYTES, .bytes = d->print.bytes};
     yoke_status status = call(q->real, &inner);
     mem_free(args);
     return status;

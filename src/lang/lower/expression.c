@@ -262,16 +262,6 @@ static ir_value *lower_call(lowering *l, const expr *e) {
 }
 
 static ir_value *lower_builtin(lowering *l, const expr *e) {
-    traits *t = &l->function->traits;
-    builtin_kind kind = e->builtin->kind;
-    constant dimension;
-    t->observes_groups |= observes_groups(kind);
-    t->has_barrier |= kind >= B_BARRIER && kind <= B_WAIT;
-    t->asks_size |= kind == B_GLOBAL_SIZE || kind == B_NUM_GROUPS;
-    t->prints |= kind == B_PRINTF;
-    if ((kind == B_GLOBAL_ID || kind == B_GROUP_ID) && evaluate_constant(e->args.items[0], 0, &dimension) &&
-        dimension.integer < 3)
-        t->dimensions = MAX(t->dimensions, (uint32_t)dimension.integer + 1);
     ir_op *op = lower_with_args(l, IR_BUILTIN, e, e->args);
     op->builtin = e->builtin;
     return op->result;

@@ -38,7 +38,21 @@ static bool computes_doubles(const expr *e) {
     return e->kind == E_BINARY && is_double(e->left);
 }
 
+static void note_builtin(traits *t, const expr *call) {
+    builtin_kind kind = call->builtin->kind;
+    t->observes_groups |= observes_groups(kind);
+    t->has_barrier |= kind >= B_BARRIER && kind <= B_WAIT;
+    t->asks_size |= kind == B_GLOBAL_SIZE || kind == B_NUM_GROUPS;
+    t->prints |= kind == B_PRINTF;
+    if (kind != B_GLOBAL_ID && kind != B_GROUP_ID && kind != B_LOCAL_ID) return;
+    constant asked;
+    bool is_known = evaluate_constant(call->args.items[0], 0, &asked) && asked.integer < 3;
+    if (is_known && kind != B_LOCAL_ID) t->dimensions = MAX(t->dimensions, (uint32_t)asked.integer + 1);
+    t->dimensions_seen = MAX(t->dimensions_seen, is_known ? (uint32_t)asked.integer + 1 : 3);
+}
+
 void note_traits(traits *t, const expr *e) {
+    if (e->kind == E_BUILTIN) note_builtin(t, e);
     t->may_write_const |= may_drop_const(e);
     t->computes_doubles |= computes_doubles(e);
     if (e->kind == E_INTEGER && e->varies_by_driver && !e->integer && !t->varies_at) t->varies_at = &e->first->at;
@@ -54,6 +68,7 @@ static void add_traits(traits *t, const traits *inner) {
     t->may_write_const |= inner->may_write_const;
     t->computes_doubles |= inner->computes_doubles;
     t->dimensions = MAX(t->dimensions, inner->dimensions);
+    t->dimensions_seen = MAX(t->dimensions_seen, inner->dimensions_seen);
     t->call_depth = MAX(t->call_depth, inner->call_depth + 1);
     t->private_bytes = MAX(t->private_bytes, inner->private_bytes);
     if (!t->varies_at) t->varies_at = inner->varies_at;

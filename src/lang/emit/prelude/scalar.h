@@ -101,6 +101,14 @@ INLINE void fence(void) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
 REALS(f32, f)
 REALS(f64, )
 
+/* glibc's is up to 4 ulp off, where OpenCL allows 2, so a step of Newton's method follows. At zero and infinity that is
+ * a NaN. */
+INLINE f64 closer_cbrt_f64(f64 x) {
+    f64 r = cbrt_f64(x), closer = r + (x / (r * r) - r) * (1.0 / 3);
+    return closer == closer ? closer : r;
+}
+#define cbrt_f64 closer_cbrt_f64
+
 #define SAME(name, t) UNARY(native_##name, t, name##_##t(a))
 #define NATIVES(t) \
     SAME(cos, t) SAME(exp, t) SAME(exp2, t) SAME(exp10, t) SAME(log, t) SAME(log2, t) SAME(log10, t) SAME(sin, t) \
