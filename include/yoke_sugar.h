@@ -7,7 +7,7 @@
  *   YOKE_LAUNCH(.kernel = "blur", .global = {w, h}, YOKE_ARGS(...))    a launch description (C only)
  *   YOKE_DECLARATIONS(YOKE_DECLARE("y", .per_item = 4), ...)           inside YOKE_LAUNCH
  *
- * Plain numbers may stand among the arguments. */
+ * Plain numbers and kept arrays may stand among the arguments. */
 #ifndef YOKE_SUGAR_H
 #define YOKE_SUGAR_H
 
@@ -60,6 +60,7 @@ template <class T> yoke_arg yoke_host(const T *data, uint64_t count) {
     return yoke_arg_host_const(data, count, yoke_type_of_<T>(), sizeof(T));
 }
 inline yoke_arg yoke_arg_of_(yoke_arg arg) { return arg; }
+inline yoke_arg yoke_arg_of_(yoke_array *array) { return yoke_arg_kept(array); }
 template <class T> yoke_arg yoke_arg_of_(T number) {
     static_assert(std::is_arithmetic<T>::value || std::is_enum<T>::value, "use yoke_host() or yoke_value()");
     return std::is_floating_point<T>::value ? yoke_arg_real(static_cast<double>(number))
@@ -86,7 +87,8 @@ template <class... T> yoke_status YOKE_RUN(yoke_program *program, const char *ke
 
 static inline yoke_arg yoke_arg_same_(yoke_arg arg) { return arg; }
 
-#define YOKE_ARG(x) _Generic((x), yoke_arg: yoke_arg_same_, float: yoke_arg_real, double: yoke_arg_real, \
+#define YOKE_ARG(x) _Generic((x), yoke_arg: yoke_arg_same_, yoke_array *: yoke_arg_kept, \
+    float: yoke_arg_real, double: yoke_arg_real, \
     _Bool: yoke_arg_int, char: yoke_arg_int, signed char: yoke_arg_int, short: yoke_arg_int, int: yoke_arg_int, \
     long: yoke_arg_int, long long: yoke_arg_int, unsigned char: yoke_arg_uint, unsigned short: yoke_arg_uint, \
     unsigned: yoke_arg_uint, unsigned long: yoke_arg_uint, unsigned long long: yoke_arg_uint)(x)

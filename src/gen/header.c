@@ -12,7 +12,8 @@ const char *host_type_name(generator *g, const type *t) {
 }
 
 typedef struct typed_param {
-    const char *test, *takes, *argument; /* with the macro's parameter in them */
+    const char *test, *takes; /* for YOKE_CHECK_ */
+    const char *argument;     /* with the macro's parameter in it */
 } typed_param;
 
 /* A struct of a C file is known by its name, and any other by its size. */
@@ -35,34 +36,47 @@ static typed_param array_param(generator *g, const generated_kernel *k, const ty
     while (lane->kind == T_ARRAY || is_vector(lane)) lane = lane->element;
     int first = lane->kind == T_BOOL ? YOKE_I8 : lane->kind == T_HALF ? YOKE_I16 : YOKE_I8 + (int)lane->kind - T_CHAR;
     if (first <= YOKE_U64) first -= (first - YOKE_I8) % 2;
-    const char *numbers = FORMAT(g, "YOKE_HOLDS_(%s, %d, %d)", x, first, first + (first <= YOKE_U64));
-    const char *blocks = block_test(g, k, element, FORMAT(g, "YOKE_ELEMENT_(%s)", x));
+    const char *numbers = FORMAT(g, "YOKE_HOLDS_(YOKE_GIVEN_SPAN_, %d, %d)", first, first + (first <= YOKE_U64));
+    const char *blocks = block_test(g, k, element, "YOKE_ELEMENT_(YOKE_GIVEN_SPAN_)");
     const char *test = element->kind == T_VOID ? "1"
                        : !is_number(lane)      ? blocks
                        : lane == element       ? numbers
                                                : FORMAT(g, "(%s || %s)", numbers, blocks);
     bool writes = !t->pointee.is_const && t->pointee.space == SPACE_GLOBAL;
-    return (typed_param){writes ? FORMAT(g, "%s && YOKE_IS_WRITABLE_(%s)", test, x) : test,
-                         FORMAT(g, "yoke_span() of %s%s", shown_type(g, k, element), writes ? ", not const" : ""),
-                         FORMAT(g, "(%s).arg", x)};
+    return (typed_param){
+        FORMAT(g, "YOKE_GIVES_ARRAY_(%s%s)", test, writes ? " && YOKE_IS_WRITABLE_(YOKE_GIVEN_SPAN_)" : ""),
+        FORMAT(g, "yoke_span() of %s%s, or a kept array", shown_type(g, k, element), writes ? ", not const" : ""),
+        FORMAT(g, "YOKE_TAKE_ARRAY_(%s)", x)};
 }
 
 static typed_param param_for(generator *g, const generated_kernel *k, const type *t, const char *x) {
-    const char *whole = FORMAT(g, "YOKE_IS_WHOLE_(%s)", x), *number = FORMAT(g, "YOKE_NUMBER_(%s)", x);
+    const char *number = FORMAT(g, "YOKE_TAKE_NUMBER_(%s)", x);
     if (is_pointer(t) && t->pointee.space == SPACE_LOCAL)
-        return (typed_param){whole, "a number of elements", FORMAT(g, "yoke_local(%s)", x)};
+        return (typed_param){"YOKE_GIVES_WHOLE_", "a number of elements", FORMAT(g, "yoke_local(%s.as.u)", number)};
     if (is_pointer(t)) return array_param(g, k, t, x);
     if (t->kind == T_IMAGE || t->kind == T_SAMPLER)
-        return (typed_param){FORMAT(g, "YOKE_IS_(%s, yoke_arg)", x),
-                             t->kind == T_IMAGE ? "yoke_arg_image()" : "yoke_arg_sampler()", FORMAT(g, "(%s)", x)};
-    if (is_integer(t)) return (typed_param){whole, "an integer", number};
-    if (is_real(t)) return (typed_param){FORMAT(g, "YOKE_IS_NUMBER_(%s)", x), "a number", number};
-    return (typed_param){block_test(g, k, t, x), FORMAT(g, "one %s", shown_type(g, k, t)),
-                         FORMAT(g, "YOKE_COPY_(%s)", x)};
+        return (typed_param){"YOKE_GIVES_ARG_", t->kind == T_IMAGE ? "yoke_arg_image()" : "yoke_arg_sampler()",
+                             FORMAT(g, "YOKE_TAKE_ARRAY_(%s)", x)};
+    if (is_integer(t)) return (typed_param){"YOKE_GIVES_WHOLE_", "an integer", number};
+    if (is_real(t)) return (typed_param){"YOKE_GIVES_NUMBER_", "a number", number};
+    return (typed_param){
+        FORMAT(g, "!YOKE_GIVES_POINTER_ && !YOKE_GIVES_ARG_ && %s", block_test(g, k, t, "YOKE_GIVEN_")),
+        FORMAT(g, "one %s", shown_type(g, k, t)), FORMAT(g, "YOKE_TAKE_BLOCK_(%s)", x)};
+}
+
+/* Each call has the checks in its own text, since every macro between it and them adds lines to an error. */
+static void print_calls(writer *w, const char *name, const char *params, const char *checks) {
+    write_format(w, "#define %1$s_launch(%2$s) \\\n    (%3$s%1$s_launch_(%2$s))\n", name, params, checks);
+    for (int starts = 0; starts < 2; starts++)
+        write_format(w,
+                     "#define %1$s_%2$s(yoke_devices, %3$s) \\\n"
+                     "    (%4$syoke_%2$s(%1$s_program(yoke_devices), %1$s_launch_(%3$s)))\n",
+                     name, starts ? "start" : "run", params, checks);
 }
 
 static void print_kernel(writer *w, generator *g, const generated_kernel *k) {
     writer names = {.arena = g->arena}, checks = {.arena = g->arena}, args = {.arena = g->arena};
+    size_t lengths = k->section ? k->section->lengths.count : 0;
     write_text(&names, "yoke_range");
     write_text(&checks, "");
     write_text(&args, "yoke_arg_int(0)");
@@ -73,18 +87,15 @@ static void print_kernel(writer *w, generator *g, const generated_kernel *k) {
         typed_param typed = param_for(g, k, param->type, x);
         write_format(w, " *     %s: %s\n", name, typed.takes);
         write_format(&names, ", %s", x);
-        write_format(&checks, "YOKE_MUST_(%s, \"%s: %s takes %s\"), \\\n     ", typed.test, k->name, name, typed.takes);
-        write_format(&args, ", %s", typed.argument);
+        write_format(&checks, "YOKE_CHECK_(%s, \\\n         %s, \\\n         \"%s: %s takes %s\"), \\\n     ", x,
+                     typed.test, k->name, name, typed.takes);
+        write_format(&args, ", \\\n        %s", typed.argument);
     }
-    for (size_t i = 0; k->section && i < k->section->lengths.count; i++)
-        write_format(&args, ", yoke_arg_length(%zu)", length_param(g, k->section, i));
-    write_format(w, " */\n#define %s_launch(%s) \\\n    (%sYOKE_CALL_(yoke_range, \"%s\", %s))\n", k->name, names.text,
-                 checks.text, k->function->source->name->text, args.text);
-    write_format(w, "#define %s_program(devices) yoke_embedded_program(devices, &%s)\n", k->name, g->symbol);
-    for (int starts = 0; starts < 2; starts++)
-        write_format(w,
-                     "#define %1$s_%2$s(yoke_devices, %3$s) yoke_%2$s(%1$s_program(yoke_devices), %1$s_launch(%3$s))\n",
-                     k->name, starts ? "start" : "run", names.text);
+    for (size_t i = 0; i < lengths; i++) write_format(&args, ", yoke_arg_length(%zu)", length_param(g, k->section, i));
+    write_format(w, " */\n#define %s_program(devices) yoke_embedded_program(devices, &%s)\n", k->name, g->symbol);
+    write_format(w, "#define %s_launch_(%s) \\\n    YOKE_DESCRIBE_(yoke_range, \"%s\", %zu, %s)\n", k->name, names.text,
+                 k->function->source->name->text, 1 + k->param_count + lengths, args.text);
+    print_calls(w, k->name, names.text, checks.text);
 }
 
 const char *print_header(generator *g) {
@@ -97,6 +108,7 @@ const char *print_header(generator *g) {
         " *     K_launch(range, ...)            describes it for a sequence, a stage or a pool, with "
         "K_program(devices)\n"
         " */\n#pragma once\n\n#include <yoke_typed.h>\n\n"
+        "#if __INCLUDE_LEVEL__\n#pragma GCC system_header /* keeps errors short */\n#endif\n\n"
         "#ifdef __cplusplus\nextern \"C\" const yoke_embedded %1$s;\n#else\nextern const yoke_embedded %1$s;\n#endif\n",
         g->symbol);
     for (size_t i = 0; i < g->kernels.count; i++) print_kernel(&w, g, &g->kernels.items[i]);

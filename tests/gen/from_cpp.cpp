@@ -20,11 +20,14 @@ int main() {
     options.global[0] = 50;
     yoke_call later = moving(&point, &own);
     yoke_context *devices = yoke_open(nullptr);
+    float ones[] = {1, 1};
+    yoke_array *kept = yoke_array_adopt(devices, ones, 2, YOKE_F32, sizeof *ones);
     const bool failed =
         saxpy_run(devices, y.size(), 3, yoke_span(x.data(), x.size()), yoke_span(y.data(), y.size())) ||
         saxpy_run(devices, &options, 0.5, yoke_span(x.data(), 50), yoke_span_of(float, yoke_host(y.data(), 50))) ||
-        yoke_run(move_program(devices), later);
+        yoke_run(move_program(devices), later) || saxpy_run(devices, 2, 1, kept, yoke_span(y.data(), 2)) ||
+        YOKE_RUN(saxpy_program(devices), "saxpy", 1, 10, kept, yoke_host(y.data(), 1));
     if (failed) std::puts(yoke_error());
     yoke_close(devices);
-    return failed || y[0] != 8 || y[99] != 7 || point.x != 11;
+    return failed || y[0] != 19 || y[1] != 9 || y[99] != 7 || point.x != 11;
 }

@@ -101,6 +101,24 @@ static void a_launch_serves_in_every_flow(void **unused) {
     assert_memory_equal(values, ((int[]){16, 6, 1}), sizeof values);
 }
 
+static void a_kept_array_needs_no_wrapper(void **unused) {
+    (void)unused;
+    float x[] = {1, 2}, y[] = {0, 0};
+    yoke_array *from = yoke_array_adopt(lineup, x, 2, YOKE_F32, 4), *to = yoke_array_adopt(lineup, y, 2, YOKE_F32, 4);
+    yoke_array *whole = yoke_array_create(lineup, 2, YOKE_I32, 4), *none = NULL, *both[] = {from, to}, **next = both;
+    assert_ok(saxpy_run(lineup, 2, 1, *next++, to));
+    assert_ptr_equal(next, both + 1);
+    assert_ok(saxpy_run(lineup, 2, 2U, yoke_kept(from), yoke_span_of(float, to)));
+    assert_ok(YOKE_RUN(saxpy_program(lineup), "saxpy", 2, 4, from, to));
+    assert_ok(yoke_run(saxpy_program(lineup), YOKE_LAUNCH(.kernel = "saxpy", .global = {2}, YOKE_ARGS(8, from, to))));
+    const yoke_launch *later = saxpy_launch(2, -0.5F, yoke_span(((const float[]){2, 4}), 2), to);
+    assert_ok(yoke_run(saxpy_program(lineup), later));
+    assert_int_equal(saxpy_run(lineup, 2, 1, whole, to), YOKE_ERROR_ARGUMENT);
+    assert_int_equal(saxpy_run(lineup, 2, 1, none, to), YOKE_ERROR_ARGUMENT);
+    assert_ok(yoke_array_release(from) || yoke_array_release(to) || yoke_array_release(whole));
+    assert_true(y[0] == 14 && y[1] == 28);
+}
+
 static void a_cl_file_is_embedded_with_its_includes(void **unused) {
     (void)unused;
     float v[] = {1, 2, 3, 4};
@@ -140,12 +158,17 @@ static void each_instruction_set_gives_the_answer(void **unused) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(structs_and_flags_keep_their_layout),     cmocka_unit_test(pointers_need_no_address_space),
-        cmocka_unit_test(the_library_has_the_meaning_of_c),        cmocka_unit_test(groups_share_memory_and_atomics),
-        cmocka_unit_test(indices_describe_the_whole_launch),       cmocka_unit_test(a_launch_serves_in_every_flow),
-        cmocka_unit_test(a_cl_file_is_embedded_with_its_includes), cmocka_unit_test(printf_takes_the_formats_of_c),
-        cmocka_unit_test(each_instruction_set_gives_the_answer),   cmocka_unit_test(corners_have_the_meaning_of_c)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(structs_and_flags_keep_their_layout),
+                                       cmocka_unit_test(pointers_need_no_address_space),
+                                       cmocka_unit_test(the_library_has_the_meaning_of_c),
+                                       cmocka_unit_test(groups_share_memory_and_atomics),
+                                       cmocka_unit_test(indices_describe_the_whole_launch),
+                                       cmocka_unit_test(a_launch_serves_in_every_flow),
+                                       cmocka_unit_test(a_cl_file_is_embedded_with_its_includes),
+                                       cmocka_unit_test(printf_takes_the_formats_of_c),
+                                       cmocka_unit_test(each_instruction_set_gives_the_answer),
+                                       cmocka_unit_test(corners_have_the_meaning_of_c),
+                                       cmocka_unit_test(a_kept_array_needs_no_wrapper)};
     lineup = yoke_open("opencl");
     int failed = lineup ? cmocka_run_group_tests_name("opencl", tests, NULL, NULL) : 0;
     yoke_close(lineup);

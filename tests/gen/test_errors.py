@@ -1,5 +1,6 @@
 """What cannot run on a device, and wrong calls, fail the build with a place and a way out."""
 
+import re
 import unittest
 
 from scratch import BUILD, ROOT, InScratch
@@ -63,23 +64,32 @@ CALLED = kernel("", '#include "pair.h"', "float a, int n, const float *x, struct
 CALLER = """#include "pair.h"
 #include "k.yoke.h"
 struct other { int a, b; };
-int f(yoke_context *d, float *x, double *wide, struct pair *y, const struct pair *fixed, struct other *o) {
-    (void)wide, (void)fixed, (void)o;
+extern struct bits { int n : 3; } bits;
+extern yoke_array *kept;
+extern float row[2];
+yoke_status f(yoke_context *d, float *x, double *wide, struct pair *y, const struct pair *fixed, struct other *o) {
+    (void)x, (void)wide, (void)y, (void)fixed, (void)o;
     return k_run(d, 1, %s);
 }
 """
+LANGUAGES = (["gcc", "-std=c11"], ["clang", "-std=c11"], ["g++", "-std=c++11"], ["clang++", "-xc++", "-std=c++11"])
+STRICT = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-pedantic", "-Werror"]
 RIGHT = ["2", "3", "yoke_span(x, 1)", "yoke_span(y, 1)", "*y"]
-WRONG = [
-    (1, "2.5", "k: n takes an integer"),
-    (1, "x", "error"),
-    (0, "x", "error"),
-    (2, "yoke_span(wide, 1)", "k: x takes yoke_span() of float"),
-    (2, "x", "error"),
-    (3, "yoke_span(o, 1)", "k: y takes yoke_span() of struct pair"),
-    (3, "yoke_span(fixed, 1)", "not const"),
-    (4, "*o", "k: p takes one struct pair"),
-    (4, "*y, 1", "arguments"),
+ALSO_RIGHT = [
+    ["0.5f", "bits.n", "kept", "kept", "*fixed"],
+    ["sizeof *x", "'a'", "yoke_kept(kept)", "yoke_span_of(struct pair, kept)", "y[0]"],
+    ["2.5", "YOKE_F32", "yoke_span(row, 2)", "yoke_span_of(struct pair, yoke_kept(kept))", "*y"],
 ]
+WRONG = {
+    "k: a takes a number": (0, ["x", "*y", "kept", "1.0L", "yoke_span(x, 1)"]),
+    "k: n takes an integer": (1, ["2.5", "x"]),
+    "k: x takes yoke_span() of float, or a kept array": (
+        2,
+        ["x", "row", "3", "NULL", "*y", "yoke_span(wide, 1)", "yoke_span(1, x)", "yoke_span(kept, 1)"],
+    ),
+    "k: y takes yoke_span() of struct pair, not const": (3, ["yoke_span(o, 1)", "yoke_span(fixed, 1)"]),
+    "k: p takes one struct pair": (4, ["*o", "y", "row", "1", "kept"]),
+}
 
 
 class Errors(InScratch):
@@ -108,14 +118,32 @@ class Errors(InScratch):
         self.write("pair.h", "struct pair { int a, b; };\n")
         self.write("k.c", CALLED)
         self.generate()
-        for language in (["gcc", "-std=c11"], ["clang", "-std=c11"], ["g++", "-std=c++11"], ["clang++", "-xc++"]):
+        for language in LANGUAGES:
             check = [*language, INCLUDE, "-fsyntax-only", "caller.c"]
-            self.write("caller.c", CALLER % ", ".join(RIGHT))
-            self.call(*check, "-Wall", "-Wextra", "-pedantic", "-Werror")
-            for index, wrong, message in WRONG:
-                with self.subTest(language=language, wrong=wrong):
-                    self.write("caller.c", CALLER % ", ".join([*RIGHT[:index], wrong, *RIGHT[index + 1 :]]))
-                    self.assertIn(message, self.call(*check, "-w", fails=True))
+            for right in (RIGHT, *ALSO_RIGHT):
+                self.write("caller.c", CALLER % ", ".join(right))
+                self.call(*check, *STRICT)
+            self.write("caller.c", CALLER % ", ".join([*RIGHT, "1"]))
+            self.assertIn("arguments", self.call(*check, fails=True))
+            for message, (index, wrongs) in WRONG.items():
+                for wrong in wrongs:
+                    with self.subTest(language=language, wrong=wrong):
+                        self.write("caller.c", CALLER % ", ".join([*RIGHT[:index], wrong, *RIGHT[index + 1 :]]))
+                        said = self.call(*check, "-Wall", fails=True)
+                        self.assertRegex(said, rf"caller\.c:9:\d+: error: .*{re.escape(message)}")
+                        self.assertEqual(said.count("error:"), 1, said)
+                        self.assertLessEqual(said.count("\n"), 10, said)
+
+    def test_a_header_of_the_first_release_still_compiles(self):
+        self.write("pair.h", "struct pair { int a, b; };\n")
+        self.write("k.yoke.h", (ROOT / "tests/gen/first_release.inc").read_text())
+        for language in LANGUAGES:
+            check = [*language, INCLUDE, "-fsyntax-only", "caller.c"]
+            for right in (RIGHT, ALSO_RIGHT[-1]):
+                self.write("caller.c", CALLER % ", ".join(right))
+                self.call(*check, "-Wall", "-Wextra", "-pedantic", "-Werror")
+            self.write("caller.c", CALLER % ", ".join(["2", "2.5", *RIGHT[2:]]))
+            self.assertIn("k: n takes an integer", self.call(*check, fails=True))
 
     def test_the_flags_of_a_real_build(self):
         self.write("k.c", kernel("*x = 1;", '#include "k.yoke.h"'))
