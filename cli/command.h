@@ -39,6 +39,7 @@ yoke_status join_ranks(const command *c, yoke_cluster **cluster, bool *is_root);
 yoke_status list_devices(const command *c);
 yoke_status bench_devices(const command *c);
 yoke_status check_file(const command *c);
+generation generation_of(const command *c);
 yoke_status generate_files(const command *c);
 yoke_status exec_program(const command *c); /* returns only after a failure */
 yoke_status run_kernel(const command *c);

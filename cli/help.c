@@ -58,7 +58,7 @@ const char bench_help[] =
     "  yoke bench --devices cpu --json\n";
 
 const char check_help[] =
-    "Usage: yoke check FILE [OPTION]...\n"
+    "Usage: yoke check FILE [OPTION]... [-- COMPILER FLAG...]\n"
     "       yoke check FILE [KERNEL] --emit opencl|c|cuda\n"
     "\n"
     "Compiles the file, and shows each array's class and any line that prevents a split.\n"
@@ -66,8 +66,10 @@ const char check_help[] =
     DEVICES
     COMPILING
     "  --emit opencl|c|cuda     print the text that a driver or compiler gets instead\n"
+    "  --flags FILE             more of the compiler's flags, one to a line\n"
     "\n"
     KERNEL_FILE
+    "It may also have kernels in C (.c), which are read as 'yoke gen' reads them.\n"
     SELECTOR
     "\n"
     "Examples:\n"

@@ -8,7 +8,7 @@ static const struct verb {
     const char *name, *options, *help;
     yoke_status (*run)(const command *c);
 } verbs[] = {{"devices", "d", devices_help, list_devices},       {"bench", "dj", bench_help, bench_devices},
-             {"check", "DImde", check_help, check_file},         {"gen", "DImif-", gen_help, generate_files},
+             {"check", "DImdef-", check_help, check_file},       {"gen", "DImif-", gen_help, generate_files},
              {"run", "DImdglosncravStMT", run_help, run_kernel}, {"exec", "dTu+-", exec_help, exec_program}};
 
 static yoke_status find_verb(const char *name, const struct verb **out) {

@@ -121,34 +121,82 @@ static void write_outputs(generator *g) {
         write_whole(g, FORMAT(g, "%s%c", start, "dch"[i]), texts[i], strlen(texts[i]));
 }
 
-static yoke_status run_steps(generator *g) {
-    jmp_buf escape;
-    g->arena->escape = &escape;
-    if (setjmp(escape)) return yoke_error_status();
+static void read_kernels(generator *g) {
     const char *file = g->request->file, *name = strrchr(file, '/') ? strrchr(file, '/') + 1 : file,
                *dot = strrchr(name, '.');
-    if (!dot || (!same_text(dot, ".c") && !same_text(dot, ".cl")))
-        return fail(YOKE_ERROR_ARGUMENT, "'yoke gen' takes a .c or .cl file, not '%s'", file);
+    if (!dot || (!same_text(dot, ".c") && !same_text(dot, ".cl"))) {
+        fail(YOKE_ERROR_ARGUMENT, "a C compiler's flags and 'yoke gen' are for a .c or .cl file, not '%s'", file);
+        arena_escape(g->arena);
+    }
     g->stem = arena_text(g->arena, name, (size_t)(dot - name));
     read_whole(g, file, NULL);
     add_input(g, file);
     read_compiler(g);
     ask_about_target(g);
-    words_start(&g->words, g->arena);
     g->opencl = same_text(dot, ".c") ? translate_c(g) : flatten_opencl(g);
     list_kernels(g);
+}
+
+static void make_files(generator *g, void *unused) {
+    (void)unused;
+    read_kernels(g);
     write_outputs(g);
+}
+
+/* The generated source is compiled because it is what refuses a struct that the host lays out differently. */
+static void make_opencl(generator *g, void *out) {
+    const char *const flags[] = {"-w", "-isystem", g->scratch, "-S", "-x", "c", "-", NULL}, *nothing;
+    lend_headers(g);
+    read_kernels(g);
+    if (call_compiler(g, g->compiler, flags, print_source(g), &nothing, NULL)) arena_escape(g->arena);
+    *(char **)out = mem_format("%s", g->opencl);
+}
+
+/* By tokens, since host code may have OpenCL C in its strings. */
+static void find_opencl_kernel(generator *g, void *is_found) {
+    size_t size;
+    const char *text = read_whole(g, g->request->file, &size);
+    bool has_opencl = false, has_c = false;
+    for (const token *t = tokenize(&g->words, g->request->file, text, size).items; t->kind != TOKEN_END; t++) {
+        has_c |= spells(t, "YOKE_KERNEL");
+        has_opencl |=
+            spells(t, "__kernel") || (spells(t, "kernel") && (spells(t + 1, "void") || spells(t + 1, "__attribute__")));
+    }
+    *(bool *)is_found = has_opencl && !has_c;
+}
+
+typedef void job(generator *g, void *out);
+
+static yoke_status run_guarded(generator *g, job *work, void *out) {
+    jmp_buf escape;
+    g->arena->escape = &escape;
+    if (setjmp(escape)) return yoke_error_status();
+    words_start(&g->words, g->arena);
+    work(g, out);
     return YOKE_OK;
 }
 
-yoke_status generate_code(const generation *request) {
+static yoke_status run_job(const generation *request, job *work, void *out) {
     arena memory = {0};
     char *scratch = folder_make_temporary();
     generator g = {&memory, request, .scratch = scratch};
-    yoke_status status = scratch ? run_steps(&g) : yoke_error_status();
+    yoke_status status = scratch ? run_guarded(&g, work, out) : yoke_error_status();
     if (scratch) folder_remove(scratch);
     mem_free(scratch);
     unit_release(g.unit);
     arena_release(&memory);
     return status;
+}
+
+yoke_status generate_code(const generation *request) { return run_job(request, make_files, NULL); }
+
+char *generate_opencl(const generation *request) {
+    char *text = NULL;
+    return run_job(request, make_opencl, (void *)&text) ? NULL : text;
+}
+
+bool is_c_file(const char *path) {
+    bool is_opencl = false;
+    if (!strrchr(path, '.') || !same_text(strrchr(path, '.'), ".c")) return false;
+    return run_job(&(generation){.file = path}, find_opencl_kernel, &is_opencl) || !is_opencl;
 }

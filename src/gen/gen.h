@@ -106,6 +106,7 @@ void write_whole(generator *g, const char *path, const char *bytes, size_t size)
 void add_input(generator *g, const char *path);
 
 /* host_text.c */
+void lend_headers(generator *g); /* Yoke's own, for a compiler whose flags do not lead to them */
 void preprocess_for_host(generator *g);
 bool is_in_system_header(const token *t);
 void mend_columns(generator *g);

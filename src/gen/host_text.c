@@ -5,7 +5,8 @@
 
 #include "lang/literal.h"
 
-extern const char gen_tgmath[];
+extern const char gen_tgmath[], gen_yoke[], gen_yoke_embedded[], gen_yoke_flow[], gen_yoke_kernel[], gen_yoke_mpi[],
+    gen_yoke_sugar[], gen_yoke_typed[];
 
 enum { MOST_LOOKAHEAD = 4 }; /* tokens that a reader may peek at beyond the last */
 
@@ -19,6 +20,20 @@ typedef struct host_file {
 
 static host_file *file_of(const token *t) { return (host_file *)(t->at.file - offsetof(host_file, name)); }
 bool is_in_system_header(const token *t) { return file_of(t)->is_system; }
+
+void lend_headers(generator *g) {
+    static const struct {
+        const char *name, *text;
+    } headers[] = {{"yoke.h", gen_yoke},
+                   {"yoke_embedded.h", gen_yoke_embedded},
+                   {"yoke_flow.h", gen_yoke_flow},
+                   {"yoke_kernel.h", gen_yoke_kernel},
+                   {"yoke_mpi.h", gen_yoke_mpi},
+                   {"yoke_sugar.h", gen_yoke_sugar},
+                   {"yoke_typed.h", gen_yoke_typed}};
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        write_whole(g, FORMAT(g, "%s/%s", g->scratch, headers[i].name), headers[i].text, strlen(headers[i].text));
+}
 
 /* The file may include headers that are yet to be generated. They hold nothing that a kernel needs. */
 static void stand_in_for_headers(generator *g, const char *rule) {

@@ -14,6 +14,7 @@ add_test(NAME c_kernels COMMAND test_c_kernels_0)
 add_test(NAME c_kernels_debug COMMAND test_c_kernels_1)
 add_test(NAME c_kernels_from_cpp COMMAND c_kernels_from_cpp)
 add_test(NAME gen_errors COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_errors.py)
+add_test(NAME gen_check COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_check.py)
 get_directory_property(native_tests TESTS)
 set_tests_properties(${native_tests} PROPERTIES LABELS native)
 
