@@ -11,7 +11,8 @@ public readonly unsafe struct Arg
     private readonly yoke_arg native; // for an array, `as` is an offset in bytes
     private readonly object? owner; // an Array, a kept array's Handle, or a function that pins other memory
 
-    private Arg(yoke_arg native, object? owner = null) => (this.native, this.owner) = (native, owner);
+    private Arg(yoke_arg native, object? owner = null, Type? block = null) =>
+        (this.native, this.owner, Block) = (native, owner, block);
 
     /// <summary>In a pipeline's stage, the frame that comes in.</summary>
     public static Arg StageInput => new(new() { kind = yoke_arg_kind.StageInput });
@@ -21,17 +22,23 @@ public readonly unsafe struct Arg
 
     internal bool IsSet => native.kind != 0;
 
+    internal yoke_arg_kind Kind => native.kind;
+
+    /// <summary>The type of a value or of elements, if it is a struct. C is told only its size.</summary>
+    internal Type? Block { get; }
+
     /// <summary>Group-local memory, for that many of the parameter's elements.</summary>
     public static Arg Local(long count) => new(new() { kind = yoke_arg_kind.Local, count = count });
 
     /// <summary>A struct or vector, by value.</summary>
     public static Arg Value<T>(T value) where T : unmanaged =>
-        new(new() { kind = yoke_arg_kind.Value, count = 1, element_size = sizeof(T) }, new[] { value });
+        new(new() { kind = yoke_arg_kind.Value, count = 1, element_size = sizeof(T) }, new[] { value },
+            Element.Of<T>().Block);
 
     /// <summary>An array of any unmanaged type.</summary>
     public static Arg Of<T>(T[] array) where T : unmanaged =>
         new(Element.Of<T>().Array((array ?? throw new ArgumentNullException(nameof(array))).Length, isConst: false),
-            array);
+            array, Element.Of<T>().Block);
 
     /// <summary>Memory that the kernel may write.</summary>
     public static Arg Of<T>(Memory<T> memory) where T : unmanaged => Of<T>(memory, isConst: false);
@@ -108,13 +115,19 @@ public readonly unsafe struct Arg
     public static implicit operator Arg(double[] array) => Of(array);
 
     /// <summary>An array of any unmanaged type and any rank.</summary>
-    public static implicit operator Arg(Array array) =>
-        new(Element.Of(array.GetType().GetElementType()!).Array(array.LongLength, isConst: false), array);
+    public static implicit operator Arg(Array array)
+    {
+        var element = Element.Of(array.GetType().GetElementType()!);
+        return new(element.Array(array.LongLength, isConst: false), array, element.Block);
+    }
 
     /// <summary>An array that stays on the devices.</summary>
-    public static implicit operator Arg(KeptArray array) => new(new() { kind = yoke_arg_kind.Kept }, array.Handle);
+    public static implicit operator Arg(KeptArray array) =>
+        new(new() { kind = yoke_arg_kind.Kept }, array.Handle, array.Block);
 
-    internal static Arg Pinned(yoke_arg native) => new(native);
+    internal static Arg Pinned(yoke_arg native, Type? block) => new(native, block: block);
+
+    internal bool Is(KeptArray array) => owner == array.Handle;
 
     /// <summary>What `as` points to is valid until the pin is disposed.</summary>
     internal yoke_arg Pin(out MemoryHandle pin)
@@ -139,8 +152,8 @@ public readonly unsafe struct Arg
     {
         var native = Element.Of<T>().Array(memory.Length, isConst);
         return MemoryMarshal.TryGetArray(memory, out var part)
-            ? new(native with { @as = (long)part.Offset * sizeof(T) }, part.Array)
-            : new(native, Pinner(memory));
+            ? new(native with { @as = (long)part.Offset * sizeof(T) }, part.Array, Element.Of<T>().Block)
+            : new(native, Pinner(memory), Element.Of<T>().Block);
     }
 
     private static Func<MemoryHandle> Pinner<T>(ReadOnlyMemory<T> memory) => () => memory.Pin();

@@ -15,6 +15,9 @@ public abstract class KeptArray : IDisposable
 
     internal Handle Handle { get; }
 
+    /// <inheritdoc cref="Arg.Block"/>
+    internal abstract Type? Block { get; }
+
     private protected bool IsAdopted { get; }
 
     /// <summary>
@@ -46,6 +49,8 @@ public abstract class KeptArray : IDisposable
 public sealed unsafe class KeptArray<T> : KeptArray where T : unmanaged
 {
     internal KeptArray(Handle parent, Func<Holds, nint> make, bool isAdopted) : base(parent, make, isAdopted) { }
+
+    internal override Type? Block => Element.Of<T>().Block;
 
     /// <summary>For F#, which converts only from exactly this type.</summary>
     public static implicit operator Arg(KeptArray<T> array) => (KeptArray)array;

@@ -2,6 +2,7 @@ using System.Buffers;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices.Marshalling;
 using Yoke.Interop;
+using Yoke.Layouts;
 
 namespace Yoke;
 
@@ -14,9 +15,12 @@ public sealed unsafe class KernelProgram : IDisposable
     {
         using var texts = new Holds();
         Handle = Handle.Make(context, _ => compile((options ?? new()).Describe(texts)), Native.yoke_program_release);
+        Signatures = new(Handle);
     }
 
     internal Handle Handle { get; }
+
+    internal Signatures Signatures { get; }
 
     /// <summary>Starts every device and builds there now, so that the first launch finds them all ready.</summary>
     public void Build() => Native.Check(Native.yoke_program_build(Handle));
@@ -42,6 +46,7 @@ public sealed unsafe class KernelProgram : IDisposable
             {
                 native[i] = args[i].Pin(out pins[i]);
             }
+            Signatures.Check(kernel, args);
             Native.Check(Native.yoke_run(Handle, items.Describe(name.ToUnmanaged(), native, args.Length)));
         }
         finally
@@ -82,7 +87,7 @@ public sealed unsafe class KernelProgram : IDisposable
     public void Run(Launch launch, IProgress<double>? progress = null)
     {
         using var call = new Call();
-        call.Check(Native.yoke_run(Handle, call.Describe(launch, call.Holds, progress)));
+        call.Check(Native.yoke_run(Handle, call.Describe(this, launch, call.Holds, progress)));
     }
 
     /// <summary>
@@ -98,10 +103,10 @@ public sealed unsafe class KernelProgram : IDisposable
         CancellationToken cancellationToken = default) =>
         cancellationToken.IsCancellationRequested
             ? Task.FromCanceled<Report>(cancellationToken)
-            : new Call().Start(Handle, launch, progress, cancellationToken);
+            : new Call().Start(this, launch, progress, cancellationToken);
 
     /// <summary>Runs a sequence, and returns how many rounds it did.</summary>
-    public long Run(Sequence sequence) => sequence.Run(Handle);
+    public long Run(Sequence sequence) => sequence.Run(this);
 
     /// <summary>Launches in flight finish first.</summary>
     public void Dispose() => Handle.Dispose();

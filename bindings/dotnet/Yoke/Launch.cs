@@ -87,7 +87,7 @@ public sealed class Launch(string kernel, WorkItems items, params Arg[] args)
     /// <summary>Takes the kernel's printf, on any thread, in place of standard output.</summary>
     public Action<string>? Print { get; set; }
 
-    internal unsafe yoke_launch Describe(Holds holds)
+    internal unsafe yoke_launch Describe(KernelProgram program, Holds holds)
     {
         var native = holds.Pin(new yoke_arg[args.Length]);
         for (int i = 0; i < args.Length; i++)
@@ -95,6 +95,7 @@ public sealed class Launch(string kernel, WorkItems items, params Arg[] args)
             native[i] = args[i].Pin(out var pin);
             _ = holds.Keep(pin);
         }
+        program.Signatures.Check(kernel, args);
         return Items.Describe(holds.Text(kernel), native, args.Length) with
         {
             devices = holds.Text(Devices),

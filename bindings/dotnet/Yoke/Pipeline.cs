@@ -1,4 +1,5 @@
 using Yoke.Interop;
+using Yoke.Layouts;
 
 namespace Yoke;
 
@@ -10,15 +11,15 @@ public sealed unsafe class Pipeline<TIn, TOut> : IDisposable where TIn : unmanag
 
     internal Pipeline(Handle context, int inputLength, Stage[] stages)
     {
-        yoke_frame[] frames = [Element.Of<TIn>().Frame(inputLength), .. stages.Select(stage => stage.Output)];
-        (InputLength, OutputLength) = (inputLength, Stage.LengthIn<TOut>(frames[^1]));
+        Frame[] frames = [Frame.Of<TIn>(inputLength), .. stages.Select(stage => stage.Output)];
+        (InputLength, OutputLength) = (inputLength, frames[^1].LengthIn<TOut>());
         handle = Handle.Make(context, holds =>
         {
             holds.Own(functions);
             holds.Own(launches);
-            yoke_stage[] native =
-                [.. stages.Select((stage, i) => stage.Describe(stage.IsFunction ? functions : launches, frames[i]))];
-            return Native.yoke_pipeline_create(context, frames[0], native, native.Length);
+            yoke_stage[] native = [.. stages.Select((stage, i) =>
+                stage.Describe(stage.IsFunction ? functions : launches, frames[i], frames[i + 1]))];
+            return Native.yoke_pipeline_create(context, frames[0].Native, native, native.Length);
         }, Native.yoke_pipeline_release);
     }
 

@@ -20,7 +20,7 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
         return this;
     }
 
-    internal long Run(Handle program)
+    internal long Run(KernelProgram program)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(rounds);
         using var call = new Call();
@@ -29,7 +29,8 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
         void Describe()
         {
             ofSteps.Dispose();
-            steps.Select(step => call.Describe(step, ofSteps)).ToArray().CopyTo(native, 0);
+            steps.Select(step => call.Describe(program, step, ofSteps)).ToArray().CopyTo(native, 0);
+            CheckSwaps(program);
         }
         bool GoesOn(long done)
         {
@@ -48,8 +49,23 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
             after_round = AfterRound is null ? null : &OnRound,
             user = call.Holds.Root((Func<long, bool>)GoesOn),
         };
-        call.Check(Native.yoke_sequence_run(program, sequence, out long done));
+        call.Check(Native.yoke_sequence_run(program.Handle, sequence, out long done));
         return done;
+    }
+
+    // Each array of a pair also reaches the parameters that the other is given to.
+    private void CheckSwaps(KernelProgram program)
+    {
+        for (int i = 0; rounds > 1 && i < swaps.Count; i++)
+        {
+            if (swaps[i].Block != swaps[i ^ 1].Block)
+            {
+                Check(swaps[i], swaps[i ^ 1]);
+            }
+        }
+
+        void Check(KeptArray given, KeptArray other) => Array.ForEach(steps, step =>
+            program.Signatures.Check(step.Kernel, [.. step.Args.Select(arg => arg.Is(given) ? other : arg)]));
     }
 
     [UnmanagedCallersOnly]

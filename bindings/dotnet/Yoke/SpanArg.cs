@@ -9,13 +9,14 @@ public readonly ref struct SpanArg
 {
     private readonly Arg other;
     private readonly yoke_arg native;
+    private readonly Type? block;
     private readonly ref byte start;
 
     private SpanArg(Arg other) => this.other = other;
 
-    private SpanArg(yoke_arg native, ref byte start)
+    private SpanArg(yoke_arg native, Type? block, ref byte start)
     {
-        this.native = native;
+        (this.native, this.block) = (native, block);
         this.start = ref start;
     }
 
@@ -47,9 +48,10 @@ public readonly ref struct SpanArg
     public static implicit operator SpanArg(KeptArray other) => new(other);
 
     internal static SpanArg Of<T>(ReadOnlySpan<T> span, bool isConst) where T : unmanaged =>
-        new(Element.Of<T>().Array(span.Length, isConst), ref Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(span)));
+        new(Element.Of<T>().Array(span.Length, isConst), Element.Of<T>().Block,
+            ref Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(span)));
 
     internal ref byte GetPinnableReference() => ref start;
 
-    internal unsafe Arg At(byte* pinned) => other.IsSet ? other : Arg.Pinned(native with { @as = (long)pinned });
+    internal unsafe Arg At(byte* pinned) => other.IsSet ? other : Arg.Pinned(native with { @as = (long)pinned }, block);
 }

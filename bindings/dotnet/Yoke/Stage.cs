@@ -1,5 +1,6 @@
 using System.Runtime.InteropServices;
 using Yoke.Interop;
+using Yoke.Layouts;
 
 namespace Yoke;
 
@@ -9,15 +10,16 @@ public delegate void StageFunction<TIn, TOut>(ReadOnlySpan<TIn> input, Span<TOut
 /// <summary>One step of a <see cref="Pipeline{TIn, TOut}"/>.</summary>
 public sealed unsafe class Stage
 {
-    private readonly Func<Call, yoke_frame, yoke_stage> describe;
+    private readonly Func<Call, Frame, yoke_stage> describe;
+    private readonly Func<Frame> output;
 
-    private Stage(yoke_frame output, bool isFunction, Func<Call, yoke_frame, yoke_stage> describe) =>
-        (Output, IsFunction, this.describe) = (output, isFunction, describe);
+    private Stage(Func<Frame> output, bool isFunction, Func<Call, Frame, yoke_stage> describe) =>
+        (this.output, IsFunction, this.describe) = (output, isFunction, describe);
 
     /// <summary>A selector for its device. Without one, Yoke chooses.</summary>
     public string? Device { get; set; }
 
-    internal yoke_frame Output { get; }
+    internal Frame Output => output();
     internal bool IsFunction { get; }
 
     /// <summary>
@@ -25,32 +27,39 @@ public sealed unsafe class Stage
     /// </summary>
     public static Stage Kernels<TOut>(KernelProgram program, int outputLength, params Launch[] launches)
         where TOut : unmanaged =>
-        new(Element.Of<TOut>().Frame(outputLength), isFunction: false, (call, _) => new()
+        new(() => Frame.Of<TOut>(outputLength).WrittenBy(Taking(yoke_arg_kind.StageOutput, program, launches)),
+            isFunction: false, (call, input) =>
         {
-            program = call.Holds.Keep(program.Handle),
-            launches = call.Holds.Pin(launches.Select(launch => call.Describe(launch, call.Holds)).ToArray()),
-            launch_count = launches.Length,
+            input.CheckReaders(Taking(yoke_arg_kind.StageInput, program, launches));
+            return new()
+            {
+                program = call.Holds.Keep(program.Handle),
+                launches = call.Holds.Pin([.. launches.Select(launch => call.Describe(program, launch, call.Holds))]),
+                launch_count = launches.Length,
+            };
         });
 
     /// <summary>A function, called on any thread. Its exception fails the pipeline, and comes out of it.</summary>
     public static Stage Function<TIn, TOut>(int outputLength, StageFunction<TIn, TOut> function)
         where TIn : unmanaged where TOut : unmanaged =>
-        new(Element.Of<TOut>().Frame(outputLength), isFunction: true, (call, input) =>
+        new(() => Frame.Of<TOut>(outputLength), isFunction: true, (call, input) =>
         {
-            int inputLength = LengthIn<TIn>(input);
+            int inputLength = input.LengthIn<TIn>();
             bool Pass(nint from, nint to) =>
                 call.Guard(() => function(new((void*)from, inputLength), new((void*)to, outputLength)));
             return new() { function = &OnFrame, user = call.Holds.Root((Func<nint, nint, bool>)Pass) };
         });
 
-    internal static int LengthIn<T>(yoke_frame frame) where T : unmanaged =>
-        new Element(frame.type, (int)frame.element_size) == Element.Of<T>()
-            ? (int)frame.count
-            : throw new ArgumentException(
-                $"A frame is taken as {typeof(T).Name}, but the stage before gives another type.");
+    internal yoke_stage Describe(Call call, Frame input, Frame result) => describe(call, input) with
+    {
+        size = sizeof(yoke_stage),
+        device = call.Holds.Text(Device),
+        output = result.Native,
+    };
 
-    internal yoke_stage Describe(Call call, yoke_frame input) =>
-        describe(call, input) with { size = sizeof(yoke_stage), device = call.Holds.Text(Device), output = Output };
+    private static IEnumerable<Party> Taking(yoke_arg_kind frame, KernelProgram program, Launch[] launches) =>
+        launches.SelectMany(launch => launch.Args.Zip(program.Signatures.Of(launch.Kernel, launch.Args.Count)))
+            .Where(pair => pair.First.Kind == frame).Select(pair => pair.Second);
 
     [UnmanagedCallersOnly]
     private static int OnFrame(nint user, void* input, void* output) =>

@@ -87,6 +87,6 @@ public sealed unsafe class TaskPool : IDisposable
     public void Dispose() => handle.Dispose();
 
     private void Submit(KernelProgram program, Launch launch, Call call, yoke_task task) =>
-        Native.Check(Native.yoke_pool_submit(handle, program.Handle, call.Describe(launch, call.Holds),
+        Native.Check(Native.yoke_pool_submit(handle, program.Handle, call.Describe(program, launch, call.Holds),
             task with { size = sizeof(yoke_task) }));
 }

@@ -45,9 +45,9 @@ internal sealed unsafe class Call : IDisposable
         Native.Check(status);
     }
 
-    public yoke_launch Describe(Launch launch, Holds holds, IProgress<double>? progress = null)
+    public yoke_launch Describe(KernelProgram program, Launch launch, Holds holds, IProgress<double>? progress = null)
     {
-        var native = launch.Describe(holds);
+        var native = launch.Describe(program, holds);
         if (progress is not null || launch.Print is not null)
         {
             native.user = holds.Root(new Listener(this, progress, launch.Print));
@@ -58,13 +58,15 @@ internal sealed unsafe class Call : IDisposable
     }
 
     /// <summary>Disposes of itself when the launch ends.</summary>
-    public Task<Report> Start(Handle program, Launch launch, IProgress<double>? progress, CancellationToken token)
+    public Task<Report> Start(KernelProgram program, Launch launch, IProgress<double>? progress,
+        CancellationToken token)
     {
         try
         {
             nint root = Holds.Root(this);
-            var native = Describe(launch, Holds, progress);
-            started = Handle.Make(program, _ => Native.yoke_start(program, native), Native.yoke_event_release);
+            var native = Describe(program, launch, Holds, progress);
+            started = Handle.Make(program.Handle, _ => Native.yoke_start(program.Handle, native),
+                Native.yoke_event_release);
             stop = token;
             cancelling = token.UnsafeRegister(_ => Native.yoke_event_cancel(started), null);
             if (Native.yoke_event_on_end(started, &OnEnd, root) != Status.Ok)

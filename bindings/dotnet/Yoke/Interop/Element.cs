@@ -2,8 +2,11 @@ using System.Runtime.CompilerServices;
 
 namespace Yoke.Interop;
 
-internal readonly record struct Element(yoke_type Type, int Size)
+internal readonly record struct Element(yoke_type Type, int Size, Type Managed)
 {
+    /// <inheritdoc cref="Arg.Block"/>
+    public Type? Block => Type == yoke_type.Struct ? Managed : null;
+
     public static Element Of<T>() where T : unmanaged => Known<T>.Element;
 
     public static Element Of(Type type) => new(System.Type.GetTypeCode(type) switch
@@ -20,7 +23,7 @@ internal readonly record struct Element(yoke_type Type, int Size)
         TypeCode.Double => yoke_type.F64,
         _ when type == typeof(nint) || type == typeof(nuint) => yoke_type.I64,
         _ => type == typeof(Half) ? yoke_type.F16 : yoke_type.Struct,
-    }, RuntimeHelpers.SizeOf(type.TypeHandle));
+    }, RuntimeHelpers.SizeOf(type.TypeHandle), type);
 
     public yoke_frame Frame(long count) => new() { count = count, element_size = Size, type = Type };
 

@@ -64,6 +64,9 @@ internal static unsafe partial class Native
     [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
     public static partial nint yoke_compile_file(Handle context, string path, in yoke_compile_options options);
 
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial yoke_kernel_info* yoke_kernel_find(Handle program, string name);
+
     [LibraryImport(Library)]
     public static partial Status yoke_program_build(Handle program);
 

@@ -24,6 +24,41 @@ internal unsafe struct yoke_compile_options
 
 internal enum yoke_type { Bytes, I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64, Struct }
 
+internal unsafe struct yoke_member_info
+{
+    public byte* name;
+    public long offset, bytes, count;
+    public yoke_type type;
+    public yoke_struct_info* layout;
+}
+
+internal unsafe struct yoke_struct_info
+{
+    public yoke_member_info** members;
+    public int member_count, is_union;
+}
+
+internal unsafe struct yoke_param_info
+{
+    public byte* name, type_name;
+    public long element_size;
+    public int kind;
+    public yoke_type type;
+    public int lanes, is_const, is_volatile, is_restrict;
+    public byte* spelling;
+    public yoke_struct_info* layout;
+}
+
+internal unsafe struct yoke_kernel_info
+{
+    public byte* name;
+    public yoke_param_info** @params;
+    public int param_count, observes_groups;
+    public Extent required_local;
+    public byte* attributes;
+    public int may_print;
+}
+
 internal enum yoke_arg_kind
 {
     Int = 1, Uint, Real, Value, Host, HostConst, Local, Image, Sampler, Device, Kept, StageInput, StageOutput,
