@@ -1,4 +1,4 @@
-/* A scalar that changes does not repeat the analysis, and each launch still gets the verdict that its own would give.
+/* A scalar that changes does not repeat the analysis, and each launch still gets the finding that its own would give.
  */
 #include <pthread.h>
 
@@ -75,13 +75,13 @@ static bool is_padded(const footprints *f) {
     return false;
 }
 
-typedef struct verdict {
+typedef struct finding {
     char text[512];
     bool is_padded;
-} verdict;
+} finding;
 
-static verdict verdict_of(const footprints *f) {
-    verdict v = {.is_padded = f && is_padded(f)};
+static finding finding_of(const footprints *f) {
+    finding v = {.is_padded = f && is_padded(f)};
     snprintf(v.text, sizeof v.text, "%d %s", f ? YOKE_OK : yoke_error_status(),
              !f           ? yoke_error()
              : f->warning ? f->warning
@@ -89,9 +89,9 @@ static verdict verdict_of(const footprints *f) {
     return v;
 }
 
-static verdict own_verdict(const subject *s) {
+static finding own_finding(const subject *s) {
     footprints *f = find_footprints(s->unit, s->unit->kernels.items, &s->shape, s->args, ARRAYS);
-    verdict v = verdict_of(f);
+    finding v = finding_of(f);
     footprints_release(f);
     return v;
 }
@@ -99,7 +99,7 @@ static verdict own_verdict(const subject *s) {
 /* Returns whether the launch is accepted, with no warning and no padding. */
 static bool is_clean(subject *s) {
     kernel_analysis *a = find(s, false);
-    verdict cached = verdict_of(a ? a->footprints : NULL), own = own_verdict(s);
+    finding cached = finding_of(a ? a->footprints : NULL), own = own_finding(s);
     analysis_release(a);
     assert_string_equal(cached.text, own.text);
     assert_int_equal(cached.is_padded, own.is_padded);
@@ -606,7 +606,7 @@ static bool covers_element(const random_kernel *r, const kernel_analysis *a, int
 /* A range may prove that an access stays inside, where the launch's own analysis pads to be safe. */
 static bool answers_rightly(random_kernel *r, subject *s) {
     kernel_analysis *a = find(s, false);
-    verdict cached = verdict_of(a ? a->footprints : NULL), own = own_verdict(s);
+    finding cached = finding_of(a ? a->footprints : NULL), own = own_finding(s);
     bool is_right = same_text(cached.text, own.text);
     run_kernel(r, s);
     r->had_wider_range = a && a->larger;
@@ -623,7 +623,7 @@ static int random_value(void) {
     return !below(8) ? far[below(COUNT(far))] : below(below(2) ? 12 : 140) - 3;
 }
 
-static void random_kernels_get_their_own_verdicts(void **unused) {
+static void random_kernels_get_their_own_findings(void **unused) {
     (void)unused;
     enum { KERNELS = 600, LAUNCHES = 24 };
     int served = 0;
@@ -651,7 +651,7 @@ static void random_kernels_get_their_own_verdicts(void **unused) {
 }
 
 /* The scalars and the size move along a line, and then jump about on it, and at last off it. */
-static void random_kernels_in_step_get_their_own_verdicts(void **unused) {
+static void random_kernels_in_step_get_their_own_findings(void **unused) {
     (void)unused;
     enum { KERNELS = 600, LAUNCHES = 24 };
     int served = 0;
@@ -693,7 +693,7 @@ int main(void) {
                                        cmocka_unit_test(a_stride_that_halves_becomes_a_window),
                                        cmocka_unit_test(a_callback_is_asked_each_time),
                                        cmocka_unit_test(threads_share_a_cache),
-                                       cmocka_unit_test(random_kernels_in_step_get_their_own_verdicts),
-                                       cmocka_unit_test(random_kernels_get_their_own_verdicts)};
+                                       cmocka_unit_test(random_kernels_in_step_get_their_own_findings),
+                                       cmocka_unit_test(random_kernels_get_their_own_findings)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -40,9 +40,10 @@ static void a_rectangle_leaves_the_gaps_between_its_rows(void **program) {
     int *in = patterned_ints(N), *out = patterned_ints(N);
     yoke_array *a = yoke_array_create(lineup, N, YOKE_I32, 4);
     start_inc(*program, a);
-    let_go(yoke_start_write_rect(a, YOKE_RECT(.count = {300, 400}, .to = {SIDE + 2, SIDE}), in));
-    let_go(yoke_start_fill_rect(a, YOKE_RECT(.count = {1, SIDE}, .to = {SIDE - 1, SIDE}), &(int){-5}));
-    let_go(yoke_start_copy_rect(a, a, YOKE_RECT(.count = {2, 100}, .to = {400, SIDE}, .from = {SIDE + 2, SIDE})));
+    let_go(yoke_start_write_rect(a, YOKE_RECT(.count = {300, 400}, .to = {SIDE + 2, .row_pitch = SIDE}), in));
+    let_go(yoke_start_fill_rect(a, YOKE_RECT(.count = {1, SIDE}, .to = {SIDE - 1, .row_pitch = SIDE}), &(int){-5}));
+    let_go(yoke_start_copy_rect(
+        a, a, YOKE_RECT(.count = {2, 100}, .to = {400, .row_pitch = SIDE}, .from = {SIDE + 2, .row_pitch = SIDE})));
     start_inc(*program, a);
     let_go(yoke_start_read(a, 0, N, out));
     assert_ok(yoke_finish(lineup));
@@ -64,7 +65,7 @@ static void wrong_rectangles_are_refused(void **program) {
     assert_contains(yoke_error(), "rows of 4 elements cannot lie 3 apart");
     assert_null(yoke_start_read_rect(a, YOKE_RECT(.count = {2, 2, 2}, .from = {0, 4, 5}), x));
     assert_contains(yoke_error(), "slices that span 6 elements cannot lie 5 apart");
-    assert_null(yoke_start_fill_rect(a, YOKE_RECT(.count = {4, 4}, .to = {1, 4}), x));
+    assert_null(yoke_start_fill_rect(a, YOKE_RECT(.count = {4, 4}, .to = {1, .row_pitch = 4}), x));
     assert_contains(yoke_error(), "do not lie in an array of 16");
     assert_null(yoke_start_read_rect(a, YOKE_RECT(.count = {1, 3}, .to.row_pitch = UINT64_MAX), x));
     assert_contains(yoke_error(), "larger than any memory");

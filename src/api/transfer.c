@@ -88,7 +88,7 @@ static yoke_status describe(transfer_kind kind, given_side to, given_side from, 
 
 /* A copy between contexts goes through the host, so only the source's devices take part. */
 static command *command_for(const transfer_request *t) {
-    return transfer_command((t->from.store ? t->from.store : t->to.store)->context, t);
+    return transfer_command(kept_side(&t->from, &t->to)->store->context, t);
 }
 
 static yoke_event *start(transfer_kind kind, given_side to, given_side from, const yoke_rect *rect) {

@@ -98,7 +98,8 @@ static yoke_status stage_host_copy(store *s, unsigned index, bool up, const stor
         span r = rows->items[i].rows;
         moves[i] = (move){{buffer_on(s, index), r.start, r.pitch, s->host + r.start, r.pitch, r.length, r.rows},
                           reaches_locked(d, s->locked_for),
-                          .is_cold = s->bytes > CACHE_BYTES};
+                          .is_cold = s->bytes > CACHE_BYTES,
+                          .is_guarded = s->is_adopted};
     }
     double start = os_now();
     yoke_status status = up ? stage_up(d, moves, rows->count) : stage_down(d, moves, rows->count, &(bool){false});

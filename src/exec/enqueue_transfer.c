@@ -29,7 +29,7 @@ static yoke_status issue(job *j, uint32_t index, queue *q, unsigned group_shape)
     (void)group_shape;
     const transfer_request *t = j->transfer;
     device *d = &j->context->devices[index];
-    const transfer_side *own = t->to.store ? &t->to : &t->from;
+    const transfer_side *own = kept_side(&t->to, &t->from);
     span rows = rows_of(t, own);
     transfer ring = {
         buffer_on(own->store, index), rows.start, rows.pitch, j->entry.ring, t->length, t->length, t->rows};
@@ -73,7 +73,7 @@ static void deliver(job *j) {
 
 /* With nothing to wait for, a caller that reads does as well by itself, and leaves the host a copy. */
 static uint32_t device_for(const transfer_request *t, holder_set behind) {
-    if (t->to.store) return only_home_of(t->to.store, t->from.store);
+    if (kept_side(&t->to, &t->from) == &t->to) return only_home_of(t->to.store, t->from.store);
     holder_set holders = holders_of_source(t);
     if (!behind && (t->is_awaited || holders & ON_HOST)) return NO_DEVICE;
     holders &= holders & behind ? behind : ON_DEVICES;

@@ -23,6 +23,12 @@ typedef struct transfer_request {
     store *stores[2]; /* room for its entry's list */
 } transfer_request;
 
+/* `first` if it is in a kept array, and else the other, which then is. */
+static inline const transfer_side *kept_side(const transfer_side *first, const transfer_side *second) {
+    if (!first->store && !second->store) __builtin_unreachable();
+    return first->store ? first : second;
+}
+
 bool sides_overlap(const transfer_request *t);
 
 static inline int64_t bytes_spanned(const transfer_request *t, const transfer_side *s) {

@@ -19,7 +19,7 @@ move move_in(const share *s, size_t r, buffer *b, int64_t base, span part) {
                   is_locked_for(&s->layout, r),
                   host->size > CACHE_BYTES,
                   .is_read = footprint_of(s, r)->reads.count,
-                  .is_guarded = footprint_of(s, r)->may_be_read_only};
+                  .is_guarded = footprint_of(s, r)->may_be_read_only || (host->store && host->store->is_adopted)};
 }
 
 /* Merging or reducing a byte twice would be wrong, and spans may overlap, so those classes move one plain range. */

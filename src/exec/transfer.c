@@ -97,7 +97,7 @@ static yoke_status move_through_buffer(job *j, const transfer_request *t) {
 }
 
 static yoke_status view(job *j, const transfer_request *t) {
-    const transfer_side *own = t->from.store ? &t->from : &t->to;
+    const transfer_side *own = kept_side(&t->from, &t->to);
     span all = span_of(own, (part){.length = t->length, .rows = 1});
     store_part bytes = {own->store, 0, &all, 1};
     if (t->from.store) TRY(store_fetch(bytes, THE_HOST, j->outcome.moved, &(bool){false}));
@@ -112,7 +112,7 @@ static bool is_host_only(const store *s) {
 }
 
 bool is_short_on_host(const transfer_request *t) {
-    store *own = t->to.store ? t->to.store : t->from.store;
+    store *own = kept_side(&t->to, &t->from)->store;
     if (t->kind != TRANSFER_VIEW && t->length * t->rows * t->slices > LARGEST_INLINE_BYTES) return false;
     if (t->from.store && t->from.store->context != own->context) return false;
     lock(monitor_of(own));
@@ -135,5 +135,5 @@ void execute_transfer(job *j) {
     o->ran.end = os_now();
     o->is_timed = true;
     if (t->kind == TRANSFER_READ || t->kind == TRANSFER_WRITE)
-        book_transfer(t->to.store ? t->to.store : t->from.store, bytes, t->kind == TRANSFER_READ && t->is_awaited);
+        book_transfer(kept_side(&t->to, &t->from)->store, bytes, t->kind == TRANSFER_READ && t->is_awaited);
 }

@@ -211,4 +211,33 @@ cl_int clGetGLContextInfoKHR(const cl_context_properties *properties, cl_gl_cont
                              size_t *size) {
     return CL_INVALID_OPERATION;
 }
+
+/* ---- Extensions that loaders export, so that programs which are linked with them start. ---- */
+
+cl_event clCreateEventFromGLsyncKHR(cl_context c, cl_GLsync sync, cl_int *errcode) { return refuse(c, errcode); }
+cl_event clCreateEventFromEGLSyncKHR(cl_context c, CLeglSyncKHR sync, CLeglDisplayKHR display, cl_int *errcode) {
+    return refuse(c, errcode);
+}
+cl_mem clCreateFromEGLImageKHR(cl_context c, CLeglDisplayKHR display, CLeglImageKHR image, cl_mem_flags flags,
+                               const cl_egl_image_properties_khr *properties, cl_int *errcode) {
+    return refuse(c, errcode);
+}
+cl_int clEnqueueAcquireEGLObjectsKHR(cl_command_queue q, cl_uint number, const cl_mem *all, cl_uint count,
+                                     const cl_event *list, cl_event *event) {
+    return refuse_command(q);
+}
+cl_int clEnqueueReleaseEGLObjectsKHR(cl_command_queue q, cl_uint number, const cl_mem *all, cl_uint count,
+                                     const cl_event *list, cl_event *event) {
+    return refuse_command(q);
+}
+cl_int clCreateSubDevicesEXT(cl_device_id device, const cl_device_partition_property_ext *properties, cl_uint room,
+                             cl_device_id *devices, cl_uint *count) {
+    return CL_INVALID_VALUE;
+}
+cl_int clRetainDeviceEXT(cl_device_id device) { return clRetainDevice(device); }
+cl_int clReleaseDeviceEXT(cl_device_id device) { return clReleaseDevice(device); }
+cl_int clGetKernelSubGroupInfoKHR(cl_kernel k, cl_device_id device, cl_kernel_sub_group_info what, size_t input_bytes,
+                                  const void *input, size_t room, void *value, size_t *size) {
+    return lacking(k, KERNEL, CL_INVALID_KERNEL);
+}
 // NOLINTEND(misc-unused-parameters, readability-non-const-parameter)

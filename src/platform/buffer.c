@@ -172,7 +172,7 @@ static cl_uint count_mappings(cl_mem m) {
 }
 
 cl_int clGetMemObjectInfo(cl_mem m, cl_mem_info what, size_t room, void *value, size_t *size) {
-    query q = {room, value, size};
+    query q = query_of(room, value, size);
     if (!is_a(m, BUFFER)) return CL_INVALID_MEM_OBJECT;
     switch (what) {
     case CL_MEM_TYPE: return ANSWER(q, cl_mem_object_type, CL_MEM_OBJECT_BUFFER);

@@ -46,11 +46,12 @@ struct _cl_event { // NOLINT(bugprone-reserved-identifier)
     cl_context context;
     cl_command_queue queue; /* NULL for a user event */
     cl_command_type type;
-    const char *name; /* in the summary */
-    start_fn start;   /* NULL if there is nothing to do */
-    void *request;    /* what that needs */
-    bool is_serial;   /* it may not overlap those that it depends on */
-    void **held;      /* objects, until it is complete */
+    const char *name;    /* in the summary */
+    start_fn start;      /* NULL if there is nothing to do */
+    void *request;       /* what that needs */
+    bool is_serial;      /* it may not overlap those that it depends on */
+    bool follows_others; /* work of another queue, which may outlast its own */
+    void **held;         /* objects, until it is complete */
     size_t held_count;
 
     uint64_t number;

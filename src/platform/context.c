@@ -79,7 +79,7 @@ cl_int clSetContextDestructorCallback(cl_context c, void(CL_CALLBACK *function)(
 }
 
 cl_int clGetContextInfo(cl_context c, cl_context_info what, size_t room, void *value, size_t *size) {
-    query q = {room, value, size};
+    query q = query_of(room, value, size);
     if (!is_a(c, CONTEXT)) return CL_INVALID_CONTEXT;
     switch (what) {
     case CL_CONTEXT_REFERENCE_COUNT: return ANSWER(q, cl_uint, c->base.users);

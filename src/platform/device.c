@@ -73,7 +73,7 @@ cl_device_type device_type(void) { return shown_type; }
 
 /* Under `yoke exec`, the device is whatever the program has last asked for. */
 cl_int find_device(cl_device_type type) {
-    if (!type || (type != CL_DEVICE_TYPE_ALL && type >= 2 * CL_DEVICE_TYPE_CUSTOM)) return CL_INVALID_DEVICE_TYPE;
+    if (!type || (type != CL_DEVICE_TYPE_ALL && type >= 2UL * CL_DEVICE_TYPE_CUSTOM)) return CL_INVALID_DEVICE_TYPE;
     bool takes_gpu = type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT);
     if (!takes_gpu && (!is_under_exec() || type == CL_DEVICE_TYPE_CUSTOM)) return CL_DEVICE_NOT_FOUND;
     shown_type = takes_gpu                   ? CL_DEVICE_TYPE_GPU

@@ -86,7 +86,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
                                                 {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
                                                 {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
                                                 {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}};
-    query q = {room, value, size};
+    query q = query_of(room, value, size);
     CHECK(check_devices(1, &device));
     const machine *m = open_machine();
     switch (what) {

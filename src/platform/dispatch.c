@@ -60,7 +60,7 @@ void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const ch
 
 /* Loaders call this and clGetDeviceIDs() as they start, perhaps for Yoke's own search. So neither opens a device. */
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, size_t room, void *value, size_t *size) {
-    query q = {room, value, size};
+    query q = query_of(room, value, size);
     if (platform && platform != &the_platform) return CL_INVALID_PLATFORM;
     switch (what) {
     case CL_PLATFORM_PROFILE: return answer_text(q, "FULL_PROFILE");

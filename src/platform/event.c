@@ -95,7 +95,7 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
 }
 
 cl_int clGetEventInfo(cl_event e, cl_event_info what, size_t room, void *value, size_t *size) {
-    query q = {room, value, size};
+    query q = query_of(room, value, size);
     if (!is_a(e, EVENT)) return CL_INVALID_EVENT;
     switch (what) {
     case CL_EVENT_COMMAND_QUEUE: return ANSWER(q, cl_command_queue, e->queue);
@@ -110,7 +110,7 @@ cl_int clGetEventInfo(cl_event e, cl_event_info what, size_t room, void *value, 
 static cl_int answer_time(query q, double seconds) { return ANSWER(q, cl_ulong, (cl_ulong)(seconds * 1e9)); }
 
 cl_int clGetEventProfilingInfo(cl_event e, cl_profiling_info what, size_t room, void *value, size_t *size) {
-    query q = {room, value, size};
+    query q = query_of(room, value, size);
     if (!is_a(e, EVENT)) return CL_INVALID_EVENT;
     if (!e->queue || !(e->queue->properties & CL_QUEUE_PROFILING_ENABLE) || settle(e, false))
         return CL_PROFILING_INFO_NOT_AVAILABLE;

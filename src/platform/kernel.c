@@ -104,7 +104,7 @@ cl_int clSetKernelArg(cl_kernel k, cl_uint index, size_t bytes, const void *valu
 }
 
 cl_int clGetKernelInfo(cl_kernel k, cl_kernel_info what, size_t room, void *value, size_t *size) {
-    query q = {room, value, size};
+    query q = query_of(room, value, size);
     if (!is_a(k, KERNEL)) return CL_INVALID_KERNEL;
     switch (what) {
     case CL_KERNEL_FUNCTION_NAME: return answer_text(q, k->info->name);
@@ -122,7 +122,7 @@ cl_int clGetKernelArgInfo(cl_kernel k, cl_uint index, cl_kernel_arg_info what, s
         [YOKE_PARAM_VALUE] = CL_KERNEL_ARG_ADDRESS_PRIVATE,     [YOKE_PARAM_GLOBAL] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
         [YOKE_PARAM_CONSTANT] = CL_KERNEL_ARG_ADDRESS_CONSTANT, [YOKE_PARAM_LOCAL] = CL_KERNEL_ARG_ADDRESS_LOCAL,
         [YOKE_PARAM_IMAGE] = CL_KERNEL_ARG_ADDRESS_GLOBAL,      [YOKE_PARAM_SAMPLER] = CL_KERNEL_ARG_ADDRESS_PRIVATE};
-    query q = {room, value, size};
+    query q = query_of(room, value, size);
     if (!is_a(k, KERNEL)) return CL_INVALID_KERNEL;
     if (index >= k->info->param_count) return CL_INVALID_ARG_INDEX;
     const yoke_param_info *p = k->info->params[index];
@@ -164,7 +164,7 @@ static cl_int find_limits(cl_kernel k, yoke_group_limits *all) {
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel k, cl_device_id device, cl_kernel_work_group_info what, size_t room,
                                 void *value, size_t *size) {
-    query q = {room, value, size};
+    query q = query_of(room, value, size);
     yoke_group_limits all;
     if (!is_a(k, KERNEL)) return CL_INVALID_KERNEL;
     if (device) CHECK(check_devices(1, &device));

@@ -188,7 +188,9 @@ static bool depend(cl_event e, cl_event earlier, bool is_listed) {
         return false;
     }
     dependency *d = &e->dependencies[e->dependency_count++];
-    bool needs_end = !earlier->queue || (e->is_serial && !(earlier->queue == e->queue && is_in_order(e->queue)));
+    bool is_in_line = earlier->queue == e->queue && is_in_order(e->queue) && !earlier->follows_others;
+    bool needs_end = !earlier->queue || (e->is_serial && !is_in_line);
+    e->follows_others |= !needs_end && !is_in_line;
     *d = (dependency){{0}, earlier, e, needs_end || earlier->status == CL_QUEUED, needs_end, is_listed};
     list_append(&earlier->followers, &d->link);
     e->gates += d->is_gate;

@@ -74,6 +74,7 @@ typedef struct query {
     size_t *size;
 } query;
 
+static inline query query_of(size_t room, void *value, size_t *size) { return (query){room, value, size}; }
 cl_int answer_bytes(query q, const void *bytes, size_t size);
 static inline cl_int answer_text(query q, const char *text) {
     return answer_bytes(q, text ? text : "", text ? strlen(text) + 1 : 1);

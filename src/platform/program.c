@@ -97,7 +97,7 @@ static cl_int answer_about(query q, cl_program p, cl_program_info what) {
 cl_int clGetProgramInfo(cl_program p, cl_program_info what, size_t room, void *value, size_t *size) {
     if (!is_a(p, PROGRAM)) return CL_INVALID_PROGRAM;
     lock_all();
-    cl_int code = answer_about((query){room, value, size}, p, what);
+    cl_int code = answer_about(query_of(room, value, size), p, what);
     unlock_all();
     return code;
 }
@@ -118,7 +118,7 @@ cl_int clGetProgramBuildInfo(cl_program p, cl_device_id device, cl_program_build
     if (!is_a(p, PROGRAM)) return CL_INVALID_PROGRAM;
     CHECK(check_devices(1, &device));
     lock_all();
-    cl_int code = answer_about_build((query){room, value, size}, p, what);
+    cl_int code = answer_about_build(query_of(room, value, size), p, what);
     unlock_all();
     return code;
 }

@@ -17,7 +17,7 @@ static void destroy(void *self) {
 
 static cl_int check_properties(cl_command_queue_properties properties) {
     bool is_unordered = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    if (properties >= 2 * CL_QUEUE_ON_DEVICE_DEFAULT) return CL_INVALID_VALUE;
+    if (properties >= 2UL * CL_QUEUE_ON_DEVICE_DEFAULT) return CL_INVALID_VALUE;
     if (properties & CL_QUEUE_ON_DEVICE) return is_unordered ? CL_INVALID_QUEUE_PROPERTIES : CL_INVALID_VALUE;
     return properties & CL_QUEUE_ON_DEVICE_DEFAULT ? CL_INVALID_VALUE : CL_SUCCESS;
 }
@@ -60,7 +60,7 @@ cl_int clReleaseCommandQueue(cl_command_queue q) {
 
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info what, size_t room, void *value,
                              size_t *size) {
-    query q = {room, value, size};
+    query q = query_of(room, value, size);
     if (!is_a(queue, QUEUE)) return CL_INVALID_COMMAND_QUEUE;
     switch (what) {
     case CL_QUEUE_CONTEXT: return ANSWER(q, cl_context, queue->context);

@@ -14,6 +14,10 @@ static inline int outcome(const char *name) {
                : 0;
 }
 
+static inline uint64_t setting(const char *name, uint64_t otherwise) {
+    return getenv(name) ? strtoull(getenv(name), NULL, 0) : otherwise;
+}
+
 static inline double seconds_now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);

@@ -32,9 +32,9 @@ class Loading(Mocked):
         self.assertIn("CUDA gave MOCK_ERROR (803) while starting", self.yoke("devices", MOCK_FAIL="cuInit=803"))
 
     def test_an_nvrtc_newer_than_the_driver_is_not_used(self):
-        message = self.yoke("run", *SIX, "--devices", "cuda", status=1, MOCK_OLD="1")
+        message = self.yoke("run", *SIX, "--devices", "cuda", status=1, MOCK_DRIVER="11080")
         self.assertIn("does not take OpenCL C without NVRTC", message)
-        self.assertIn("NVRTC is missing", self.yoke("devices", MOCK_OLD="1"))
+        self.assertIn("NVRTC is missing", self.yoke("devices", MOCK_DRIVER="11080"))
 
     def test_parts_must_fit_their_card(self):
         self.assertIn("part of 8 units", self.yoke("devices", "--devices", "cuda:0:units=4,cuda:0:units=8"))

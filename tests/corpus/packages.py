@@ -1,4 +1,4 @@
-"""Real OpenCL C, from Debian's packages. They are unpacked, never installed."""
+"""Real OpenCL C and a second driver, from Debian's packages. They are unpacked, never installed."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ FOLDERS = {
     "python3-pyfai": "usr/lib/python3/dist-packages/pyFAI/resources/openCL",
     "python3-silx": "usr/lib/python3/dist-packages/silx/resources/opencl",
     "python-pyopencl-doc": "usr/share/doc/python-pyopencl-doc/examples",
+    "mesa-opencl-icd": "usr/lib/*/libRusticlOpenCL.so.1.*",
 }
 
 

@@ -9,7 +9,7 @@ static const backend cpu = {.name = "cpu"}, cuda = {.name = "cuda"}, opencl = {.
 static char natives[REAL];
 
 #define MADE_UP(index, id, name, vendor, kind, units, ...)                                                             \
-    [index] = {{id, name, vendor, "1.0", 1UL << 33, kind, units, true, (kind) == YOKE_CPU},                            \
+    [index] = {{id, name, vendor, "1.0", 1UL << 33, kind, units, true, .shares_host_memory = (kind) == YOKE_CPU},      \
                .native = natives + (index),                                                                            \
                .items_at_once = 4096,                                                                                  \
                __VA_ARGS__}

@@ -73,6 +73,16 @@ static void each_unit_keeps_its_own_names(void **unused) {
     assert_int_equal(result_of(p), (1000 + 10 + 10 + 4 + 5) * 100 + 6);
 }
 
+static void linkage_and_packing_are_each_units(void **unused) {
+    (void)unused;
+    cl_program p = linked("static int h(void); int h(void) { return 1; } int f(void); int g(void);\n"
+                          "kernel void k(global int *x) { *x = h() + 10 * f() + 100 * g(); }\n#pragma pack(1)\n",
+                          "static int h(void); int h(void) { return 2; } inline int f(void) { return h(); }\n"
+                          "extern int f(void); struct s { char c; int i; }; int g(void) { return sizeof(struct s); }");
+    if (code) fail_msg("%s", log_of(p));
+    assert_int_equal(result_of(p), 821);
+}
+
 static void a_link_needs_one_definition(void **unused) {
     (void)unused;
     static const char *const seconds[][2] = {
@@ -144,6 +154,7 @@ int test_programs(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(errors_reach_the_log),
                                        cmocka_unit_test(no_macro_is_expanded_twice),
                                        cmocka_unit_test(each_unit_keeps_its_own_names),
+                                       cmocka_unit_test(linkage_and_packing_are_each_units),
                                        cmocka_unit_test(a_link_needs_one_definition),
                                        cmocka_unit_test(a_binary_loads_whole_or_not_at_all),
                                        cmocka_unit_test(arguments_are_described_as_written)};

@@ -1,0 +1,76 @@
+/* What Yoke takes of the host: its cgroups' limits, and room for the cache. */
+#include "support/support.h"
+
+#include <sys/time.h>
+
+#include "base/alloc.h"
+#include "base/cache.h"
+#include "base/cgroup.h"
+
+static void set(const char *folder, const char *name, const char *text) {
+    char path[256];
+    folder_make(scratch_path(folder), 0700);
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    write_scratch(path, text);
+}
+
+static cgroup_limits limits_for(const char *list) {
+    return read_cgroup_limits(write_scratch("list", list), scratch_path("root"));
+}
+
+static void cgroups_of_either_version_count(void **unused) {
+    (void)unused;
+    set("root/slice/job", "cpu.max", "max 100000\n");
+    set("root/slice", "cpu.max", "250000 100000\n");
+    set("root/slice/job", "memory.max", "1000000\n");
+    set("root/slice", "memory.max", "max\n");
+    assert_int_equal(limits_for("0::/slice/job\n").cores, 3);
+    assert_int_equal(limits_for("0::/slice/job\n").memory, 1000000);
+    assert_int_equal(limits_for("0::/\n").memory, UINT64_MAX);
+
+    set("root/cpu,cpuacct", "cpu.cfs_quota_us", "200000\n");
+    set("root/cpu,cpuacct", "cpu.cfs_period_us", "100000\n");
+    set("root/memory/docker/abc", "memory.limit_in_bytes", "5000\n");
+    assert_int_equal(limits_for("4:cpuacct,cpu:/docker/abc\n").cores, 2);
+    assert_int_equal(limits_for("4:cpu,cpuacct:/docker/abc\n").cores, 2);
+    assert_int_equal(limits_for("junk\n3:cpuset:/\n2:memory:/docker/abc\n").memory, 5000);
+    assert_int_equal(limits_for("3:cpuset:/\n").cores, UINT64_MAX);
+}
+
+static bool is_cached(uint64_t key) {
+    blob code = {0};
+    bool found = cache_load((digest){key, 0}, &code);
+    mem_free(code.bytes);
+    return found;
+}
+
+/* A file's clock is coarser than this test. */
+static void age(void *unused, const char *path) {
+    (void)unused;
+    struct timeval earlier = {(time_t)facts_of_file(path).changed_at - 10, 0};
+    utimes(path, (struct timeval[]){earlier, earlier});
+}
+
+static void the_cache_keeps_what_was_used_last(void **unused) {
+    (void)unused;
+    static const char code[30000];
+    set("cache", "notes.txt", "not Yoke's");
+    setenv("YOKE_CACHE", scratch_path("cache"), true);
+    setenv("YOKE_CACHE_MB", "1", true);
+    for (uint64_t key = 0; key < 100; key++) {
+        folder_each(scratch_path("cache"), "", age, NULL);
+        cache_store((digest){key, 0}, code, sizeof code);
+        assert_true(is_cached(0));
+    }
+    size_t kept = 0;
+    for (uint64_t key = 0; key < 100; key++) kept += is_cached(key);
+    assert_in_range(kept, 28, 33);
+    assert_true(is_cached(99) && !is_cached(1));
+    assert_true(file_exists(scratch_path("cache/notes.txt")));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(cgroups_of_either_version_count),
+                                       cmocka_unit_test(the_cache_keeps_what_was_used_last)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
