@@ -1,11 +1,11 @@
 /* What Yoke takes of the host: its cgroups' limits, and room for the cache. */
-#include "support/support.h"
-
 #include <sys/time.h>
 
 #include "base/alloc.h"
 #include "base/cache.h"
 #include "base/cgroup.h"
+#undef fail /* cmocka has one too */
+#include "support/support.h"
 
 static void set(const char *folder, const char *name, const char *text) {
     char path[256];

@@ -47,6 +47,22 @@ static void another_kernels_cast_costs_nothing(void **unused) {
     assert_int_equal(bytes_down(), sizeof y);
 }
 
+static void a_kernel_for_drivers_keeps_no_other_whole(void **unused) {
+    (void)unused;
+    yoke_program *p = with_body("int late(int v); int twice(int v) { return 2 * v; }"
+                                "kernel void odd(global int *y) { *y = twice(late(7)); }"
+                                "int late(int v) { _Pragma(\"unroll\") for (;;) return __builtin_popcount(v); }",
+                                "y[i] = twice(i);", "");
+    int x[N] = {0}, y[N] = {0};
+    assert_ok(yoke_run(
+        p, YOKE_LAUNCH(.kernel = "k", .global = {N}, .chunks = 3, YOKE_ARGS(yoke_host(x, N), yoke_host(y, N)))));
+    assert_true(devices_that_worked() == 3 && y[N - 1] == 2 * (N - 1));
+    assert_ok(YOKE_RUN(p, "odd", 1, yoke_host(y, 1)));
+    assert_int_equal(*y, 6);
+    assert_contains(yoke_last_report()->why_whole, "__builtin_popcount");
+    assert_int_equal(yoke_kernel_count(p), 2);
+}
+
 static void what_only_counts_as_written_may_be_read_only(void **unused) {
     (void)unused;
     int *x = mmap(NULL, N * sizeof *x, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), y[N];
@@ -217,6 +233,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(writes_to_const_arrive_where_the_analysis_gives_up),
         cmocka_unit_test(another_kernels_cast_costs_nothing),
+        cmocka_unit_test(a_kernel_for_drivers_keeps_no_other_whole),
         cmocka_unit_test(what_only_counts_as_written_may_be_read_only),
         cmocka_unit_test(options_hold_alike_on_all_devices),
         cmocka_unit_test(formats_print_alike_on_all_devices),

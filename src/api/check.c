@@ -105,6 +105,7 @@ yoke_status check_launch(yoke_program *p, const yoke_launch *given, const bool *
     TRY(os_enter());
     TRY(copy_options(&options, sizeof options, given, "yoke_launch"));
     TRY(chosen_devices(p, &options, chosen));
+    p = program_for(p, options.kernel);
     variant *v = variant_among(p, chosen, allowed);
     const unit_kernel *kernel = v ? find_kernel_in(v, options.kernel) : NULL;
     if (!kernel) return as_failure(yoke_error_status());

@@ -57,7 +57,9 @@ const char *yoke_program_warnings(const yoke_program *p) { return p ? p->warning
 uint32_t yoke_kernel_count(const yoke_program *p) { return p ? (uint32_t)p->main->unit->kernels.count : 0; }
 
 const yoke_kernel_info *yoke_kernel_at(const yoke_program *p, uint32_t index) {
-    if (index < yoke_kernel_count(p)) return &p->main->unit->kernels.items[index].info;
+    if (index < yoke_kernel_count(p))
+        return p->readable ? yoke_kernel_find(p, p->main->unit->kernels.items[index].info.name)
+                           : &p->main->unit->kernels.items[index].info;
     if (p)
         fail(YOKE_ERROR_ARGUMENT, "there is no kernel %u: the program has %u", index, yoke_kernel_count(p));
     else
@@ -67,12 +69,13 @@ const yoke_kernel_info *yoke_kernel_at(const yoke_program *p, uint32_t index) {
 
 const yoke_kernel_info *yoke_kernel_find(const yoke_program *p, const char *name) {
     if (!p) fail_null("program");
-    const unit_kernel *found = p ? find_kernel_in(p->main, name) : NULL;
+    const unit_kernel *found = p ? find_kernel_in(program_for(p, name)->main, name) : NULL;
     return found ? &found->info : NULL;
 }
 
 yoke_status yoke_program_build(yoke_program *p) {
     TRY(program_build_all(p, true));
+    if (p->readable) TRY(program_build_all(p->readable, true));
     streams_prepare(p->context);
     return YOKE_OK;
 }
@@ -80,6 +83,7 @@ yoke_status yoke_program_build(yoke_program *p) {
 yoke_status yoke_kernel_limits(yoke_program *p, const char *kernel, uint32_t index, yoke_group_limits *out) {
     if (!yoke_kernel_find(p, kernel) || os_enter()) return yoke_error_status();
     TRY(check_struct_size(out, "yoke_group_limits"));
+    p = program_for(p, kernel);
     if (index != YOKE_ALL_DEVICES && !yoke_device_at(p->context, index)) return YOKE_ERROR_ARGUMENT;
     if (index == YOKE_ALL_DEVICES) TRY(program_build_all(p, false));
     yoke_group_limits all = {.multiple = 1, UINT64_MAX, {UINT64_MAX, UINT64_MAX, UINT64_MAX}, .local_free = UINT64_MAX};

@@ -11,7 +11,7 @@ static bool steers_drivers(const char *variable) {
     static const char *const prefixes[] = {"LD_",   "OCL_",     "OPENCL_", "CL_",         "CUDA_", "NVIDIA_",
                                            "POCL_", "GPU_",     "HIP_",    "ROCR_",       "HSA_",  "AMD_",
                                            "ZE_",   "RUSTICL_", "NEO",     "YOKE_OPENCL_"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    for (size_t i = 0; i < COUNT_OF(prefixes) && !starts_with(variable, "LD_DEBUG"); i++)
         if (starts_with(variable, prefixes[i])) return true;
     return false;
 }

@@ -25,8 +25,11 @@ static char *explain_into(arena *a, const yoke_program *p, bool with_lanes) {
     writer out = {.arena = a};
     write_text(&out, "");
     for (size_t i = 0; i < v->unit->kernels.count; i++) {
-        explain_kernel(&out, v->unit, &v->unit->kernels.items[i]);
-        if (with_lanes && v->unit->followed) explain_lanes(&out, p, &v->unit->kernels.items[i]);
+        const unit_kernel *kernel = &v->unit->kernels.items[i];
+        const yoke_program *own = program_for(p, kernel->info.name);
+        if (own != p) kernel = unit_find_kernel(own->main->unit, kernel->info.name);
+        explain_kernel(&out, own->main->unit, kernel);
+        if (with_lanes && kernel->function) explain_lanes(&out, own, kernel);
     }
     if (v->why_not_followed) write_format(&out, "Note: %s.\n", v->why_not_followed);
     if (p->warnings) write_format(&out, "warning: %s\n", p->warnings);
@@ -41,7 +44,7 @@ char *explain_program(const yoke_program *program, bool with_lanes) {
 }
 
 uint32_t dimensions_used(const yoke_program *program, const char *name) {
-    const unit_kernel *kernel = unit_find_kernel(program->main->unit, name);
+    const unit_kernel *kernel = unit_find_kernel(program_for(program, name)->main->unit, name);
     return kernel && kernel->function ? MAX(kernel->function->traits.dimensions_seen, 1) : 3;
 }
 
@@ -66,6 +69,7 @@ static char *emit_into(arena *a, const yoke_program *p, kernel_language language
 
 char *emit_program(const yoke_program *p, const char *language, const char *kernel) {
     bool is_c = same_text(language, "c"), is_opencl = same_text(language, "opencl");
+    p = program_for(p, kernel);
     if (!is_c && !is_opencl && !same_text(language, "cuda")) {
         fail(YOKE_ERROR_ARGUMENT, "--emit takes 'opencl', 'c' or 'cuda', not '%s'", language);
     } else if (is_opencl && p->settings.format == YOKE_FORMAT_OPENCL_C) {

@@ -40,7 +40,7 @@ static yoke_status make_variants(yoke_program *p, source input) {
         p->builds[stand_in_for(c, i)].variant = p->builds[i].variant;
     }
     for (variant *v = p->variants; v < p->variants + p->variant_count; v++) {
-        ask_drivers(p, v);
+        if (!input.is_readable_part) ask_drivers(p, v);
         if (v->failure.status == YOKE_ERROR_MEMORY) return failure_raise(&v->failure);
         if (v->failure.status) continue;
         v->kernels = ARENA_NEW(&p->arena, kernel_memory, v->unit->kernels.count);
@@ -48,7 +48,7 @@ static yoke_status make_variants(yoke_program *p, source input) {
             v->kernels[i].builds = ARENA_NEW(&p->arena, kernel_build, c->device_count);
         if (!p->main || v->strength > p->main->strength) p->main = v;
     }
-    return p->main ? YOKE_OK : failure_raise(&p->variants[0].failure);
+    return p->main ? find_readable(p, &input) : failure_raise(&p->variants[0].failure);
 }
 
 const char *warning_of(const yoke_program *p, const unit_kernel *kernel) {
@@ -63,6 +63,7 @@ static void gather_warnings(yoke_program *p) {
         if (own && all.length < 16 * KIB && !(all.text && strstr(all.text, own)))
             write_format(&all, "%s%s", all.length ? "\n" : "", own);
     }
+    if (p->readable && p->readable->warnings) write_format(&all, "%s%s", all.length ? "\n" : "", p->readable->warnings);
     p->warnings = all.text;
 }
 
@@ -107,6 +108,7 @@ static void kernel_memory_release(kernel_memory *k) {
 void program_release(yoke_program *p) {
     if (--p->references) return;
     yoke_context *c = p->context;
+    if (p->readable) program_release(p->readable);
     for (uint32_t i = 0; p->builds && i < 2 * c->device_count; i++) {
         if (p->builds[i].module) c->devices[i].backend->release_module(p->builds[i].module);
         failure_clear(&p->builds[i].failure);

@@ -56,6 +56,7 @@ struct yoke_program {
     uint64_t number;                              /* among its cluster's, from 1; else 0 */
     const struct yoke_embedded *_Atomic embedded; /* that it was made from, or NULL */
     bool is_checked;                              /* it is another program's copy for verifying, and in no list */
+    yoke_program *readable;                       /* its kernels that need no driver, if others do; in no list */
     monitor checking;
     size_t variant_count;
     variant *variants, *main; /* signatures come from the strongest that compiles */
@@ -70,6 +71,14 @@ const char *warning_of(const yoke_program *p, const unit_kernel *kernel); /* abo
 
 /* Mends a variant that the front end has not followed, or gives it the best reason why it fails. */
 void ask_drivers(yoke_program *p, variant *v);
+
+/* Sets p->readable, so that one kernel that only a driver can read does not keep the rest from being split. */
+yoke_status find_readable(yoke_program *p, const source *input);
+
+/* The program, or its readable part if that has the kernel. */
+static inline yoke_program *program_for(const yoke_program *p, const char *kernel) {
+    return p->readable && kernel && unit_find_kernel(p->readable->main->unit, kernel) ? p->readable : (yoke_program *)p;
+}
 
 /* Fails, as a compile error, if the device cannot even be asked to build it. */
 yoke_status check_takes(const yoke_program *p, const variant *v, const device_spec *spec);

@@ -1,5 +1,6 @@
 /* Code that the front end cannot follow still runs, whole, where a driver accepts it. */
 #include "lang/built/built.h"
+#include "lang/readable.h"
 #include "lang/signature.h"
 #include "program/program.h"
 
@@ -87,4 +88,35 @@ void ask_drivers(yoke_program *p, variant *v) {
         failure_keep(&v->failure);
     }
     failure_clear(&refusal);
+}
+
+static yoke_status compile_readable(yoke_program *p, arena *a, const source *input) {
+    jmp_buf escape;
+    a->escape = &escape;
+    if (setjmp(escape)) return yoke_error_status();
+    const char *text = readable_part(a, input);
+    if (!text) return YOKE_OK;
+    p->readable =
+        program_from_source(p->context, (source){input->name, text, strlen(text), .is_readable_part = true},
+                            YOKE_COMPILE_OPTIONS(.math = p->settings.math, .opencl_options = p->settings.driver_options,
+                                                 .format = YOKE_FORMAT_OPENCL_C));
+    if (!p->readable) return yoke_error_status();
+    settings *own = &p->readable->settings;
+    p->readable->arena.escape = &escape;
+    if (p->settings.warning) own->warning = arena_format(&p->readable->arena, "%s", p->settings.warning);
+    if ((own->is_quiet = p->settings.is_quiet)) p->readable->warnings = NULL;
+    return YOKE_OK;
+}
+
+/* Other ranks know only the whole program. */
+yoke_status find_readable(yoke_program *p, const source *input) {
+    if (!p->main->why_not_followed || p->settings.format != YOKE_FORMAT_OPENCL_C || p->settings.is_cpp ||
+        p->variant_count > 1)
+        return YOKE_OK;
+    for (uint32_t i = 0; i < p->context->device_count; i++)
+        if (p->context->devices[i].spec.is_remote) return YOKE_OK;
+    arena scratch = {0};
+    yoke_status status = compile_readable(p, &scratch, input);
+    arena_release(&scratch);
+    return status == YOKE_ERROR_MEMORY ? status : YOKE_OK;
 }

@@ -207,7 +207,7 @@ class Bare(WithCommand):
             self.write("k.cl", f"kernel void k(global int *y) {{ {typo} }}")
             args = ["run", "k.cl", "k", "--global", "1", "y=zeros:1", "--devices", "cpu"]
             self.assertEqual(len(self.yoke(*args, status=1).splitlines()), 3, typo)
-            self.assertNotIn("libpocl", self.yoke(*args, status=1, LD_DEBUG="files"))
+            self.assertEqual(self.yoke(*args, status=1, LD_DEBUG="files").count("libpocl"), 0, typo)
 
     def test_openmps_pinning_leaves_every_core(self):
         need(len(os.sched_getaffinity(0)) > 1, "second core")

@@ -53,7 +53,8 @@ static void so_may_those_of_a_trace_or_a_ranking(void **unused) {
     long failures = 0;
     setenv("YOKE_TRACE", scratch_path("trace.json"), true);
     for (long n = 1, untouched = 0; untouched < 3; n++) {
-        faults = (fault_plan){.allocation = n};
+        faults.has_struck = false; /* a build of the last round may still look at these */
+        faults.allocation = n;
         yoke_status status = trace_and_rank();
         if (status && (status != YOKE_ERROR_MEMORY || !faults.has_struck)) fail_msg("%ld: %s", n, yoke_error());
         untouched = faults.has_struck ? 0 : untouched + 1;
@@ -182,7 +183,8 @@ int main(int argc, char **argv) {
                                        cmocka_unit_test(any_call_may_lack_memory),
                                        cmocka_unit_test(any_allocation_may_fail),
                                        cmocka_unit_test(so_may_those_of_a_trace_or_a_ranking)};
-    if (argc > 1) cmocka_set_test_filter(argv[1]);
+    /* After a minus the pattern leaves tests out, so that two halves can run at once. */
+    if (argc > 1) *argv[1] == '-' ? cmocka_set_skip_filter(argv[1] + 1) : cmocka_set_test_filter(argv[1]);
     yoke_context *warm = open_or_fail("cpu"); /* which keeps the kernels loaded */
     assert_ok(yoke_program_build(compile_or_fail(warm, work_source, NULL)));
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

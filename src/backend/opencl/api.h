@@ -20,7 +20,7 @@
     X(EnqueueReadBufferRect) X(EnqueueWriteBufferRect) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) X(EnqueueMapBuffer) \
     X(EnqueueUnmapMemObject) X(GetEventInfo) X(RetainEvent) X(ReleaseEvent) X(Flush) X(Finish) X(CreateImage) \
     X(EnqueueReadImage) X(CreateSampler) X(ReleaseSampler) X(CreateSubDevices) X(ReleaseDevice) \
-    X(GetEventProfilingInfo) X(EnqueueCopyBufferRect) X(EnqueueBarrierWithWaitList)
+    X(GetEventProfilingInfo) X(EnqueueCopyBufferRect) X(EnqueueBarrierWithWaitList) X(WaitForEvents)
 
 /* NULL with a loader for OpenCL 1.2. */
 #define NEWER_OPENCL_FUNCTIONS(X) X(CreateCommandQueueWithProperties) X(CreateProgramWithIL)
@@ -110,7 +110,8 @@ struct queue {
 yoke_status opencl_open_queue(driver *d, queue **out);
 void opencl_close_queue(queue *q);
 cl_event *next_event(queue *q);
-yoke_status choose_handle(queue *q); /* before each command */
+cl_int block_until(queue *q, cl_event last); /* which may be NULL */
+yoke_status choose_handle(queue *q);         /* before each command */
 
 /* For the first so many of each list, which are done. Fails if one of those commands did. */
 yoke_status forget_commands(queue *q, size_t events, size_t objects, cl_int waited);

@@ -44,7 +44,7 @@ yoke_status opencl_poll_fence(queue *q, fence *f, bool *is_passed) {
     if (f->last) code = CL(GetEventInfo, f->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     if (code) return checked_on(q, code, true, "waiting for the device");
     if (state > CL_COMPLETE && !f->polled_since) f->polled_since = os_now();
-    if (state > CL_COMPLETE && should_block(q->driver, os_now() - f->polled_since)) state = CL(Finish, q->handle);
+    if (state > CL_COMPLETE && should_block(q->driver, os_now() - f->polled_since)) state = block_until(q, f->last);
     *is_passed = state <= CL_COMPLETE;
     if (!*is_passed) return YOKE_OK;
     return forget_commands(q, f->events - MIN(f->events, q->events_forgotten),

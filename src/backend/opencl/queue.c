@@ -103,6 +103,12 @@ yoke_status opencl_flush(queue *q) {
     return q->is_busy ? checked_on(q, CL(Flush, q->handle), true, "submitting work") : YOKE_OK;
 }
 
+/* After a flush, the clFinish of Mesa 22's rusticl returns at once. */
+cl_int block_until(queue *q, cl_event last) {
+    cl_int code = CL(Finish, q->handle);
+    return code || !last ? code : CL_OF(last, WaitForEvents)(1, &last);
+}
+
 /* Some GPU drivers spin in clFinish. */
 static cl_int poll_for(queue *q, cl_event last) {
     cl_int code = CL(Flush, q->handle), state = CL_QUEUED;
@@ -112,7 +118,7 @@ static cl_int poll_for(queue *q, cl_event last) {
             q->waited = os_now() - start;
             return code ? code : state;
         }
-        if (should_block(q->driver, os_now() - start)) return CL(Finish, q->handle);
+        if (should_block(q->driver, os_now() - start)) return block_until(q, last);
         os_pause_polling(start, q->waited);
     }
     return code;
@@ -120,9 +126,11 @@ static cl_int poll_for(queue *q, cl_event last) {
 
 yoke_status opencl_finish(queue *q) {
     if (!q->is_busy) return YOKE_OK;
-    cl_event last = q->driver->is_cpu || q->lacks_events ? NULL : q->events.items[q->events.count - 1];
-    cl_int polled = last ? poll_for(q, last) : CL_SUCCESS,
-           finished = last && !polled ? CL_SUCCESS : CL(Finish, q->handle);
+    cl_event last = NULL; /* a command that was refused has none */
+    for (size_t i = q->events.count; i-- && !last;) last = q->events.items[i];
+    bool polls = last && !q->driver->is_cpu && !q->lacks_events;
+    cl_int polled = polls ? poll_for(q, last) : CL_SUCCESS,
+           finished = polls && !polled ? CL_SUCCESS : block_until(q, last);
     q->lacks_events = false;
     return forget_commands(q, q->events.count, q->made.count, polled ? polled : finished);
 }

@@ -13,6 +13,7 @@ typedef struct source {
     void (*on_include)(void *user, const char *path); /* may be NULL */
     void *user;
     bool has_single_constants; /* -cl-single-precision-constant */
+    bool is_readable_part;     /* of another source, so no driver is asked about it */
     bool is_cpp;               /* so only a driver can say what is wrong with it */
 } source;
 

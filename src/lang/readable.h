@@ -1,0 +1,7 @@
+#pragma once
+
+#include "lang/pre/preprocess.h"
+
+/* Preprocessed source without the functions that the front end cannot read, nor those that name one. NULL if anything
+ * else is beyond it. Leaves through the arena only without memory. */
+const char *readable_part(arena *a, const source *input);
