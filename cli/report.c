@@ -53,9 +53,9 @@ yoke_status write_report(const yoke_report *r, const char *path) {
     for (uint32_t i = 0; i < r->param_count; i++)
         failed |= json_array_append_new(
             params, json_pack("{so ss}", "name", json_text(r->params[i]->name), "class", r->params[i]->class_name));
-    json_t *all = json_pack("{sf sf so so si so so so}", "seconds", r->seconds, "analysis_seconds", r->analysis_seconds, "why_whole", json_text(r->why_whole),
-                            "warning", json_text(r->warning), "split_dimension", (int)r->split_dimension, "devices",
-                            devices, "ranks", ranks, "params", params);
+    json_t *all = json_pack("{sf sf so so si so so so}", "seconds", r->seconds, "analysis_seconds", r->analysis_seconds,
+                            "why_whole", json_text(r->why_whole), "warning", json_text(r->warning), "split_dimension",
+                            (int)r->split_dimension, "devices", devices, "ranks", ranks, "params", params);
     char *written = all && !failed ? json_dumps(all, JSON_INDENT(1) | JSON_REAL_PRECISION(9)) : NULL;
     yoke_status status = written ? file_replace(path, written, strlen(written), "\n", 1) : fail_memory();
     free(written);

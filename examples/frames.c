@@ -43,7 +43,7 @@ int main(void) {
          .output = grey},
         {sizeof(yoke_stage), 1, program,
          YOKE_LAUNCH(.kernel = "change", .global = {PIXELS},
-                     YOKE_ARGS(yoke_arg_stage_input(), yoke_kept(before), yoke_arg_stage_output())),
+                     YOKE_ARGS(yoke_arg_stage_input(), before, yoke_arg_stage_output())),
          .output = grey},
         {sizeof(yoke_stage), .function = count_changes, .output = {1, sizeof(int), YOKE_I32, 0}}};
     yoke_pipeline *pipeline = yoke_pipeline_create(devices, &colour, stages, 3);

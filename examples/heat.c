@@ -19,9 +19,8 @@ static const float *simulate(yoke_context *devices, yoke_program *program, const
                             yoke_array_create(devices, cells, YOKE_F32, sizeof(float))};
     float *start = yoke_array_view(plates[0], 0, cells, YOKE_WRITE);
     for (size_t i = 0; start && i < cells; i++) start[i] = i % 97 ? 0 : 100;
-    const yoke_launch *step =
-        YOKE_LAUNCH(.kernel = "spread", .dimensions = 2, .global = {(size_t)side, (size_t)side}, .devices = selector,
-                    YOKE_ARGS(yoke_kept(plates[0]), yoke_kept(plates[1]), side));
+    const yoke_launch *step = YOKE_LAUNCH(.kernel = "spread", .dimensions = 2, .global = {(size_t)side, (size_t)side},
+                                          .devices = selector, YOKE_ARGS(plates[0], plates[1], side));
     if (yoke_sequence_run(
             program,
             YOKE_SEQUENCE(.steps = step, .step_count = 1, .rounds = (size_t)steps, .swaps = plates, .swap_count = 1),

@@ -37,10 +37,8 @@ int main(void) {
     yoke_program *program = yoke_compile(devices, source, NULL);
     yoke_array *places = yoke_array_adopt(devices, ring, 2UL * BODIES, YOKE_F32, sizeof(float));
     yoke_array *speeds = yoke_array_create(devices, 2UL * BODIES, YOKE_F32, sizeof(float));
-    yoke_launch steps[] = {
-        *YOKE_LAUNCH(.kernel = "pull", .global = {BODIES},
-                     YOKE_ARGS(yoke_kept(places), yoke_kept(speeds), BODIES, 0.01F)),
-        *YOKE_LAUNCH(.kernel = "move", .global = {BODIES}, YOKE_ARGS(yoke_kept(places), yoke_kept(speeds), 0.01F))};
+    yoke_launch steps[] = {*YOKE_LAUNCH(.kernel = "pull", .global = {BODIES}, YOKE_ARGS(places, speeds, BODIES, 0.01F)),
+                           *YOKE_LAUNCH(.kernel = "move", .global = {BODIES}, YOKE_ARGS(places, speeds, 0.01F))};
     uint64_t rounds;
     int failed = yoke_sequence_run(program,
                                    YOKE_SEQUENCE(.steps = steps, .step_count = 2, .rounds = 1000,

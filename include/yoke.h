@@ -302,6 +302,9 @@ YOKE_EXPORT uint32_t yoke_kernel_count(const yoke_program *program);
 YOKE_EXPORT const yoke_kernel_info *yoke_kernel_at(const yoke_program *program, uint32_t index);
 YOKE_EXPORT const yoke_kernel_info *yoke_kernel_find(const yoke_program *program, const char *name);
 
+/* Starts building a kernel on the strongest device, and returns at once. Launches that must compile wait their turn. */
+YOKE_EXPORT yoke_status yoke_kernel_prepare(yoke_program *program, const char *kernel);
+
 typedef struct yoke_group_limits {
     uint32_t size;
     uint32_t multiple;   /* of the group size that runs best */
@@ -408,7 +411,7 @@ YOKE_EXPORT yoke_arg yoke_arg_sampler(uint32_t sampling);
 /* ---- Kept arrays ---- */
 
 /* An array that stays on the devices between launches. It starts as zeros. Launches of its context take it as
- * yoke_kept(array). The calls that touch its elements block, and first wait for the launches that must come before. */
+ * yoke_arg_kept(). The calls that touch its elements block, and first wait for the launches that must come before. */
 YOKE_EXPORT yoke_array *yoke_array_create(yoke_context *context, uint64_t count, yoke_type type, uint64_t element_size);
 
 /* The same around the caller's memory. Until it is released, use that memory only through the array. */
@@ -614,7 +617,7 @@ typedef struct yoke_param_report {
 typedef struct yoke_report {
     double seconds;                           /* without the wait for devices to start and compile */
     const char *why_whole;                    /* why the launch could not be split, with file and line; else NULL */
-    const char *warning;                      /* or NULL */
+    const char *warning;                      /* a line for each; or NULL */
     const yoke_device_report *const *devices; /* in the context's order */
     const yoke_param_report *const *params;   /* the arrays */
     uint32_t device_count, param_count;

@@ -121,6 +121,10 @@ static void signatures_and_limits_can_be_asked_for(void **unused) {
     assert_true(yoke_kernel_count(p) == 1 && k == yoke_kernel_find(p, "k") && k->param_count == 4 &&
                 k->required_local[1] == 2);
     assert_string_equal(k->params[0]->type_name, "body");
+    const yoke_member_info *const *members = k->params[0]->layout->members;
+    assert_true(members[0]->count == 4 && members[1]->offset == 16 && members[1]->type == YOKE_U32);
+    assert_ok(yoke_kernel_prepare(p, "k"));
+    assert_refused(yoke_kernel_prepare(p, "j"), YOKE_ERROR_ARGUMENT, "no kernel 'j'");
     assert_true(k->params[0]->element_size == 32 && k->params[0]->is_const && k->params[0]->type == YOKE_STRUCT);
     assert_true(k->params[1]->kind == YOKE_PARAM_CONSTANT && k->params[1]->lanes == 4 && k->params[1]->type == YOKE_U8);
     assert_true(k->params[2]->kind == YOKE_PARAM_LOCAL && k->params[3]->kind == YOKE_PARAM_VALUE &&

@@ -80,6 +80,18 @@ yoke_status yoke_program_build(yoke_program *p) {
     return YOKE_OK;
 }
 
+yoke_status yoke_kernel_prepare(yoke_program *p, const char *kernel) {
+    if (!yoke_kernel_find(p, kernel) || os_enter()) return yoke_error_status();
+    p = program_for(p, kernel);
+    const device *all = p->context->devices, *best = NULL;
+    for (uint32_t i = 0; i < p->context->device_count; i++)
+        if (p->builds[i].variant == p->main && !all[i].spec.is_remote &&
+            (!best || nominal_strength(&all[i]) > nominal_strength(best)))
+            best = &all[i];
+    if (best) program_build_later(p, unit_find_kernel(p->main->unit, kernel), (uint32_t)(best - all));
+    return YOKE_OK;
+}
+
 yoke_status yoke_kernel_limits(yoke_program *p, const char *kernel, uint32_t index, yoke_group_limits *out) {
     if (!yoke_kernel_find(p, kernel) || os_enter()) return yoke_error_status();
     TRY(check_struct_size(out, "yoke_group_limits"));

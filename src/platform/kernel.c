@@ -21,6 +21,13 @@ static cl_kernel new_kernel(cl_program p, const yoke_kernel_info *info) {
     return k;
 }
 
+/* Of a large library a program uses few kernels, and would wait for those behind all the others. */
+static void prepare(cl_kernel k) {
+    enum { MOST_PREPARED = 8 };
+    yoke_program *p = k->program->executable;
+    if (yoke_kernel_count(p) <= MOST_PREPARED) yoke_kernel_prepare(p, k->info->name);
+}
+
 cl_kernel clCreateKernel(cl_program p, const char *name, cl_int *errcode) {
     if (!is_a(p, PROGRAM)) return made(NULL, CL_INVALID_PROGRAM, errcode);
     lock_all();
@@ -28,6 +35,7 @@ cl_kernel clCreateKernel(cl_program p, const char *name, cl_int *errcode) {
     const yoke_kernel_info *info = code ? NULL : yoke_kernel_find(p->executable, name);
     cl_kernel k = info ? new_kernel(p, info) : NULL;
     unlock_all();
+    if (k) prepare(k);
     return made(k, code || info ? code : CL_INVALID_KERNEL_NAME, errcode);
 }
 
@@ -45,6 +53,7 @@ cl_int clCreateKernelsInProgram(cl_program p, cl_uint room, cl_kernel *kernels, 
             code = CL_OUT_OF_HOST_MEMORY;
     unlock_all();
     while (code && done) drop(kernels[--done]);
+    for (cl_uint i = 0; i < done; i++) prepare(kernels[i]);
     if (!code && count) *count = all;
     return code;
 }

@@ -154,7 +154,8 @@ static void type_builtin(parser *p, expr *call) {
     const builtin *b = call->builtin;
     size_t wanted = strlen(b->signature) - 1, given = call->args.count;
     bool varies = (b->kind == B_PRINTF && given > 1) || (starts_with(b->name, "read_image") && given == 2);
-    if (!varies && wanted != given && b->kind <= B_LOCAL_SIZE) note_mistake(p, call->first); /* others have overloads */
+    if (!varies && wanted != given && b->kind != B_IMAGE && b->kind != B_BARRIER)
+        note_mistake(p, call->first); /* drivers have more forms of those two */
     if (!varies) check_count(p, call->first, wanted, given);
     const type *generic = generic_type(p, call);
     for (size_t i = 0; i < MIN(wanted, given); i++) {

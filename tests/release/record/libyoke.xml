@@ -54,6 +54,7 @@
     <elf-symbol name='yoke_kernel_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_kernel_find' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_kernel_limits' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='yoke_kernel_prepare' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_last_report' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_link' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_locked_alloc' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -76,6 +77,7 @@
     <elf-symbol name='yoke_preprocess' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_program_build' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_program_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='yoke_program_warnings' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_run' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_sequence_run' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_start' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -842,7 +844,27 @@
         <var-decl name='may_print' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='yoke_param_info' size-in-bits='448' is-struct='yes' visibility='default' id='4ed02208'>
+    <class-decl name='yoke_member_info' size-in-bits='384' is-struct='yes' visibility='default' id='615404d1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='offset' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='count' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='type' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='layout' type-id='85ebdfc1' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='yoke_param_info' size-in-bits='512' is-struct='yes' visibility='default' id='4ed02208'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
@@ -873,21 +895,45 @@
       <data-member access='public' layout-offset-in-bits='384'>
         <var-decl name='spelling' type-id='80f4b756' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='layout' type-id='85ebdfc2' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='yoke_struct_info' size-in-bits='128' is-struct='yes' visibility='default' id='a0092904'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='members' type-id='a7b3e23d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='member_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='is_union' type-id='8f92235e' visibility='default'/>
+      </data-member>
     </class-decl>
     <typedef-decl name='yoke_compile_options' type-id='9e5e5df2' id='bbd6c93b'/>
     <typedef-decl name='yoke_group_limits' type-id='5b6a26aa' id='9c20303d'/>
     <typedef-decl name='yoke_kernel_info' type-id='d09faaa0' id='e4809271'/>
+    <typedef-decl name='yoke_member_info' type-id='615404d1' id='2f89c764'/>
     <typedef-decl name='yoke_param_info' type-id='4ed02208' id='fa549aef'/>
+    <typedef-decl name='yoke_struct_info' type-id='a0092904' id='260daca1'/>
     <qualified-type-def type-id='bbd6c93b' const='yes' id='6ea5ae6b'/>
     <pointer-type-def type-id='6ea5ae6b' size-in-bits='64' id='6fd15053'/>
     <qualified-type-def type-id='e4809271' const='yes' id='a0c848c1'/>
     <pointer-type-def type-id='a0c848c1' size-in-bits='64' id='064ac9f1'/>
+    <qualified-type-def type-id='2f89c764' const='yes' id='7266cdf4'/>
+    <pointer-type-def type-id='7266cdf4' size-in-bits='64' id='f5d6147a'/>
+    <qualified-type-def type-id='f5d6147a' const='yes' id='d02e2ec5'/>
+    <pointer-type-def type-id='d02e2ec5' size-in-bits='64' id='a7b3e23d'/>
     <qualified-type-def type-id='fa549aef' const='yes' id='f16742ff'/>
     <pointer-type-def type-id='f16742ff' size-in-bits='64' id='da8e354f'/>
     <qualified-type-def type-id='da8e354f' const='yes' id='4ddc02dc'/>
     <pointer-type-def type-id='4ddc02dc' size-in-bits='64' id='8758a942'/>
     <qualified-type-def type-id='b5317c0f' const='yes' id='2d9e19ff'/>
     <pointer-type-def type-id='2d9e19ff' size-in-bits='64' id='a4e2aa4f'/>
+    <qualified-type-def type-id='a0092904' const='yes' id='0bdbbdf1'/>
+    <qualified-type-def type-id='260daca1' const='yes' id='0bdbbdf2'/>
+    <pointer-type-def type-id='0bdbbdf1' size-in-bits='64' id='85ebdfc1'/>
+    <pointer-type-def type-id='0bdbbdf2' size-in-bits='64' id='85ebdfc2'/>
     <pointer-type-def type-id='9c20303d' size-in-bits='64' id='f5e0a888'/>
     <function-decl name='yoke_compile' mangled-name='yoke_compile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_compile'>
       <parameter type-id='975b7efd'/>
@@ -912,6 +958,10 @@
       <parameter type-id='03b81700'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <function-decl name='yoke_program_warnings' mangled-name='yoke_program_warnings' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_program_warnings'>
+      <parameter type-id='a4e2aa4f'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
     <function-decl name='yoke_kernel_count' mangled-name='yoke_kernel_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_kernel_count'>
       <parameter type-id='a4e2aa4f'/>
       <return type-id='8f92235e'/>
@@ -928,6 +978,11 @@
     </function-decl>
     <function-decl name='yoke_program_build' mangled-name='yoke_program_build' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_program_build'>
       <parameter type-id='03b81700'/>
+      <return type-id='a8ae9d5b'/>
+    </function-decl>
+    <function-decl name='yoke_kernel_prepare' mangled-name='yoke_kernel_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_kernel_prepare'>
+      <parameter type-id='03b81700'/>
+      <parameter type-id='80f4b756'/>
       <return type-id='a8ae9d5b'/>
     </function-decl>
     <function-decl name='yoke_kernel_limits' mangled-name='yoke_kernel_limits' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_kernel_limits'>
