@@ -102,6 +102,8 @@ static void options_hold_alike_on_all_devices(void **unused) {
     assert_int_equal(value_everywhere("", "y[i] = 1;", "-cl-intel-greater-than-4GB-buffer-required -cl-nv-verbose -O3"),
                      1);
     assert_null(yoke_last_report()->warning);
+    assert_int_equal(
+        value_everywhere("static int f(void) { return __OPENCL_C_VERSION__; }", "y[i] = f();", "-cl-std=CL1.1"), 110);
     assert_int_equal(value_everywhere("", "y[i] = __OPENCL_C_VERSION__;", "-cl-mad-enabel -cl-std=CL9.9"), 120);
     assert_contains(yoke_last_report()->warning, "'-cl-mad-enabel' is not an option");
     assert_contains(yoke_last_report()->warning, "'-cl-std=CL9.9' is not a standard");
@@ -157,6 +159,9 @@ static void only_a_kernel_that_prints_needs_room_for_it(void **unused) {
 static void long_long_needs_no_driver_where_its_width_cannot_matter(void **unused) {
     (void)unused;
     assert_int_equal(value_everywhere(U64, "y[i] = (1ULL << 40) >> 38;", ""), 4);
+    assert_int_equal(
+        value_everywhere(U64 "kernel void wide(global ulong *y) { u64 h = *y; *y = h * h >> 33; }", "y[i] = i;", ""),
+        5);
     assert_int_equal(value_everywhere("", "y[i] = (i & 0xFFFFFFFFFFFFULL) / 2ULL + (1ULL << (i & 63) > 31);", ""), 3);
     assert_int_equal(value_everywhere(U64, "y[i] = ((u64)(uint)-i * 3u) >> 32;", ""), 2);
     assert_int_equal(
@@ -175,6 +180,8 @@ static void a_width_that_matters_is_one_drivers(void **unused) {
         {"constant int big[] = {(1ULL << 63) * 2 >> 64};", "y[i] = *big;"},
         {U64, "u64 a = i, b = 0; for (int j = 0; j < 2; j++) y[i] = b >> 63, b = a, a -= 9;"},
         {U64 "u64 less(u64 v) { return v - 9; }", "y[i] = less(i) >> 63;"},
+        {U64, "y[i] = (u64)(i * 1e19f) / 4;"},
+        {"", "long long a = (long)i << 63, b = x[i] - 1; y[i] = a / b > 0;"},
         {U64, "y[i] = sizeof(u64);"}};
     for (size_t b = 0; b < COUNT(bodies); b++) {
         int x[N] = {0}, y[N] = {0};
@@ -204,10 +211,25 @@ static void errors_show_the_line_and_what_cannot_be_seen(void **unused) {
     assert_int_equal(value_everywhere("\n\uFEFF#define A 2", "int\u00A0v\u3000= \u200BA; y[i] = v;", ""), 2);
 }
 
+static void what_compilers_add_is_no_mistake(void **unused) {
+    (void)unused;
+    static const char *const bodies[] = {"typedef unsigned __int128 u128; y[i] = ((u128)-1UL * 3) >> 64;",
+                                         "y[i] = (min)(2, 5);", "struct { int a; } s = {a: 2}; y[i] = s.a;"};
+    for (size_t b = 0; b < COUNT(bodies); b++) {
+        int x[N] = {0}, y[N] = {0};
+        assert_ok(run_on(with_body("", bodies[b], ""), "cpu", yoke_host(x, N), yoke_host(y, N)));
+        assert_int_equal(y[5], 2);
+    }
+}
+
 static void what_would_crash_a_driver_is_refused(void **unused) {
     (void)unused;
-    assert_null(with_body("int f(int n) { return n ? f(n - 1) * 3 + 1 : 0; }", "y[i] = f(x[i]);", ""));
+#define RECURSIVE "int f(int n) { return n ? f(n - 1) * 3 + 1 : 0; }"
+    assert_null(with_body(RECURSIVE, "y[i] = f(x[i]);", ""));
     assert_contains(yoke_error(), "calls itself");
+    const char *others = RECURSIVE "kernel void r(int n) { f(n); } kernel void s(int n) { s(n); }";
+    assert_int_equal(value_everywhere(others, "y[i] = i;", ""), 5);
+    assert_refused(YOKE_RUN(with_body(others, "", ""), "r", 1, 3), YOKE_ERROR_ARGUMENT, "'f' calls itself");
     yoke_program *p =
         with_body("", "int a[17 << 20]; for (int j = 0; j < 17 << 20; j++) a[j] = j + x[i]; y[i] = a[x[i]];", "");
     int x[N] = {0}, y[N] = {0};
@@ -241,6 +263,7 @@ int main(void) {
         cmocka_unit_test(long_long_needs_no_driver_where_its_width_cannot_matter),
         cmocka_unit_test(a_width_that_matters_is_one_drivers),
         cmocka_unit_test(errors_show_the_line_and_what_cannot_be_seen),
+        cmocka_unit_test(what_compilers_add_is_no_mistake),
         cmocka_unit_test(what_would_crash_a_driver_is_refused),
         cmocka_unit_test(a_type_and_a_size_must_agree),
     };

@@ -151,9 +151,8 @@ typedef struct binding {
     buffer *buffer;
     int64_t offset; /* of the pointer within the buffer; may lie outside it */
     uint64_t bytes; /* or a sampler's yoke_sampling */
-    bool is_read_only;
-    char *reach; /* the host's bytes that the chunk may touch through `data`, for a driver that needs_reach */
-    uint64_t reach_bytes;
+    char *reach;    /* the host's bytes that the chunk may touch through `data`, for a driver that needs_reach */
+    uint64_t reach_bytes : 63, is_read_only : 1;
 } binding;
 
 /* On a back end whose buffers are their addresses. */

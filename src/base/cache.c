@@ -1,6 +1,7 @@
 #include "base/cache.h"
 
 #include "base/alloc.h"
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -89,10 +90,10 @@ void cache_store(digest key, const void *code, size_t size) {
     digest sum = digest_add(key, code, size);
     uint64_t most = most_bytes(), slack = most / 16;
     /* Looking at every entry is slow, so each trim makes room for many more. */
-    static _Atomic uint64_t room;
+    static _Atomic int64_t room;
     if (path && size < most / 2 && !file_replace(path, &sum, sizeof sum, code, size) &&
-        (room -= sizeof sum + size) > slack) {
-        room = slack;
+        atomic_fetch_sub(&room, (int64_t)(sizeof sum + size)) < (int64_t)(sizeof sum + size)) {
+        room = (int64_t)slack;
         *strrchr(path, '/') = 0;
         trim(path, most - slack);
     }

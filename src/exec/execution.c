@@ -166,7 +166,7 @@ static void judge_stop(execution *x) {
     bool was_stopped = x->failure.status == YOKE_ERROR_CANCELLED || x->failure.status == YOKE_ERROR_TIME;
     if (was_stopped && (x->items_committed == x->launch->items || (failed && x->half_done_units)))
         failure_clear(&x->failure);
-    if (was_stopped && !x->failure.status && x->items_committed < x->launch->items) {
+    if (was_stopped && failed && !x->failure.status && x->items_committed < x->launch->items) {
         const failure *why = failed->did.failure.status ? &failed->did.failure : &failed->shortage;
         fail(why->status, "kernel '%s' was stopped before others had redone the chunks of %s, which failed: %s",
              x->launch->kernel->info.name, failed->layout.device->spec.info.name, failure_text(why));

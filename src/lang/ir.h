@@ -92,11 +92,11 @@ typedef struct ir_function {
 
 typedef struct ir_program {
     LIST(ir_function *) functions;
-    verdict *verdict; /* where to leave one before failing; or NULL */
+    const char **recursive; /* where to leave the name of a function that calls itself, before failing; or NULL */
 } ir_program;
 
 /* The kernels, and the functions that they reach. Drivers drop the rest, even if it could not be linked. */
-ir_program lower(arena *a, const tree *source, verdict *out);
+ir_program lower(arena *a, const tree *source, const char **recursive);
 
 /* Adds one function, and those that it reaches, unless the program has them already. */
 const ir_function *lower_into(arena *a, ir_program *program, function *f);

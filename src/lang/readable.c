@@ -16,7 +16,7 @@ typedef struct reader {
     parser parser;
     LIST(definition) functions;
     map dropped; /* names */
-    const char *text;
+    const char *unwanted, *text;
 } reader;
 
 static int nesting_of(const token *t) {
@@ -41,14 +41,17 @@ static definition delimit(const token *first) {
 
 static bool parses(reader *r, definition d) {
     jmp_buf escape, *outer = r->arena->escape;
+    const long_longs before = r->parser.wide;
     r->arena->escape = &escape;
     if (setjmp(escape)) {
         r->arena->escape = outer;
+        r->parser.wide = before;
         if (yoke_error_status() != YOKE_ERROR_COMPILE) arena_escape(r->arena);
         return false;
     }
     for (resume_at(&r->parser, d.first); r->parser.next < d.end;)
         if (!accept(&r->parser, ';')) parse_declaration(&r->parser);
+    check_long_longs(&r->parser);
     r->arena->escape = outer;
     return true;
 }
@@ -74,6 +77,7 @@ static void read_all(void *user) {
     words_start(&r->words, r->arena);
     token_list tokens = preprocess(&r->words, r->input);
     const token *end = tokens.items + tokens.count - 1;
+    if (r->unwanted) *map_place(r->arena, &r->dropped, (uintptr_t)intern_text(&r->words, r->unwanted)) = r;
     r->parser = start_parser(&r->words, tokens);
     for (const token *t = tokens.items; t < end;) {
         while (t->kind == TOKEN_PRAGMA) t++;
@@ -97,8 +101,8 @@ static void read_all(void *user) {
     r->text = text.text;
 }
 
-const char *readable_part(arena *a, const source *input) {
-    reader r = {.arena = a, .input = input};
+const char *readable_part(arena *a, const source *input, const char *unwanted) {
+    reader r = {.arena = a, .input = input, .unwanted = unwanted};
     run_deep(a, read_all, &r);
     return r.text;
 }

@@ -58,12 +58,12 @@ struct type {
     bool is_union;
     bool has_padding, holds_pointer, holds_bool; /* of an array or struct, at any depth */
     unsigned depth;
+    qualifiers pointee; /* or of a function's result */
     const char *name;
     int64_t size; /* negative while the type is incomplete */
     int64_t alignment;
     int64_t count;                /* lanes, or an array's length */
     const type *element;          /* lane, array element, pointee or result */
-    qualifiers pointee;           /* or of a function's result */
     const pointer_source *source; /* or NULL */
     LIST(member) members;
     map named; /* the members by name, with those of anonymous ones */

@@ -43,7 +43,7 @@ static void follow(void *user) {
     const job *j = user;
     unit *u = j->unit;
     u->tree = parse(&u->words, u->tokens, &u->verdict);
-    u->ir = lower(&u->arena, &u->tree, &u->verdict);
+    u->ir = lower(&u->arena, &u->tree, &u->recursive);
     u->relevance = find_relevance(&u->arena, &u->ir);
     describe_kernels(u);
     u->code = write_patched_opencl(u, j->contracts);
@@ -53,7 +53,8 @@ static void follow(void *user) {
 yoke_status unit_analyse(unit *u, bool contracts) {
     if (run_job(follow, (job){u, .contracts = contracts})) return YOKE_OK;
     u->kernels.count = u->print_sites.count = 0;
-    if (u->verdict == IS_TOO_DEEP || (u->verdict == IS_INVALID && !u->is_cpp)) return yoke_error_status();
+    if (u->recursive || u->verdict == IS_TOO_DEEP || (u->verdict == IS_INVALID && !u->is_cpp))
+        return yoke_error_status();
     for (const token *t = u->tokens.items; t->kind != TOKEN_END; t++)
         u->launches_kernels |= same_text(t->word->text, "enqueue_kernel");
     jmp_buf escape;

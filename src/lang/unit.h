@@ -31,6 +31,7 @@ typedef struct unit {
     bool launches_kernels;
     bool is_cpp;
     verdict verdict;
+    const char *recursive;    /* a function that made it fail */
     bool forbids_contraction; /* perhaps only in one block, but contraction is never required */
     struct unit *outline;     /* holds the signatures, after unit_read_outline() */
     bool followed;            /* else the text is as the user wrote it, preprocessed, and the rest is empty */

@@ -4,7 +4,26 @@
 #include "base/os.h"
 #include "base/sized.h"
 #include "lang/built/built.h"
+#include "lang/readable.h"
+#include "lang/source_limits.h"
 #include "program/checked.h"
+
+/* Recursion costs only the kernels that reach it, if there are others. */
+static void leave_out_recursion(yoke_program *p, variant *v, source input) {
+    const char *why = failure_text(&v->failure);
+    digest whole = v->unit->text_digest; /* by which other devices find this variant */
+    for (int round = 0; v->unit && v->unit->recursive && round < MOST_CALL_DEPTH; round++) {
+        const char *text = readable_part(&p->arena, &input, v->unit->recursive);
+        if (!text) return;
+        input = (source){input.name, text, .length = strlen(text)};
+        unit_release(v->unit);
+        if ((v->unit = unit_preprocess(&input))) unit_analyse(v->unit, p->settings.math != YOKE_MATH_STRICT);
+    }
+    if (!v->unit || !v->unit->followed || !v->unit->kernels.count) return;
+    v->unit->text_digest = whole;
+    v->why_fewer = arena_format(&p->arena, "Kernels that recurse are left out: %.*s.", (int)strcspn(why, "\n"), why);
+    failure_clear(&v->failure);
+}
 
 static variant *variant_for(yoke_program *p, const source *input) {
     bool is_source = p->settings.format == YOKE_FORMAT_OPENCL_C;
@@ -18,7 +37,16 @@ static variant *variant_for(yoke_program *p, const source *input) {
     v->unit = u;
     if (!u || (is_source && unit_analyse(u, p->settings.math != YOKE_MATH_STRICT))) failure_keep(&v->failure);
     if (is_source && u && u->code && !u->followed) unit_read_outline(u, input);
+    if (u && u->recursive) leave_out_recursion(p, v, *input);
     return v;
+}
+
+static void set_options(yoke_program *p, uint32_t index) {
+    const device *d = &p->context->devices[index];
+    build *b = &p->builds[index];
+    if (!d->backend || !b->variant->unit) return;
+    b->options = options_for(&p->arena, &p->settings, (d->spec.real ? d->spec.real : &d->spec)->info.driver,
+                             b->variant->unit->followed);
 }
 
 static yoke_status make_variants(yoke_program *p, source input) {
@@ -26,11 +54,7 @@ static yoke_status make_variants(yoke_program *p, source input) {
     apply_settings(&p->settings, &input);
     p->variants = ARENA_NEW(&p->arena, variant, c->device_count);
     p->builds = ARENA_NEW(&p->arena, build, 2 * c->device_count);
-    for (uint32_t i = 0; i < 2 * c->device_count; i++) {
-        const device_spec *spec = c->devices[i].spec.real ? c->devices[i].spec.real : &c->devices[i].spec;
-        p->builds[i].monitor.rank = RANK_BUILD;
-        if (c->devices[i].backend) p->builds[i].options = options_for(&p->arena, &p->settings, spec->info.driver);
-    }
+    for (uint32_t i = 0; i < 2 * c->device_count; i++) p->builds[i].monitor.rank = RANK_BUILD;
     for (uint32_t i = 0; i < c->device_count; i++) {
         uint32_t alike = 0;
         input.device_macros = c->devices[i].spec.macros;
@@ -38,6 +62,8 @@ static yoke_status make_variants(yoke_program *p, source input) {
         p->builds[i].variant = alike < i ? p->builds[alike].variant : variant_for(p, &input);
         p->builds[i].variant->strength += nominal_strength(&c->devices[i]);
         p->builds[stand_in_for(c, i)].variant = p->builds[i].variant;
+        set_options(p, i);
+        set_options(p, stand_in_for(c, i));
     }
     for (variant *v = p->variants; v < p->variants + p->variant_count; v++) {
         if (!input.is_readable_part) ask_drivers(p, v);
@@ -58,6 +84,7 @@ const char *warning_of(const yoke_program *p, const unit_kernel *kernel) {
 static void gather_warnings(yoke_program *p) {
     writer all = {.arena = &p->arena};
     if (p->settings.warning) write_text(&all, p->settings.warning);
+    if (p->main->why_fewer) write_format(&all, "%s%s", all.length ? "\n" : "", p->main->why_fewer);
     for (size_t i = 0; i < p->main->unit->kernels.count; i++) {
         const char *own = warning_of(p, &p->main->unit->kernels.items[i]);
         if (own && all.length < 16 * KIB && !(all.text && strstr(all.text, own)))
@@ -132,6 +159,7 @@ const unit_kernel *find_kernel_in(const variant *v, const char *name) {
     for (size_t i = 0; i < v->unit->kernels.count && length < sizeof names; i++)
         length += (size_t)os_format(names + length, sizeof names - length, "%s%s", i ? ", " : "",
                                     v->unit->kernels.items[i].info.name);
-    fail(YOKE_ERROR_ARGUMENT, "the program has no kernel '%s'. It has: %s.", name ? name : "(NULL)", names);
+    fail(YOKE_ERROR_ARGUMENT, "the program has no kernel '%s'. It has: %s.%s%s", name ? name : "(NULL)", names,
+         v->why_fewer ? "\n" : "", v->why_fewer ? v->why_fewer : "");
     return NULL;
 }

@@ -30,6 +30,7 @@ typedef struct variant {
     unit *unit;
     failure failure;
     const char *why_not_followed;
+    const char *why_fewer;           /* kernels than its source has; or NULL */
     struct checked_program *checked; /* made by the first launch that verifies */
     kernel_memory *kernels;          /* one for each of the unit's */
     double strength;                 /* of its devices together */

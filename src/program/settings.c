@@ -51,12 +51,13 @@ static const char *owner_of(const char *flag) {
     return NULL;
 }
 
-const char *options_for(arena *a, const settings *s, const char *driver) {
+const char *options_for(arena *a, const settings *s, const char *driver, bool is_followed) {
     writer own = {.arena = a};
     const char *cursor = s->driver_options;
     write_text(&own, "");
     for (const char *flag; (flag = next_word(a, &cursor));)
-        if (!owner_of(flag) || starts_with(driver, owner_of(flag))) write_format(&own, " %s", flag);
+        if (owner_of(flag) ? starts_with(driver, owner_of(flag)) : !(is_followed && starts_with(flag, "-cl-std=")))
+            write_format(&own, " %s", flag);
     return own.text;
 }
 

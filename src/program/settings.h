@@ -19,5 +19,6 @@ typedef struct settings {
 settings read_settings(arena *a, const yoke_compile_options *options);
 void apply_settings(const settings *s, source *input);
 
-/* Without the flags of other vendors, for which a driver would refuse the program. */
-const char *options_for(arena *a, const settings *s, const char *driver);
+/* Without the flags of other vendors, for which a driver would refuse the program. What Yoke has followed is
+ * OpenCL C 1.2, whatever standard was asked for. */
+const char *options_for(arena *a, const settings *s, const char *driver, bool is_followed);

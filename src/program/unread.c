@@ -94,7 +94,7 @@ static yoke_status compile_readable(yoke_program *p, arena *a, const source *inp
     jmp_buf escape;
     a->escape = &escape;
     if (setjmp(escape)) return yoke_error_status();
-    const char *text = readable_part(a, input);
+    const char *text = readable_part(a, input, NULL);
     if (!text) return YOKE_OK;
     p->readable =
         program_from_source(p->context, (source){input->name, text, strlen(text), .is_readable_part = true},

@@ -15,7 +15,8 @@ static inline int outcome(const char *name) {
 }
 
 static inline uint64_t setting(const char *name, uint64_t otherwise) {
-    return getenv(name) ? strtoull(getenv(name), NULL, 0) : otherwise;
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 0) : otherwise;
 }
 
 static inline double seconds_now(void) {

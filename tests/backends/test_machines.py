@@ -203,6 +203,7 @@ class Bare(WithCommand):
             "y.x = 1;",
             "*y = 1.5f % 2;",
         ]
+        typos += ["*y = pipeline;", "*y = 1; else *y = 2;", "if *y return;", "*y = (int4)1;", "*y = sqrt(y);"]
         for typo in [*typos, "k(y);", "*y = min(1);", "*y = 1 @ 2;", "if (*y) {"]:
             self.write("k.cl", f"kernel void k(global int *y) {{ {typo} }}")
             args = ["run", "k.cl", "k", "--global", "1", "y=zeros:1", "--devices", "cpu"]

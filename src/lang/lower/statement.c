@@ -161,8 +161,8 @@ const ir_function *lower_into(arena *a, ir_program *program, function *f) {
     return f->lowered;
 }
 
-ir_program lower(arena *a, const tree *source, verdict *out) {
-    ir_program program = {.verdict = out};
+ir_program lower(arena *a, const tree *source, const char **recursive) {
+    ir_program program = {.recursive = recursive};
     for (size_t i = 0; i < source->functions.count; i++) {
         function *f = source->functions.items[i];
         if (f->body && f->is_kernel) reach(a, &program, f);

@@ -83,7 +83,8 @@ void gather_traits(arena *a, const ir_program *program, ir_function *f, unsigned
     f->traits.warning = f->source->warning;
     for (size_t i = 0; i < f->calls.count; i++) {
         const ir_op *call = f->calls.items[i];
-        if (call->callee->visit == ENTERED && program->verdict) *program->verdict = IS_INVALID;
+        if (call->callee->visit == ENTERED && program->recursive)
+            *program->recursive = call->callee->source->name->text;
         if (call->callee->visit == ENTERED)
             error_at(a, call->at, "'%s' calls itself, and OpenCL C has no recursion", call->callee->source->name->text);
         if (depth < MOST_CALL_DEPTH) gather_traits(a, program, call->callee, depth + 1);

@@ -33,7 +33,7 @@ static const type *generic_type(parser *p, const expr *call) {
         char letter = b->signature[i + 1];
         if (letter != 'G' && letter != 'P') continue;
         const type *t = letter == 'P' ? pointee_of(p, call, i) : call->args.items[i]->type;
-        if (!is_number(lane_type(t))) reject_arguments(p, call);
+        if (!is_number(lane_type(t))) note_mistake(p, call->first), reject_arguments(p, call);
         if (is_decided) continue;
         is_decided = is_vector(t) || letter == 'P';
         generic = is_decided || !generic || generic == t ? t : common_number(generic, t);

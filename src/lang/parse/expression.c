@@ -104,7 +104,7 @@ static expr *parse_vector_literal(parser *p, const token *first, const type *t) 
         inherit(p, e, parts.items[i]);
     }
     if (given != t->count)
-        REJECT(p, first, "%s needs %" PRId64 " values, but is given %" PRId64, t->name, t->count, given);
+        MISTAKE(p, first, "%s needs %" PRId64 " values, but is given %" PRId64, t->name, t->count, given);
     return parse_postfixes(p, first, e);
 }
 

@@ -6,22 +6,30 @@
 static bool may_be_drivers(const char *name) {
     static const char starts[] =
         "_ amd_ arm_ img_ intel_ qcom_ pocl_ POCL_ cl_ CL_ clk_ CLK_ ATOMIC_ DBL_ FLT_ FP_ HALF_ M_ MAX_WORK_DIM "
-        "asm auto generic pipe register typeof uniform image1d image2d image3d queue_t reserve_ commit_ read_ write_ "
+        "image1d image2d image3d queue_t reserve_id reserve_read reserve_write commit_read commit_write read_image "
+        "read_pipe read_write write_image write_pipe "
         "atomic_compare atomic_double atomic_exchange atomic_fetch atomic_flag atomic_float atomic_half atomic_init "
         "atomic_int atomic_load atomic_long atomic_ptrdiff atomic_size atomic_store atomic_uint atomic_ulong "
-        "atomic_work memory_ work_group_ sub_group_ to_global to_local to_private enqueue_ ndrange_ is_valid_ "
-        "retain_event release_event create_user set_user capture_event kernel_enqueue async_work_group_copy_ "
+        "atomic_work memory_order memory_scope work_group_ sub_group_ to_global to_local to_private enqueue_ ndrange_ "
+        "is_valid_ retain_event release_event create_user set_user capture_event kernel_enqueue async_work_group_copy_ "
         "get_default get_enqueued get_fence get_global_linear get_image get_kernel get_local_linear get_max_sub "
-        "get_num_sub get_pipe get_sub ctz dot_ bit_reverse bitfield_ clock_read vloada vstorea ";
+        "get_num_sub get_pipe get_sub dot_acc dot_4x8 bit_reverse bitfield_ clock_read vloada vstorea ";
+    static const char *const whole[] = {"asm", "auto", "ctz", "generic", "pipe", "register", "typeof"};
     for (const char *start = starts; *start; start += strcspn(start, " ") + 1)
         if (!strncmp(name, start, strcspn(start, " "))) return true;
+    for (size_t i = 0; i < COUNT_OF(whole); i++)
+        if (same_text(name, whole[i])) return true;
     return false;
 }
 
 static bool is_foreign(const token *t) {
-    if (!is_identifier(t) || t->word->symbol) return t->word->code == '^' && t[1].word->code == '{';
+    const char *name = t->word->text;
+    if (!is_identifier(t)) return t->word->code == '^' && t[1].word->code == '{';
+    /* A compiler's keyword, as in `unsigned __int128 x`, has been taken for the name that is declared. */
+    if (t->word->symbol) return name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
     if (t[1].kind == TOKEN_STRING || t[1].kind == TOKEN_CHARACTER) return !t[1].after_space; /* a prefix, as in u8"" */
-    return may_be_drivers(t->word->text) && !builtin_named(t->word->text, &(builtin){0});
+    if (builtin_named(name, &(builtin){0})) return t[1].word->code == ')';                   /* (min)(a, b) */
+    return may_be_drivers(name) || t[1].word->code == ':';                                   /* {member: 1} */
 }
 
 static bool ends_statement(const token *t) {
@@ -42,7 +50,7 @@ bool is_never_expected(const parser *p) {
     int code = t->word->code, before = t > p->tree.tokens.items ? t[-1].word->code : 0;
     if (t->kind == TOKEN_STRAY) return *t->word->text != '\\';
     return t->kind == TOKEN_END || code == ';' || code == ')' || code == ']' || code == ',' || code == '=' ||
-           (code == '}' && before != ':');
+           code == K_ELSE || (code == '}' && before != ':');
 }
 
 void reject_unknown_function(parser *p, const token *name) {

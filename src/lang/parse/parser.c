@@ -29,7 +29,8 @@ void reject_next(parser *p, const char *expected) {
 
 const token *expect(parser *p, int code) {
     if (next_code(p) == code) return advance(p);
-    if (code == ';' || code == ')' || code == ']') note_mistake(p, p->next);
+    bool is_after_keyword = code == '(' && p->next[-1].word->code >= K_IF && p->next[-1].word->code <= K_SWITCH;
+    if (is_after_keyword || code == ';' || code == ')' || code == ']') note_mistake(p, p->next);
     if (code == ';' && p->next > p->tree.tokens.items && p->next[-1].at.line != p->next->at.line) {
         place end = p->next[-1].at; /* the mistake is on the line that lacks it */
         end.column += (uint32_t)p->next[-1].word->length;

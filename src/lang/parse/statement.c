@@ -86,6 +86,8 @@ static void parse_switch(parser *p, stmt *s) {
 
 static expr *parse_case_value(parser *p) {
     expr *e = parse_integer(p);
+    bool changes_sign = e->integer < 0 && is_signed(e->type) != is_signed(p->in_switch->value->type);
+    reject_long_long(p, e->first, changes_sign && p->in_switch->value->is_long_long);
     e->type = p->in_switch->value->type;
     e->integer = wrap_integer(e->type, e->integer);
     return e;

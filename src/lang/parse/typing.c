@@ -66,6 +66,7 @@ expr *convert_implicitly(parser *p, expr *e, const type *to) {
         (is_integer(from) && (to->kind == T_SAMPLER || is_pointer(to))) ||
         (is_pointer(from) && (is_pointer(to) || is_integer(to))))
         return converted(p, e, to);
+    if (is_vector(from) && is_number(to) && from->size != to->size) note_mistake(p, e->first);
     bool has_function = is_vector(from) && lanes_of(from) == lanes_of(to);
     REJECT(p, e->first, "%s cannot be converted to %s%s%s", TEXT_OF(p, from), TEXT_OF(p, to),
            has_function ? ". Use convert_" : "", has_function ? to->name : "");

@@ -39,7 +39,9 @@ static bounds of_operation(operation op, const type *t, bounds a, bounds b) {
     case OP_MUL: return of_product(a, b);
     case OP_SHL: return of_product(a, (bounds){1, (wide)1 << b.high});
     case OP_SHR: return (bounds){MIN(a.low, 0), MAX(a.high, 0) >> b.low};
-    case OP_DIV: return has_sign ? of_type(t) : (bounds){0, a.high / MAX(b.low, 1)};
+    case OP_DIV:
+        if (a.low == INT64_MIN && b.low < 0 && b.high >= -1) return unbounded;
+        return has_sign ? of_type(t) : (bounds){0, a.high / MAX(b.low, 1)};
     case OP_REM: return has_sign || !b.low ? of_type(t) : (bounds){0, MIN(a.high, b.high - 1)};
     case OP_AND:
         return a.low >= 0 && (b.low < 0 || a.high < b.high) ? (bounds){0, a.high}
@@ -131,7 +133,15 @@ expr *mark_choice(const parser *p, expr *choice, const expr *yes, const expr *no
     return choice;
 }
 
+/* Of a real that 64 bits cannot hold, even the low bits differ. */
+static void convert_real(parser *p, const expr *e) {
+    constant c;
+    if (is_real(e->type) && !(evaluate_constant(e, 0, &c) && c.real >= 0 && c.real < 9e18) && !p->wide.needs_width)
+        p->wide.needs_width = e->first;
+}
+
 expr *cast_to_long_long(parser *p, expr *e, const type *to) {
+    convert_real(p, e);
     expr *cast = new_expr(p, E_CONVERT, to, convert_implicitly(p, e, to), NULL);
     cast->is_long_long = true;
     cast->may_exceed = is_integer(e->type) && !keeps_value(p, e, to);
@@ -145,6 +155,7 @@ static const expr *before_conversion(const expr *e) {
 
 void store_long_long(parser *p, uint64_t bit, const expr *converted) {
     const expr *e = before_conversion(converted);
+    if (converted->kind == E_CONVERT) convert_real(p, converted->left);
     if (e->may_exceed || !within(of_expr(p, e, 0), p->wide.small & bit ? small : of_type(converted->type)))
         p->wide.exceeding |= bit;
     for (uint64_t rest = sources_of(p, e); rest; rest &= rest - 1) p->wide.flows[__builtin_ctzll(rest)] |= bit;
