@@ -21,6 +21,13 @@ foreach(suite schedule partition limits standby analysis host)
   add_test(NAME ${suite} COMMAND test_${suite})
 endforeach()
 
+# Without FMA or wide lanes, as on an old x86-64.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  foreach(suite kept transfers)
+    add_test(NAME ${suite}_on_sse2 COMMAND ${CMAKE_COMMAND} -E env YOKE_CFLAGS=-march=x86-64 $<TARGET_FILE:test_${suite}>)
+  endforeach()
+endif()
+
 add_executable(from_cpp from_cpp.cpp)
 target_link_libraries(from_cpp PRIVATE yoke_static yoke_warnings)
 add_test(NAME from_cpp COMMAND from_cpp)

@@ -1,6 +1,7 @@
 /* Source as people write it: casts that undo const, build options, printf's formats, long long, and typos. */
 #include "support/support.h"
 
+#include <math.h>
 #include <sys/mman.h>
 
 enum { N = 1024 };
@@ -237,6 +238,22 @@ static void what_would_crash_a_driver_is_refused(void **unused) {
         assert_refused(run_on(p, ways[w], yoke_host(x, N), yoke_host(y, N)), YOKE_ERROR_COMPILE, "private");
 }
 
+/* A kernel that prints runs without lanes, and so takes the C library's function, as AArch64 always does. */
+static void a_cube_root_is_within_two_ulp(void **unused) {
+    (void)unused;
+    enum { MANY = 100000 };
+    static double x[MANY], y[MANY];
+    for (int i = 0; i < MANY; i++) x[i] = 1 + 7.0 * i / MANY;
+    yoke_program *p =
+        compile_or_fail(context,
+                        "kernel void k(global const double *x, global double *y) {"
+                        "    size_t i = get_global_id(0); y[i] = cbrt(x[i]); if (x[i] < 0) printf(\"?\"); }",
+                        NULL);
+    assert_ok(yoke_run(p, YOKE_LAUNCH(.kernel = "k", .global = {MANY}, .devices = "cpu",
+                                      YOKE_ARGS(yoke_host(x, MANY), yoke_host(y, MANY)))));
+    for (int i = 0; i < MANY; i++) assert_true(fabsl(y[i] - cbrtl(x[i])) <= 2 * 0x1p-52L);
+}
+
 static void a_type_and_a_size_must_agree(void **unused) {
     (void)unused;
     assert_null(yoke_array_create(context, N, YOKE_F64, sizeof(float)));
@@ -265,6 +282,7 @@ int main(void) {
         cmocka_unit_test(errors_show_the_line_and_what_cannot_be_seen),
         cmocka_unit_test(what_compilers_add_is_no_mistake),
         cmocka_unit_test(what_would_crash_a_driver_is_refused),
+        cmocka_unit_test(a_cube_root_is_within_two_ulp),
         cmocka_unit_test(a_type_and_a_size_must_agree),
     };
     context = yoke_open("cpu,sim,opencl");

@@ -28,7 +28,7 @@ static uint64_t most_bytes(void) {
     const char *given = os_variable("YOKE_CACHE_MB");
     char *end = NULL;
     double megabytes = given ? os_parse_real(given, &end) : 0;
-    return (uint64_t)(1e6 * (megabytes > 0 && megabytes < 1e9 && !*end ? megabytes : USUAL_MEGABYTES));
+    return (uint64_t)(1e6 * (end && !*end && megabytes > 0 && megabytes < 1e9 ? megabytes : USUAL_MEGABYTES));
 }
 
 typedef struct entry {
