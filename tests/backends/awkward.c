@@ -33,6 +33,14 @@ static yoke_status locked(yoke_context *c, int *result) {
     return *result = y[N - 1], status;
 }
 
+static yoke_status huge(yoke_context *c, int *result) {
+    const uint64_t count = (1 << 29) + 1024;
+    yoke_array *y = yoke_array_create(c, count, YOKE_I32, sizeof(int));
+    yoke_array_fill(y, 0, count, &(int){5});
+    yoke_status status = YOKE_RUN(yoke_compile(c, plain, NULL), "k", 1024, yoke_array_slice(y, count - 1024, 1024));
+    return status ? status : yoke_array_read(y, count - 1, 1, result);
+}
+
 /* Later launches go on the stream. The layer is reset by the first after its variable is set. */
 static yoke_status steps(yoke_context *c, int *result, int resets) {
     yoke_program *p = yoke_compile(c, plain, NULL);
@@ -51,6 +59,7 @@ int main(int argc, char **argv) {
     int result = 0;
     yoke_status status = !strcmp(argv[2], "slices")    ? slices(c, &result)
                          : !strcmp(argv[2], "overlap") ? overlap(c, &result)
+                         : !strcmp(argv[2], "huge")    ? huge(c, &result)
                          : !strcmp(argv[2], "locked")  ? locked(c, &result)
                                                        : steps(c, &result, !strcmp(argv[2], "reset"));
     status ? printf("%s", yoke_error()) : printf("%d", result);

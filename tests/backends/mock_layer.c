@@ -104,6 +104,13 @@ static cl_int launch(cl_command_queue q, cl_kernel k, cl_uint dimensions, const 
     return real->clEnqueueNDRangeKernel(q, k, dimensions, offset, grids ? local : global, local, count, after, event);
 }
 
+/* Where NVIDIA's driver hangs. */
+static cl_int fill(cl_command_queue q, cl_mem memory, const void *pattern, size_t pattern_bytes, size_t offset,
+                   size_t bytes, cl_uint count, const cl_event *after, cl_event *event) {
+    if (bytes > INT32_MAX) abort();
+    return real->clEnqueueFillBuffer(q, memory, pattern, pattern_bytes, offset, bytes, count, after, event);
+}
+
 static cl_int finish(cl_command_queue q) {
     cl_int code = real->clFinish(q);
     return is_reset ? CL_OUT_OF_RESOURCES : code;
@@ -126,6 +133,7 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *next, cl_uint *own_coun
                                           .clCreateSubBuffer = create_part,
                                           .clGetKernelWorkGroupInfo = group_info,
                                           .clEnqueueNDRangeKernel = launch,
+                                          .clEnqueueFillBuffer = fill,
                                           .clFinish = finish};
     real = next;
     *own = &table;

@@ -156,6 +156,10 @@ class Command(WithCommand):
         (card,) = json.loads(self.yoke("bench", "--json", "--devices", self.card_on_opencl()))["devices"]
         self.assertGreater(min(card[key] for key in ("single_gflops", "up_gbps", "launch_us", "queued_us")), 0)
 
+    def test_a_fill_of_over_2_gib_ends(self):
+        for device in ("cuda:0", self.card_on_opencl()):
+            self.assertEqual(self.execute("tests/backends/awkward", device, "huge"), "7")
+
     def test_a_tall_launch_and_much_local_memory(self):
         self.write(
             "k.cl",

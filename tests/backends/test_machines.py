@@ -67,6 +67,9 @@ class OtherVendors(Layered):
     def test_locked_memory_may_exceed_the_largest_buffer(self):
         self.assertEqual(self.awkward("locked", MOCK_ALLOCATION=str(9 << 20)), "7")
 
+    def test_a_fill_stays_under_2_gib(self):
+        self.assertEqual(self.awkward("huge"), "7")
+
     def test_a_grid_stays_under_2_to_the_32_items(self):
         self.write("k.cl", "kernel void k(global int *y) { if (!get_global_id(0)) *y = 1; }")
         args = ["k.cl", "k", "--global", str(5 << 30), "y=zeros:1", "--devices", "portable", "--chunks", "1"]

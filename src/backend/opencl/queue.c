@@ -175,14 +175,23 @@ static yoke_status copy_rows(queue *q, const transfer *t, bool up) {
 yoke_status opencl_upload(queue *q, const transfer *t) { return copy_rows(q, t, true); }
 yoke_status opencl_download(queue *q, const transfer *t) { return copy_rows(q, t, false); }
 
+/* NVIDIA's driver hangs on a fill of 2 GiB or more. */
+static cl_int fill_memory(queue *q, cl_mem memory, size_t offset, size_t bytes, const void *pattern,
+                          size_t pattern_bytes) {
+    const size_t most = 1024 * MIB;
+    cl_int code = CL_SUCCESS;
+    for (size_t done = 0; done < bytes && !code; done += most)
+        code = CL(EnqueueFillBuffer, q->handle, memory, pattern, pattern_bytes, offset + done, MIN(bytes - done, most),
+                  0, NULL, next_event(q));
+    return code;
+}
+
 yoke_status opencl_fill(queue *q, buffer *b, int64_t offset, int64_t bytes, const void *pattern, size_t pattern_bytes) {
     if (!bytes) return YOKE_OK;
     TRY(choose_handle(q));
     if (!b->host)
-        return checked_on(q,
-                          CL(EnqueueFillBuffer, q->handle, b->memory, pattern, pattern_bytes, (size_t)offset,
-                             (size_t)bytes, 0, NULL, next_event(q)),
-                          false, "filling a buffer");
+        return checked_on(q, fill_memory(q, b->memory, (size_t)offset, (size_t)bytes, pattern, pattern_bytes), false,
+                          "filling a buffer");
     TRY(opencl_finish(q));
     fill_with(b->host + offset, (size_t)bytes, pattern, pattern_bytes);
     return YOKE_OK;
