@@ -18,7 +18,7 @@ static const char *const extensions[] = {
                         "jsonl xml html yaml yml toml md cl cu c h py zip gz bz2 xz zst tar tgz 7z ")};
 
 file_format format_of_name(const char *path) {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path, *dot = strrchr(name, '.');
+    const char *name = base_name(path), *dot = strrchr(name, '.');
     char word[16];
     if (!dot || strchr(dot, ' ') || snprintf(word, sizeof word, " %s ", dot + 1) >= (int)sizeof word)
         return FORMAT_UNNAMED;

@@ -106,7 +106,7 @@ static char *target_of(const char *path) {
 }
 
 static uint64_t folder_identity(const char *path, const char **name) {
-    *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    *name = base_name(path);
     char *folder = mem_format("%.*s.", (int)(*name - path), path);
     uint64_t identity = folder ? file_identity(folder) : 0;
     mem_free(folder);

@@ -4,6 +4,7 @@
 #include "npy.h"
 #include "output.h"
 
+static bool is_raw(file_format format) { return format == FORMAT_RAW || format == FORMAT_UNKNOWN; }
 static bool is_text(file_format format) { return format >= FORMAT_CSV && format <= FORMAT_TXT; }
 
 static yoke_status check_text(const char *path, saved_array what) {
@@ -120,16 +121,14 @@ static yoke_status write_archive(const char *path, const saved_file *file) {
 yoke_status write_saved(const char *path, const void *content) {
     const saved_file *file = content;
     const value *v = file->arrays.items->value;
-    if (file->format == FORMAT_RAW || file->format == FORMAT_UNKNOWN)
-        return file_replace(path, NULL, 0, v->memory, v->bytes);
+    if (is_raw(file->format)) return file_replace(path, NULL, 0, v->memory, v->bytes);
     if (is_text(file->format)) return write_text(path, file);
     return file->format == FORMAT_NPZ ? write_archive(path, file) : npy_write(path, &v->array);
 }
 
 yoke_status update_saved(const saved_files *files) {
     for (const saved_file *file = files->items; file && file < files->items + files->count; file++) {
-        bool takes_memory = file->format == FORMAT_RAW || file->format == FORMAT_UNKNOWN;
-        for (size_t i = 0; i < file->arrays.count && !takes_memory; i++) {
+        for (size_t i = 0; i < file->arrays.count && !is_raw(file->format); i++) {
             const saved_array *what = &file->arrays.items[i];
             if (!is_text(file->format) || !what->value->members.fields.count)
                 TRY(update_array(what->param->name, what->value));

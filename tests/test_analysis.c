@@ -623,6 +623,12 @@ static int random_value(void) {
     return !below(8) ? far[below(COUNT(far))] : below(below(2) ? 12 : 140) - 3;
 }
 
+static char *open_random(random_kernel *r, subject *s) {
+    char *body = make_kernel(r);
+    open_typed(s, r->is_signed ? "int" : "uint", body, ITEMS, 1, ELEMENTS);
+    return body;
+}
+
 static void random_kernels_get_their_own_findings(void **unused) {
     (void)unused;
     enum { KERNELS = 600, LAUNCHES = 24 };
@@ -630,8 +636,7 @@ static void random_kernels_get_their_own_findings(void **unused) {
     for (int i = 0; i < KERNELS; i++) {
         random_kernel r;
         subject s;
-        char *body = make_kernel(&r);
-        open_typed(&s, r.is_signed ? "int" : "uint", body, ITEMS, 1, ELEMENTS);
+        char *body = open_random(&r, &s);
         int k_step = below(2) ? 1 : -1, j_step = below(3) ? 0 : 1;
         s.k = 3 + below(20), s.j = below(8);
         for (int launch = 0; launch < LAUNCHES; launch++) {
@@ -658,8 +663,7 @@ static void random_kernels_in_step_get_their_own_findings(void **unused) {
     for (int i = 0; i < KERNELS; i++) {
         random_kernel r;
         subject s;
-        char *body = make_kernel(&r);
-        open_typed(&s, r.is_signed ? "int" : "uint", body, ITEMS, 1, ELEMENTS);
+        char *body = open_random(&r, &s);
         int k = 8 + below(8), j = 8 + below(8), k_step = below(5) - 2, j_step = below(3) - 1, size_step = below(3) - 1;
         for (int launch = 0; launch < LAUNCHES; launch++) {
             int t = launch < 7 ? launch : below(2) ? below(ITEMS) : random_value() % 1000;

@@ -40,7 +40,7 @@ typedef LIST(entry) entry_list;
 
 /* The folder may hold other people's files too. Drafts count, since a crash leaves them behind. */
 static void list_entry(void *all, const char *path) {
-    const char *name = strrchr(path, '/') + 1, *suffix = strrchr(name, '.');
+    const char *name = base_name(path), *suffix = strrchr(name, '.');
     entry e = {.facts = facts_of_file(path)};
     if (strspn(name, "0123456789abcdef") != NAME_LENGTH ||
         (name[NAME_LENGTH] && !(suffix && same_text(suffix, ".part"))))

@@ -60,6 +60,8 @@ uint64_t file_identity(const char *path) {
     return hash_bytes(key, sizeof key) | 1;
 }
 
+const char *base_name(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
+
 file_facts facts_of_file(const char *path) {
     struct stat status;
     if (stat(path, &status)) return (file_facts){0};

@@ -8,7 +8,8 @@ typedef struct blob {
 } blob;
 
 yoke_status file_read(const char *path, size_t most_bytes, blob *content);
-bool file_exists(const char *path); /* and is no folder */
+bool file_exists(const char *path);      /* and is no folder */
+const char *base_name(const char *path); /* what follows its last folder */
 
 /* Equal for two paths to one file; 0 if there is none. */
 uint64_t file_identity(const char *path);

@@ -6,9 +6,9 @@
 /* The program's path, found as a shell would but never in a relative folder of $PATH; else NULL. The caller frees it.
  */
 char *program_find(const char *name);
+bool is_on_path(const char *name); /* with no default for a missing PATH */
 
 /* Differs once the file has been replaced or changed. */
-bool is_on_path(const char *name); /* with no default for a missing PATH */
 uint64_t program_version(const char *path);
 
 /* Runs `args` (ended by NULL; never a shell) with `input` as its standard input, and with "-o" and a path added. Gives

@@ -122,8 +122,7 @@ static void write_outputs(generator *g) {
 }
 
 static void read_kernels(generator *g) {
-    const char *file = g->request->file, *name = strrchr(file, '/') ? strrchr(file, '/') + 1 : file,
-               *dot = strrchr(name, '.');
+    const char *file = g->request->file, *name = base_name(file), *dot = strrchr(name, '.');
     if (!dot || (!same_text(dot, ".c") && !same_text(dot, ".cl"))) {
         fail(YOKE_ERROR_ARGUMENT, "a C compiler's flags and 'yoke gen' are for a .c or .cl file, not '%s'", file);
         arena_escape(g->arena);

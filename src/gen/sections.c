@@ -3,13 +3,8 @@
 
 #include <stdlib.h>
 
-static int depth_change(const token *t) {
-    int code = t->kind == TOKEN_PUNCTUATOR ? t->word->code : 0;
-    return (code == '(' || code == '[' || code == '{') - (code == ')' || code == ']' || code == '}');
-}
-
 const token *closing_bracket(const token *open) {
-    for (int depth = depth_change(open); depth > 0 && open[1].kind != TOKEN_END;) depth += depth_change(++open);
+    for (int depth = nesting_of(open); depth > 0 && open[1].kind != TOKEN_END;) depth += nesting_of(++open);
     return open;
 }
 
@@ -17,8 +12,8 @@ void check_brackets(generator *g) {
     static const char openers[] = "([{", closers[] = ")]}";
     LIST(const token *) open = {0};
     for (const token *t = g->host.items; t->kind != TOKEN_END; t++) {
-        if (depth_change(t) > 0) ARENA_PUSH(g->arena, open, t);
-        if (depth_change(t) >= 0) continue;
+        if (nesting_of(t) > 0) ARENA_PUSH(g->arena, open, t);
+        if (nesting_of(t) >= 0) continue;
         if (!open.count) error_at(g->arena, t->at, "this '%s' closes nothing", t->word->text);
         const token *last = open.items[--open.count];
         char wanted = closers[strchr(openers, last->word->code) - openers];

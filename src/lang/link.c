@@ -78,7 +78,7 @@ static void find_linkage(linker *k, input *in) {
         if (!depth && (code == K_STATIC || code == K_EXTERN)) storage = code;
         if (!depth && storage && is_identifier(t) && t[1].word->code == '(')
             add(k, storage == K_STATIC ? &in->statics : &in->declared_extern, (uintptr_t)t->word);
-        depth += (code == '{' || code == '(' || code == '[') - (code == '}' || code == ')' || code == ']');
+        depth += nesting_of(t);
         if (!depth && (code == ';' || code == '=' || code == '}')) storage = 0;
     }
 }

@@ -19,11 +19,6 @@ typedef struct reader {
     const char *unwanted, *text;
 } reader;
 
-static int nesting_of(const token *t) {
-    int code = t->word->code;
-    return (code == '{' || code == '(' || code == '[') - (code == '}' || code == ')' || code == ']');
-}
-
 /* A function has a name and its parameters before a brace, and no '='. */
 static definition delimit(const token *first) {
     definition d = {first, NULL, first, false};

@@ -95,5 +95,11 @@ token_list tokenize(word_table *words, const char *file, const char *text, size_
 /* The same, but ends the list early once it has more than `most`. */
 token_list tokenize_some(word_table *words, const char *file, const char *text, size_t length, size_t most);
 
+/* 1 for an opening bracket of any kind, and -1 for a closing one. */
+static inline int nesting_of(const token *t) {
+    int code = t->word->code;
+    return (code == '{' || code == '(' || code == '[') - (code == '}' || code == ')' || code == ']');
+}
+
 /* Records "file:line:column: error: ...", with that line and a caret below, and leaves the pass. */
 _Noreturn void error_at(arena *a, place at, const char *format, ...) PRINTF_LIKE(3);
