@@ -1,0 +1,1 @@
+# Races that Yoke can see.
