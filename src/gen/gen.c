@@ -8,7 +8,7 @@
 extern const char gen_maths[];
 
 static source source_of(const char *name, const char *text, size_t length) {
-    return (source){name, text, length, .device_macros = LOWERING_MACROS " __IMAGE_SUPPORT__"};
+    return (source){name, text, length, .device_macros = LOWERING_MACROS};
 }
 
 static const char *translate_c(generator *g) {

@@ -165,9 +165,9 @@ bool builtin_named(const char *name, builtin *found) {
 #define REALS(name)                                                                                                    \
     {#name, T_DOUBLE, name}, {#name "_F", T_FLOAT, (float)(name)}, { #name "_H", T_HALF, name }
 
-/* Image constants differ between drivers. Only drivers run kernels with images, so no value here is ever used. */
-#define IMAGE(name)                                                                                                    \
-    { "CLK_" #name, T_INT, 0 }
+/* Formats are as in CL/cl.h, and samplers as in clang. */
+#define IMAGE(name, value)                                                                                             \
+    { "CLK_" #name, T_INT, value }
 
 // clang-format off
 const named_constant named_constants[] = {
@@ -180,12 +180,15 @@ const named_constant named_constants[] = {
     {"HALF_MAX", T_HALF, 0x1.ffcp15}, {"HALF_MIN", T_HALF, 0x1p-14}, {"HALF_EPSILON", T_HALF, 0x1p-10},
     {"FP_ILOGB0", T_INT, INT32_MIN}, {"FP_ILOGBNAN", T_INT, INT32_MAX},
     {"CLK_LOCAL_MEM_FENCE", T_INT, 1}, {"CLK_GLOBAL_MEM_FENCE", T_INT, 2},
-    IMAGE(NORMALIZED_COORDS_FALSE), IMAGE(NORMALIZED_COORDS_TRUE), IMAGE(ADDRESS_NONE), IMAGE(ADDRESS_CLAMP_TO_EDGE),
-    IMAGE(ADDRESS_CLAMP), IMAGE(ADDRESS_REPEAT), IMAGE(ADDRESS_MIRRORED_REPEAT), IMAGE(FILTER_NEAREST),
-    IMAGE(FILTER_LINEAR), IMAGE(SNORM_INT8), IMAGE(SNORM_INT16), IMAGE(UNORM_INT8), IMAGE(UNORM_INT16),
-    IMAGE(UNORM_SHORT_565), IMAGE(UNORM_SHORT_555), IMAGE(UNORM_INT_101010), IMAGE(SIGNED_INT8), IMAGE(SIGNED_INT16),
-    IMAGE(SIGNED_INT32), IMAGE(UNSIGNED_INT8), IMAGE(UNSIGNED_INT16), IMAGE(UNSIGNED_INT32), IMAGE(HALF_FLOAT),
-    IMAGE(FLOAT), IMAGE(R), IMAGE(A), IMAGE(RG), IMAGE(RA), IMAGE(RGB), IMAGE(RGBA), IMAGE(BGRA), IMAGE(ARGB),
-    IMAGE(INTENSITY), IMAGE(LUMINANCE), IMAGE(Rx), IMAGE(RGx), IMAGE(RGBx),
+    IMAGE(NORMALIZED_COORDS_FALSE, 0), IMAGE(NORMALIZED_COORDS_TRUE, 1), IMAGE(ADDRESS_NONE, 0),
+    IMAGE(ADDRESS_CLAMP_TO_EDGE, 2), IMAGE(ADDRESS_CLAMP, 4), IMAGE(ADDRESS_REPEAT, 6), IMAGE(ADDRESS_MIRRORED_REPEAT, 8),
+    IMAGE(FILTER_NEAREST, 0x10), IMAGE(FILTER_LINEAR, 0x20),
+    IMAGE(SNORM_INT8, 0x10D0), IMAGE(SNORM_INT16, 0x10D1), IMAGE(UNORM_INT8, 0x10D2), IMAGE(UNORM_INT16, 0x10D3),
+    IMAGE(UNORM_SHORT_565, 0x10D4), IMAGE(UNORM_SHORT_555, 0x10D5), IMAGE(UNORM_INT_101010, 0x10D6),
+    IMAGE(SIGNED_INT8, 0x10D7), IMAGE(SIGNED_INT16, 0x10D8), IMAGE(SIGNED_INT32, 0x10D9), IMAGE(UNSIGNED_INT8, 0x10DA),
+    IMAGE(UNSIGNED_INT16, 0x10DB), IMAGE(UNSIGNED_INT32, 0x10DC), IMAGE(HALF_FLOAT, 0x10DD), IMAGE(FLOAT, 0x10DE),
+    IMAGE(R, 0x10B0), IMAGE(A, 0x10B1), IMAGE(RG, 0x10B2), IMAGE(RA, 0x10B3), IMAGE(RGB, 0x10B4), IMAGE(RGBA, 0x10B5),
+    IMAGE(BGRA, 0x10B6), IMAGE(ARGB, 0x10B7), IMAGE(INTENSITY, 0x10B8), IMAGE(LUMINANCE, 0x10B9), IMAGE(Rx, 0x10BA),
+    IMAGE(RGx, 0x10BB), IMAGE(RGBx, 0x10BC),
     {NULL, T_VOID, 0}};
 // clang-format on

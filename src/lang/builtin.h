@@ -75,3 +75,6 @@ typedef struct named_constant {
 } named_constant;
 
 extern const named_constant named_constants[]; /* ends with a NULL name */
+
+/* Yoke gives these their values, and writes them as numbers for drivers. */
+static inline bool is_image_constant(const char *name) { return starts_with(name, "CLK_") && !strstr(name, "_FENCE"); }

@@ -68,8 +68,15 @@ static void patch_call(patcher *p, const expr *call) {
     edit_at(p, call->last)->before = extra.text;
 }
 
+static void write_constants(patcher *p) {
+    for (const token *t = p->unit->tokens.items; t->kind != TOKEN_END; t++)
+        for (const named_constant *c = named_constants; c->name && is_image_constant(t->word->text); c++)
+            if (same_text(c->name, t->word->text)) edit_at(p, t)->instead = arena_format(p->arena, "%d", (int)c->value);
+}
+
 void pass_hidden_arguments(patcher *p) {
     const tree *t = &p->unit->tree;
+    write_constants(p);
     for (size_t i = 0; i < t->functions.count; i++)
         if (t->functions.items[i]->body) patch_function(p, t->functions.items[i]);
     for (size_t i = 0; i < t->calls.count; i++)

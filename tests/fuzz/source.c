@@ -159,7 +159,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     memcpy(seed, data + size - MIN(size, sizeof seed), MIN(size, sizeof seed));
     part_into_files((char *)data, size);
     source input = {"0.h", files[0].bytes, files[0].size, .include_dirs = (const char *[]){"a", "b", NULL},
-                    .device_macros = LOWERING_MACROS " __IMAGE_SUPPORT__"};
+                    .device_macros = LOWERING_MACROS};
     unit *u = unit_preprocess(&input);
     if (!u || unit_analyse(u, true)) check_refusal();
     if (u && u->launches_kernels) unit_read_outline(u, &input);

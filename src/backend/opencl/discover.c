@@ -73,7 +73,7 @@ static void describe_abilities(arena *a, cl_device_id id, const char *extensions
 }
 
 /* Only extensions that the front end understands are announced, so that code which asks takes its portable path. */
-static const char *macros_of(arena *a, const char *extensions, bool has_images) {
+static const char *macros_of(arena *a, const char *extensions) {
     static const char *const understood[] = {"cl_khr_fp64",
                                              "cl_khr_fp16",
                                              "cl_khr_byte_addressable_store",
@@ -85,7 +85,7 @@ static const char *macros_of(arena *a, const char *extensions, bool has_images) 
                                              "cl_khr_int64_extended_atomics",
                                              "cl_khr_3d_image_writes"};
     writer macros = {.arena = a};
-    write_format(&macros, "__OPENCL_VERSION__=120%s", has_images ? " __IMAGE_SUPPORT__" : "");
+    write_text(&macros, "__OPENCL_VERSION__=120");
     for (size_t i = 0; i < COUNT_OF(understood); i++)
         if (strstr(extensions, understood[i])) write_format(&macros, " %s", understood[i]);
     return macros.text;
@@ -129,7 +129,7 @@ static device_spec describe(arena *a, cl_device_id id, const char *platform, siz
     for (int d = 0; d < 3; d++) spec.info.group_extent[d] = extent[d];
     spec.items_at_once = (uint64_t)MAX(spec.info.units, 1) * (is_cpu ? 1 : items_for_unit(spec.vendor_id));
     spec.hardware = hardware_of(a, id, extensions, spec.info.id);
-    spec.macros = macros_of(a, extensions, spec.has_images);
+    spec.macros = macros_of(a, extensions);
     describe_abilities(a, id, extensions, &spec);
     uint64_t hosts = spec.info.shares_host_memory ? os_memory() : UINT64_MAX;
     spec.info.memory = MIN(spec.info.memory, hosts);

@@ -116,8 +116,7 @@ node **flatten_arithmetic(flattener *f, const ir_op *op, node ***args) {
     switch (op->code) {
     case IR_INTEGER:
         if (op->varies_by_driver && !integer) /* see parse/wide.c */
-            error_at(b->arena, b->at,
-                     "drivers differ on image constants and on the width of long long; for 64 bits, write L or UL");
+            error_at(b->arena, b->at, "drivers differ on the width of long long; for 64 bits, write L or UL");
         *out = number(b, (*out)->type, integer);
         break;
     case IR_REAL: *out = real_number(b, (*out)->type, op->real); break;

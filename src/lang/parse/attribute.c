@@ -9,17 +9,22 @@ static bool attribute_is(const token *t, const char *name) {
            (starts_with(text, "__") && starts_with(text + 2, name) && same_text(text + 2 + strlen(name), "__"));
 }
 
-/* An attribute that is not known could change a layout or a meaning, so only harmless ones are skipped. */
-static bool is_harmless(const token *name) {
+/* Drivers ignore an attribute that they do not know. Of those that their compilers know, these change a type, a layout,
+ * what a name means or what runs. */
+static bool has_meaning(const token *name) {
     // clang-format off
-    static const char *const harmless[] = {
-        "always_inline", "noinline", "unused", "used", "const", "pure", "nothrow", "vec_type_hint",
-        "work_group_size_hint", "opencl_unroll_hint", "nosvm", "endian", "convergent", "deprecated", "flatten",
-        "may_alias", "noreturn", "fallthrough", "warn_unused_result", "nonnull", "noduplicate", "optnone", "hot", "cold",
-        "visibility", "nodebug"};
+    static const char *const names[] = {
+        "address_space", "opencl_global", "opencl_global_device", "opencl_global_host", "opencl_local",
+        "opencl_constant", "opencl_private", "opencl_generic", "global", "local", "constant", "shared", "blocks",
+        "mode", "vector_size", "neon_vector_type", "neon_polyvector_type", "arm_sve_vector_bits",
+        "riscv_rvv_vector_bits", "matrix_type", "transparent_union", "ms_struct", "gcc_struct", "scalar_storage_order",
+        "randomize_layout", "alias", "weak", "weakref", "weak_import", "ifunc", "clang_builtin_alias", "cpu_dispatch",
+        "cpu_specific", "target_version", "enable_if", "diagnose_if", "unavailable", "error", "pass_object_size",
+        "pass_dynamic_object_size", "cleanup", "constructor", "destructor", "naked", "section", "loader_uninitialized",
+        "autorun", "io"};
     // clang-format on
-    for (size_t i = 0; i < COUNT_OF(harmless); i++)
-        if (attribute_is(name, harmless[i])) return true;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (attribute_is(name, names[i])) return true;
     return false;
 }
 
@@ -64,7 +69,7 @@ static void parse_attribute(parser *p, attributes *into) {
         into->packed = true;
     } else if (attribute_is(name, "overloadable")) {
         into->overloadable = true;
-    } else if (!is_harmless(name)) {
+    } else if (has_meaning(name)) {
         REJECT(p, name, "the attribute '%s' is not supported", name->word->text);
     } else if (next_code(p) == '(') {
         skip_brackets(p);

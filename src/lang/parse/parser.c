@@ -82,7 +82,7 @@ static void declare_constant(parser *p, const char *name, type_kind kind, double
         e->kind = E_REAL;
         e->real = value;
     }
-    e->varies_by_driver = starts_with(name, "CLK_") || starts_with(name, "FP_");
+    e->varies_by_driver = (starts_with(name, "CLK_") && !is_image_constant(name)) || starts_with(name, "FP_");
     declare(p, &named, false)->value = e;
 }
 

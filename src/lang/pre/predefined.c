@@ -6,7 +6,7 @@
 static const char language_macros[] =
     "__STDC__ __STDC_VERSION__=199901L __ENDIAN_LITTLE__ __LP64__ __SIZEOF_POINTER__=8 "
     "CL_VERSION_1_0=100 CL_VERSION_1_1=110 CL_VERSION_1_2=120 CL_VERSION_2_0=200 CL_VERSION_3_0=300 "
-    "__OPENCL_C_VERSION__=120 NULL=((void*)0) "
+    "__OPENCL_C_VERSION__=120 __IMAGE_SUPPORT__ NULL=((void*)0) "
     "__has_include=__has_include __has_include_next=__has_include_next "
     "__kernel_exec(n,type)=__kernel kernel_exec(n,type)=__kernel "
     "CHAR_BIT=8 SCHAR_MAX=127 SCHAR_MIN=(-128) UCHAR_MAX=255 CHAR_MAX=127 CHAR_MIN=(-128) "
