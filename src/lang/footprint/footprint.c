@@ -46,6 +46,7 @@ static const char *explain(survey *s, const access *a, const char *what) {
 
 static bool reduces_alike(const access *a, const access *b) {
     if (!a->reduction || a->reduction != b->reduction || a->size != b->size) return false;
+    if (is_real(a->type) != is_real(b->type)) return false;
     return a->type == b->type || (a->reduction != REDUCE_MIN && a->reduction != REDUCE_MAX);
 }
 
@@ -112,6 +113,16 @@ static double classify(survey *s, int64_t region, region_footprint *r, uint64_t 
     return 8 * whole;
 }
 
+/* Indices are of no use if every other region is a window already, or cannot become one. */
+static void find_indices(const survey *s, region_footprint *regions, size_t count) {
+    size_t loose = 0;
+    for (size_t i = 0; i < count; i++) loose += regions[i].class != CLASS_WINDOW && !regions[i].is_constant;
+    for (const access *a = s->accesses.items; loose && a < s->accesses.items + s->accesses.count; a++) {
+        region_footprint *r = &regions[s->args[a->param].region];
+        r->holds_indices |= a->loads_index && r->reads.count && !r->writes.count;
+    }
+}
+
 static void consider(analysis *an, survey *s, const byte_range *hulls, const region_footprint *common,
                      uint32_t dimension) {
     arena *a = &an->scratch;
@@ -134,6 +145,7 @@ static void consider(analysis *an, survey *s, const byte_range *hulls, const reg
         apply_declaration(s, (int64_t)i, dimension, &c.regions[i]);
         if (c.regions[i].class == CLASS_WHOLE && !c.why_whole) c.why_whole = c.regions[i].why;
     }
+    find_indices(s, c.regions, count);
     /* Few units cannot be shared out evenly. */
     c.cost =
         (c.cost + 1) * (c.units < 64 ? 64.0 / (double)c.units : 1) * (c.why_whole ? 1e9 : 1) * (c.units == 1 ? 1e6 : 1);

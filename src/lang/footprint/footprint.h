@@ -14,6 +14,7 @@ typedef struct argument_view {
     int64_t region;                   /* -1 for a null pointer, and for what is no array */
     int64_t offset, bytes;            /* within the region */
     const void *value;                /* of a scalar, vector or struct */
+    const void *contents;             /* an array's bytes, from its own start, if they are at hand; or NULL */
     bool read_only;                   /* the caller gave a const pointer */
     bool is_supposed;                 /* there is no real array, so nothing is out of its bounds */
     const yoke_declaration *declared; /* or NULL; then the array is a region by itself */
@@ -57,6 +58,7 @@ typedef struct region_footprint {
     bool is_output;        /* declared so: nothing of it is uploaded */
     bool may_be_read_only; /* it only counts as written, so the host may store no byte that has not changed */
     bool reads_others;     /* a unit may read bytes among another's writes */
+    bool holds_indices;    /* it is only read, and with its `contents` other regions may get smaller footprints */
     reduction_op reduction;
     const type *reduced_type;
     const char *why; /* it is not a window, with file and line */
@@ -74,7 +76,8 @@ typedef struct footprints {
     region_footprint *regions;
 } footprints;
 
-/* Fails with YOKE_ERROR_BOUNDS if some work-item certainly writes outside an array. */
+/* Fails with YOKE_ERROR_BOUNDS if some work-item certainly writes outside an array. Contents are read during the call,
+ * and only those of regions that hold indices. The footprints are then valid only while those bytes are unchanged. */
 footprints *find_footprints(const unit *u, const unit_kernel *kernel, const launch_shape *shape,
                             const argument_view *args, size_t region_count);
 

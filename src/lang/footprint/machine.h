@@ -71,6 +71,7 @@ value unknown_value(machine *m, const type *t);
 void keep_whole(machine *m, place at, const char *why);
 _Noreturn void lose_track(machine *m, place at, const char *why);
 static inline bool matters(const machine *m, const ir_value *v) { return v && m->frame.relevance->matters[v->index]; }
+static inline bool steers(const machine *m, const ir_value *v) { return v && m->frame.relevance->steers[v->index]; }
 
 static inline bool is_spent(machine *m) {
     return --m->algebra->effort < m->least_effort || m->arena->bytes > MOST_ANALYSIS_BYTES;

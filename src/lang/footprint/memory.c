@@ -154,9 +154,15 @@ static void move_private(machine *m, const ir_op *op, value to) {
     }
 }
 
+/* A byte's type bounds it well enough. */
+static bool is_index(const machine *m, const ir_value *v) {
+    return steers(m, v) && is_integer(lane_type(v->type)) && lane_type(v->type)->size > 1;
+}
+
 void run_memory_op(machine *m, const ir_op *op, value *result) {
     access read = access_of(ACCESS_READ, op->accessed, op->alignment),
            write = access_of(ACCESS_WRITE, op->accessed, op->alignment);
+    read.loads_index = op->code == IR_LOAD && is_index(m, op->result);
     if (op->code == IR_LOAD || op->code == IR_MOVE) touch(m, op, op->args[op->code == IR_MOVE], read);
     for (int lane = 0; result && lane < lanes_of(op->accessed); lane++) result[lane] = load_lane(m, op, lane);
     if (op->code == IR_LOAD) return;
@@ -226,7 +232,9 @@ static reduction_op reduction_of(const ir_op *op) {
     } commuting[] = {{"add", REDUCE_ADD}, {"sub", REDUCE_ADD}, {"inc", REDUCE_ADD},
                      {"dec", REDUCE_ADD}, {"min", REDUCE_MIN}, {"max", REDUCE_MAX},
                      {"and", REDUCE_AND}, {"or", REDUCE_OR},   {"xor", REDUCE_XOR}};
-    for (size_t i = 0; !op->result->is_used && is_integer(op->result->type) && i < COUNT_OF(commuting); i++)
+    const type *t = op->args[0]->type->element;
+    if (!op->result || op->result->is_used || !is_number(t) || t->kind == T_HALF) return REDUCE_NONE;
+    for (size_t i = 0; i < COUNT_OF(commuting); i++)
         if (same_text(atomic_operation(op->builtin), commuting[i].name)) return commuting[i].op;
     return REDUCE_NONE;
 }

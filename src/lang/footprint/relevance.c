@@ -5,23 +5,18 @@ typedef struct edge {
     struct edge *next;
 } edge;
 
-/* A node for each value of each function, and one more for its result. An edge says: if this matters, so does that. */
+/* A node for each value of each function, one more for its result, and a last one for all private memory. An edge says:
+ * if this matters, so does that. */
 typedef struct graph {
     arena *arena;
-    uint32_t *first_node;
+    uint32_t *first_node, memory;
     edge **edges;
-    bool *matters;
-    LIST(uint32_t) unexplored;
+    LIST(uint32_t) addresses, tests; /* the roots; a loop's bound counts as an address */
     relevance *result;
 } graph;
 
 static uint32_t node_of(const graph *g, const ir_function *f, const ir_value *v) {
     return g->first_node[f->index] + (v ? v->index : (uint32_t)f->values.count);
-}
-
-static void mark(graph *g, uint32_t node) {
-    if (!g->matters[node]) ARENA_PUSH(g->arena, g->unexplored, node);
-    g->matters[node] = true;
 }
 
 static void depend(graph *g, uint32_t from, uint32_t to) {
@@ -34,29 +29,53 @@ static bool touches_memory(const ir_op *op) {
     return false;
 }
 
-static bool always_matters(const ir_op *op, uint32_t arg) {
-    if (op->code == IR_STORE) return op->args[0]->type->pointee.space == SPACE_PRIVATE;
+static bool is_private(const ir_value *pointer) { return pointer->type->pointee.space == SPACE_PRIVATE; }
+static bool leaves_loop(const ir_op *op) { return op && op->code == IR_LEAVE && op->target->code == IR_LOOP; }
+
+static bool makes_address(const ir_op *op, uint32_t arg) {
     if (op->code == IR_BUILTIN) return touches_memory(op) && op->args[arg]->type->kind == T_ULONG;
-    return op->code == IR_IF;
+    return op->code == IR_IF && (leaves_loop(op->body) || leaves_loop(op->otherwise));
 }
 
-static void connect(graph *g, const ir_function *f, const ir_op *op) {
+static void connect_argument(graph *g, const ir_function *f, const ir_op *op, uint32_t i) {
+    uint32_t arg = node_of(g, f, op->args[i]);
+    if (makes_address(op, i))
+        ARENA_PUSH(g->arena, g->addresses, arg);
+    else if (op->code == IR_IF)
+        ARENA_PUSH(g->arena, g->tests, arg);
+    else if (op->code == IR_STORE && is_private(op->args[0]))
+        depend(g, g->memory, arg);
+    else if (op->code == IR_CALL)
+        depend(g, node_of(g, op->callee, op->callee->params.items[i]), arg);
+    else if (op->code == IR_RETURN)
+        depend(g, node_of(g, f, NULL), arg);
+    else if (op->result && (op->code != IR_BUILTIN || op->builtin->kind != B_ATOMIC))
+        depend(g, node_of(g, f, op->result), arg);
+}
+
+/* `test` is that of the branch which the operations are an arm of, or NULL. */
+static void connect(graph *g, const ir_function *f, const ir_op *op, const ir_value *test) {
     for (; op; op = op->next) {
-        if (op->code == IR_CALL && op->result) depend(g, node_of(g, f, op->result), node_of(g, op->callee, NULL));
-        for (uint32_t i = 0; i < op->arg_count; i++) {
-            uint32_t arg = node_of(g, f, op->args[i]);
-            if (!is_tracked(op->args[i]->type)) continue;
-            if (always_matters(op, i))
-                mark(g, arg);
-            else if (op->code == IR_CALL)
-                depend(g, node_of(g, op->callee, op->callee->params.items[i]), arg);
-            else if (op->code == IR_RETURN)
-                depend(g, node_of(g, f, NULL), arg);
-            else if (op->result && (op->code != IR_BUILTIN || op->builtin->kind != B_ATOMIC))
-                depend(g, node_of(g, f, op->result), arg);
-        }
-        connect(g, f, op->body);
-        connect(g, f, op->otherwise);
+        uint32_t result = node_of(g, f, op->result);
+        if (op->code == IR_CALL && op->result) depend(g, result, node_of(g, op->callee, NULL));
+        if (op->code == IR_LOAD && is_private(op->args[0])) depend(g, result, g->memory);
+        if (test && op->result && op->result->is_mutable) depend(g, result, node_of(g, f, test));
+        for (uint32_t i = 0; i < op->arg_count; i++)
+            if (is_tracked(op->args[i]->type)) connect_argument(g, f, op, i);
+        connect(g, f, op->body, op->code == IR_IF ? op->args[0] : NULL);
+        connect(g, f, op->otherwise, op->code == IR_IF ? op->args[0] : NULL);
+    }
+}
+
+/* Marks the roots and all that they lead to. */
+static void spread(const graph *g, bool *marks, const uint32_t *roots, size_t count) {
+    LIST(uint32_t) unexplored = {0};
+    for (size_t i = 0; i < count; i++) ARENA_PUSH(g->arena, unexplored, roots[i]);
+    while (unexplored.count) {
+        uint32_t node = unexplored.items[--unexplored.count];
+        for (const edge *e = marks[node] ? NULL : g->edges[node]; e; e = e->next)
+            if (!marks[e->to]) ARENA_PUSH(g->arena, unexplored, e->to);
+        marks[node] = true;
     }
 }
 
@@ -65,22 +84,25 @@ const relevance *find_relevance(arena *a, const ir_program *program) {
     graph g = {.arena = a, .first_node = ARENA_NEW(a, uint32_t, count + 1), .result = ARENA_NEW(a, relevance, 1)};
     for (size_t i = 0; i < count; i++)
         g.first_node[i + 1] = g.first_node[i] + (uint32_t)program->functions.items[i]->values.count + 1;
-    g.edges = ARENA_NEW(a, edge *, g.first_node[count]);
-    g.matters = ARENA_NEW(a, bool, g.first_node[count]);
+    g.memory = g.first_node[count];
+    g.edges = ARENA_NEW(a, edge *, g.memory + 1);
     for (size_t i = 0; i < count; i++) {
         const ir_function *f = program->functions.items[i];
-        connect(&g, f, f->body);
+        connect(&g, f, f->body, NULL);
         for (size_t v = 0; v < f->values.count; v++)
             if (is_pointer(f->values.items[v]->type) && is_tracked(f->values.items[v]->type))
-                mark(&g, g.first_node[i] + (uint32_t)v);
+                ARENA_PUSH(a, g.addresses, g.first_node[i] + (uint32_t)v);
     }
-    while (g.unexplored.count)
-        for (const edge *e = g.edges[g.unexplored.items[--g.unexplored.count]]; e; e = e->next) mark(&g, e->to);
+    bool *all_steers = ARENA_NEW(a, bool, g.memory + 1);
+    spread(&g, all_steers, g.addresses.items, g.addresses.count);
+    bool *all_matters = arena_copy(a, all_steers, g.memory + 1);
+    ARENA_PUSH(a, g.tests, g.memory);
+    spread(&g, all_matters, g.tests.items, g.tests.count);
 
     g.result->functions = ARENA_NEW(a, function_relevance, count);
     for (size_t i = 0; i < count; i++) {
         const ir_function *f = program->functions.items[i];
-        const bool *matters = g.matters + g.first_node[i];
+        const bool *matters = all_matters + g.first_node[i];
         uint32_t *cell = ARENA_NEW(a, uint32_t, f->values.count), cells = 0;
         uint8_t *cell_lanes = ARENA_NEW(a, uint8_t, f->values.count + 1);
         for (size_t v = 0; v < f->values.count; v++) {
@@ -89,7 +111,8 @@ const relevance *find_relevance(arena *a, const ir_program *program) {
             cell[v] = cells++;
         }
         cell_lanes[cells] = (uint8_t)lanes_of(f->source->type->element);
-        g.result->functions[i] = (function_relevance){matters, cell, cell_lanes, cells + 1};
+        g.result->functions[i] =
+            (function_relevance){matters, all_steers + g.first_node[i], cell, cell_lanes, cells + 1};
     }
     return g.result;
 }

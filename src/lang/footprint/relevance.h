@@ -6,6 +6,7 @@
 
 typedef struct function_relevance {
     const bool *matters;  /* by value index */
+    const bool *steers;   /* of those, the ones that reach an address or a loop's bound */
     const uint32_t *cell; /* where a mutable value that matters is kept in a state */
     const uint8_t *cell_lanes;
     uint32_t cell_count; /* the last holds the function's result */

@@ -33,6 +33,7 @@ typedef struct access {
     int64_t stored;  /* how many of those bytes a write is sure to set */
     bool is_certain; /* it happens whenever its path is taken */
     bool is_volatile;
+    bool loads_index;       /* the value reaches an address or a loop's bound */
     reduction_op reduction; /* of an atomic that commutes, and whose result is unused */
     const type *type;
     const path *path;
