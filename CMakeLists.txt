@@ -52,6 +52,7 @@ list(TRANSFORM lanes_files PREPEND src/lang/emit/prelude/)
 yoke_embed(yoke_objects c_prelude src/base/native.h src/lang/emit/prelude/scalar.h)
 yoke_embed(yoke_objects lanes_prelude ${lanes_files})
 yoke_embed(yoke_objects cuda_prelude src/base/grid.h src/lang/emit/prelude/cuda.h)
+yoke_embed(yoke_objects image_sampling src/lang/image/sampling.cl)
 yoke_embed(yoke_objects measuring_kernels src/measure/kernels.cl)
 yoke_embed(yoke_objects c_entry src/lang/emit/prelude/entry.h)
 

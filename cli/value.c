@@ -167,7 +167,7 @@ static yoke_status load_pixels(const yoke_param_info *param, const char *text, a
     return convert_array(param->name, text, type, a);
 }
 
-/* zeros:HEIGHTxWIDTH[xCHANNELS] of floats, or a NumPy file of that shape. A 3-D image has its depth in front. */
+/* zeros:HEIGHTxWIDTH[xCHANNELS] of floats, or a NumPy file of that shape. A depth, or layers, come in front. */
 static yoke_status read_image(const yoke_param_info *param, const char *text, value *v, yoke_arg *arg) {
     array *a = &v->array;
     bool normalized = starts_with(text, "normalized:");
@@ -186,15 +186,21 @@ static yoke_status read_image(const yoke_param_info *param, const char *text, va
         a->axes = shape.axes;
         memcpy(a->shape, shape.shape, sizeof a->shape);
     }
-    uint32_t is_3d = same_text(param->type_name, "image3d_t");
-    if (a->axes != 2 + is_3d && a->axes != 3 + is_3d)
+    static const char *const forms[] = {"WIDTH", "HEIGHTxWIDTH", "DEPTHxHEIGHTxWIDTH"};
+    uint32_t sizes = (uint32_t)(param->type_name[strlen("image")] - '0') + !!strstr(param->type_name, "array");
+    sizes = MIN(MAX(sizes, 1), 3);
+    if (a->axes != sizes && a->axes != sizes + 1)
         return fail(YOKE_ERROR_ARGUMENT,
-                    "'%s' is an image, so it takes zeros:%sHEIGHTxWIDTH[xCHANNELS] or a .npy file of that shape",
-                    param->name, is_3d ? "DEPTHx" : "");
-    uint32_t channels = a->axes == 3 + is_3d ? (uint32_t)MIN(a->shape[2 + is_3d], 5) : 1;
-    v->image =
-        (yoke_image){sizeof v->image,         a->type, channels, normalized, a->shape[1 + is_3d], a->shape[is_3d],
-                     is_3d ? a->shape[0] : 0, a->data};
+                    "'%s' is an image, so it takes zeros:%s[xCHANNELS] or a .npy file of that shape", param->name,
+                    forms[sizes - 1]);
+    v->image = (yoke_image){sizeof v->image,
+                            a->type,
+                            a->axes > sizes ? (uint32_t)MIN(a->shape[sizes], 5) : 1,
+                            normalized,
+                            a->shape[sizes - 1],
+                            sizes > 1 ? a->shape[sizes - 2] : 0,
+                            sizes > 2 ? a->shape[0] : 0,
+                            .pixels = a->data};
     use_array(v);
     *arg = yoke_arg_image(&v->image);
     return YOKE_OK;

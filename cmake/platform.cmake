@@ -6,7 +6,7 @@ set_target_properties(yoke_opencl PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR} 
 target_include_directories(yoke_opencl PRIVATE src)
 target_include_directories(yoke_opencl SYSTEM PRIVATE ${OPENCL_HEADERS} ${XXHASH_HEADERS})
 target_compile_definitions(yoke_opencl PRIVATE _GNU_SOURCE YOKE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(yoke_opencl PRIVATE yoke Threads::Threads yoke_warnings)
+target_link_libraries(yoke_opencl PRIVATE yoke Threads::Threads m yoke_warnings)
 # A loader has functions of the same names, which this library's table and calls must not reach.
 target_link_options(yoke_opencl PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/platform/versions.map)

@@ -379,15 +379,32 @@ YOKE_EXPORT yoke_arg yoke_arg_local(uint64_t count);
 /* An array that Yoke keeps, of the launch's own context. It is out of date once the array is resized. */
 YOKE_EXPORT yoke_arg yoke_arg_kept(yoke_array *array);
 
-/* Pixels in the caller's memory, row after row with no gaps. A kernel that takes an image runs whole. */
+/* What a pixel's channels are, as they lie in memory. */
+typedef enum yoke_channel_order {
+    YOKE_ORDER_RGBA = 0, /* as many of those as it has */
+    YOKE_ORDER_BGRA,
+    YOKE_ORDER_ARGB,
+    YOKE_ORDER_RA,
+    YOKE_ORDER_A,
+    YOKE_ORDER_INTENSITY, /* one value for all four */
+    YOKE_ORDER_LUMINANCE  /* one for red, green and blue */
+} yoke_channel_order;
+
+/* Pixels row after row, in the caller's memory or in a kept array. An array of images has its layers as its last size.
+ */
 typedef struct yoke_image {
     uint32_t size;
     uint32_t type;       /* yoke_type of a channel: 8 to 32 bits */
     uint32_t channels;   /* 1, 2 or 4 */
     uint32_t normalized; /* the kernel sees 8- and 16-bit integers as reals */
-    uint64_t width, height;
-    uint64_t depth; /* 0 for a 2-D image */
+    uint64_t width;
+    uint64_t height; /* 0 for a 1-D image */
+    uint64_t depth;  /* 0 for a 2-D one too */
     void *pixels;
+    yoke_array *array;               /* in place of `pixels` */
+    uint64_t row_pitch, slice_pitch; /* bytes from one to the next, in whole pixels and whole rows; 0: no gaps */
+    uint32_t order;                  /* yoke_channel_order */
+    uint32_t reserved;
 } yoke_image;
 
 #define YOKE_IMAGE(...) (&(yoke_image){.size = sizeof(yoke_image), __VA_ARGS__})

@@ -1,4 +1,4 @@
-/* Declarations, verify mode and images, on every kind of device. */
+/* Declarations and verify mode, on every kind of device. */
 #include "support/support.h"
 
 // clang-format off
@@ -29,11 +29,6 @@ static const char source[] = SOURCE(
         event_t done = async_work_group_copy(tile, at + at[get_group_id(0)], 4, 0);
         wait_group_events(1, &done);
         y[get_global_id(0)] = tile[get_local_id(0)];
-    }
-    kernel void mirror(read_only image2d_t in, write_only image2d_t out, sampler_t how, global int *widths) {
-        int2 at = (int2)(get_global_id(0), get_global_id(1));
-        if (at.y) write_imagef(out, at, read_imagef(in, how, (int2)(2 - at.x, at.y)));
-        widths[at.y] = get_image_width(in);
     });
 // clang-format on
 
@@ -140,27 +135,6 @@ static void verify_follows_async_copies(void **program) {
     assert_refused(yoke_run(*program, launch), YOKE_ERROR_BOUNDS, "reads at[6]");
 }
 
-static void kernels_with_images_run_whole(void **program) {
-    uint8_t in[3][4][4];
-    float out[3][4][4] = {{{5}}};
-    int widths[3];
-    for (int i = 0; i < 48; i++) in[i / 16][i / 4 % 4][i % 4] = i / 4 % 4 ? 0 : 255;
-    yoke_image *from =
-        YOKE_IMAGE(.type = YOKE_U8, .channels = 4, .normalized = 1, .width = 4, .height = 3, .pixels = in);
-    const yoke_launch *launch =
-        YOKE_LAUNCH(.kernel = "mirror", .global = {4, 3}, .chunks = 3,
-                    YOKE_ARGS(yoke_arg_image(from),
-                              yoke_arg_image(
-                                  YOKE_IMAGE(.type = YOKE_F32, .channels = 4, .width = 4, .height = 3, .pixels = out)),
-                              yoke_arg_sampler(YOKE_ADDRESS_CLAMP_TO_EDGE), yoke_host(widths, 3)));
-    assert_ok(yoke_run(*program, launch));
-    for (int i = 4; i < 12; i++) assert_true(out[i / 4][i % 4][1] == (i % 4 >= 2));
-    assert_true(out[0][0][0] == 5 && widths[2] == 4);
-    assert_contains(yoke_last_report()->why_whole, "takes an image");
-    from->channels = 3;
-    assert_refused(yoke_run(*program, launch), YOKE_ERROR_ARGUMENT, "1, 2 or 4 channels");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_callback_makes_sparse_rows_windows),
@@ -169,7 +143,6 @@ int main(void) {
         cmocka_unit_test(float_sums_can_be_declared),
         cmocka_unit_test(verify_names_the_first_stray_access),
         cmocka_unit_test(verify_follows_async_copies),
-        cmocka_unit_test(kernels_with_images_run_whole),
     };
     jump = patterned_ints(N);
     x = patterned_ints(N);

@@ -4,8 +4,9 @@
 
 #include "api/array.h"
 #include "api/check.h"
+#include "api/images.h"
 #include "api/inspect.h"
-#include "base/sized.h"
+#include "base/pixel.h"
 
 yoke_arg yoke_arg_int(int64_t value) { return (yoke_arg){.kind = YOKE_ARG_INT, .as.i = value}; }
 yoke_arg yoke_arg_uint(uint64_t value) { return (yoke_arg){.kind = YOKE_ARG_UINT, .as.u = value}; }
@@ -45,7 +46,7 @@ static const char *type_name(uint32_t type) { return scalar_type((type_kind)(T_C
 
 uint64_t bytes_of_number(uint32_t type) { return (uint64_t)scalar_type((type_kind)(T_CHAR + type - YOKE_I8))->size; }
 
-static const char *kind_name(const yoke_arg *arg) {
+const char *kind_name(const yoke_arg *arg) {
     if (is_number_arg(arg) || arg->kind == YOKE_ARG_LENGTH) return "a number";
     if (arg->kind == YOKE_ARG_STAGE_INPUT || arg->kind == YOKE_ARG_STAGE_OUTPUT)
         return "a stage's frame, where there is none";
@@ -57,9 +58,7 @@ static const char *kind_name(const yoke_arg *arg) {
                                          : "an argument that was never set";
 }
 
-#define REFUSE(l, param, format, ...)                                                                                  \
-    fail(YOKE_ERROR_ARGUMENT, "parameter '%s' of kernel '%s' " format, (param)->name, (l)->kernel->info.name,          \
-         __VA_ARGS__)
+#define REFUSE(l, ...) REFUSE_FOR(&(l)->kernel->info, __VA_ARGS__)
 
 static bool takes_value(const yoke_param_info *param, const yoke_arg *arg) {
     return param->kind == YOKE_PARAM_VALUE || (param->kind == YOKE_PARAM_ANY && !is_array_arg(arg));
@@ -209,36 +208,22 @@ static yoke_status bind_local(launch *l, uint32_t i) {
     return YOKE_OK;
 }
 
-static const char *why_image_misfits(const yoke_param_info *param, const yoke_image *image) {
-    bool is_3d = same_text(param->type_name, "image3d_t");
-    if (!is_3d && !same_text(param->type_name, "image2d_t")) return "only 2-D and 3-D images can be passed";
-    if (is_3d != (image->depth > 0)) return is_3d ? "its image has no depth" : "its image has a depth";
-    if (!image->pixels || !image->width || !image->height) return "its image is empty";
-    if (image->width > 1 << 20 || image->height > 1 << 20 || image->depth > 1 << 16) return "its image is too large";
-    if (image->channels != 1 && image->channels != 2 && image->channels != 4) return "an image has 1, 2 or 4 channels";
-    if ((image->type < YOKE_I8 || image->type > YOKE_U32) && image->type != YOKE_F16 && image->type != YOKE_F32)
-        return "an image's channels are half, float, or integers of up to 32 bits";
-    return image->normalized && image->type > YOKE_U16 ? "only 8- and 16-bit integers can be normalized" : NULL;
+static yoke_status bind_sampler(launch *l, uint32_t i) {
+    l->bindings[i] = (binding){BIND_SAMPLER, .bytes = l->options.args[i].as.u};
+    return read_sampler_argument(&l->kernel->info, i, &l->options.args[i]);
 }
 
-static yoke_status bind_image_or_sampler(launch *l, uint32_t i, yoke_image *image) {
+static yoke_status bind_image(launch *l, uint32_t i, yoke_image *image) {
     const yoke_param_info *param = l->kernel->info.params[i];
-    const yoke_arg *arg = &l->options.args[i];
-    bool is_image = param->kind == YOKE_PARAM_IMAGE;
-    if (arg->kind != (is_image ? YOKE_ARG_IMAGE : YOKE_ARG_SAMPLER))
-        return REFUSE(l, param, "is of type %s, but is given %s", param->type_name, kind_name(arg));
-    if (!is_image) {
-        l->bindings[i] = (binding){BIND_SAMPLER, .bytes = arg->as.u};
-        bool is_valid = arg->as.u < 32 && arg->as.u % 8 <= YOKE_ADDRESS_MIRRORED_REPEAT;
-        return is_valid ? YOKE_OK : REFUSE(l, param, "is given %" PRIu64 ", which is no yoke_sampling", arg->as.u);
-    }
-    TRY(copy_options(image, sizeof *image, arg->as.data, "yoke_image"));
-    const char *why = why_image_misfits(param, image);
-    if (why) return REFUSE(l, param, "is of type %s, but %s", param->type_name, why);
-    uint64_t channel = bytes_of_number(image->type);
-    l->bindings[i] =
-        (binding){param->is_const ? BIND_IMAGE : BIND_WRITTEN_IMAGE, image,
-                  .bytes = image->width * image->height * MAX(image->depth, 1) * image->channels * channel};
+    yoke_arg pixels;
+    TRY(read_image_argument(&l->kernel->info, i, &l->options.args[i], image, &pixels));
+    bool is_3d = same_text(param->type_name, "image3d_t");
+    if (image->array || image->order || !(is_3d || same_text(param->type_name, "image2d_t")) ||
+        pixels.count != image->width * image->height * image->depth * pixel_bytes(format_of(image)))
+        return REFUSE(l, param, "is of type %s, but code that only a driver reads takes only plain 2-D and 3-D images",
+                      param->type_name);
+    if (!is_3d) image->depth = 0;
+    l->bindings[i] = (binding){param->is_const ? BIND_IMAGE : BIND_WRITTEN_IMAGE, image, .bytes = pixels.count};
     l->has_images = true;
     return YOKE_OK;
 }
@@ -307,8 +292,10 @@ yoke_status bind_arguments(launch *l) {
             TRY(bind_value(l, i, room));
         else if (param->kind == YOKE_PARAM_LOCAL)
             TRY(bind_local(l, i));
-        else if (param->kind == YOKE_PARAM_IMAGE || param->kind == YOKE_PARAM_SAMPLER)
-            TRY(bind_image_or_sampler(l, i, (yoke_image *)room));
+        else if (param->kind == YOKE_PARAM_IMAGE)
+            TRY(bind_image(l, i, (yoke_image *)room));
+        else if (param->kind == YOKE_PARAM_SAMPLER)
+            TRY(bind_sampler(l, i));
         else
             TRY(bind_array(l, i));
         room += room_for(param, &l->options.args[i]);

@@ -1,5 +1,6 @@
 #include "api/check.h"
 
+#include "api/images.h"
 #include "base/os.h"
 #include "base/recycle.h"
 #include "base/sized.h"
@@ -97,6 +98,37 @@ static yoke_status check_parts(launch *l) {
     return l->analysis ? YOKE_OK : as_failure(yoke_error_status());
 }
 
+static yoke_status check_kernel(yoke_program *p, variant *v, const unit_kernel *kernel, const yoke_launch *options,
+                                const bool *chosen, launch **out) {
+    launch *l = new_launch(p, &kernel->info, options, chosen);
+    if (!l) return YOKE_ERROR_MEMORY;
+    l->variant = v;
+    l->kernel = kernel;
+    l->memory = memory_of(v, kernel);
+    yoke_status status = check_parts(l);
+    if (status)
+        launch_release(l);
+    else
+        *out = l;
+    return status;
+}
+
+/* The rewritten program has no macros left, so it would run on the devices of other variants too. */
+static yoke_status check_with_images(yoke_program *p, variant *v, const unit_kernel *kernel, yoke_launch *options,
+                                     bool *chosen, launch **out) {
+    yoke_program *own = program_for_arguments(p, v, kernel, options);
+    if (!own) return as_failure(yoke_error_status());
+    for (uint32_t i = 0; i < p->context->device_count; i++) chosen[i] &= p->builds[i].variant == v;
+    const unit_kernel *rewritten = unit_find_kernel(own->main->unit, kernel->info.name);
+    size_t bytes = bytes_for_image_arguments(&rewritten->info);
+    void *room = recycled_take(bytes);
+    if (!room) return YOKE_ERROR_MEMORY;
+    yoke_status status = rewrite_arguments(&kernel->info, options, room);
+    if (!status) status = check_kernel(own, own->main, rewritten, options, chosen, out);
+    recycled_give(room, bytes);
+    return status;
+}
+
 yoke_status check_launch(yoke_program *p, const yoke_launch *given, const bool *allowed, launch **out) {
     yoke_launch options;
     bool chosen[MOST_DEVICES];
@@ -110,17 +142,8 @@ yoke_status check_launch(yoke_program *p, const yoke_launch *given, const bool *
     const unit_kernel *kernel = v ? find_kernel_in(v, options.kernel) : NULL;
     if (!kernel) return as_failure(yoke_error_status());
     TRY(check_count(&kernel->info, &options));
-    launch *l = new_launch(p, &kernel->info, &options, chosen);
-    if (!l) return YOKE_ERROR_MEMORY;
-    l->variant = v;
-    l->kernel = kernel;
-    l->memory = &v->kernels[kernel - v->unit->kernels.items];
-    yoke_status status = check_parts(l);
-    if (status)
-        launch_release(l);
-    else
-        *out = l;
-    return status;
+    if (memory_of(v, kernel)->is_rewritten) return check_with_images(p, v, kernel, &options, chosen, out);
+    return check_kernel(p, v, kernel, &options, chosen, out);
 }
 
 yoke_status check_plain_launch(yoke_program *p, const yoke_launch *given, const bool *allowed, launch **out) {

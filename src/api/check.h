@@ -19,8 +19,12 @@ void launch_keep_region(launch *l, size_t region, store *s);
 
 /* ---- Within api/ ---- */
 
+#define REFUSE_FOR(kernel, param, format, ...)                                                                         \
+    fail(YOKE_ERROR_ARGUMENT, "parameter '%s' of kernel '%s' " format, (param)->name, (kernel)->name, __VA_ARGS__)
+
 /* arguments.c */
-uint64_t bytes_of_number(uint32_t type); /* a yoke_type that is one */
+const char *kind_name(const yoke_arg *arg); /* such as "a number" */
+uint64_t bytes_of_number(uint32_t type);    /* a yoke_type that is one */
 size_t bytes_for_values(const yoke_kernel_info *kernel, const yoke_launch *options);
 yoke_status bind_arguments(launch *l);
 

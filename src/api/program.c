@@ -6,6 +6,7 @@
 #include "base/sized.h"
 #include "exec/stream.h"
 #include "lang/source_limits.h"
+#include "program/images.h"
 
 static yoke_program *compile_source(yoke_context *c, source input, const yoke_compile_options *options) {
     yoke_program *p = program_from_source(c, input, options);
@@ -83,6 +84,7 @@ yoke_status yoke_program_build(yoke_program *p) {
 yoke_status yoke_kernel_prepare(yoke_program *p, const char *kernel) {
     if (!yoke_kernel_find(p, kernel) || os_enter()) return yoke_error_status();
     p = program_for(p, kernel);
+    if (needs_image_text(unit_find_kernel(p->main->unit, kernel))) return YOKE_OK; /* its formats are not known yet */
     const device *all = p->context->devices, *best = NULL;
     for (uint32_t i = 0; i < p->context->device_count; i++)
         if (p->builds[i].variant == p->main && !all[i].spec.is_remote &&
@@ -95,7 +97,7 @@ yoke_status yoke_kernel_prepare(yoke_program *p, const char *kernel) {
 yoke_status yoke_kernel_limits(yoke_program *p, const char *kernel, uint32_t index, yoke_group_limits *out) {
     if (!yoke_kernel_find(p, kernel) || os_enter()) return yoke_error_status();
     TRY(check_struct_size(out, "yoke_group_limits"));
-    p = program_for(p, kernel);
+    if (!(p = program_to_ask(p, kernel))) return yoke_error_status();
     if (index != YOKE_ALL_DEVICES && !yoke_device_at(p->context, index)) return YOKE_ERROR_ARGUMENT;
     if (index == YOKE_ALL_DEVICES) TRY(program_build_all(p, false));
     yoke_group_limits all = {.multiple = 1, UINT64_MAX, {UINT64_MAX, UINT64_MAX, UINT64_MAX}, .local_free = UINT64_MAX};

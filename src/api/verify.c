@@ -1,4 +1,5 @@
 /* Verify mode: runs a checked copy of the program (lang/checked_text.h), and turns what it found into a message. */
+#include "api/array.h"
 #include "api/check.h"
 #include "base/os.h"
 #include "program/checked.h"
@@ -96,15 +97,32 @@ static yoke_status judge(const launch *l, const checked_text *text, const checks
     return YOKE_OK;
 }
 
+/* As the launch has bound it. A kept array stays one, through a handle that lasts as long as this launch. */
+static yoke_arg argument_of(const launch *l, uint32_t i, yoke_array *handle) {
+    const binding *b = &l->bindings[i];
+    const region *r = l->views[i].region < 0 ? NULL : &l->regions[l->views[i].region];
+    if (b->kind == BIND_VALUE) return yoke_arg_value(b->data, b->bytes);
+    if (b->kind == BIND_LOCAL) return yoke_arg_local(b->bytes / MAX(l->kernel->info.params[i]->element_size, 1));
+    if (r && r->store) {
+        *handle = (yoke_array){.store = r->store, (uint64_t)((const char *)b->data - r->store->host), b->bytes, 1};
+        return yoke_arg_kept(handle);
+    }
+    uint32_t kind = r && r->is_on_device    ? YOKE_ARG_DEVICE
+                    : l->views[i].read_only ? YOKE_ARG_HOST_CONST
+                                            : YOKE_ARG_HOST;
+    return (yoke_arg){kind, YOKE_BYTES, b->bytes, 1, {.data = b->data}};
+}
+
 static yoke_status run_checked(const launch *l, const checked_program *c, checks *table, size_t bytes) {
     yoke_arg args[MOST_CHECKED_PARAMS + 1];
+    yoke_array handles[MOST_CHECKED_PARAMS];
     yoke_launch options = l->options;
     memset(table, 0, bytes);
     lay_out(l, &c->text, table);
     table->least_item = UINT32_MAX;
     table->kernel = l->kernel->function->index;
     for (uint32_t i = 0; i < options.arg_count; i++) {
-        args[i] = options.args[i];
+        args[i] = argument_of(l, i, &handles[i]);
         table->params[i].region = l->views[i].region;
         table->params[i].offset = l->views[i].offset;
     }

@@ -67,9 +67,9 @@ static yoke_status check(const yoke_cluster *c, yoke_program *p, const yoke_laun
     return own.verify ? YOKE_OK : check_plain_launch(p, options, NULL, out);
 }
 
-/* The other ranks have only the text that the root's first device reads. */
+/* The other ranks have only the text that the root's first device reads, and none that is rewritten for images. */
 static bool can_share(const launch *l) {
-    return l->items && l->kernel->function && !l->has_images && !l->has_range_callback &&
+    return l->items && l->kernel->function && l->program->number && !l->has_range_callback &&
            l->variant == l->program->builds->variant;
 }
 

@@ -191,10 +191,12 @@ static yoke_status save_state(const stage *s) {
     for (uint32_t i = 0; i < s->given.launch_count; i++) {
         yoke_launch step;
         TRY(read_step(s->given.launches, i, &step));
-        for (const yoke_arg *arg = step.args; arg && arg < step.args + step.arg_count; arg++)
-            if (arg->kind == YOKE_ARG_KEPT && !yoke_array_view((yoke_array *)arg->as.data, 0, arg->count, YOKE_READ) &&
+        for (const yoke_arg *arg = step.args; arg && arg < step.args + step.arg_count; arg++) {
+            yoke_array *kept = kept_array_of(*arg);
+            if (kept && !yoke_array_view(kept, 0, yoke_array_count(kept), YOKE_READ) &&
                 yoke_error_status() == YOKE_ERROR_MEMORY)
                 return YOKE_ERROR_MEMORY;
+        }
     }
     return YOKE_OK;
 }

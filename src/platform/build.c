@@ -34,8 +34,7 @@ static void keep(result *r, const char *unit, const char *options, cl_program_bi
 
 /* `headers` has room for the source at its start. */
 static char *preprocess(cl_program p, const char *options, yoke_header *headers) {
-    static const char outer[] = "#undef __IMAGE_SUPPORT__\n#undef cl_khr_3d_image_writes\n"
-                                "#if __OPENCL_C_VERSION__ >= 300\n#define __opencl_c_int64 1\n"
+    static const char outer[] = "#if __OPENCL_C_VERSION__ >= 300\n#define __opencl_c_int64 1\n"
                                 "#ifdef cl_khr_fp64\n#define __opencl_c_fp64 1\n#endif\n#endif\n"
                                 "#include \"<source>\"\n";
     headers[0] = (yoke_header){"<source>", p->source};

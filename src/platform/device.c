@@ -31,7 +31,7 @@ static void list_extensions(machine *m) {
     static const char *const names[] = {
         "cl_khr_byte_addressable_store", "cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
         "cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics", "cl_khr_int64_base_atomics",
-        "cl_khr_int64_extended_atomics", "cl_khr_fp64", "cl_khr_fp16"};
+        "cl_khr_int64_extended_atomics", "cl_khr_fp64", "cl_khr_fp16", "cl_khr_3d_image_writes"};
     // clang-format on
     char probe[sizeof m->extensions] = "";
     for (size_t i = 0; i < COUNT_OF(names); i++) append(probe, sizeof probe, " ", names[i]);

@@ -1,5 +1,5 @@
 /* Kernels and their arguments. */
-#include "platform/buffer.h"
+#include "platform/image.h"
 #include "platform/program.h"
 
 static void destroy(void *self) {
@@ -61,7 +61,7 @@ cl_int clCreateKernelsInProgram(cl_program p, cl_uint room, cl_kernel *kernels, 
 static cl_int set_value(argument *arg, size_t bytes, const void *value) {
     void *room = bytes == arg->bytes ? arg->value : realloc(arg->value, bytes);
     if (!room) return CL_OUT_OF_HOST_MEMORY;
-    *arg = (argument){true, NULL, bytes, memcpy(room, value, bytes)};
+    *arg = (argument){true, .bytes = bytes, .value = memcpy(room, value, bytes)};
     return CL_SUCCESS;
 }
 
@@ -82,15 +82,34 @@ cl_kernel clCloneKernel(cl_kernel from, cl_int *errcode) {
 cl_int clRetainKernel(cl_kernel k) { return retain(k, KERNEL, CL_INVALID_KERNEL); }
 cl_int clReleaseKernel(cl_kernel k) { return release(k, KERNEL, CL_INVALID_KERNEL); }
 
-static cl_int set_buffer(argument *arg, size_t bytes, const void *value) {
+static cl_int check_suits(const yoke_param_info *param, cl_mem m) {
+    static const char *const types[] = {"image2d_t", "image3d_t",       "image2d_array_t",
+                                        "image1d_t", "image1d_array_t", "image1d_buffer_t"};
+    if (param->kind != YOKE_PARAM_IMAGE) return m && is_image(m) ? CL_INVALID_MEM_OBJECT : CL_SUCCESS;
+    if (!m || !is_image(m) || !same_text(param->type_name, types[m->type - CL_MEM_OBJECT_IMAGE2D]))
+        return CL_INVALID_MEM_OBJECT;
+    return m->flags & (param->is_const ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY) ? CL_INVALID_ARG_VALUE : CL_SUCCESS;
+}
+
+static cl_int set_memory(argument *arg, const yoke_param_info *param, size_t bytes, const void *value) {
     cl_mem m = NULL;
     if (bytes != sizeof m) return CL_INVALID_ARG_SIZE;
     if (value) memcpy(&m, value, sizeof m);
     lock_all();
-    bool is_valid = !m || is_live_buffer(m);
+    cl_int code = !m || is_live_buffer(m) ? check_suits(param, m) : CL_INVALID_MEM_OBJECT;
     unlock_all();
-    if (is_valid) *arg = (argument){true, .buffer = m};
-    return is_valid ? CL_SUCCESS : CL_INVALID_MEM_OBJECT;
+    if (!code) *arg = (argument){true, .buffer = m};
+    return code;
+}
+
+static cl_int set_sampler(argument *arg, size_t bytes, const void *value) {
+    cl_sampler s = NULL;
+    if (bytes != sizeof s) return CL_INVALID_ARG_SIZE;
+    if (!value) return CL_INVALID_ARG_VALUE;
+    memcpy(&s, value, sizeof s);
+    if (!is_a(s, SAMPLER)) return CL_INVALID_SAMPLER;
+    *arg = (argument){true, .sampling = s->sampling};
+    return CL_SUCCESS;
 }
 
 cl_int clSetKernelArg(cl_kernel k, cl_uint index, size_t bytes, const void *value) {
@@ -106,9 +125,8 @@ cl_int clSetKernelArg(cl_kernel k, cl_uint index, size_t bytes, const void *valu
         if (value || !bytes) return value ? CL_INVALID_ARG_VALUE : CL_INVALID_ARG_SIZE;
         k->args[index] = (argument){true, .bytes = bytes};
         return CL_SUCCESS;
-    case YOKE_PARAM_IMAGE: return bytes == sizeof(cl_mem) ? CL_INVALID_MEM_OBJECT : CL_INVALID_ARG_SIZE;
-    case YOKE_PARAM_SAMPLER: return bytes == sizeof(cl_sampler) ? CL_INVALID_SAMPLER : CL_INVALID_ARG_SIZE;
-    default: return set_buffer(&k->args[index], bytes, value);
+    case YOKE_PARAM_SAMPLER: return set_sampler(&k->args[index], bytes, value);
+    default: return set_memory(&k->args[index], param, bytes, value);
     }
 }
 
@@ -135,20 +153,20 @@ cl_int clGetKernelArgInfo(cl_kernel k, cl_uint index, cl_kernel_arg_info what, s
     if (!is_a(k, KERNEL)) return CL_INVALID_KERNEL;
     if (index >= k->info->param_count) return CL_INVALID_ARG_INDEX;
     const yoke_param_info *p = k->info->params[index];
-    bool is_image = p->kind == YOKE_PARAM_IMAGE;
+    bool takes_image = p->kind == YOKE_PARAM_IMAGE;
     /* As on PoCL, a build with no options at all has it too. */
     if (k->program->options && !strstr(k->program->compiled.options, ARG_INFO)) return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     switch (what) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return ANSWER(q, cl_uint, spaces[p->kind]);
     case CL_KERNEL_ARG_ACCESS_QUALIFIER:
         return ANSWER(q, cl_uint,
-                      !is_image     ? CL_KERNEL_ARG_ACCESS_NONE
+                      !takes_image  ? CL_KERNEL_ARG_ACCESS_NONE
                       : p->is_const ? CL_KERNEL_ARG_ACCESS_READ_ONLY
                                     : CL_KERNEL_ARG_ACCESS_WRITE_ONLY);
     case CL_KERNEL_ARG_TYPE_NAME: return answer_text(q, p->spelling);
     case CL_KERNEL_ARG_TYPE_QUALIFIER:
         return ANSWER(q, cl_kernel_arg_type_qualifier,
-                      (p->is_const && !is_image ? CL_KERNEL_ARG_TYPE_CONST : 0) |
+                      (p->is_const && !takes_image ? CL_KERNEL_ARG_TYPE_CONST : 0) |
                           (p->is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
                           (p->is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0));
     case CL_KERNEL_ARG_NAME: return answer_text(q, p->name);

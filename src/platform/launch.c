@@ -71,6 +71,10 @@ static void copy_arguments(cl_kernel k, request *r) {
         if (arg->value) {
             r->args[i] = yoke_arg_value(memcpy(room, arg->value, arg->bytes), arg->bytes);
             room += arg->bytes;
+        } else if (k->info->params[i]->kind == YOKE_PARAM_SAMPLER) {
+            r->args[i] = yoke_arg_sampler(arg->sampling);
+        } else if (k->info->params[i]->kind == YOKE_PARAM_IMAGE) {
+            r->args[i] = yoke_arg_image(&arg->buffer->image);
         } else if (arg->bytes) {
             r->args[i] = yoke_arg_local(divide_up(arg->bytes, MAX(k->info->params[i]->element_size, 1)));
         } else {

@@ -1,6 +1,5 @@
 /* Maps and migration. A map is a view of the array's host copy, which stays at one address. */
-#include "platform/buffer.h"
-#include "platform/command.h"
+#include "platform/transfer.h"
 
 typedef struct view {
     yoke_array *array;
@@ -29,16 +28,15 @@ static char *address_of(cl_mem m) {
     return start;
 }
 
-static cl_int map(const enqueuing *how, cl_mem m, cl_map_flags flags, size_t offset, size_t bytes, void **out) {
-    bool discards = flags == CL_MAP_WRITE_INVALIDATE_REGION, writes = flags != CL_MAP_READ;
-    CHECK(check_enqueuing(how));
-    CHECK(check_buffer(how->queue, m, (flags & CL_MAP_READ ? YOKE_READ : 0) | (flags & ~CL_MAP_READ ? YOKE_WRITE : 0)));
+cl_int enqueue_map(const enqueuing *how, cl_mem m, cl_map_flags flags, size_t offset, size_t bytes, bool has_gaps,
+                   void **out) {
+    bool discards = flags == CL_MAP_WRITE_INVALIDATE_REGION && !has_gaps, writes = flags != CL_MAP_READ;
     if (flags > CL_MAP_WRITE_INVALIDATE_REGION || !bytes || !lies_in(m, offset, bytes)) return CL_INVALID_VALUE;
     char *start = address_of(m);
     mapping *own = start ? malloc(sizeof *own) : NULL;
     if (!own) return CL_OUT_OF_HOST_MEMORY;
     view v = {m->array, offset, bytes, (discards ? 0 : YOKE_READ) | (writes ? YOKE_WRITE : 0)};
-    cl_int code = enqueue_view(how, CL_COMMAND_MAP_BUFFER, m, v);
+    cl_int code = enqueue_view(how, is_image(m) ? CL_COMMAND_MAP_IMAGE : CL_COMMAND_MAP_BUFFER, m, v);
     if (code) return free(own), code;
     lock_all();
     *own = (mapping){m->mappings, *out = start + offset, offset, bytes, writes};
@@ -50,7 +48,10 @@ static cl_int map(const enqueuing *how, cl_mem m, cl_map_flags flags, size_t off
 void *clEnqueueMapBuffer(cl_command_queue q, cl_mem m, cl_bool blocks, cl_map_flags flags, size_t offset, size_t bytes,
                          cl_uint count, const cl_event *list, cl_event *event, cl_int *errcode) {
     void *start = NULL;
-    cl_int code = map(&(enqueuing){q, count, list, event, blocks}, m, flags, offset, bytes, &start);
+    enqueuing how = {q, count, list, event, blocks};
+    cl_int code = check_enqueuing(&how);
+    if (!code) code = check_buffer(q, m, access_of_map(flags));
+    if (!code) code = enqueue_map(&how, m, flags, offset, bytes, false, &start);
     if (errcode) *errcode = code;
     return start;
 }
@@ -60,7 +61,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue q, cl_mem m, void *start, cl_uin
                                cl_event *event) {
     enqueuing how = {q, count, list, event, false};
     CHECK(check_enqueuing(&how));
-    CHECK(check_buffer(q, m, 0));
+    CHECK(check_memory(q, m, 0));
     lock_all();
     mapping **link = &m->mappings;
     while (*link && (*link)->start != start) link = &(*link)->next;
@@ -79,6 +80,6 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue q, cl_uint buffer_count, cons
     enqueuing how = {q, count, list, event, false};
     CHECK(check_enqueuing(&how));
     if (!buffer_count || !buffers || flags >= 2UL * CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) return CL_INVALID_VALUE;
-    for (cl_uint i = 0; i < buffer_count; i++) CHECK(check_buffer(q, buffers[i], 0));
+    for (cl_uint i = 0; i < buffer_count; i++) CHECK(check_memory(q, buffers[i], 0));
     return submit(new_command(&how, CL_COMMAND_MIGRATE_MEM_OBJECTS, NULL, 0, 0), &how);
 }

@@ -27,7 +27,7 @@
 
 /* ---- object.c ---- */
 
-typedef enum object_kind { CONTEXT = 0x796f6b65, QUEUE, BUFFER, PROGRAM, KERNEL, EVENT } object_kind;
+typedef enum object_kind { CONTEXT = 0x796f6b65, QUEUE, MEMORY, PROGRAM, KERNEL, EVENT, SAMPLER } object_kind;
 
 /* Each of OpenCL's objects starts with one. */
 typedef struct object {

@@ -29,6 +29,7 @@ typedef struct argument {
     cl_mem buffer;
     size_t bytes; /* of local memory, or of the value */
     void *value;
+    uint32_t sampling;
 } argument;
 
 struct _cl_kernel { // NOLINT(bugprone-reserved-identifier)

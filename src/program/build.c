@@ -97,7 +97,7 @@ static void note_built(const yoke_program *p, const char *name, uint32_t index, 
     const variant *v = p->builds[index].variant;
     const unit_kernel *kernel = name ? unit_find_kernel(v->unit, name) : NULL;
     if (!kernel) return;
-    kernel_memory *k = &v->kernels[kernel - v->unit->kernels.items];
+    kernel_memory *k = memory_of(v, kernel);
     lock(&k->monitor);
     if (!k->builds[index].is_ready) k->builds[index].module = own, k->builds[index].limits = *limits;
     k->builds[index].is_ready = true;
@@ -137,7 +137,7 @@ static void build_in_background(void *user) {
 
 void program_build_later(yoke_program *p, const unit_kernel *kernel, uint32_t index) {
     const variant *v = p->builds[index].variant;
-    atomic_bool *is_requested = &v->kernels[kernel - v->unit->kernels.items].builds[index].is_requested;
+    atomic_bool *is_requested = &memory_of(v, kernel)->builds[index].is_requested;
     later_build *b = *is_requested || atomic_exchange(is_requested, true) ? NULL : NEW(later_build, 1);
     if (!b) return;
     *b = (later_build){{.run = build_in_background, .user = b}, p, kernel->info.name, index};
@@ -164,7 +164,7 @@ static void build_some(void *user) {
         const variant *v = p->builds[i].variant;
         kernel_limits limits;
         if (v->failure.status || p->context->devices[i].spec.is_remote) continue;
-        bool is_single = all->kernels_too && kernel < v->unit->kernels.count;
+        bool is_single = all->kernels_too && kernel < v->unit->kernels.count && !v->kernels[kernel].is_rewritten;
         if (!program_build_kernel(p, is_single ? v->unit->kernels.items[kernel].info.name : NULL, &i, &limits)) {
             device_stock(&p->context->devices[i]);
             all->built++;

@@ -11,11 +11,8 @@ static yoke_status compile_checked(const yoke_program *p, const variant *v, chec
     jmp_buf escape;
     c->arena.escape = &escape;
     if (setjmp(escape)) return as_failure(yoke_error_status());
-    const settings *s = &p->settings;
     c->text = write_checked_text(&c->arena, v->unit);
-    c->program = program_from_source(p->context,
-                                     (source){.name = "<verify>", .text = c->text.text, .length = strlen(c->text.text)},
-                                     YOKE_COMPILE_OPTIONS(.math = s->math, .opencl_options = s->driver_options));
+    c->program = program_derive(p, c->text.text);
     if (!c->program) return as_failure(yoke_error_status());
     c->program->is_checked = true;
     return YOKE_OK;

@@ -7,6 +7,7 @@
 #include "lang/readable.h"
 #include "lang/source_limits.h"
 #include "program/checked.h"
+#include "program/images.h"
 
 /* Recursion costs only the kernels that reach it, if there are others. */
 static void leave_out_recursion(yoke_program *p, variant *v, source input) {
@@ -70,8 +71,10 @@ static yoke_status make_variants(yoke_program *p, source input) {
         if (v->failure.status == YOKE_ERROR_MEMORY) return failure_raise(&v->failure);
         if (v->failure.status) continue;
         v->kernels = ARENA_NEW(&p->arena, kernel_memory, v->unit->kernels.count);
-        for (size_t i = 0; i < v->unit->kernels.count; i++)
+        for (size_t i = 0; i < v->unit->kernels.count; i++) {
             v->kernels[i].builds = ARENA_NEW(&p->arena, kernel_build, c->device_count);
+            v->kernels[i].is_rewritten = needs_image_text(&v->unit->kernels.items[i]);
+        }
         if (!p->main || v->strength > p->main->strength) p->main = v;
     }
     return p->main ? find_readable(p, &input) : failure_raise(&p->variants[0].failure);
@@ -127,7 +130,27 @@ yoke_program *program_from_source(yoke_context *c, source input, const yoke_comp
     return p;
 }
 
+static yoke_status inherit_warnings(yoke_program *derived, const settings *s) {
+    jmp_buf escape;
+    derived->arena.escape = &escape;
+    if (setjmp(escape)) return YOKE_ERROR_MEMORY;
+    if (s->warning) derived->settings.warning = arena_format(&derived->arena, "%s", s->warning);
+    if ((derived->settings.is_quiet = s->is_quiet)) derived->warnings = NULL;
+    return YOKE_OK;
+}
+
+yoke_program *program_derive(const yoke_program *p, const char *text) {
+    const settings *s = &p->settings;
+    yoke_program *derived = program_from_source(
+        p->context, (source){s->name, text, strlen(text), .is_readable_part = true},
+        YOKE_COMPILE_OPTIONS(.math = s->math, .opencl_options = s->driver_options, .format = YOKE_FORMAT_OPENCL_C));
+    if (!derived || !inherit_warnings(derived, s)) return derived;
+    program_release(derived);
+    return NULL;
+}
+
 static void kernel_memory_release(kernel_memory *k) {
+    release_image_programs(k);
     analysis_cache_release(&k->analyses);
     for (size_t i = 0; i < SIZE_CLASSES; i++) mem_free(k->histories[i]);
 }

@@ -23,6 +23,8 @@ typedef struct kernel_memory {
     history *histories[SIZE_CLASSES]; /* two for each doubling */
     digest latest_values;
     atomic_uint unweighed; /* launches since one weighed the devices */
+    bool is_rewritten;     /* for its images, so that only these run */
+    struct image_program *_Atomic image_programs;
 } kernel_memory;
 
 /* The program as some devices' macros make it. */
@@ -35,6 +37,10 @@ typedef struct variant {
     kernel_memory *kernels;          /* one for each of the unit's */
     double strength;                 /* of its devices together */
 } variant;
+
+static inline kernel_memory *memory_of(const variant *v, const unit_kernel *kernel) {
+    return &v->kernels[kernel - v->unit->kernels.items];
+}
 
 /* The program on one device. */
 typedef struct build {
@@ -66,6 +72,9 @@ struct yoke_program {
 
 /* A program that is not the caller's. */
 yoke_program *program_from_source(yoke_context *c, source input, const yoke_compile_options *options);
+
+/* One from preprocessed text that Yoke has made of `p`, with the same settings. No driver is asked about it. */
+yoke_program *program_derive(const yoke_program *p, const char *text);
 void program_release(yoke_program *p);
 
 const char *warning_of(const yoke_program *p, const unit_kernel *kernel); /* about its own code; or NULL */

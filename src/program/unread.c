@@ -95,17 +95,7 @@ static yoke_status compile_readable(yoke_program *p, arena *a, const source *inp
     a->escape = &escape;
     if (setjmp(escape)) return yoke_error_status();
     const char *text = readable_part(a, input, NULL);
-    if (!text) return YOKE_OK;
-    p->readable =
-        program_from_source(p->context, (source){input->name, text, strlen(text), .is_readable_part = true},
-                            YOKE_COMPILE_OPTIONS(.math = p->settings.math, .opencl_options = p->settings.driver_options,
-                                                 .format = YOKE_FORMAT_OPENCL_C));
-    if (!p->readable) return yoke_error_status();
-    settings *own = &p->readable->settings;
-    p->readable->arena.escape = &escape;
-    if (p->settings.warning) own->warning = arena_format(&p->readable->arena, "%s", p->settings.warning);
-    if ((own->is_quiet = p->settings.is_quiet)) p->readable->warnings = NULL;
-    return YOKE_OK;
+    return !text || (p->readable = program_derive(p, text)) ? YOKE_OK : yoke_error_status();
 }
 
 /* Other ranks know only the whole program. */
