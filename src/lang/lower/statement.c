@@ -1,5 +1,5 @@
 /* Lowers functions and statements. */
-#include "lang/lower/lowering.h"
+#include "lang/lower/jumps.h"
 
 #include "lang/source_limits.h"
 
@@ -48,8 +48,6 @@ ir_value *as_it_was(lowering *l, operand held) {
     return copy->result;
 }
 
-static void leave(lowering *l, const ir_op *target) { emit(l, IR_LEAVE, NULL, NULL, NULL)->target = target; }
-
 static void lower_if(lowering *l, const stmt *s) {
     ir_op *branch = emit(l, IR_IF, NULL, lower_expression(l, s->value), NULL);
     l->tail = &branch->body;
@@ -63,7 +61,7 @@ static void leave_unless(lowering *l, const expr *test, const ir_op *loop) {
     if (!test) return;
     ir_op *branch = emit(l, IR_IF, NULL, lower_expression(l, test), NULL);
     l->tail = &branch->otherwise;
-    leave(l, loop);
+    emit_leave(l, loop);
     l->tail = &branch->next;
 }
 
@@ -105,8 +103,8 @@ void lower_statement(lowering *l, const stmt *s) {
     case S_LOOP:
     case S_DO: lower_loop(l, s); break;
     case S_SWITCH: lower_switch(l, s); break;
-    case S_BREAK: leave(l, l->break_target); break;
-    case S_CONTINUE: leave(l, l->continue_target); break;
+    case S_BREAK: emit_leave(l, l->break_target); break;
+    case S_CONTINUE: emit_leave(l, l->continue_target); break;
     case S_RETURN: lower_return(l, s); break;
     case S_GOTO:
         l->function->traits.repeats = true;
@@ -146,12 +144,15 @@ static void lower_function(arena *a, ir_program *program, ir_function *f) {
         ARENA_PUSH(a, f->params, l.result_address);
     }
     lower_statement(&l, f->source->body);
-    mark_uses(f->body);
 }
 
 static void lower_reached(arena *a, ir_program *program, size_t first) {
     for (size_t i = first; i < program->functions.count; i++) lower_function(a, program, program->functions.items[i]);
     for (size_t i = first; i < program->functions.count; i++) gather_traits(a, program, program->functions.items[i], 0);
+    for (size_t i = first; i < program->functions.count; i++) {
+        if (!program->functions.items[i]->source->is_kernel) structure_jumps(a, program->functions.items[i]);
+        mark_uses(program->functions.items[i]->body);
+    }
 }
 
 const ir_function *lower_into(arena *a, ir_program *program, function *f) {

@@ -1,5 +1,5 @@
 /* Lowers switch statements. */
-#include "lang/lower/lowering.h"
+#include "lang/lower/jumps.h"
 
 static ir_value *matches(lowering *l, const stmt *s, ir_value *value) {
     const type *truth = scalar_type(T_INT);
@@ -57,8 +57,16 @@ static void lower_flat(lowering *l, const stmt *s, ir_value *value) {
     }
 }
 
-/* True if each case labels a statement of the switch's own block, and only declarations come before the first. */
+static bool holds_label(const stmt *s) {
+    for (; s; s = s->next)
+        if (s->kind == S_LABEL || holds_label(s->body) || holds_label(s->otherwise)) return true;
+    return false;
+}
+
+/* True if each case labels a statement of the switch's own block, and only declarations come before the first. A goto
+ * from outside would not set the flag. */
 static bool is_flat(const stmt *s) {
+    if (holds_label(s->body)) return false;
     size_t cases = 0;
     for (const stmt *item = first_item(s); item; item = item->next) {
         for (const stmt *label = item; label->kind == S_CASE; label = label->body) cases++;
@@ -84,7 +92,7 @@ static void lower_jumps(lowering *l, const stmt *s, ir_value *value) {
     if (otherwise)
         emit(l, IR_GOTO, NULL, NULL, NULL)->label = otherwise->label;
     else
-        emit(l, IR_LEAVE, NULL, NULL, NULL)->target = l->break_target;
+        emit_leave(l, l->break_target);
     lower_statement(l, s->body);
 }
 
