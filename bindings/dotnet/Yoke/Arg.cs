@@ -1,6 +1,7 @@
 using System.Buffers;
 using System.Runtime.InteropServices;
 using Yoke.Interop;
+using Yoke.Layouts;
 
 namespace Yoke;
 
@@ -9,7 +10,7 @@ namespace Yoke;
 public readonly unsafe struct Arg
 {
     private readonly yoke_arg native; // for an array, `as` is an offset in bytes
-    private readonly object? owner; // an Array, a kept array's Handle, or a function that pins other memory
+    private readonly object? owner; // an Array, a kept array's Handle, an ImageArg, or a function that pins other memory
 
     private Arg(yoke_arg native, object? owner = null, Type? block = null) =>
         (this.native, this.owner, Block) = (native, owner, block);
@@ -26,6 +27,51 @@ public readonly unsafe struct Arg
 
     /// <summary>The type of a value or of elements, if it is a struct. C is told only its size.</summary>
     internal Type? Block { get; }
+
+    internal bool IsReadOnlyImage => owner is ImageArg { Pixels.Kind: yoke_arg_kind.HostConst };
+
+    /// <summary>An image, of any kind. An array of images has its layers as its last size.</summary>
+    /// <param name="pixels">An array or a kept array: of channels, or of structs such as Vector4 that are pixels.</param>
+    /// <param name="width">In pixels.</param>
+    /// <param name="height">0 for a 1-D image.</param>
+    /// <param name="depth">0 for a 2-D one too.</param>
+    /// <param name="channels">1, 2 or 4. By default, as many as one element has.</param>
+    /// <param name="normalized">The kernel sees 8- and 16-bit integers as reals, of which the largest is 1.</param>
+    /// <param name="order">Of the channels in memory.</param>
+    /// <param name="rowPitch">Bytes from one row to the next. By default there are no gaps.</param>
+    public static Arg Image(Arg pixels, int width, int height = 0, int depth = 0, int channels = 0,
+        bool normalized = false, ChannelOrder order = ChannelOrder.Rgba, int rowPitch = 0)
+    {
+        if (pixels.Kind is not (yoke_arg_kind.Host or yoke_arg_kind.HostConst or yoke_arg_kind.Kept))
+        {
+            throw new ArgumentException("An image's pixels are an array or a kept array.", nameof(pixels));
+        }
+        var (type, count) = ImageArg.ChannelsIn(pixels.Block is { } block ? ManagedLayout.Of(block)
+            : new(pixels.owner is Handle kept ? Native.yoke_arg_kept(kept).type : pixels.native.type, 0));
+        if (type == yoke_type.Bytes)
+        {
+            throw new ArgumentException("A pixel's struct must be numbers of one type, with no gaps.", nameof(pixels));
+        }
+        return new(new() { kind = yoke_arg_kind.Image }, new ImageArg(pixels, new()
+        {
+            size = sizeof(yoke_image),
+            type = type,
+            channels = channels == 0 ? (int)count : channels,
+            normalized = normalized ? 1 : 0,
+            width = width,
+            height = height,
+            depth = depth,
+            row_pitch = rowPitch,
+            order = order,
+        }));
+    }
+
+    /// <summary>A sampler.</summary>
+    /// <param name="addressing">What lies beyond the edge.</param>
+    /// <param name="linear">It mixes the nearest pixels, rather than picking one.</param>
+    /// <param name="normalized">Coordinates run from 0 to 1 across the image.</param>
+    public static Arg Sampler(SamplerAddressing addressing, bool linear = false, bool normalized = false) =>
+        new(new() { kind = yoke_arg_kind.Sampler, @as = (long)addressing + (linear ? 8 : 0) + (normalized ? 16 : 0) });
 
     /// <summary>Group-local memory, for that many of the parameter's elements.</summary>
     public static Arg Local(long count) => new(new() { kind = yoke_arg_kind.Local, count = count });
@@ -137,6 +183,9 @@ public readonly unsafe struct Arg
             case Array array:
                 var pinned = GCHandle.Alloc(array, GCHandleType.Pinned); // which refuses elements with references
                 pin = new((void*)pinned.AddrOfPinnedObject(), pinned);
+                break;
+            case ImageArg image:
+                pin = image.Pin();
                 break;
             case Handle kept:
                 pin = kept.Pin(0);

@@ -13,7 +13,7 @@ internal static partial class LayoutTests
         var types = typeof(Devices).Assembly.GetTypes();
         var structs = types.Where(type =>
             type.Name.StartsWith("yoke_", StringComparison.Ordinal) && !type.IsEnum).ToList();
-        Check.That(structs.Count == 16 && types.Where(type => type.IsEnum).All(type => Prefix(type) is not null));
+        Check.That(structs.Count == 17 && types.Where(type => type.IsEnum).All(type => Prefix(type) is not null));
         var facts = structs.SelectMany(FactsOfStruct).Concat(types.Where(type => type.IsEnum).SelectMany(FactsOfEnum));
 
         using var compiler = Process.Start(new ProcessStartInfo(Arguments[0],
@@ -43,6 +43,8 @@ internal static partial class LayoutTests
         "yoke_arg_kind" => "ARG_",
         nameof(Status) => "ERROR_",
         nameof(MathMode) => "MATH_",
+        nameof(ChannelOrder) => "ORDER_",
+        nameof(SamplerAddressing) => "ADDRESS_",
         nameof(Reduction) => "REDUCE_",
         _ => null,
     };

@@ -71,6 +71,18 @@ internal struct yoke_arg
     public long count, element_size, @as;
 }
 
+internal struct yoke_image
+{
+    public int size;
+    public yoke_type type;
+    public int channels, normalized;
+    public long width, height, depth;
+    public nint pixels, array;
+    public long row_pitch, slice_pitch;
+    public ChannelOrder order;
+    public int reserved;
+}
+
 internal unsafe struct yoke_declaration
 {
     public int size, output_only;

@@ -13,6 +13,10 @@ internal sealed unsafe class Signatures(Handle program)
     {
         for (int i = 0; i < args.Length; i++)
         {
+            if (args[i].IsReadOnlyImage)
+            {
+                MustOnlyRead(kernel, i);
+            }
             if (args[i].Block is { } block && !accepted.ContainsKey((kernel, i, block)) &&
                 Of(kernel, args.Length) is { Length: > 0 } parameters)
             {
@@ -36,6 +40,17 @@ internal sealed unsafe class Signatures(Handle program)
                 Native.Text(param->type_name)!, LayoutOf(param, known));
         }
         return parameters;
+    }
+
+    private void MustOnlyRead(string kernel, int index)
+    {
+        using var pin = program.Pin(0);
+        var info = Native.yoke_kernel_find(program, kernel);
+        if (info is not null && index < info->param_count && info->@params[index]->is_const == 0)
+        {
+            throw new YokeException(Status.Argument, $"kernel '{kernel}' may write " +
+                $"'{Native.Text(info->@params[index]->name)}', which is an image in read-only memory", null);
+        }
     }
 
     // Only OpenCL C has a spelling. The types of other formats may be those of registers.
