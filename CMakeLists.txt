@@ -141,7 +141,7 @@ if(YOKE_EXAMPLES)
   target_link_options(bench_programs PRIVATE LINKER:--enable-new-dtags) # so LD_LIBRARY_PATH can pick another Yoke
   find_library(OPENCL_LOADER OpenCL)
   if(OPENCL_LOADER)
-    add_executable(bench_opencl bench/opencl/main.c bench/opencl/programs.c)
+    add_executable(bench_opencl bench/opencl/main.c bench/opencl/programs.c bench/opencl/images.c)
     yoke_embed(bench_opencl opencl_kernels bench/opencl/kernels.cl)
     target_link_libraries(bench_opencl PRIVATE ${OPENCL_LOADER} yoke_warnings)
   endif()

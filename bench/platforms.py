@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from library import BUILD
 
-PROGRAMS = ["clusters", "alignment", "search", "life", "frames"]
+PROGRAMS = ["clusters", "alignment", "search", "life", "frames", "resize", "resize_kept", "blur", "blur_kept"]
 CACHES = ["YOKE_CACHE", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"]
 
 
@@ -29,6 +29,12 @@ def runs_of(command: list[str], repeat: int) -> list[Run]:
         env = os.environ | {name: f"{folder}/{name}" for name in CACHES}
         lines = [subprocess.check_output(command, env=env, text=True).split() for _ in range(1 + repeat)]
     return [Run(1e3 * float(seconds), 1e3 * float(set_up), checksum) for seconds, set_up, checksum in lines]
+
+
+def agrees(one: Run, other: Run) -> bool:
+    """Samples of pixels may be one apart, since a GPU's filter has weights of 8 bits."""
+    pairs = list(zip(one.checksum.split(","), other.checksum.split(",")))
+    return all(abs(int(a) - int(b)) <= (len(pairs) > 1) for a, b in pairs)
 
 
 def figures(runs: list[Run]) -> list[float]:
@@ -58,7 +64,7 @@ def main() -> None:
     for name in options.only:
         theirs = runs_of([program, name, options.peer, options.divide], options.repeat)
         ours = runs_of([*prefix, program, name, "Yoke", options.divide], options.repeat)
-        is_same = len({run.checksum for run in theirs + ours}) == 1
+        is_same = all(agrees(run, theirs[0]) for run in theirs + ours)
         cells = [f"{a:,.0f} / {b:,.0f}: {a / b:.2f}" for a, b in zip(figures(theirs), figures(ours))]
         print(f"| {name} | {' | '.join(cells)} |{'' if is_same else ' **the results differ**'}", flush=True)
         agree &= is_same

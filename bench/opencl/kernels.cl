@@ -1,4 +1,4 @@
-/* All in integers, so that every platform must give the same bits. */
+/* All but those on images are in integers, so that every platform must give the same bits. */
 
 kernel void assign(global const uchar4 *points, constant int4 *centres, int count, global int *nearest, global uint *sums,
                    local uint *own) {
@@ -46,4 +46,21 @@ kernel void blend(global const uchar4 *frame, global uchar4 *background, global 
     uchar4 change = abs_diff(frame[i], background[i]);
     moving[i] = change.x + change.y + change.z > 200;
     background[i] = hadd(frame[i], background[i]);
+}
+
+kernel void resize(read_only image2d_t from, write_only image2d_t to) {
+    const sampler_t smooth = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(to, at, read_imagef(from, smooth, (convert_float2(at) + 0.5f) / convert_float2(get_image_dim(to))));
+}
+
+constant float weights[] = {1 / 16.0f, 4 / 16.0f, 6 / 16.0f, 4 / 16.0f, 1 / 16.0f};
+
+kernel void blur(read_only image2d_t from, write_only image2d_t to) {
+    const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    float4 sum = 0;
+    for (int y = 0; y < 5; y++)
+        for (int x = 0; x < 5; x++) sum += weights[y] * weights[x] * read_imagef(from, edge, at + (int2)(x - 2, y - 2));
+    write_imagef(to, at, sum);
 }

@@ -1,5 +1,5 @@
 /* Usage: bench_opencl PROGRAM PLATFORM [DIVIDE], where PLATFORM is part of a name. Prints the seconds from the first
- * write to the last read, the seconds before that for the context and the build, and a checksum. */
+ * write to the last read, the seconds before that for the context and the build, and a checksum or samples. */
 #include <time.h>
 
 #include "plain.h"
@@ -41,6 +41,11 @@ void finish(const uint32_t *result, size_t count) {
     printf("%f %f %lu\n", seconds, setting_up, sum);
 }
 
+void finish_roughly(const uint8_t *result, size_t count) {
+    printf("%f %f ", now() - begun, setting_up);
+    for (int i = 0; i < 256; i++) printf("%d%c", result[random_word() % count], i < 255 ? ',' : '\n');
+}
+
 cl_kernel kernel_named(const char *name) {
     cl_int code;
     cl_kernel kernel = clCreateKernel(program, name, &code);
@@ -51,6 +56,13 @@ cl_mem buffer_from(const void *contents, size_t bytes) {
     cl_int code;
     cl_mem buffer = clCreateBuffer(context, contents ? CL_MEM_COPY_HOST_PTR : 0, bytes, (void *)contents, &code);
     return check(code), buffer;
+}
+
+cl_mem image_of(cl_mem_flags flags, const size_t *size) {
+    cl_int code;
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, size[0], .image_height = size[1]};
+    cl_mem image = clCreateImage(context, flags, &(cl_image_format){CL_RGBA, CL_UNORM_INT8}, &shape, NULL, &code);
+    return check(code), image;
 }
 
 void read_buffer(cl_mem buffer, void *out, size_t bytes) {
@@ -83,8 +95,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(int divide);
-    } all[] = {
-        {"clusters", clusters}, {"alignment", alignment}, {"search", search}, {"life", life}, {"frames", frames}};
+    } all[] = {{"clusters", clusters},  {"alignment", alignment}, {"search", search},           {"life", life},
+               {"frames", frames},      {"resize", resize},       {"resize_kept", resize_kept}, {"blur", blur},
+               {"blur_kept", blur_kept}};
     int divide = argc > 3 ? atoi(argv[3]) : 1;
     for (size_t i = 0; argc > 2 && divide > 0 && i < sizeof all / sizeof *all; i++) {
         if (strcmp(all[i].name, argv[1]) != 0) continue;
@@ -93,5 +106,7 @@ int main(int argc, char **argv) {
         setting_up = now() - start;
         return all[i].run(divide), 0;
     }
-    return fputs("Usage: bench_opencl clusters|alignment|search|life|frames PLATFORM [DIVIDE]\n", stderr), 2;
+    fputs("Usage: bench_opencl PROGRAM PLATFORM [DIVIDE]. The programs:", stderr);
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++) fprintf(stderr, " %s", all[i].name);
+    return fputs("\n", stderr), 2;
 }

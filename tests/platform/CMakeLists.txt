@@ -1,5 +1,5 @@
 # It links the platform in place of a loader, so that the sanitizers see both.
-add_executable(test_platform test_platform.c programs.c)
+add_executable(test_platform test_platform.c programs.c images.c)
 target_link_libraries(test_platform PRIVATE test_support yoke_opencl yoke)
 set_target_properties(test_platform PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 foreach(devices cpu sim,sim,cpu)

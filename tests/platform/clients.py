@@ -1,6 +1,6 @@
 """Other people's OpenCL programs and tests, from Debian. Each must pass under `yoke exec` where it does on PoCL.
 
-It needs the packages clinfo, clblast-tests, python3-pyopencl, python3-mako, python3-pytest and python3-opencv."""
+It needs clinfo, clblast-tests, python3-pyopencl, python3-mako, python3-pytest, python3-opencv and ffmpeg."""
 
 import argparse
 import os
@@ -56,6 +56,31 @@ def piglit(prefix, only):
     return results
 
 
+def images(prefix, only):
+    """piglit's, where Yoke can reach no driver."""
+    folder, results = fetch("piglit"), {}
+    for name in only or ["image-attributes", "image-read-2d", "image-write-2d", "sampler"]:
+        code, said = run(
+            prefix and ["env", "OCL_ICD_VENDORS=/nonexistent", *prefix],
+            folder / "bin/cl-program-tester",
+            folder / f"tests/cl/program/execute/{name}.cl",
+            LD_LIBRARY_PATH=f"{folder / 'lib'}",
+        )
+        results[name] = "pass" if not code and '{"result": "pass"' in said else "fail", said
+    return results
+
+
+def ffmpeg(prefix, only):
+    """Each filter must give the very bytes that it does on PoCL."""
+    results = {}
+    for name in only or ["avgblur_opencl=3", "unsharp_opencl", "sobel_opencl", "transpose_opencl"]:
+        command = ["ffmpeg", "-v", "error", "-init_hw_device", "opencl=o:0.0", "-filter_hw_device", "o", "-f", "lavfi"]
+        command += ["-i", "testsrc2=d=0.2", "-vf", f"hwupload,{name},hwdownload,format=yuv420p", "-f", "framemd5", "-"]
+        ours, theirs = run(prefix, *command), run([], *command)
+        results[name] = "pass" if ours == theirs and not ours[0] else "fail", ours[1] + theirs[1]
+    return results
+
+
 def pyopencl(prefix, only):
     folder = fetch("python-pyopencl-doc")
     tests = [f"{folder}/{name}" for name in only or PYOPENCL]
@@ -100,7 +125,7 @@ def opencv(prefix, only):
     return results | {"opencv": ("pass" if "all done" in said else "fail", said)}
 
 
-SUITES = {suite.__name__: suite for suite in (clblast, pyopencl, opencv, piglit, clinfo)}
+SUITES = {suite.__name__: suite for suite in (clblast, pyopencl, opencv, piglit, ffmpeg, images, clinfo)}
 
 
 def judge(name, selectors):

@@ -1,6 +1,7 @@
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
 #include "../support/support.h"
@@ -20,3 +21,4 @@ cl_int launch(cl_command_queue q, cl_kernel k, cl_mem first, size_t items, cl_ev
 int int_at(cl_command_queue q, cl_mem m, size_t index);
 
 int test_programs(void);
+int test_images(void);

@@ -292,5 +292,5 @@ int main(void) {
                                        TEST(limits_hold_for_every_device)};
     clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
     if (!(context = clCreateContext(NULL, 1, &device, hear, NULL, NULL))) return puts(told), 1;
-    return cmocka_run_group_tests(tests, NULL, NULL) + test_programs() + clReleaseContext(context);
+    return cmocka_run_group_tests(tests, NULL, NULL) + test_programs() + test_images() + clReleaseContext(context);
 }
