@@ -405,6 +405,24 @@ class DevicesAndCheck(InFolder):
             build = ["aarch64-linux-gnu-gcc", "-O2", "-w", "-shared", "-fPIC", "-xc", "-", "-lm", "-Wl,-z,defs"]
             subprocess.run(build, input=text.encode(), cwd=self.folder, check=True)
 
+    def test_a_race_is_warned_of_and_never_refused(self):
+        head = "kernel void {}(global int *y, int n) {{ int i = get_global_id(0); {} }}\n"
+        bodies = {
+            "sum": "if (i < n) y[0] += 1;",
+            "groups": "if (!get_local_id(0)) y[0] += i;",
+            "by_scalar": "y[i / n] += 1;",
+            "by_mode": "if (n > 0) y[0] += 1; else y[i] = 1;",
+            "by_size": "y[get_group_id(0) * 32 + get_local_id(0)] += 1;",
+        }
+        (self.folder / "r.cl").write_text("".join(head.format(*each) for each in bodies.items()))
+        text = self.call("yoke", "check", "r.cl")
+        self.assertIn("Runs whole: r.cl:1: work-items race on 'y'.\n    warning: r.cl:1: kernel 'sum' has a", text)
+        self.assertIn("race if the launch has more than one work-item: work-items 0 and 1 both update y[0]", text)
+        self.assertIn("r.cl:2: kernel 'groups' has a race if the launch has more than one group", text)
+        self.assertEqual((text.count("warning"), text.count("Splits")), (2, 3))
+        self.call("yoke", "run", "r.cl", "by_scalar", "--global", "8", "y=zeros:8", "n=2")
+        self.assertIn("warning: r.cl:3: kernel 'by_scalar' has a race: work-items 0 and 1", self.summary)
+
     def test_check_explains_each_kernel(self):
         text = self.call("yoke", "check", "k.cl")
         self.assertIn("global float *y: window, read and written", text)

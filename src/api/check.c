@@ -163,6 +163,11 @@ void launch_confine(launch *l, uint32_t first, const bool *allowed, bool writes_
 void launch_make_collective(launch *l) { l->is_collective = true; }
 
 yoke_status launch_narrow(launch *l, chunk units, char *const *arrays) {
+    kernel_analysis *own = l->analysis;
+    if (own->race) { /* the root has not seen it, and has split the launch */
+        (l->analysis = own->plain)->references++;
+        analysis_release(own);
+    }
     if (!(l->narrowed = narrow_footprints(l->analysis->footprints, units.first, units.end))) return YOKE_ERROR_MEMORY;
     l->units = units;
     for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {

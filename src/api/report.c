@@ -81,7 +81,9 @@ static void put_devices(copier *c, const command *own, const far_report *far, yo
     r->ranks = ranks;
 }
 
-static const char *put_warnings(copier *c, const launch *l, const footprints *f, uint64_t dropped_prints) {
+static const char *put_warnings(copier *c, const job *j, const footprints *f, uint64_t dropped_prints) {
+    const launch *l = j->launch;
+    const kernel_analysis *a = j->plan.tight ? j->plan.tight : l->analysis;
     char dropped[96], odd[320], all[4096];
     const yoke_param_info *param = l->odd_param ? l->kernel->info.params[l->odd_param - 1] : NULL;
     if (dropped_prints)
@@ -92,8 +94,8 @@ static const char *put_warnings(copier *c, const launch *l, const footprints *f,
                   "'%.80s' points to %.80s, but its array was described with elements of %" PRIu64
                   " bytes. Is that the wrong sizeof?",
                   param->name, param->type_name, l->odd_bytes);
-    const char *each[] = {dropped_prints ? dropped : NULL, f ? f->warning : NULL, param ? odd : NULL,
-                          warning_of(l->program, l->kernel), l->program->settings.warning};
+    const char *each[] = {a ? a->race : NULL, dropped_prints ? dropped : NULL,   f ? f->warning : NULL,
+                          param ? odd : NULL, warning_of(l->program, l->kernel), l->program->settings.warning};
     size_t length = 0;
     for (size_t i = 0; i < COUNT_OF(each) && length < sizeof all; i++)
         if (each[i])
@@ -110,7 +112,7 @@ static void put_launch(copier *c, const job *j, uint64_t dropped_prints, yoke_re
     r->split_dimension = f ? f->dimension : 0;
     r->why_whole = put_text(c, !f ? NULL : l->variant->why_not_followed ? l->variant->why_not_followed : f->why_whole);
     if (l->program->is_checked) r->why_whole = "the launch verified its accesses";
-    r->warning = put_warnings(c, l, f, dropped_prints);
+    r->warning = put_warnings(c, j, f, dropped_prints);
     for (uint32_t i = 0; f && i < l->kernel->info.param_count - l->program->is_checked; i++) {
         if (l->views[i].region < 0) continue;
         yoke_param_report param = {put_text(c, l->kernel->info.params[i]->name),

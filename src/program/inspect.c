@@ -2,6 +2,7 @@
 
 #include "base/os.h"
 #include "lang/footprint/explain.h"
+#include "lang/race/race.h"
 #include "program/lower.h"
 #include "program/program.h"
 
@@ -17,6 +18,15 @@ static void explain_lanes(writer *out, const yoke_program *p, const unit_kernel 
     write_format(out, "    On the CPU it %s.\n", line);
 }
 
+/* The explanation ends with how the kernel splits, which a race overrules. */
+static void explain_race(writer *out, const unit *u, const unit_kernel *kernel) {
+    race found = find_race_without_launch(out->arena, u, kernel);
+    if (!found.warning) return;
+    do out->length--;
+    while (out->text[out->length - 1] != '\n');
+    write_format(out, "    Runs whole: %s.\n    warning: %s\n", found.why_whole, found.warning);
+}
+
 static char *explain_into(arena *a, const yoke_program *p, bool with_lanes) {
     const variant *v = p->main;
     jmp_buf escape;
@@ -29,6 +39,7 @@ static char *explain_into(arena *a, const yoke_program *p, bool with_lanes) {
         const yoke_program *own = program_for(p, kernel->info.name);
         if (own != p) kernel = unit_find_kernel(own->main->unit, kernel->info.name);
         explain_kernel(&out, own->main->unit, kernel);
+        explain_race(&out, own->main->unit, kernel);
         if (with_lanes && kernel->function) explain_lanes(&out, own, kernel);
     }
     if (v->why_not_followed) write_format(&out, "Note: %s.\n", v->why_not_followed);

@@ -6,12 +6,18 @@
 #include "lang/footprint/loose.h"
 #include "lang/footprint/trail.h"
 #include "lang/footprint/trend.h"
+#include "lang/race/race.h"
+
+/* Searches for races that find none end, so that a loop whose scalars or sizes change does not keep paying for them. */
+enum { SEARCHES_OF_KERNEL = 16, SEARCHES_OF_FAMILY = SAMPLES };
 
 typedef struct cache_contents {
     scalar_list scalars; /* never changes */
     analysis_table table;
     trail_set trails;
     trend trend;
+    size_t clean_count;
+    uint64_t clean[SEARCHES_OF_KERNEL]; /* the family of each search that found no race */
 } cache_contents;
 
 static byte_range inside(byte_range part, int64_t size) {
@@ -36,13 +42,48 @@ static kernel_analysis *analysis_of(footprints *f, bool is_loose, double seconds
     return a;
 }
 
-static kernel_analysis *analyse(analysis_cache *cache, const analysis_request *r, double *seconds) {
+/* Takes over the reference, and gives an analysis that runs whole if there is a race. NULL if there is no memory. */
+static kernel_analysis *with_race(kernel_analysis *a, const analysis_request *r) {
+    footprints *f = a->footprints;
+    race found;
+    if (find_race(&(race_request){r->unit, r->kernel, r->shape, r->args, f}, &f->arena, &found))
+        return analysis_release(a), NULL;
+    if (!found.warning) return a;
+    f = narrow_footprints(f, 0, f->units);
+    if (f && !f->why_whole) f->why_whole = found.why_whole;
+    for (size_t i = 0; f && i < f->region_count; i++)
+        if (f->regions[i].writes.count) f->regions[i].class = CLASS_WHOLE;
+    kernel_analysis *whole = analysis_of(f, a->is_loose, a->seconds);
+    if (!whole) return analysis_release(a), NULL;
+    whole->plain = a;
+    whole->race = found.warning;
+    return whole;
+}
+
+static kernel_analysis *check_for_race(analysis_cache *cache, kernel_analysis *a, const analysis_request *r,
+                                       uint64_t family) {
+    cache_contents *c = cache->contents;
+    size_t searches = 0;
+    lock(&cache->monitor);
+    for (size_t i = 0; i < c->clean_count; i++) searches += c->clean[i] == family;
+    bool is_due = searches < SEARCHES_OF_FAMILY && c->clean_count < SEARCHES_OF_KERNEL;
+    unlock(&cache->monitor);
+    if (!is_due || !(a = with_race(a, r)) || a->race) return a;
+    lock(&cache->monitor);
+    if (c->clean_count < SEARCHES_OF_KERNEL) c->clean[c->clean_count++] = family;
+    unlock(&cache->monitor);
+    return a;
+}
+
+static kernel_analysis *analyse(analysis_cache *cache, const analysis_request *r, const launch_key *key,
+                                double *seconds) {
     double start = os_now();
     footprints *f = find_footprints(r->unit, r->kernel, r->shape, r->args, r->region_count);
-    double spent = os_now() - start;
-    *seconds += spent;
+    kernel_analysis *a = analysis_of(f, false, os_now() - start);
+    if (a) a = check_for_race(cache, a, r, key->family_hash);
+    *seconds += os_now() - start;
     cache->analyses_run++;
-    return analysis_of(f, false, spent);
+    return a;
 }
 
 /* With no memory for an entry, the next launch analyses again. */
@@ -62,11 +103,28 @@ static void release_samples(kernel_analysis *samples[SAMPLES]) {
 /* The samples may be the worst of the range: a stride that halves reaches everywhere at first, and later stays near. */
 static bool found_is_loose(range_search *search, kernel_analysis *samples[SAMPLES]) {
     for (size_t i = 0; i < SAMPLES; i++)
-        if (is_looser(search->found, samples[i]->footprints)) return true;
+        if (is_looser(search->found, (samples[i]->race ? samples[i]->plain : samples[i])->footprints)) return true;
     footprints *far = search->found->moves_with_scalars ? analyse_far_end(search) : NULL;
     bool is_loose = far && is_looser(search->found, far);
     footprints_release(far);
     return is_loose;
+}
+
+/* After launches with a race, a range serves only if that is there whatever the scalars that change are. Takes over the
+ * reference. */
+static kernel_analysis *with_race_throughout(kernel_analysis *a, const range_search *search) {
+    analysis_request r = *search->request;
+    argument_view *args = NEW(argument_view, r.kernel->info.param_count + 1);
+    bool is_one_shape = args;
+    if (args) r.args = memcpy(args, r.args, r.kernel->info.param_count * sizeof *args);
+    for (size_t i = 0; is_one_shape && i < search->scalars->count; i++) {
+        const scalar *s = &search->scalars->items[i];
+        is_one_shape = s->param != GROUP_COUNT && !s->slope;
+        if (is_one_shape && search->range.sides[i].low < search->range.sides[i].high) args[s->param].value = NULL;
+    }
+    if (is_one_shape) a = with_race(a, &r);
+    mem_free(args);
+    return a && a->race ? a : (analysis_release(a), NULL);
 }
 
 /* NULL if it is not the time for a search, or if that proves nothing. */
@@ -84,6 +142,7 @@ static kernel_analysis *find_range(analysis_cache *cache, const analysis_request
     widen_range(&search);
     bool is_loose = search.found && found_is_loose(&search, samples);
     kernel_analysis *a = analysis_of(search.found, is_loose, MIN(samples[0]->seconds, samples[SAMPLES - 1]->seconds));
+    if (a && (samples[0]->race || samples[SAMPLES - 1]->race)) a = with_race_throughout(a, &search);
     release_samples(samples);
     *seconds += os_now() - start;
     cache->analyses_run += search.tries;
@@ -167,7 +226,7 @@ static kernel_analysis *miss(analysis_cache *cache, const analysis_request *r, c
     if (a && !(a->is_loose && r->wants_tight)) return a;
     wants_range &= !a;
     analysis_release(a);
-    if (!(a = analyse(cache, r, seconds))) return NULL;
+    if (!(a = analyse(cache, r, key, seconds))) return NULL;
     keep(cache, key, NULL, a);
     if (wants_range) add_sample(cache, key, a);
     for (size_t i = 0; i < count; i++) add_sample(cache, &families[i].key, a);
@@ -187,7 +246,7 @@ kernel_analysis *analysis_find(analysis_cache *cache, const analysis_request *re
     cache_contents *c = cache->contents;
     if (!c && !(c = make_contents(cache, request))) return NULL;
     launch_key key;
-    if (!make_key(&key, request, &c->scalars)) return analyse(cache, request, seconds);
+    if (!make_key(&key, request, &c->scalars)) return analyse(cache, request, &key, seconds);
     lock(&cache->monitor);
     entry *e = table_find_range(&c->table, &key, request->wants_tight);
     if (!e) e = table_find_exact(&c->table, &key);
@@ -202,6 +261,7 @@ void analysis_release(kernel_analysis *a) {
     if (!a || --a->references) return;
     footprints_release(a->footprints);
     analysis_release(a->larger);
+    analysis_release(a->plain);
     mem_free(a);
 }
 

@@ -17,6 +17,8 @@ typedef struct kernel_analysis {
     bool is_loose;                  /* it holds for a range of scalars, and one launch's own footprints may be better */
     double seconds;                 /* that analysing one such launch takes */
     struct kernel_analysis *larger; /* that it is cut from, and points into; or NULL */
+    const char *race;               /* the warning of one, for which it runs whole; or NULL */
+    struct kernel_analysis *plain;  /* then, what it would be without that, which it points into */
     region_hull hulls[];
 } kernel_analysis;
 

@@ -46,6 +46,7 @@ bool make_key(launch_key *key, const analysis_request *r, const scalar_list *sca
     key_writer w = {key->words, 1, shape->dimensions};
     key->words[0] = shape->dimensions;
     for (int d = 0; d < 3; d++) add_words(&w, shape->global[d], shape->offset[d], shape->local[d]);
+    key->family_hash = w.hash;
     const argument_view *args = r->args;
     for (uint32_t i = 0, count = r->kernel->info.param_count; i < count; i++) {
         if (args[i].declared && args[i].declared->range) return false;

@@ -15,7 +15,8 @@ typedef struct launch_key {
     uint64_t values[MOST_SCALARS]; /* for number_in() */
 } launch_key;
 
-/* False if the launch has none, because a callback's answers may differ next time. */
+/* False if the launch has none, because a callback's answers may differ next time. Its `family_hash` is then
+ * that of its shape. */
 bool make_key(launch_key *key, const analysis_request *r, const scalar_list *scalars);
 
 /* Makes it the key of another family, which has only ranges. False if there is no room. */
