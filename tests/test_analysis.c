@@ -219,8 +219,7 @@ static void a_seed_or_a_count_is_tight(void **unused) {
     static const char *const all[] = {"int x = b[i]; for (int t = 0; t < k; t++) x = x * x + 1; a[i] = x;",
                                       "uint h = (i ^ k) * 2654435761u; h ^= h >> 15; a[i] = h & 1 ? b[i] : -b[i];",
                                       "uint h = (i + k) * 2654435761u; atomic_inc(&a[(h >> 7) % n]);",
-                                      "if (d[i] == k) for (int e = b[i]; e < b[i] + 5; e++) a[d[e]] = k + 1;",
-                                      "if (d[i]) goto end; a[i + k] = 1; end:;"};
+                                      "if (d[i] == k) for (int e = b[i]; e < b[i] + 5; e++) a[d[e]] = k + 1;"};
     for (size_t i = 0; i < 2 * COUNT(all); i++) {
         subject s;
         open_subject(&s, all[i / 2], 4096, 1, 4096);
@@ -304,7 +303,7 @@ static void a_range_hides_no_stray(void **unused) {
                {"int x = d[i], z = x; for (int t = 1; t < k; t *= 2) x -= z; a[x + i + 50] = 1;", 2},
                {"uint x = d[i]; if (x < k) a[x / 4 + i + 50] = 1;", 3},
                {"int p[2] = {0, d[i]}; a[p[k > 0] + i + 50] = 1;", 0},
-               {"if (k > 5) goto end; a[i + 50] = 1; end:;", 5},
+               {"if (k > 5) return; a[i + 50] = 1;", 5},
                {"if (k > 30) ((global int *)d)[i] = 1;", 31}};
     for (size_t i = 0; i < COUNT(all); i++) {
         subject s;

@@ -27,7 +27,8 @@ static const char source[] = SOURCE(
     kernel void listen(global const int *x, volatile global int *found) { if (!*found && x[get_global_id(0)] < 0) *found = 1; }
     kernel void tickets(global int *next, global int *seen) { seen[atomic_inc(next)] += 1; }
     kernel void address(global int *y) { y[get_global_id(0)] += (ulong)y % 4; }
-    kernel void jump(global int *y) { int i = get_global_id(0); again: if (++y[i] % 5) goto again; }
+    void round_up(global int *y) { again: if (++*y % 5) goto again; }
+    kernel void jump(global int *y) { round_up(y + get_global_id(0)); }
     kernel void peek(global const int *x, global int *y, int n) {
         int i = get_global_id(0), before = x[i - 1], after = x[i + 1];
         y[i] = (i > 0 ? before : 0) + (i < n - 1 ? after : 0);
@@ -172,8 +173,13 @@ static void what_cannot_be_proved_runs_whole_and_says_why(void **program) {
     int *y = patterned_ints(N);
     assert_ok(SPLIT(program, "address", N, yoke_host(y, N)));
     assert_contains(yoke_last_report()->why_whole, "casts a pointer to an integer");
+    free(y);
+}
+
+static void a_jump_is_analysed(void **program) {
+    int *y = patterned_ints(N);
     assert_ok(SPLIT(program, "jump", N, yoke_host(y, N)));
-    assert_contains(yoke_last_report()->why_whole, "goto");
+    assert_string_equal(class_of("y"), "window");
     for (int i = 0; i < N; i++) assert_int_equal(y[i], i * 7 % 101 / 5 * 5 + 5);
     free(y);
 }
@@ -250,6 +256,7 @@ int main(void) {
         cmocka_unit_test(commutative_atomics_are_reduced),
         cmocka_unit_test(a_volatile_flag_splits_unless_it_is_read),
         cmocka_unit_test(what_cannot_be_proved_runs_whole_and_says_why),
+        cmocka_unit_test(a_jump_is_analysed),
         cmocka_unit_test(stray_reads_are_padded_and_warned_of),
         cmocka_unit_test(only_certain_stray_writes_are_refused),
     };

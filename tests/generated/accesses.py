@@ -96,6 +96,9 @@ class Accesses(Expressions):
         x = self.number(self.rng.randint(0, 3))
         if self.chance(0.5):  # follows the item, as most real indices do
             x = plus(times(self.ids[0], self.rng.choice([1, 1, 2, 4, 8, 16, -1, -4])), self.number(1))
+        if self.chance(0.12):
+            x = plus(self.through_reals(self.rng.choice([self.ids[0], x]), 1), self.rng.choice([0, 0, 1]))
+            x = times(x, self.rng.choice([1, 1, 4]))
         if x.width < LONGEST and self.chance(0.75):
             moved = x if x.within(0, LONGEST) else n.arithmetic("-", x, literal(max(x.low, 1 - 2**63)))
             if moved.within(0, LONGEST):

@@ -12,11 +12,17 @@ from dataclasses import dataclass, field
 MOST_ARRAYS = 6
 MARK = 0x5A  # items that may store to one place all store this byte
 
+# The array `places` has four parts, with an entry for each item: an item nearby; where its row starts, with up to four
+# words in a row; its place in a permutation within blocks; and an item nearby or -1.
+PLACES = 512
+NEAR, ROW_STARTS, PERMUTED, PADDED = range(0, 4 * PLACES, PLACES)
+
 CONTEXT = "sim,sim,sim,sim:mem=1M,cpu"
 THREE_SIMS, SIM_AND_CPU, SIM_AND_SMALL = "sim:0,sim:1,sim:2", "sim:0,cpu", "sim:0,sim:3"
 
 PARAMS = [f"global uint *a{i}" for i in range(MOST_ARRAYS)]
-PARAMS += ["global uint *sums", "global const int *data", "int p", "uint q", "int s"]
+PARAMS += ["global uint *sums", "global const int *data", "global const int *places"]
+PARAMS += ["int p", "uint q", "int s", "float r"]
 PRELUDE = """\
 typedef struct { uint a, b, c; } triple;
 typedef struct { uchar a; uint b; } padded;

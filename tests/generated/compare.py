@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from math import prod
 
 import numpy as np
-from case import CONTEXT, MARK, MOST_ARRAYS, Case, Launch, program_of
+from case import CONTEXT, MARK, MOST_ARRAYS, PLACES, Case, Launch, program_of
 from library import Argument, Context, Program, Range, YokeError, last_report
 from plain import PlainDevice, PlainProgram
 
@@ -32,6 +32,15 @@ class AliasingProgram(PlainProgram):
         return self.buffers[id(value)]
 
 
+def places(seed: int) -> Argument:
+    random, items, block = np.random.default_rng(seed), np.arange(PLACES), 1 << seed % 5
+    near = np.clip(items + random.integers(-seed, seed + 1, PLACES) // 4, 0, PLACES - 1)
+    starts = np.cumsum(random.integers(0, 5, PLACES) * (random.random(PLACES) < 0.7))
+    permuted = random.permuted(items.reshape(-1, block), axis=1).ravel()
+    padded = np.where(random.random(PLACES) < seed % 4 / 4, -1, near)
+    return np.concatenate([near, starts, permuted, padded]).astype(np.int32)
+
+
 def arguments(which: int, case: Case, launch: Launch, lengths: Sequence[int]) -> list[Argument]:
     arrays: list[Argument] = []
     for i, (array, length) in enumerate(zip(case.arrays, lengths)):
@@ -39,7 +48,8 @@ def arguments(which: int, case: Case, launch: Launch, lengths: Sequence[int]) ->
     arrays += [None] * (MOST_ARRAYS - len(arrays))
     p, q, s = launch.scalars
     sums = NOISE[: prod(launch.size)].copy()
-    return [np.int32(which), *arrays, sums, DATA.copy(), np.int32(p), np.uint32(q), np.int32(s)]
+    scalars = np.int32(p), np.uint32(q), np.int32(s), np.float32(0.1 + (q + s) % 40 * 0.075)
+    return [np.int32(which), *arrays, sums, DATA.copy(), places(q), *scalars]
 
 
 def tight_lengths(case: Case, results: Sequence[Argument]) -> list[int]:

@@ -10,6 +10,7 @@ from number import Number, cast, literal, plus, times
 
 EDGES = [127, 128, 250, 255, 256, 32767, 65530, 2**31 - 9, 2**31, 2**32 - 7, 2**32 - 1, 2**32, 2654435761]
 EDGES += [2**62, 2**63 - 5, 2**63, 2**64 - 9, 0x9E3779B97F4A7C15, -128, -250, 9 - 2**31, -(2**62)]
+ROUNDINGS = ["convert_int_rte", "convert_int_rtp", "convert_int_sat_rtn", "convert_uchar_sat"]
 COMPARISONS = ["<", "<", "<=", ">", ">=", "==", "!="]
 
 # Kernel arguments, with the ranges that a launch picks them from.
@@ -165,6 +166,38 @@ class Expressions:
             x, y = (plus(cast("ulong", v), self.rng.getrandbits(self.rng.choice([32, 64]))) for v in (x, z))
         return times(x, y)
 
+    def real_step(self, text: str, low: float, high: float) -> tuple[str, float, float]:
+        """Each is correctly rounded and none can be contracted, so all devices agree."""
+        c, d = self.rng.choice([0.1, 0.37, 0.5, 1.0, 2.0, 3.0, -0.7]), self.rng.choice([0.0, 0.5, -0.5, 0.3, 7.0])
+        steps: list[tuple[str, Callable[[float], list[float]]]] = [
+            (f"fma({text}, {c}f, {d}f)", lambda v: [v * c + d]),
+            (f"fma({text} + 0.5f, {c}f, (float){self.below(8, self.variable())})", lambda v: [v * c - 2, v * c + 9]),
+            (f"floor({text} * {c}f)", lambda v: [v * c - 1, v * c]),
+            (f"({text} / {c}f)", lambda v: [v / c]),
+            (f"({text} + {d}f)", lambda v: [v + d]),
+            (f"clamp({text}, {d}f, 40.5f)", lambda v: [d, 41]),
+            (f"fmax({text}, {d}f)", lambda v: [max(v, d)]),
+            (f"({self.condition(0)} ? {text} : {d}f)", lambda v: [v, d]),
+            (f"((float2)({d}f, {text}) / {c}f).yx.x", lambda v: [v / c]),
+            (f"sqrt(fabs({text}))", lambda v: [0, abs(v) ** 0.5]),
+        ]
+        steps += [(f"fma({text}, r, {d}f)", lambda v: [v * 0.1 + d, v * 3.1 + d])] * 3 * self.has_data
+        text, ends = self.rng.choice(steps)
+        return text, min(ends(low) + ends(high)), max(ends(low) + ends(high))
+
+    def through_reals(self, x: Number, _: int) -> Number:
+        if not x.within(-30000, 30000):
+            return x
+        big = self.rng.choice([0] * 5 + [2**24, 2**27])  # so that rounding shows
+        text, low, high = f"(float)((int){x} + {big})", x.low - 16.0, x.high + 16.0
+        text = f"({text} - {big}.0f)" if big else text
+        for _ in range(self.rng.randint(1, 2)):
+            text, low, high = self.real_step(text, low, high)
+        rounding = self.rng.choice(["(int)"] * 4 + ["(int)floor", "(int)ceil", "(int)round", "(int)rint"] + ROUNDINGS)
+        if "uchar" in rounding:
+            return Number(f"{rounding}({text})", "uchar", 0, 255)
+        return Number(f"({rounding}({text}))", "int", int(low) - 3, int(high) + 3)
+
     def complement(self, x: Number, _: int) -> Number:
         (x,) = n.balanced(x)
         return n.wrapping(f"(~{x})", x.kind, -x.high - 1, -x.low - 1)
@@ -216,4 +249,5 @@ E = Expressions
 WILD: list[Callable[[Expressions, Number, int], Number]] = [
     E.datum, E.quotient, E.quotient, E.quotient, E.shifted, E.masked, E.masked, E.converted, E.converted, E.limited,
     E.limited, E.chosen, E.chosen, E.edged, E.edged, E.product, E.complement, E.lane, E.looked_up, E.called,
+    E.through_reals, E.through_reals, E.through_reals,
 ]  # fmt: skip

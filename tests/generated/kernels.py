@@ -8,6 +8,7 @@ from random import Random
 from case import SIM_AND_CPU, SIM_AND_SMALL, THREE_SIMS, Case, Launch
 from expressions import SCALARS
 from number import Number, cast
+from patterns import PATTERNS
 from statements import Statements
 from tilings import tile
 
@@ -88,8 +89,12 @@ def generate(seed: int, launches: int) -> Case:
         share_through_local_memory(g)
     else:
         g.exits = ["return;", "{ sums[id] = acc; return; }"]
-    if rng.random() < 0.35:
+    style = rng.random()
+    if style < 0.25:
         tile(g)
+    elif style < 0.55:
+        for pattern in rng.choices(PATTERNS, k=2):
+            pattern(g)
     else:
         g.block(rng.randint(2, 4))
         g.touch()

@@ -52,6 +52,7 @@ class Statements(Accesses):
         for _ in range(count):
             simple = [self.touch] * 4 + [self.declare, self.declare_mutable, self.leave] + [self.update] * 3
             compound = [self.branch, self.branch, self.loop, self.loop, self.loop, self.fill, self.switch, self.walk]
+            compound.append(self.jump)
             self.rng.choice(simple + (compound if self.depth < 4 and len(self.lines) < 24 else []))()
 
     def touch(self) -> None:
@@ -137,6 +138,21 @@ class Statements(Accesses):
             for label in labels:
                 with self.nested(f"{label}: {{", "} break;" if self.chance(0.6) else "}"):
                     self.block(1)
+
+    def jump(self) -> None:
+        """Forwards out of a block, backwards as a loop, or into the middle of one."""
+        label, k, rounds = self.name("label"), self.name("k"), self.rng.randint(1, 5)
+        if self.chance(0.4) or self.rounds * (rounds + 1) > MOST_ROUNDS:
+            with self.nested("{", f"}} {label}:;", exits=(f"goto {label};",) * 2):
+                self.leave()
+                self.block(self.rng.randint(1, 2))
+            return
+        entry = f"if ({self.condition(0)}) goto {label}_in; " if self.chance(0.3) else ""
+        with self.nested(f"{{ int {k} = 0; {entry}{label}:;", f"if (++{k} < {rounds}) goto {label}; }}", rounds + 1):
+            self.scope.append(Number(k, "int", 0, rounds))
+            for tail in f"}} {label}_in:;", "}":
+                with self.nested("{", tail):
+                    self.rng.choice([self.touch, self.touch, self.update])()
 
     def counting(self, k: str, first: Number, count: Number, step: int = 0) -> tuple[str, str, Number, int]:
         """A loop over about [first, first + count): its head and tail, its variable and its most rounds."""

@@ -1,5 +1,5 @@
 /* The kernel's arguments, as values of the abstract machine. */
-#include "lang/footprint/machine.h"
+#include "lang/footprint/real.h"
 
 typedef struct passing {
     machine *machine;
@@ -44,6 +44,14 @@ static value read_integer(const passing *p, const type *t, int64_t offset) {
     return (value){constant_form(p->machine->algebra, wrap_integer(t, bits)), NULL};
 }
 
+/* A real is listed by its bits. In a range of them it is unknown. */
+static value read_number(const passing *p, const type *t, int64_t offset) {
+    if (!is_real(t)) return read_integer(p, t, offset);
+    const form *bits = read_integer(p, integer_type(t->size, false), offset).form;
+    const form *name = bits->count || t->kind == T_HALF ? NULL : real_argument(p->machine, t, (int64_t)bits->constant);
+    return name ? (value){name, NULL} : unknown_value(p->machine, t);
+}
+
 static bool pass_part(void *user, const type *t, int64_t offset) {
     const passing *p = user;
     if (is_spent(p->machine)) return false; /* unions within unions can have any number of parts */
@@ -62,7 +70,7 @@ const value *pass_argument(machine *m, uint32_t param) {
                          single_target(m, is_pointer(lane) && arg->region < 0 ? NULL : v)};
         if (is_aggregate(lane)) visit_parts(lane, 0, pass_part, &p);
     } else {
-        for (int i = 0; i < lanes_of(v->type); i++) lanes[i] = read_integer(&p, lane, i * lane->size);
+        for (int i = 0; i < lanes_of(v->type); i++) lanes[i] = read_number(&p, lane, i * lane->size);
     }
     return lanes;
 }

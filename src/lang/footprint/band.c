@@ -1,4 +1,6 @@
 /* From an access to a band: how its bytes move with the unit. */
+#include <math.h>
+
 #include "lang/footprint/survey.h"
 
 /* Beyond this no array reaches, and sums of such numbers cannot overflow. */
@@ -7,33 +9,51 @@
 enum { MOST_FORKS = 2 };
 
 /* A guess: whatever it is, the band is sound, because the rest of the offset is bounded against it. */
-static wide slope_of(const form *f, const atom *unit_id, int depth) {
-    wide slope = 0;
+static double guess_slope(const form *f, const atom *unit_id, bool through_quotients, int depth) {
+    double slope = 0;
     for (uint32_t i = 0; i < f->count && depth < 6; i++) {
         const atom *a = f->terms[i].atom;
-        wide own = a == unit_id;
-        if (a->kind == ATOM_CHOICE && !(own = slope_of(a->yes, unit_id, depth + 1)))
-            own = slope_of(a->no, unit_id, depth + 1);
-        slope += saturating_product(own, f->terms[i].factor);
+        double own = a == unit_id;
+        if (a->kind == ATOM_CHOICE && (own = guess_slope(a->yes, unit_id, through_quotients, depth + 1)) == 0)
+            own = guess_slope(a->no, unit_id, through_quotients, depth + 1);
+        if (a->kind == ATOM_QUOTIENT && through_quotients)
+            own = guess_slope(a->yes, unit_id, true, depth + 1) / (double)a->divisor;
+        slope += own * (double)f->terms[i].factor;
     }
-    return magnitude(slope) < FAR ? slope : 0;
+    return fabs(slope) < (double)FAR ? slope : 0;
 }
 
-static bool moves(const term *t, const atom *unit_id) {
-    return slope_of(&(form){.count = 1, .terms = {*t}}, unit_id, 0);
+static wide slope_of(const form *f, const atom *unit_id) { return llround(guess_slope(f, unit_id, false, 0)); }
+
+/* Ways to read an offset whose quotients move with the unit. */
+typedef enum reading {
+    QUOTIENTS_STAY,
+    QUOTIENTS_MOVE,  /* as in a resize */
+    REMAINDERS_STAY, /* so a unit that is part of one may pick a plane */
+} reading;
+
+static bool moves(const term *t, const atom *unit_id, reading how) {
+    if (how == REMAINDERS_STAY && t->atom->kind != ATOM_CHOICE) return false;
+    return guess_slope(&(form){.count = 1, .terms = {*t}}, unit_id, how != QUOTIENTS_STAY, 0) != 0;
 }
 
-/* Terms that jump further than the slope, and do not follow the unit, pick a plane. */
-static wide period_of(const form *f, const atom *unit_id, wide slope) {
-    wide period = 0;
+/* The common divisor of the largest factors, as long as it stays above `least`; or 0. */
+static wide common_jump(const form *f, wide least) {
+    wide jump = 0;
     for (wide below = (wide)INT64_MAX + 1;;) {
         wide largest = 0;
         for (uint32_t i = 0; i < f->count; i++)
-            if (magnitude(f->terms[i].factor) < below && !moves(&f->terms[i], unit_id))
-                largest = MAX(largest, magnitude(f->terms[i].factor));
-        if (!largest || common_divisor(period, largest) <= magnitude(slope)) return period;
-        period = common_divisor(period, below = largest);
+            if (magnitude(f->terms[i].factor) < below) largest = MAX(largest, magnitude(f->terms[i].factor));
+        if (!largest || common_divisor(jump, largest) <= least) return jump;
+        jump = common_divisor(jump, below = largest);
     }
+}
+
+static form multiples_of(const form *f, wide jump) {
+    form multiples = {0};
+    for (uint32_t i = 0; jump && i < f->count; i++)
+        if (f->terms[i].factor % jump == 0) multiples.terms[multiples.count++] = f->terms[i];
+    return multiples;
 }
 
 static bool is_near(interval range) { return range.low > -FAR && range.high < FAR; }
@@ -41,20 +61,19 @@ static byte_range bytes_of(interval range, wide shift, int64_t size) {
     return (byte_range){(int64_t)(range.low + shift), (int64_t)(range.high + shift + size)};
 }
 
-static bool fit_slope(survey *s, const access *a, const atom *unit_id, band *out) {
+/* Terms that jump further than the slope, and do not follow the unit, pick a plane. */
+static bool fit_slope(survey *s, const access *a, const atom *unit_id, reading how, band *out) {
     algebra *g = &s->algebra;
     const guard *guards = guards_of(a->path);
-    wide slope = slope_of(a->offset, unit_id, 0), period = period_of(a->offset, unit_id, slope);
+    wide slope = llround(guess_slope(a->offset, unit_id, how != QUOTIENTS_STAY, 0));
     if (!slope || saturating_product(magnitude(slope), unit_id->range.high) >= FAR) return false;
-    form inner = {.constant = a->offset->constant}, outer = {0}, near;
-    for (uint32_t i = 0; i < a->offset->count; i++) {
-        term t = a->offset->terms[i];
-        if (period && t.factor % period == 0 && !moves(&t, unit_id))
-            outer.terms[outer.count++] = t;
-        else
-            inner.terms[inner.count++] = t;
-    }
-    if (!combine(&near, 1, &inner, -slope, atom_form(g, unit_id))) return false;
+    form rest, still = {0}, inner, near;
+    if (!combine(&rest, 1, a->offset, -slope, atom_form(g, unit_id))) return false;
+    for (uint32_t i = 0; i < rest.count; i++)
+        if (!moves(&rest.terms[i], unit_id, how)) still.terms[still.count++] = rest.terms[i];
+    wide period = common_jump(&still, magnitude(slope));
+    form outer = multiples_of(&still, period);
+    if (!combine(&inner, 1, a->offset, -1, &outer) || !combine(&near, 1, &rest, -1, &outer)) return false;
     interval planes = bounds(g, guards, &outer), nearby = bounds(g, guards, &near);
     interval plane = outer.count ? bounds(g, guards, &inner) : (interval){out->hull.start, out->hull.end - a->size};
     if (!is_near(nearby) || !is_near(plane) || nearby.low > nearby.high || plane.low > plane.high) return false;
@@ -72,89 +91,42 @@ static bool fit_slope(survey *s, const access *a, const atom *unit_id, band *out
     return true;
 }
 
+static double bytes_for_a_unit(const band *b) {
+    return (double)(MIN(b->near.end - b->near.start, b->plane.end - b->plane.start)) * (double)b->planes;
+}
+
+/* Large terms pick a row. What is left of the unit's own term moves along it, as on a diagonal. */
+static columns find_columns(const access *a, const atom *unit_id) {
+    form rest, within;
+    copy_form(&rest, a->offset);
+    remove_term(&rest, unit_id);
+    wide step = factor_of(a->offset, unit_id), pitch = common_jump(&rest, (wide)2 * BYTES_FOR_A_ROW);
+    if (!pitch) pitch = magnitude(step);
+    if (pitch <= (wide)2 * BYTES_FOR_A_ROW || pitch >= FAR) return (columns){0};
+    form rows = multiples_of(&rest, pitch);
+    wide drift = step - floor_quotient(step + pitch / 2, pitch) * pitch;
+    if (!combine(&within, 1, &rest, -1, &rows)) return (columns){0};
+    interval at = range_of(&within);
+    if (!is_near(at) || !is_sparse((int64_t)(at.high - at.low) + a->size, (int64_t)pitch) ||
+        saturating_product(magnitude(drift), unit_id->range.high) >= FAR)
+        return (columns){0};
+    return (columns){(int64_t)pitch, (int64_t)drift, bytes_of(at, 0, a->size)};
+}
+
 static bool band_of(survey *s, const access *a, uint32_t dimension, byte_range hull, band *out) {
     const atom *unit_id = s->unit_id[dimension];
     interval units = bounds(&s->algebra, guards_of(a->path), atom_form(&s->algebra, unit_id));
     if (units.low > units.high || hull.start >= hull.end) return false;
-    band still = {.planes = 1, .near = hull, .plane = hull, .hull = hull, .units = bytes_of(units, 0, 1), .at = a->at};
+    band still = still_band(hull, bytes_of(units, 0, 1), a->at), other;
+    still.columns = find_columns(a, unit_id);
     *out = still;
-    if (!fit_slope(s, a, unit_id, out)) *out = still;
-    return true;
-}
-
-static byte_range around(byte_range a, byte_range b) { return (byte_range){MIN(a.start, b.start), MAX(a.end, b.end)}; }
-static int64_t gap_between(byte_range a, byte_range b) { return MAX(a.start, b.start) - MIN(a.end, b.end); }
-
-static void merge(band *into, const band *b) {
-    into->near = around(into->near, b->near);
-    into->plane = around(into->plane, b->plane);
-    into->hull = around(into->hull, b->hull);
-    into->units = around(into->units, b->units);
-    into->planes = MAX(into->planes, b->planes);
-}
-
-/* Writes merge only while they stay within one unit's stride, or the merged band would overlap itself. */
-static bool should_merge(const band *a, const band *b, bool is_write) {
-    if (a->slope != b->slope || a->period != b->period) return false;
-    byte_range near = around(a->near, b->near);
-    if (a->slope && near.end - near.start <= magnitude(a->slope))
-        return gap_between(a->hull, b->hull) <= magnitude(a->slope);
-    if (is_write)
-        return !a->slope && !memcmp(&a->units, &b->units, sizeof a->units) && gap_between(a->near, b->near) <= 0;
-    return gap_between(a->near, b->near) <= 256 && gap_between(a->hull, b->hull) <= 256;
-}
-
-/* Bands at even distances, such as the planes of an unrolled loop, become one band with a period. */
-static bool stack(band *into, const band *b) {
-    int64_t distance = b->near.start - into->near.start, period = into->period ? into->period : distance;
-    if (into->slope != b->slope || !b->slope || b->period || period <= 0 || distance != period * into->planes)
-        return false;
-    if (b->near.end - into->near.end != distance || b->plane.start - into->plane.start != distance ||
-        b->plane.end - into->plane.end != distance)
-        return false;
-    if (period < into->plane.end - into->plane.start) return false;
-    into->period = period;
-    into->planes++;
-    into->hull = around(into->hull, b->hull);
-    into->units = around(into->units, b->units);
-    return true;
-}
-
-static band flattened(band b) {
-    b.near.end += b.period * (b.planes - 1);
-    b.plane = b.hull;
-    b.period = 0;
-    b.planes = 1;
-    return b;
-}
-
-/* With no room left, the nearest band of the same slope grows; or the first one loses its slope. */
-static void squeeze_in(band_list *bands, band b) {
-    band *best = NULL;
-    for (band *old = bands->items; old < bands->items + bands->count; old++)
-        if (old->slope == b.slope && (!best || gap_between(old->near, b.near) < gap_between(best->near, b.near)))
-            best = old;
-    b = flattened(b);
-    if (!best) {
-        best = bands->items;
-        *best = flattened(*best);
-        best->slope = 0;
-        best->near = best->hull;
-        b.near = b.hull;
+    if (!fit_slope(s, a, unit_id, QUOTIENTS_STAY, out)) *out = still;
+    bool has_quotients = guess_slope(a->offset, unit_id, true, 0) != guess_slope(a->offset, unit_id, false, 0);
+    for (reading how = QUOTIENTS_MOVE; has_quotients && how <= REMAINDERS_STAY; how++) {
+        other = still;
+        if (fit_slope(s, a, unit_id, how, &other) && bytes_for_a_unit(&other) < bytes_for_a_unit(out) / 2) *out = other;
     }
-    *best = flattened(*best);
-    merge(best, &b);
-}
-
-void add_band(arena *a, band_list *bands, band b, bool is_write) {
-    for (size_t i = 0; i < bands->count; i++)
-        if (should_merge(&bands->items[i], &b, is_write)) return merge(&bands->items[i], &b);
-    for (size_t i = 0; i < bands->count; i++)
-        if (stack(&bands->items[i], &b)) return;
-    if (bands->count == MOST_BANDS)
-        squeeze_in(bands, b);
-    else
-        ARENA_PUSH(a, *bands, b);
+    return true;
 }
 
 /* A choice whose arms move differently, as at a periodic or mirrored edge. A clamp has one arm that stays put, and one
@@ -163,7 +135,7 @@ static const term *forking_term(const form *f, const atom *unit_id) {
     for (uint32_t i = f->count; i-- > 0;) {
         const term *t = &f->terms[i];
         if (t->atom->kind != ATOM_CHOICE) continue;
-        wide yes = slope_of(t->atom->yes, unit_id, 0), no = slope_of(t->atom->no, unit_id, 0);
+        wide yes = slope_of(t->atom->yes, unit_id), no = slope_of(t->atom->no, unit_id);
         if (yes != no && (!t->atom->extreme || (yes && no))) return t;
     }
     return NULL;

@@ -66,6 +66,7 @@ static void declare_windows(const declared *d, region_footprint *r, bool *has_ga
     band own = {.planes = 1, .plane = all, .hull = all, .units = {0, d->units}};
     if (d->facts->range) {
         own.table = ask_ranges(d, r, has_gaps);
+        own.block = 1;
     } else {
         own.near.end = own.slope = in_bytes(d, saturating_product(d->facts->per_item, d->unit_items));
         own.hull.end = (int64_t)MIN(

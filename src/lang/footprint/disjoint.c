@@ -3,7 +3,6 @@
 
 static bool apart(byte_range a, byte_range b) { return a.end <= b.start || b.end <= a.start; }
 static int64_t joint_width(byte_range a, byte_range b) { return MAX(a.end, b.end) - MIN(a.start, b.start); }
-static byte_range shifted(byte_range r, int64_t by) { return (byte_range){r.start + by, r.end + by}; }
 static bool is_one_unit(const band *b) { return b->units.end - b->units.start == 1; }
 
 /* What a single unit touches can be written with any slope. */
@@ -29,6 +28,7 @@ static bool planes_interleave(const band *a, const band *b, int64_t period) {
 static bool never_meet(band a, band b) {
     if (apart(a.hull, b.hull)) return true;
     if (is_one_unit(&a) && is_one_unit(&b) && a.units.start == b.units.start) return true;
+    if (a.table || b.table) return false;
     int64_t period = (int64_t)common_divisor(a.period, b.period);
     if (is_one_unit(&a))
         adopt_slope(&a, b.slope);

@@ -1,5 +1,5 @@
 /* Operations and built-ins that only compute a value. */
-#include "lang/footprint/machine.h"
+#include "lang/footprint/real.h"
 
 static value arg_lane(machine *m, const ir_op *op, uint32_t arg, int lane) {
     if (lane >= lanes_of(op->args[arg]->type)) return unknown_value(m, lane_type(op->args[arg]->type));
@@ -54,12 +54,6 @@ static const condition *top_bit(machine *m, const ir_op *op, uint32_t arg, int l
     return compare(m, OP_LT, integer_type(arg_type(op, arg)->size, true), arg_form(m, op, arg, lane), number(m, 0));
 }
 
-static const form *least(machine *m, const form *a, const form *b) {
-    return choice(m->algebra, less_than(m->algebra, b, a), b, a);
-}
-static const form *greatest(machine *m, const form *a, const form *b) {
-    return choice(m->algebra, less_than(m->algebra, a, b), b, a);
-}
 static const form *exact_arg(machine *m, const ir_op *op, uint32_t arg, int lane) {
     return exact(m, arg_form(m, op, arg, lane), arg_type(op, arg));
 }
@@ -100,8 +94,7 @@ static const form *evaluate_conversion(machine *m, const ir_op *op, int lane) {
     const type *from = arg_type(op, 0), *to = lane_type(op->result->type);
     if (op->builtin->kind == B_AS) return from->size == to->size ? arg_form(m, op, 0, lane) : NULL;
     if (!op->builtin->saturates) return convert_integer(m, arg_form(m, op, 0, lane), from, to);
-    interval allowed = range_of_type(to);
-    return least(m, greatest(m, exact_arg(m, op, 0, lane), number(m, allowed.low)), number(m, allowed.high));
+    return saturated(m, exact_arg(m, op, 0, lane), to);
 }
 
 static const form *evaluate_any_or_all(machine *m, const ir_op *op) {
@@ -184,12 +177,20 @@ static value evaluate_lanes(machine *m, const ir_op *op, int lane) {
 
 /* Whether nothing is known of the result, whatever is known of the arguments. */
 static bool gives_datum(const ir_op *op) {
-    if (is_pointer(op->result->type) || !op->arg_count) return false;
+    if (!is_integer(lane_type(op->result->type)) || !op->arg_count) return false;
     if (op->code == IR_BUILTIN) return op->builtin->kind == B_VLOAD || !is_integer(arg_type(op, 0));
     return op->code == IR_CONVERT && is_real(arg_type(op, 0));
 }
 
-static value evaluate_lane(machine *m, const ir_op *op, int lane) {
+/* Other operations only pass a real's name on. */
+static bool computes_with_reals(const ir_op *op) {
+    bool gives_real = is_real(lane_type(op->result->type));
+    if (op->code == IR_REAL || op->code == IR_OPERATE) return gives_real;
+    if (op->code != IR_CONVERT && op->code != IR_BUILTIN) return false;
+    return gives_real || (op->arg_count && is_real(arg_type(op, 0)));
+}
+
+static value evaluate_integer(machine *m, const ir_op *op, int lane) {
     value v = {0};
     switch (op->code) {
     case IR_INTEGER:
@@ -210,6 +211,11 @@ static value evaluate_lane(machine *m, const ir_op *op, int lane) {
     case IR_BUILTIN: v.form = evaluate_builtin(m, op, lane); break;
     default: break;
     }
+    return v;
+}
+
+static value evaluate_lane(machine *m, const ir_op *op, int lane) {
+    value v = computes_with_reals(op) ? (value){evaluate_real(m, op, lane), NULL} : evaluate_integer(m, op, lane);
     const type *t = lane_type(op->result->type);
     if (v.form) return v;
     return gives_datum(op) ? (value){datum_form(m->algebra, range_of_type(t)), NULL} : unknown_value(m, t);

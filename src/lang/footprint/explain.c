@@ -1,17 +1,19 @@
 /* Classes depend on a launch's sizes. Without one, this supposes the usual case: every integer argument equals the
- * global size, and each array is as large as it needs to be. */
+ * global size, every real is 1, and each array is as large as it needs to be. */
 #include "lang/footprint/explain.h"
 
 #include "lang/footprint/footprint.h"
 
 enum { TYPICAL_SIZE = 256 };
 
-static void fill_integers(char *bytes, const type *t) {
+static void fill_numbers(char *bytes, const type *t) {
+    if (t->kind == T_FLOAT) memcpy(bytes, &(float){1}, sizeof(float));
+    if (t->kind == T_DOUBLE) memcpy(bytes, &(double){1}, sizeof(double));
     if (is_integer(t)) memcpy(bytes, &(int64_t){t->size > 1 ? TYPICAL_SIZE : 1}, (size_t)t->size);
     for (size_t i = 0; t->size && i < t->members.count && !(t->is_union && i); i++)
-        fill_integers(bytes + t->members.items[i].offset, t->members.items[i].type);
+        fill_numbers(bytes + t->members.items[i].offset, t->members.items[i].type);
     for (int64_t i = 0; (is_vector(t) || t->kind == T_ARRAY) && t->size && i < t->count; i++)
-        fill_integers(bytes + i * t->element->size, t->element);
+        fill_numbers(bytes + i * t->element->size, t->element);
 }
 
 static footprints *suppose_launch(arena *a, const unit *u, const unit_kernel *kernel, argument_view *args) {
@@ -28,7 +30,7 @@ static footprints *suppose_launch(arena *a, const unit *u, const unit_kernel *ke
     for (uint32_t i = 0; i < kernel->info.param_count; i++) {
         const type *t = f->source->type->params.items[i]->type;
         char *value = arena_alloc(a, (size_t)t->size);
-        fill_integers(value, t);
+        fill_numbers(value, t);
         bool is_array = is_pointer(t) && t->pointee.space != SPACE_LOCAL;
         args[i] = (argument_view){is_array ? (int64_t)regions++ : -1, .bytes = (int64_t)1 << 50, .value = value,
                                   .is_supposed = true};

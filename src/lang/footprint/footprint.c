@@ -1,7 +1,10 @@
 /* Gives each region its class, and picks the dimension to split. */
 #include "lang/footprint/footprint.h"
 
+#include <math.h>
+
 #include "lang/deep.h"
+#include "lang/footprint/blocks.h"
 #include "lang/footprint/declared.h"
 #include "lang/footprint/in_range.h"
 #include "lang/footprint/relevance.h"
@@ -14,6 +17,7 @@ typedef struct candidate {
     region_footprint *regions;
     const char *why_whole;
     double cost;
+    uint64_t better_run; /* of units, that would give a region with a table disjoint writes; or 0 */
 } candidate;
 
 typedef struct analysis {
@@ -22,10 +26,15 @@ typedef struct analysis {
     survey model; /* the inputs */
     const region_footprint *blank;
     candidate best;
+    uint64_t better_run[3]; /* of the latest candidate in each dimension */
+    struct column *columns;
     jmp_buf escape;
 } analysis;
 
-enum { SAMPLE_CHUNKS = 16, BYTES_FOR_A_ROW = 256, MOST_GRANULES = 4 };
+enum { SAMPLE_CHUNKS = 16, MOST_GRANULES = 4, SMALL_UNIT_ITEMS = 1 << 16 };
+
+/* What a second survey may take, from the steps of the first. It has more to unroll. */
+enum { SECOND_SURVEY_FACTOR = 4, SECOND_SURVEY_STEPS = 200000 };
 
 /* An arena's first block is eight times this, which counts when a thousand results are kept. */
 enum { USUAL_RESULT_BYTES = 2048 };
@@ -97,8 +106,9 @@ static double cost_of_windows(const region_footprint *r, uint64_t units) {
     return cost;
 }
 
-/* Returns an estimate of the bytes that the region costs. */
-static double classify(survey *s, int64_t region, region_footprint *r, uint64_t units, bool is_ordered) {
+/* Returns an estimate of the bytes that the region costs. If it would be a window with units so many times as large,
+ * sets *run to that. */
+static double classify(survey *s, int64_t region, region_footprint *r, uint64_t units, bool is_ordered, uint64_t *run) {
     r->reach = reach_of(r, 0, units);
     double windows = cost_of_windows(r, units), whole = (double)(r->reach.end - r->reach.start);
     if (!r->writes.count) {
@@ -108,47 +118,128 @@ static double classify(survey *s, int64_t region, region_footprint *r, uint64_t 
     const band *conflict = find_conflict(&r->writes, &r->writes), *foreign_read = find_conflict(&r->writes, &r->reads);
     r->reads_others = foreign_read;
     if (!conflict && is_ordered) conflict = foreign_read;
+    if (conflict && table_in(&r->writes)) {
+        uint64_t apart = units_that_write_apart(r, units, is_ordered);
+        *run = MAX(*run, apart);
+        if (apart == 1) conflict = NULL;
+    }
     if (!conflict && !r->is_constant) return windows;
     classify_overlapping(s, region, r, conflict ? conflict : r->writes.items);
     return 8 * whole;
 }
 
+static bool is_padded(const region_footprint *r) { return r->reach.start < 0 || r->reach.end > r->size; }
+
+static bool is_declared(const survey *s, int64_t region) {
+    for (uint32_t i = 0; i < s->kernel->info.param_count; i++)
+        if (s->args[i].region == region && s->args[i].declared) return true;
+    return false;
+}
+
+static bool may_shrink(const survey *s, int64_t region, const region_footprint *r) {
+    return r->class != CLASS_WINDOW && !r->is_constant && !is_declared(s, region);
+}
+
 /* Indices are of no use if every other region is a window already, or cannot become one. */
 static void find_indices(const survey *s, region_footprint *regions, size_t count) {
     size_t loose = 0;
-    for (size_t i = 0; i < count; i++) loose += regions[i].class != CLASS_WINDOW && !regions[i].is_constant;
+    for (size_t i = 0; i < count; i++) loose += may_shrink(s, (int64_t)i, &regions[i]);
     for (const access *a = s->accesses.items; loose && a < s->accesses.items + s->accesses.count; a++) {
         region_footprint *r = &regions[s->args[a->param].region];
-        r->holds_indices |= a->loads_index && r->reads.count && !r->writes.count;
+        r->holds_indices |= a->loads_index && r->reads.count && !r->writes.count && !is_padded(r);
     }
 }
 
-static void consider(analysis *an, survey *s, const byte_range *hulls, const region_footprint *common,
-                     uint32_t dimension) {
+/* The first survey serves where a second would know no more, or loses track. */
+static survey *survey_again(analysis *an, survey *first, const region_footprint *regions) {
+    bool *has_contents = ARENA_NEW(&an->scratch, bool, an->result->region_count), knows_more = first->has_real_index;
+    for (uint32_t i = 0; i < first->kernel->info.param_count; i++) {
+        int64_t region = first->args[i].region;
+        if (region < 0) continue;
+        has_contents[region] |= regions[region].holds_indices && first->args[i].contents;
+        knows_more |= has_contents[region] || (first->has_longer_loop && regions[region].class == CLASS_MERGED);
+    }
+    if (!knows_more) return first;
+    survey *s = arena_copy(&an->scratch, &an->model, sizeof an->model);
+    memcpy(s->granule, first->granule, sizeof s->granule);
+    s->is_informed = true;
+    s->has_contents = has_contents;
+    s->most_steps = SECOND_SURVEY_FACTOR * an->result->steps + SECOND_SURVEY_STEPS;
+    survey_kernel(s);
+    s->algebra.effort = MOST_ANALYSIS_STEPS;
+    return s->lost_track ? first : s;
+}
+
+static bool stays_inside(survey *s, int64_t region) {
+    for (const access *a = s->accesses.items; a < s->accesses.items + s->accesses.count; a++) {
+        const argument_view *arg = &s->args[a->param];
+        interval at = arg->region == region ? bounds(&s->algebra, guards_of(a->path), a->offset) : (interval){1, 0};
+        if (at.low <= at.high && (at.low < arg->offset || at.high + a->size > arg->offset + arg->bytes)) return false;
+    }
+    return true;
+}
+
+/* Takes what the second survey and tables make of a region, if that is a window and much cheaper. */
+static void shrink(survey *s, int64_t region, candidate *c, bool is_ordered, double *cost) {
+    region_footprint *old = &c->regions[region];
+    region_footprint r = {
+        .size = old->size, .alignment = old->alignment, .anchor = old->anchor, .holds_indices = old->holds_indices};
+    if (!s->is_informed && !may_need_table(s, region, c->dimension)) return;
+    if ((is_padded(old) && !stays_inside(s, region)) || !add_accesses_by_block(s, region, c->dimension, &r)) return;
+    if (r.writes.count && !old->writes.count) return;
+    find_stored(s, region, &r);
+    double less = classify(s, region, &r, c->units, is_ordered, &c->better_run);
+    if ((r.class != CLASS_WINDOW && r.class != CLASS_SHARED) || less > 0.75 * *cost) return;
+    *old = r;
+    *cost = less;
+}
+
+/* Few units cannot be shared out evenly. While they are small, that costs less than moving whole arrays does. */
+static double charge_for_few_units(const survey *s, const candidate *c) {
+    const launch_shape *shape = s->shape;
+    double units = (double)c->units, groups = (double)shape->global[c->dimension] / (double)shape->local[c->dimension];
+    double items = (double)shape->global[0] * (double)shape->global[1] * (double)shape->global[2];
+    double charge = fmax(64 / (items / units <= SMALL_UNIT_ITEMS ? groups : units), 1);
+    return charge * (units < groups ? 1 + 4 / units : 1) * (c->units == 1 ? 1e6 : 1);
+}
+
+/* A survey, with what does not depend on the dimension. */
+typedef struct surveyed {
+    survey *first, *second; /* the second is made when it is needed */
+    const byte_range *hulls;
+    const region_footprint *regions;
+} surveyed;
+
+static void consider(analysis *an, surveyed *from, uint32_t dimension) {
     arena *a = &an->scratch;
+    survey *s = from->first;
     size_t count = an->result->region_count;
-    candidate c = {dimension,
-                   s->granule[dimension] * s->shape->local[dimension],
+    candidate c = {dimension, s->granule[dimension] * s->shape->local[dimension],
                    (uint64_t)s->unit_id[dimension]->range.high + 1,
-                   arena_copy(a, common, count * sizeof *common),
-                   s->why_whole,
-                   0};
+                   arena_copy(a, from->regions, count * sizeof *from->regions), .why_whole = s->why_whole};
     bool *is_ordered = ARENA_NEW(a, bool, count);
+    double *costs = ARENA_NEW(a, double, count);
     for (size_t i = 0; i < s->accesses.count; i++) {
         const access *x = &s->accesses.items[i];
         int64_t region = s->args[x->param].region;
-        if (!add_access(s, x, dimension, hulls[i], &c.regions[region])) continue;
+        if (!add_access(s, x, dimension, from->hulls[i], &c.regions[region])) continue;
         is_ordered[region] |= x->kind == ACCESS_ATOMIC || x->is_volatile;
     }
     for (size_t i = 0; i < count; i++) {
-        c.cost += classify(s, (int64_t)i, &c.regions[i], c.units, is_ordered[i]);
+        costs[i] = classify(s, (int64_t)i, &c.regions[i], c.units, is_ordered[i], &c.better_run);
         apply_declaration(s, (int64_t)i, dimension, &c.regions[i]);
+    }
+    if (!c.why_whole) find_indices(s, c.regions, count);
+    for (size_t i = 0; i < count; i++) {
+        if (!s->why_whole && c.units > 1 && may_shrink(s, (int64_t)i, &c.regions[i])) {
+            if (!from->second) from->second = survey_again(an, s, c.regions);
+            shrink(from->second, (int64_t)i, &c, is_ordered[i], &costs[i]);
+        }
+        c.cost += costs[i];
         if (c.regions[i].class == CLASS_WHOLE && !c.why_whole) c.why_whole = c.regions[i].why;
     }
-    find_indices(s, c.regions, count);
-    /* Few units cannot be shared out evenly. */
-    c.cost =
-        (c.cost + 1) * (c.units < 64 ? 64.0 / (double)c.units : 1) * (c.why_whole ? 1e9 : 1) * (c.units == 1 ? 1e6 : 1);
+    c.cost = (c.cost + 1) * charge_for_few_units(s, &c) * (c.why_whole ? 1e9 : 1);
+    an->better_run[dimension] = c.better_run;
     if (!an->best.regions || c.cost < 0.98 * an->best.cost) an->best = c;
 }
 
@@ -162,19 +253,15 @@ static bool may_write(const survey *s, const yoke_param_info *param) {
 static void assume_the_worst(analysis *an, const char *why) {
     const survey *s = &an->model;
     uint32_t d = (uint32_t)s->shape->dimensions - 1;
-    candidate c = {d,
-                   s->shape->local[d],
-                   s->shape->global[d] / s->shape->local[d],
-                   arena_copy(&an->scratch, an->blank, an->result->region_count * sizeof *an->blank),
-                   why,
-                   0};
+    candidate c = {d, s->shape->local[d], s->shape->global[d] / s->shape->local[d],
+                   arena_copy(&an->scratch, an->blank, an->result->region_count * sizeof *an->blank), .why_whole = why};
     for (size_t i = 0; i < s->kernel->info.param_count; i++) {
         const argument_view *arg = &s->args[i];
         const yoke_param_info *param = s->kernel->info.params[i];
         if (arg->region < 0) continue;
         region_footprint *r = &c.regions[arg->region];
         byte_range all = {arg->offset, arg->offset + arg->bytes};
-        band b = {.planes = 1, .near = all, .plane = all, .hull = all, .units = {0, (int64_t)c.units}};
+        band b = still_band(all, (byte_range){0, (int64_t)c.units}, (place){0});
         add_band(&an->scratch, &r->reads, b, false);
         if (!arg->read_only && may_write(s, param)) add_band(&an->scratch, &r->writes, b, false);
         if (arg->read_only && !param->is_const && param->kind == YOKE_PARAM_GLOBAL)
@@ -225,10 +312,24 @@ static const survey *try_granule(analysis *an, const uint64_t granule[3], int on
     }
     s->algebra.effort = MOST_ANALYSIS_STEPS;
     region_footprint *common = arena_copy(&an->scratch, an->blank, an->result->region_count * sizeof *common);
-    const byte_range *hulls = check_accesses(an, s, common);
+    surveyed from = {s, NULL, check_accesses(an, s, common), common};
     for (int d = (int)s->shape->dimensions - 1; d >= 0; d--)
-        if (only_dimension < 0 || d == only_dimension) consider(an, s, hulls, common, (uint32_t)d);
+        if (only_dimension < 0 || d == only_dimension) consider(an, &from, (uint32_t)d);
     return s;
+}
+
+static void try_larger_units(analysis *an, const survey *plain, int d) {
+    uint64_t granule[] = {1, 1, 1}, run = an->better_run[d], tries = 0;
+    /* In i / width / height, the second division shows the unit only once the first comes out even. */
+    for (const survey *s = plain; s && s->better_granule[d] > 1 && tries++ < MOST_GRANULES;) {
+        granule[d] *= s->better_granule[d];
+        s = try_granule(an, granule, d);
+    }
+    /* Divisions may cancel each other, and then smaller units do as well. */
+    granule[d] = plain->least_granule[d];
+    if (granule[d] < plain->better_granule[d] && an->best.units < 64) try_granule(an, granule, d);
+    granule[d] = run;
+    if (run > 1) try_granule(an, granule, d);
 }
 
 static void make_blank_regions(analysis *an) {
@@ -253,22 +354,12 @@ static void choose(void *user) {
     uint64_t declared_granule[] = {1, 1, 1};
     int declared_dimension = cut_for_declarations(model, declared_granule);
     const survey *plain = try_granule(an, declared_granule, declared_dimension);
-    for (int d = 0; plain && declared_dimension < 0 && d < (int)model->shape->dimensions; d++) {
-        uint64_t granule[] = {1, 1, 1}, tries = 0;
-        /* In i / width / height, the second division shows the unit only once the first comes out even. */
-        for (const survey *s = plain; s && s->better_granule[d] > 1 && tries++ < MOST_GRANULES;) {
-            granule[d] *= s->better_granule[d];
-            s = try_granule(an, granule, d);
-        }
-    }
-    const function *f = model->kernel->function->source;
+    for (int d = 0; plain && declared_dimension < 0 && d < (int)model->shape->dimensions; d++)
+        try_larger_units(an, plain, d);
     const place *varies = model->kernel->function->traits.varies_at;
     if (varies)
         an->best.why_whole = arena_format(&an->scratch, "%s:%u: the kernel has a value that differs between drivers",
                                           varies->file, varies->line);
-    if (model->kernel->function->traits.uses_images)
-        an->best.why_whole =
-            arena_format(&an->scratch, "%s:%u: the kernel takes an image", f->token->at.file, f->token->at.line);
 }
 
 static const char *keep_text(footprints *f, const char *text) {
@@ -276,6 +367,13 @@ static const char *keep_text(footprints *f, const char *text) {
 }
 
 #define KEEP_LIST(f, list) ((list).items = arena_copy(&(f)->arena, (list).items, (list).count * sizeof *(list).items))
+
+static void keep_bands(footprints *f, band_list *bands) {
+    KEEP_LIST(f, *bands);
+    for (band *b = bands->items; b < bands->items + bands->count; b++)
+        if (b->table)
+            b->table = arena_copy(&f->arena, b->table, divide_up(f->units, (uint64_t)b->block) * sizeof *b->table);
+}
 
 /* The result outlives the scratch arena, which may be large. */
 static void keep_result(analysis *an) {
@@ -287,15 +385,9 @@ static void keep_result(analysis *an) {
     f->warning = keep_text(f, f->warning);
     f->regions = arena_copy(&f->arena, an->best.regions, f->region_count * sizeof *f->regions);
     for (region_footprint *r = f->regions; r < f->regions + f->region_count; r++) {
-        KEEP_LIST(f, r->reads);
-        KEEP_LIST(f, r->writes);
+        keep_bands(f, &r->reads);
+        keep_bands(f, &r->writes);
         KEEP_LIST(f, r->stored);
-        const byte_range *table = r->reads.count    ? r->reads.items->table
-                                  : r->writes.count ? r->writes.items->table
-                                                    : NULL;
-        if (table) table = arena_copy(&f->arena, table, f->units * sizeof *table);
-        if (r->reads.count) r->reads.items->table = table;
-        if (r->writes.count) r->writes.items->table = table;
         r->why = keep_text(f, r->why);
         if (f->why_whole && r->writes.count) r->class = CLASS_WHOLE; /* items may talk through any of them */
     }
@@ -330,6 +422,8 @@ footprints *find_ranged_footprints(const unit *u, const unit_kernel *kernel, con
                    .model = {.unit = u, .kernel = kernel, .shape = shape, .args = args, .proof = proof}};
     if (!an.result) return NULL;
     an.model.algebra.arena = &an.scratch;
+    an.model.columns = &an.columns;
+    an.model.most_steps = proof ? proof->most_steps : 0;
     an.result->region_count = region_count;
     bool found = analyse(&an);
     an.result->arena.escape = NULL;

@@ -35,13 +35,21 @@ typedef struct byte_range {
     int64_t start, end;
 } byte_range;
 
+/* If there is a pitch, each byte that unit u touches lies in drift * u + `bytes`, modulo the pitch. */
+typedef struct columns {
+    int64_t pitch, drift;
+    byte_range bytes;
+} columns;
+
 /* Unit u of the launch, if it is among `units`, touches only bytes b + period * m, where 0 <= m < planes and b lies
  * both in slope * u + `near` and in `plane`; and none outside `hull`. */
 typedef struct band {
     int64_t slope, period, planes;
     byte_range near, plane, hull, units;
     place at;
-    const byte_range *table; /* if set, unit u's own range stands in for slope * u */
+    const byte_range *table; /* if set, table[u / block] stands in for slope * u */
+    int64_t block;
+    columns columns;
 } band;
 
 typedef LIST(band) band_list;
@@ -94,6 +102,11 @@ const char *class_name(region_class class);
 typedef struct span {
     int64_t start, length, pitch, rows;
 } span;
+
+/* A row of a span costs about as much as moving this many bytes more. */
+enum { BYTES_FOR_A_ROW = 256 };
+
+static inline bool is_sparse(int64_t length, int64_t pitch) { return length + BYTES_FOR_A_ROW <= pitch / 2; }
 
 enum { MOST_BANDS = 16, MOST_SPANS = 6 * MOST_BANDS };
 

@@ -184,6 +184,13 @@ static const form *choice_atom(algebra *g, const condition *test, const form *ye
                                             .range = {MIN(a.low, b.low), MAX(a.high, b.high)}}));
 }
 
+/* One atom for each test, which is what ties together the values that one branch changes. */
+static const form *indicator(algebra *g, const condition *test) {
+    if (!test->indicator)
+        ((condition *)test)->indicator = choice_atom(g, test, constant_form(g, 1), constant_form(g, 0));
+    return test->indicator;
+}
+
 const condition *as_condition(const form *f) {
     if (!f->count) return f->constant == 0 || f->constant == 1 ? truth(f->constant) : NULL;
     const atom *a = f->terms[0].atom;
@@ -208,12 +215,10 @@ const form *choice(algebra *g, const condition *test, const form *yes, const for
     const condition *a = as_condition(yes), *b = as_condition(no);
     if (a && b) {
         test = choose_condition(g, test, a, b);
-        return test->kind <= C_TRUE ? constant_form(g, test->kind == C_TRUE)
-                                    : choice_atom(g, test, constant_form(g, 1), constant_form(g, 0));
+        return test->kind <= C_TRUE ? constant_form(g, test->kind == C_TRUE) : indicator(g, test);
     }
     if (!same_terms(yes, no)) return choice_atom(g, test, yes, no);
-    return linear(g, 1, no, yes->constant - no->constant,
-                  choice_atom(g, test, constant_form(g, 1), constant_form(g, 0)), 0);
+    return linear(g, 1, no, yes->constant - no->constant, indicator(g, test), 0);
 }
 
 const condition *truth(bool value) {

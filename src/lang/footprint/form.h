@@ -15,6 +15,9 @@ typedef struct interval {
     wide low, high; /* inclusive */
 } interval;
 
+/* Saturated bounds are no longer exact, and the solver takes them for a path that is never taken. */
+static inline bool is_vast(interval range) { return range.low < -(UNBOUNDED >> 16) || range.high > UNBOUNDED >> 16; }
+
 typedef struct form form;
 typedef struct condition condition;
 
@@ -33,10 +36,13 @@ typedef struct atom {
     interval range;
     const form *yes, *no;
     const condition *test;
-    int extreme; /* of a choice: -1 if it is the lesser arm, 1 if the greater, else 0 */
+    int extreme;      /* of a choice: -1 if it is the lesser arm, 1 if the greater, else 0 */
+    bool ties_guards; /* an unknown whose guards also bound the older atoms in them, as a sum of steps does a counter */
     int64_t divisor;
     struct atom *next_alike;
     origin origin;
+    const struct derivation *derivation; /* of some unknowns */
+    const struct real *real;             /* that an unknown is the name of */
 } atom;
 
 typedef struct term {
@@ -59,6 +65,7 @@ struct condition {
     uint32_t size;
     const form *form;
     const condition *left, *right, *opposite;
+    const form *indicator; /* 1 where it holds, else 0; NULL until that is needed */
 };
 
 typedef struct algebra {

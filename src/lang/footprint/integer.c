@@ -1,13 +1,11 @@
 /* C's integer operations on forms. */
+#include "lang/footprint/derivation.h"
 #include "lang/footprint/machine.h"
 
 static wide modulus(const type *t) { return (wide)1 << (8 * t->size); }
 
 static const form *unknown_of(machine *m, const type *t) { return unknown_form(m->algebra, range_of_type(t)); }
 static bool within(interval inner, interval outer) { return inner.low >= outer.low && inner.high <= outer.high; }
-
-/* Saturated bounds are no longer exact, and the solver takes them for a path that is never taken. */
-static bool is_vast(interval range) { return range.low < -(UNBOUNDED >> 16) || range.high > UNBOUNDED >> 16; }
 
 /* Whether the data that an atom stands for may drop out of this multiple of it, modulo 2^bits. */
 static bool may_vanish(const atom *a, int64_t factor, const type *t) {
@@ -47,7 +45,10 @@ static void suggest_granule(machine *m, const form *dividend, int64_t divisor) {
         if (!factor) continue;
         wide needed = divisor / common_divisor(divisor, factor), old = s->better_granule[d];
         wide joint = needed / common_divisor(needed, old) * old;
-        if (joint <= s->unit_id[d]->range.high / 2) s->better_granule[d] = (uint64_t)joint;
+        wide most = (s->unit_id[d]->range.high + 1) / 2;
+        if (joint <= most) s->better_granule[d] = (uint64_t)joint;
+        if (needed <= most && (s->least_granule[d] == 1 || needed < s->least_granule[d]))
+            s->least_granule[d] = (uint64_t)needed;
     }
 }
 
@@ -93,6 +94,19 @@ const form *convert_integer(machine *m, const form *f, const type *from, const t
     return wrapped(m, to->size > from->size ? exact(m, f, from) : f, to);
 }
 
+const form *least(machine *m, const form *a, const form *b) {
+    return choice(m->algebra, less_than(m->algebra, b, a), b, a);
+}
+
+const form *greatest(machine *m, const form *a, const form *b) {
+    return choice(m->algebra, less_than(m->algebra, a, b), b, a);
+}
+
+const form *saturated(machine *m, const form *f, const type *t) {
+    interval allowed = range_of_type(t);
+    return least(m, greatest(m, f, constant_form(m->algebra, allowed.low)), constant_form(m->algebra, allowed.high));
+}
+
 const form *from_condition(machine *m, const condition *c, int true_value) {
     return choice(m->algebra, c, constant_form(m->algebra, true_value), constant_form(m->algebra, 0));
 }
@@ -125,12 +139,8 @@ static const form *multiply(machine *m, const form *a, const form *b) {
         return a->count ? linear(g, b->constant, a, 0, NULL, 0) : linear(g, a->constant, b, 0, NULL, 0);
     if (as_condition(b)) return choice(g, as_condition(b), a, constant_form(g, 0));
     if (as_condition(a)) return multiply(m, b, a);
-    interval x = bounds_here(m, a), y = bounds_here(m, b), range = {UNBOUNDED, -UNBOUNDED};
-    for (int corner = 0; corner < 4; corner++) {
-        wide product = saturating_product(corner & 1 ? x.low : x.high, corner & 2 ? y.low : y.high);
-        range = (interval){MIN(range.low, product), MAX(range.high, product)};
-    }
-    return unknown_form(g, is_vast(range) ? (interval){-UNBOUNDED, UNBOUNDED} : range);
+    derivation product = {m->now.path, a, .right = b};
+    return derived_form(g, derived_range(g, guards_of(product.path), &product), product);
 }
 
 /* C rounds towards zero. */

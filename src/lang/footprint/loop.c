@@ -1,7 +1,7 @@
 /* Runs a loop: unrolled, or once with a counter. */
 #include "lang/footprint/loop.h"
 
-enum { SHORT_LOOP = 16, MOST_ROUNDS_UNROLLED = 64, MOST_COPIES = 256 };
+enum { SHORT_LOOP = 16, LONGER_LOOP = 128, MOST_ROUNDS_UNROLLED = 64, MOST_COPIES = 256 };
 
 /* Where data steers what a loop carries, each round piles choices on the last one's, until the solver runs out of steps
  * on them. A round that costs this much more than the first shows that. */
@@ -39,14 +39,6 @@ static state run_with_counter(machine *m, const loop *l) {
     return m->now;
 }
 
-static bool worth_unrolling(const machine *m, const loop *l) {
-    bool irregular = false;
-    for (size_t i = 0; i < l->carried.count; i++)
-        irregular |= l->carried.items[i].start.form && !is_linear(&l->carried.items[i]);
-    return irregular && l->repeats && (l->limit <= SHORT_LOOP || l->limit == NO_LIMIT) &&
-           m->unrolled * SHORT_LOOP <= MOST_COPIES;
-}
-
 /* Such as a stride that halves. It may yet end the loop, after a known number of rounds. */
 static bool knows_irregular_value(machine *m, const loop *l) {
     for (const carried *c = l->carried.items; c < l->carried.items + l->carried.count; c++)
@@ -54,23 +46,39 @@ static bool knows_irregular_value(machine *m, const loop *l) {
     return false;
 }
 
+static bool is_flag(const form *f) { return f && f->count && as_condition(f); }
+
+static bool is_short(const machine *m, const loop *l) {
+    return l->limit <= (m->survey->is_informed && m->unrolled == 1 ? LONGER_LOOP : SHORT_LOOP);
+}
+
+/* What has no value at the start is mostly scratch, such as an inner loop's variable. A flag is not. */
+static bool worth_unrolling(machine *m, const loop *l) {
+    bool irregular = false;
+    for (const carried *c = l->carried.items; c < l->carried.items + l->carried.count; c++)
+        irregular |= (c->start.form || is_flag(c->after.form)) && !is_linear(c);
+    if (!irregular || !l->repeats || m->unrolled * SHORT_LOOP > MOST_COPIES) return false;
+    m->survey->has_longer_loop |= l->limit > SHORT_LOOP && l->limit <= LONGER_LOOP;
+    return is_short(m, l) || (l->limit == NO_LIMIT && knows_irregular_value(m, l));
+}
+
 /* Runs rounds one by one: all of a short loop's, else those whose tests are decided. Returns the join of what left. */
 static state unroll(machine *m, const loop *l) {
     scope inner = {m->scope, l->op, m->scope->depth + 1, {0}};
-    bool is_short = l->limit <= SHORT_LOOP;
+    bool is_whole = is_short(m, l);
     uint32_t outer_copies = m->unrolled;
-    m->unrolled *= is_short ? (uint32_t)l->limit + 1 : SHORT_LOOP;
+    m->unrolled *= is_whole ? (uint32_t)l->limit + 1 : SHORT_LOOP;
     m->scope = &inner;
     int64_t most_cost = 0;
     for (wide done = 0;
-         m->now.cells && (is_short ? done <= l->limit : done < MOST_ROUNDS_UNROLLED && !inner.left.cells); done++) {
+         m->now.cells && (is_whole ? done <= l->limit : done < MOST_ROUNDS_UNROLLED && !inner.left.cells); done++) {
         int64_t before = m->algebra->effort;
         run_ops(m, l->op->body);
         int64_t cost = before - m->algebra->effort;
         if (!done) most_cost = TANGLED_FACTOR * cost + TANGLED_STEPS;
-        if (!is_short && cost > most_cost && m->now.cells && !knows_irregular_value(m, l)) break;
+        if (!is_whole && cost > most_cost && m->now.cells && !knows_irregular_value(m, l)) break;
     }
-    if (is_short) m->now = (state){0};
+    if (is_whole) m->now = (state){0};
     m->scope = inner.outer;
     m->unrolled = outer_copies;
     return inner.left;
@@ -80,8 +88,10 @@ static state unroll(machine *m, const loop *l) {
 static void rejoin_path(machine *m, const loop *l, const path *before) {
     const guard *known = guards_of(m->now.path);
     bool informs = false;
-    for (size_t i = 0; i < l->carried.count; i++)
-        informs |= is_linear(&l->carried.items[i]) && get_carried(m, &l->carried.items[i]).form->count;
+    for (const carried *c = l->carried.items; c < l->carried.items + l->carried.count; c++) {
+        const form *f = get_carried(m, c).form;
+        informs |= (c->moved && f->count) || is_flag(f);
+    }
     m->now.path = before;
     if (informs)
         m->now.path = arena_copy(m->arena, &(path){before, truth(true), true, before ? before->length + 1 : 1, known},

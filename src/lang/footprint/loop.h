@@ -14,6 +14,7 @@ typedef struct carried {
     const type *type;
     value start, probe, after; /* `start` and `after` have no form when undefined */
     const form *step;          /* after - probe */
+    const form *moved;         /* from its start to the round that was last entered; or NULL */
     bool never_wraps;
     wide last;        /* then, the farthest that it gets */
     const form *base; /* if not NULL, it stays within `around` of this */
@@ -40,10 +41,12 @@ static inline bool only_adds(const carried *c) { return c->step && !factor_of(c-
 void study_loop(machine *m, loop *l);
 value get_carried(machine *m, const carried *c);
 void set_carried(machine *m, const carried *c, value v);
-void enter_round(machine *m, const loop *l, const form *counter);
 
 /* Runs any one round on what is known or supposed so far, and records nothing. Returns its counter. */
 const form *rehearse_with_counter(machine *m, const loop *l);
+
+/* loop_round.c */
+void enter_round(machine *m, const loop *l, const form *counter);
 
 /* loop_ranges.c */
 void find_ranges(machine *m, loop *l);

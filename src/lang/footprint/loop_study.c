@@ -1,18 +1,29 @@
 /* What a loop carries from round to round, how that changes, and how many rounds there can be. */
 #include "lang/footprint/loop.h"
 
+enum { WIDEST_GUARDED_STEP = 1 << 16 };
+
 static const type *number_type(const carried *c) { return is_pointer(c->type) ? scalar_type(T_LONG) : c->type; }
 static uint32_t cell_of(const machine *m, const ir_value *v) { return m->frame.relevance->cell[v->index]; }
+
+/* Reals are not followed from one round to the next. */
+static void carry_cell(machine *m, loop *l, const ir_value *v) {
+    const value *start = l->entry.cells[cell_of(m, v)];
+    for (int lane = 0; lane < lanes_of(v->type); lane++) {
+        carried c = {v, lane, .type = lane_type(v->type), .start = start ? start[lane] : (value){0}};
+        if (is_real(c.type))
+            set_carried(m, &c, unknown_value(m, c.type));
+        else
+            ARENA_PUSH(m->arena, l->carried, c);
+    }
+}
 
 static void find_assigned(machine *m, loop *l, const ir_op *op, bool *seen) {
     for (; op; op = op->next) {
         const ir_value *v = op->result;
         if (matters(m, v) && v->is_mutable && v->index < l->op->first_value && !seen[cell_of(m, v)]) {
             seen[cell_of(m, v)] = true;
-            const value *start = l->entry.cells[cell_of(m, v)];
-            for (int lane = 0; lane < lanes_of(v->type); lane++)
-                ARENA_PUSH(m->arena, l->carried,
-                           (carried){v, lane, .type = lane_type(v->type), .start = start ? start[lane] : (value){0}});
+            carry_cell(m, l, v);
         }
         find_assigned(m, l, op->body, seen);
         find_assigned(m, l, op->otherwise, seen);
@@ -147,6 +158,7 @@ static const form *rounds_until_equal(machine *m, const loop *l, const carried *
 static wide limit_from(machine *m, const loop *l, carried *c) {
     algebra *g = m->algebra;
     wide step = c->step->constant;
+    assert(step);
     interval allowed = range_of(c->probe.form),
              next = bounds(g, guards_of(l->again), linear(g, 1, c->probe.form, 0, NULL, step));
     if (next.low > next.high) return 0;
@@ -157,40 +169,6 @@ static wide limit_from(machine *m, const loop *l, carried *c) {
     c->last = step > 0 ? MAX(start.high, next.high) : MIN(start.low, next.low);
     c->never_wraps = true;
     return MAX(step > 0 ? next.high - start.low : start.high - next.low, 0) / magnitude(step);
-}
-
-/* A value that does not step evenly: near its start if its steps are bounded, else anything that a round can leave. */
-static const form *irregular_value(machine *m, const loop *l, const carried *c, const form *counter) {
-    algebra *g = m->algebra;
-    if (c->base) return linear(g, 1, c->base, 1, unknown_from(g, c->around, l->origin), 0);
-    interval all = range_of(c->probe.form), after = bounds(g, guards_of(l->again), c->after.form);
-    if (only_adds(c)) {
-        interval step = bounds(g, guards_of(l->again), c->step);
-        interval drift = {saturating_product(MIN(step.low, 0), l->limit),
-                          saturating_product(MAX(step.high, 0), l->limit)};
-        if (drift.high - drift.low < (all.high - all.low) / 2) {
-            const form *moved = unknown_from(g, drift, l->origin);
-            extend_path(m, &m->now.path, at_least_zero(g, linear(g, step.high, counter, -1, moved, 0)), true);
-            extend_path(m, &m->now.path, at_least_zero(g, linear(g, -step.low, counter, 1, moved, 0)), true);
-            return linear(g, 1, c->start.form, 1, moved, 0);
-        }
-    }
-    interval start = c->start.form ? bounds_here(m, c->start.form) : after;
-    interval seen = {MIN(start.low, after.low), MAX(start.high, after.high)};
-    return unknown_from(g, seen.low >= all.low && seen.high <= all.high ? seen : all, l->origin);
-}
-
-void enter_round(machine *m, const loop *l, const form *counter) {
-    algebra *g = m->algebra;
-    if (l->rounds) extend_path(m, &m->now.path, less_than(g, l->rounds, counter)->opposite, true);
-    for (size_t i = 0; i < l->carried.count; i++) {
-        const carried *c = &l->carried.items[i];
-        const form *now = is_linear(c) ? linear(g, 1, c->start.form, c->step->constant, counter, 0)
-                                       : irregular_value(m, l, c, counter);
-        set_carried(m, c, (value){now, c->probe.targets});
-        int sign = c->never_wraps ? (c->step->constant > 0 ? 1 : -1) : 0;
-        if (sign) extend_path(m, &m->now.path, at_least_zero(g, linear(g, -sign, now, 0, NULL, sign * c->last)), true);
-    }
 }
 
 const form *rehearse_with_counter(machine *m, const loop *l) {
@@ -222,6 +200,9 @@ void study_loop(machine *m, loop *l) {
         carried *c = &l->carried.items[i];
         if (!c->start.form || c->type->kind == T_BOOL) continue;
         c->step = operate(m, OP_SUB, number_type(c), c->after.form, c->probe.form);
+        interval steps = range_of(c->step);
+        if (only_adds(c) && steps.high - steps.low <= WIDEST_GUARDED_STEP)
+            widest_step = MAX(widest_step, steps.high - steps.low);
         if (!is_linear(c) || !c->step->constant) continue;
         widest_step = MAX(widest_step, magnitude(c->step->constant));
         wide limit = limit_from(m, l, c);

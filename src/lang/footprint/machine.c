@@ -73,7 +73,7 @@ static void run_scope(machine *m, const ir_op *op, const ir_op *body) {
     run_ops(m, body);
     m->scope = inner.outer;
     m->now = join_states(m, m->now, inner.left);
-    if (m->farthest_left >= inner.depth) m->now.path = before;
+    if (m->farthest_left == inner.depth) m->now.path = before; /* if nothing left it at all, it added only facts */
     m->farthest_left = m->farthest_left >= inner.depth ? outer_left : MIN(m->farthest_left, outer_left);
 }
 
@@ -163,7 +163,7 @@ static void make_ids(machine *m) {
     for (int d = 2; d >= 0; d--) {
         groups[d] = s->shape->global[d] / s->shape->local[d];
         s->unit_id[d] = new_atom(g, ATOM_ID, (interval){0, divide_up(groups[d], s->granule[d]) - 1});
-        s->better_granule[d] = 1;
+        s->better_granule[d] = s->least_granule[d] = 1;
     }
     for (int d = 2; d >= 0; d--) {
         const form *within_unit = atom_form(g, new_atom(g, ATOM_ID, (interval){0, s->granule[d] - 1}));
@@ -194,6 +194,6 @@ void survey_kernel(survey *s) {
     s->algebra.effort = MOST_ANALYSIS_STEPS;
     s->algebra.has_ranges = s->proof;
     s->algebra.operands = BY_ANYTHING;
-    if (s->proof) m->least_effort = MAX(MOST_ANALYSIS_STEPS - s->proof->most_steps, 0);
+    if (s->most_steps) m->least_effort = MAX(MOST_ANALYSIS_STEPS - s->most_steps, 0);
     if (!setjmp(m->give_up)) run_kernel(m);
 }

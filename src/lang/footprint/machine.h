@@ -105,6 +105,9 @@ const form *exact(machine *m, const form *f, const type *t);
 const form *operate(machine *m, operation op, const type *t, const form *a, const form *b);
 const condition *compare(machine *m, operation op, const type *t, const form *a, const form *b);
 const form *convert_integer(machine *m, const form *f, const type *from, const type *to);
+const form *least(machine *m, const form *a, const form *b); /* these three take exact forms */
+const form *greatest(machine *m, const form *a, const form *b);
+const form *saturated(machine *m, const form *f, const type *t);
 const form *from_condition(machine *m, const condition *c, int true_value);
 static inline interval bounds_here(machine *m, const form *f) { return bounds(m->algebra, guards_of(m->now.path), f); }
 

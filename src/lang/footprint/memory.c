@@ -1,4 +1,5 @@
 /* Loads and stores on the abstract machine: arrays get an access recorded, private memory is followed in slots. */
+#include "lang/footprint/derivation.h"
 #include "lang/footprint/machine.h"
 
 enum { LARGEST_TABLE = 4096, LARGEST_CLEARED = 64 };
@@ -104,9 +105,35 @@ static bool loads_datum(machine *m, const ir_op *op) {
     return !t->anything;
 }
 
+/* A byte's type bounds it well enough. */
+static bool is_index(const machine *m, const ir_value *v) {
+    return steers(m, v) && is_integer(lane_type(v->type)) && lane_type(v->type)->size > 1;
+}
+
+/* An index from an array whose contents are at hand, or NULL. */
+static const form *look_up_contents(machine *m, const ir_op *op, int lane) {
+    survey *s = m->survey;
+    if (!s->is_informed || !is_index(m, op->result) || space_of(op->args[0]) == SPACE_LOCAL) return NULL;
+    const type *t = lane_type(op->accessed), *signature = s->kernel->function->source->type;
+    value pointer = *value_in(m, op->args[0]);
+    size_t i = 0;
+    while (i < signature->params.count && signature->params.items[i] != pointer.targets->items[0]) i++;
+    if (pointer.targets->count != 1 || i == signature->params.count) return NULL;
+    if (!s->args[i].contents || !s->has_contents[s->args[i].region]) return NULL;
+    const form *offset =
+        linear(m->algebra, 1, exact(m, pointer.form, scalar_type(T_LONG)), 0, NULL, (wide)lane * t->size);
+    column *c =
+        find_column(m->arena, s->columns, &s->args[i], (int64_t)s->kernel->info.params[i]->element_size, offset, t);
+    return c ? derived_form(m->algebra, c->all, (derivation){m->now.path, offset, .column = c, .param = i}) : NULL;
+}
+
 static value load_lane(machine *m, const ir_op *op, int lane) {
     const type *t = lane_type(op->accessed);
-    if (loads_datum(m, op)) return (value){datum_form(m->algebra, range_of_type(t)), NULL};
+    if (is_real(t)) return unknown_value(m, t);
+    if (loads_datum(m, op)) {
+        const form *known = look_up_contents(m, op, lane);
+        return (value){known ? known : datum_form(m->algebra, range_of_type(t)), NULL};
+    }
     value found = {0};
     if (space_of(op->args[0]) != SPACE_LOCAL) {
         value pointer = *value_in(m, op->args[0]);
@@ -152,11 +179,6 @@ static void move_private(machine *m, const ir_op *op, value to) {
         if (s->variable == pinned(from) && within >= 0 && within + s->type->size <= op->accessed->size)
             set_slot(m, pinned(to), (int64_t)to.form->constant + within, s->type, s->value);
     }
-}
-
-/* A byte's type bounds it well enough. */
-static bool is_index(const machine *m, const ir_value *v) {
-    return steers(m, v) && is_integer(lane_type(v->type)) && lane_type(v->type)->size > 1;
 }
 
 void run_memory_op(machine *m, const ir_op *op, value *result) {

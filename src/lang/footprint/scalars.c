@@ -23,10 +23,12 @@ bool visit_parts(const type *t, int64_t offset, part_visitor visit, void *user) 
 typedef struct listing {
     scalar_list *list;
     uint32_t param, parts;
+    bool has_reals; /* the survey follows none inside a struct */
 } listing;
 
 static bool list_part(void *user, const type *t, int64_t offset) {
     listing *l = user;
+    if (is_real(t) && l->has_reals) t = integer_type(t->size, false);
     if (!is_integer(t)) return ++l->parts < MOST_PARTS;
     if (l->list->count == MOST_SCALARS) return false;
     l->list->items[l->list->count++] = (scalar){l->param, (uint32_t)offset, t, 0};
@@ -39,7 +41,8 @@ void list_scalars(const unit *u, const unit_kernel *kernel, scalar_list *out) {
     for (uint32_t i = 0; u->followed && i < kernel->info.param_count; i++) {
         const type *t = kernel->function->source->type->params.items[i]->type;
         size_t before = out->count;
-        if (!value_matters(u, kernel, i) || visit_parts(t, 0, list_part, &(listing){out, i, 0})) continue;
+        if (!value_matters(u, kernel, i) || visit_parts(t, 0, list_part, &(listing){out, i, 0, is_real(lane_type(t))}))
+            continue;
         out->count = before;
         out->has_unlisted = true;
         out->is_unlisted[i / 64] |= (uint64_t)1 << i % 64;

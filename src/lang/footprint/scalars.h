@@ -1,4 +1,4 @@
-/* A kernel's scalars: the integers in its arguments that can affect the footprints. */
+/* A kernel's scalars: the numbers in its arguments that can affect the footprints. A real counts as its bits. */
 #pragma once
 
 #include "lang/footprint/footprint.h"

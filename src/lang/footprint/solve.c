@@ -77,6 +77,22 @@ static bool add_guard_on_arms(solver *s, const guard **guards, const form *f) {
     return is_possible[0] || is_possible[1];
 }
 
+/* Adds what is left when `f` and each guard on the other side of its youngest atom cancel that atom. */
+static bool add_sums(solver *s, const guard **guards, const form *f) {
+    const term *top = youngest(f);
+    bool is_possible = true;
+    s->depth++;
+    for (const guard *old = *guards; old && age_of(old->form) >= age_of(f) && is_possible; old = old->next) {
+        const term *other = youngest(old->form);
+        form sum;
+        if (other->atom == top->atom && (other->factor > 0) != (top->factor > 0) && s->steps-- > 0 &&
+            combine(&sum, magnitude(other->factor), f, magnitude(top->factor), old->form))
+            is_possible = add_guard(s, guards, &sum);
+    }
+    s->depth--;
+    return is_possible;
+}
+
 /* Also adds what the guard implies about its older atoms, since only a guard's youngest atom looks it up. */
 static bool add_guard(solver *s, const guard **guards, const form *given) {
     if (maximum(s, *guards, given) < 0) return false;
@@ -95,6 +111,7 @@ static bool add_guard(solver *s, const guard **guards, const form *given) {
         if (!insert(s->algebra, guards, &f)) break;
         bool can_split = youngest(&f)->atom->kind == ATOM_CHOICE && s->steps > 0 && s->depth < DEEPEST;
         if (can_split && !add_guard_on_arms(s, guards, &f)) return false;
+        if (youngest(&f)->atom->ties_guards && s->depth < DEEPEST && !add_sums(s, guards, &f)) return false;
         if (youngest(&f)->atom->kind == ATOM_QUOTIENT ? !expand_quotient(&f, &f, &scale) : !at_extreme(&f, &f)) break;
     }
     return true;
@@ -187,6 +204,17 @@ static solver start(algebra *g) { return (solver){g, g->effort > 0 ? STEPS_FOR_A
 bool assume(algebra *g, const guard **guards, const condition *c) {
     solver s = start(g);
     return add_condition(&s, guards, c);
+}
+
+bool restate(algebra *g, const guard **guards) {
+    solver s = start(g);
+    form rest;
+    for (const guard *old = *guards; old; old = old->next) {
+        if (range_of(old->form).high < 0) return false;
+        if (youngest(old->form)->atom->derivation && at_extreme(&rest, old->form) && !add_guard(&s, guards, &rest))
+            return false;
+    }
+    return true;
 }
 
 interval bounds(algebra *g, const guard *guards, const form *f) {

@@ -12,5 +12,8 @@ typedef struct guard {
 /* False if the guards and the condition cannot hold together. */
 bool assume(algebra *g, const guard **guards, const condition *c);
 
+/* Draws anew what the guards imply, after the ranges of derived unknowns were narrowed. False if they cannot hold. */
+bool restate(algebra *g, const guard **guards);
+
 /* If the guards cannot hold, low may exceed high. */
 interval bounds(algebra *g, const guard *guards, const form *f);

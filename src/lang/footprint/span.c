@@ -12,7 +12,8 @@ static byte_range first_run(const band *b, uint64_t first, uint64_t end) {
     if (units.start >= units.end) return (byte_range){0, 0};
     if (b->table) {
         byte_range all = {INT64_MAX / 2, INT64_MIN / 2};
-        for (const byte_range *own = b->table + units.start; own < b->table + units.end; own++)
+        for (const byte_range *own = b->table + units.start / b->block; own <= b->table + (units.end - 1) / b->block;
+             own++)
             if (own->start < own->end) all = (byte_range){MIN(all.start, own->start), MAX(all.end, own->end)};
         return all.start < all.end ? overlap(b->plane, (byte_range){all.start + b->near.start, all.end + b->near.end})
                                    : (byte_range){0, 0};
@@ -21,7 +22,25 @@ static byte_range first_run(const band *b, uint64_t first, uint64_t end) {
     return overlap(b->plane, (byte_range){MIN(from, to) + b->near.start, MAX(from, to) + b->near.end});
 }
 
+/* The same bytes of other rows, or some of the bytes of the same ones. */
+static bool absorb_rows(span *into, span s) {
+    span wider = into->length > s.length || (into->length == s.length && into->rows > 1) ? *into : s;
+    span other = !memcmp(&wider, into, sizeof wider) ? s : *into;
+    if (wider.rows == 1) {
+        if (other.start < wider.start || end_of(&other) > end_of(&wider)) return false;
+        return *into = wider, true;
+    }
+    if (other.rows > 1 && other.pitch != wider.pitch) return false;
+    int64_t row = (int64_t)floor_quotient(other.start - wider.start, wider.pitch);
+    int64_t from = MIN(row, 0), to = MAX(row + other.rows, wider.rows);
+    if (other.start - row * wider.pitch + other.length > wider.start + wider.length) return false;
+    if (to - from > wider.rows + (other.length == wider.length ? other.rows : 0)) return false;
+    *into = (span){wider.start + from * wider.pitch, wider.length, wider.pitch, to - from};
+    return true;
+}
+
 static bool absorb(span *into, const span *s) {
+    if ((into->rows > 1 || s->rows > 1) && absorb_rows(into, *s)) return true;
     if (into->rows != s->rows || into->pitch != s->pitch) return false;
     if (s->start > into->start + into->length || into->start > s->start + s->length) return false;
     int64_t start = MIN(into->start, s->start), length = MAX(into->start + into->length, s->start + s->length) - start;
@@ -59,24 +78,32 @@ static void add_run(span_list *list, const region_footprint *skip_stored, byte_r
     add_part(list, skip_stored, (span){run.start, run.end - run.start, 0, 1});
 }
 
-/* At most three spans: the planes that the hull leaves whole, and one at each end that it cuts. */
+/* What lies in the hull of a run that repeats without end. At most three spans: the rows that the hull leaves whole,
+ * and one at each end that it cuts. */
+static void add_rows(span_list *list, const region_footprint *skip, byte_range run, int64_t pitch, byte_range hull) {
+    if (hull.start >= hull.end) return;
+    int64_t from = (int64_t)-floor_quotient(run.start - hull.start, pitch),
+            to = (int64_t)floor_quotient(hull.end - run.end, pitch) + 1;
+    add_part(list, skip, (span){run.start + pitch * from, run.end - run.start, pitch, to - from});
+    const int64_t cut[] = {from - 1, to};
+    for (size_t i = 0; i < 2; i++)
+        add_run(list, skip, overlap(hull, (byte_range){run.start + pitch * cut[i], run.end + pitch * cut[i]}));
+}
+
 static void add_spans_of(span_list *list, const region_footprint *r, const band *b, uint64_t first, uint64_t end,
                          bool skips_stored) {
     const region_footprint *skip = skips_stored ? r : NULL;
     byte_range run = first_run(b, first, end), hull = overlap(b->hull, (byte_range){0, r->size});
-    int64_t length = run.end - run.start;
-    if (length <= 0) return;
-    if (b->planes == 1 || length >= b->period)
-        return add_run(list, skip, overlap(hull, (byte_range){run.start, run.end + b->period * (b->planes - 1)}));
-    int64_t low = (int64_t)-floor_quotient(run.start - hull.start, b->period),
-            high = (int64_t)floor_quotient(hull.end - run.end, b->period);
-    int64_t from = MAX(low, 0), to = MIN(high + 1, b->planes);
-    add_part(list, skip, (span){run.start + b->period * from, length, b->period, to - from});
-    const int64_t cut[] = {low - 1, high + 1};
-    for (size_t i = 0; i < 2; i++)
-        if (cut[i] >= 0 && cut[i] < b->planes)
-            add_run(list, skip,
-                    overlap(hull, (byte_range){run.start + b->period * cut[i], run.end + b->period * cut[i]}));
+    if (run.start >= run.end) return;
+    hull = overlap(hull, (byte_range){run.start, run.end + b->period * (b->planes - 1)});
+    if (b->planes > 1) /* and never columns, or a chunk could touch bytes that a larger one does not */
+        return run.end - run.start < b->period ? add_rows(list, skip, run, b->period, hull) : add_run(list, skip, hull);
+    const columns *c = &b->columns;
+    int64_t from = c->drift * MAX((int64_t)first, b->units.start),
+            to = c->drift * (MIN((int64_t)end, b->units.end) - 1);
+    run = (byte_range){MIN(from, to) + c->bytes.start, MAX(from, to) + c->bytes.end};
+    if (is_sparse(run.end - run.start, c->pitch)) return add_rows(list, skip, run, c->pitch, hull);
+    add_run(list, skip, hull);
 }
 
 /* What comes back must have gone up, unless the launch certainly stores it. No other chunk writes these bytes, so it

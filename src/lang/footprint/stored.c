@@ -11,6 +11,7 @@ typedef struct digit_system {
     atom digits[MOST_DIGITS];
     const atom *originals[MOST_DIGITS];
     size_t digit_count;
+    const atom *rotated; /* an id that a remainder stands in for, so that nothing else may depend on it; or NULL */
     form offset, limits[MOST_LIMITS]; /* over the digits; each limit is >= 0 */
     size_t limit_count;
 } digit_system;
@@ -35,13 +36,36 @@ static bool is_free(const access *a, const atom *x) {
     return x->kind == ATOM_ID;
 }
 
+/* Such as id in (id + other ids) % count, where it takes `count` values or more and is not in `rest`; or NULL. */
+static const atom *rotated_id(const atom *quotient, const form *rest) {
+    const atom *found = NULL;
+    for (const term *t = quotient->yes->terms; t < quotient->yes->terms + quotient->yes->count; t++) {
+        interval range = t->atom->range;
+        if (t->atom->kind != ATOM_ID) return NULL;
+        if (magnitude(t->factor) == 1 && range.high - range.low + 1 >= quotient->divisor && !factor_of(rest, t->atom))
+            found = t->atom;
+    }
+    return found;
+}
+
+/* The remainder of a rotated id takes every value, whatever the shift is. So it is a digit, in the id's place. */
+static bool take_remainder(digit_system *s, form *offset, form *remainder) {
+    *remainder = (form){0};
+    if (!offset->count || youngest(offset)->atom->kind != ATOM_QUOTIENT) return true;
+    term t = offset->terms[--offset->count];
+    int64_t times = -t.factor / t.atom->divisor;
+    *remainder = (form){.count = 1, .terms = {{new_digit(s, NULL, (interval){0, t.atom->divisor - 1}), times}}};
+    if (t.factor % t.atom->divisor || !combine(offset, 1, offset, -times, t.atom->yes)) return false;
+    return (s->rotated = rotated_id(t.atom, offset));
+}
+
 static bool translate(digit_system *s, const access *a, const form *f, form *out) {
     *out = (form){.constant = f->constant};
     for (uint32_t i = 0; i < f->count; i++) {
         const atom *x = f->terms[i].atom;
         size_t at = 0;
         while (at < s->digit_count && s->originals[at] != x) at++;
-        if (!is_free(a, x) || (at == s->digit_count && !new_digit(s, x, x->range))) return false;
+        if (!is_free(a, x) || x == s->rotated || (at == s->digit_count && !new_digit(s, x, x->range))) return false;
         if (!combine(out, 1, out, f->terms[i].factor, &(form){.count = 1, .terms = {{&s->digits[at], 1}}}))
             return false;
     }
@@ -132,7 +156,12 @@ static bool absorb_limit(digit_system *s) {
 
 static bool lattice_of_store(digit_system *s, const access *a, lattice *out) {
     s->digit_count = s->limit_count = 0;
-    if (!add_limits_of_rounds(s, a) || !translate(s, a, a->offset, &s->offset)) return false;
+    s->rotated = NULL;
+    form rest, remainder;
+    copy_form(&rest, a->offset);
+    if (!take_remainder(s, &rest, &remainder) || !add_limits_of_rounds(s, a) || !translate(s, a, &rest, &s->offset) ||
+        !combine(&s->offset, 1, &s->offset, 1, &remainder))
+        return false;
     for (const path *p = a->path; p; p = p->before)
         if (!p->is_fact && !add_limits(s, a, p->condition, NULL)) return false;
     while (s->limit_count)

@@ -49,12 +49,21 @@ typedef struct survey {
     const argument_view *args;
     const range_proof *proof; /* or NULL, for one launch */
     uint64_t granule[3];      /* groups in a unit */
+    int64_t most_steps;       /* or 0, for the usual limit */
+
+    /* A second survey also follows reals and contents, and unrolls longer loops. It only makes footprints smaller: the
+     * first alone decides what is refused, warned of or padded. */
+    bool is_informed;
+    const bool *has_contents; /* for each region: whether that survey may read them */
+    struct column **columns;  /* of those, as far as they have been read */
 
     atom *scalars[MOST_SCALARS]; /* one for each of the proof's */
     const atom *unit_id[3];
     const form *global_id[3];
     LIST(access) accesses;
-    uint64_t better_granule[3]; /* one that would make the kernel's divisions exact */
+    uint64_t better_granule[3];           /* one that would make the kernel's divisions exact */
+    uint64_t least_granule[3];            /* or at least one of them */
+    bool has_real_index, has_longer_loop; /* so a second survey would know more */
     const char *why_whole;
     bool lost_track;         /* so the accesses are not all known */
     bool always_loses_track; /* and so does every launch in the range */
@@ -64,6 +73,13 @@ void survey_kernel(survey *s);
 
 /* band.c: false if the access never happens. `hull` holds its bounds, strays included. */
 bool add_access(survey *s, const access *a, uint32_t dimension, byte_range hull, region_footprint *r);
+static inline byte_range shifted(byte_range r, int64_t by) { return (byte_range){r.start + by, r.end + by}; }
+
+static inline band still_band(byte_range hull, byte_range units, place at) {
+    return (band){.planes = 1, .near = hull, .plane = hull, .hull = hull, .units = units, .at = at};
+}
+
+/* band_list.c */
 void add_band(arena *a, band_list *bands, band b, bool is_write);
 
 /* disjoint.c: the band whose bytes another unit may also touch, or NULL. */
