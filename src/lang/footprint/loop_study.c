@@ -1,4 +1,6 @@
 /* What a loop carries from round to round, how that changes, and how many rounds there can be. */
+#include <assert.h>
+
 #include "lang/footprint/loop.h"
 
 enum { WIDEST_GUARDED_STEP = 1 << 16 };
