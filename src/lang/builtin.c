@@ -89,6 +89,43 @@ static const struct family {
     {B_IMAGE, 0, "dX", "get_image_dim"},
 };
 
+/* Those of OpenCL C 2.0 and 3.0. */
+static const struct family later_families[] = {
+    {B_GLOBAL_LINEAR_ID, 0, "z", "get_global_linear_id"},
+    {B_LOCAL_LINEAR_ID, 0, "z", "get_local_linear_id"},
+    {B_LOCAL_SIZE, 0, "zu", "get_enqueued_local_size"},
+    {B_BARRIER, 0, "vui", "work_group_barrier"},
+    {B_FENCE, 0, "vuii", "atomic_work_item_fence"},
+    {B_PURE, 'i', "GG", "ctz"},
+    {B_COLLECTIVE, 0, "ii", "work_group_any work_group_all"},
+    {B_COLLECTIVE, 'g', "GGzzz", "work_group_broadcast"},
+    {B_COLLECTIVE, 'g', "GG",
+     "work_group_reduce_add work_group_reduce_min work_group_reduce_max work_group_scan_inclusive_add "
+     "work_group_scan_inclusive_min work_group_scan_inclusive_max work_group_scan_exclusive_add "
+     "work_group_scan_exclusive_min work_group_scan_exclusive_max"},
+};
+
+/* C11's atomics, after "atomic_". The form that ends in "_explicit" adds its orders, and perhaps a scope. */
+static const struct c11_atomic {
+    const char *name, *operation, *signature, *explicit_signature;
+} c11_atomics[] = {
+    {"fetch_add", "add", "GXG", "GXGii"},
+    {"fetch_sub", "sub", "GXG", "GXGii"},
+    {"fetch_min", "min", "GXG", "GXGii"},
+    {"fetch_max", "max", "GXG", "GXGii"},
+    {"fetch_and", "and", "GXG", "GXGii"},
+    {"fetch_or", "or", "GXG", "GXGii"},
+    {"fetch_xor", "xor", "GXG", "GXGii"},
+    {"exchange", "xchg", "GXG", "GXGii"},
+    {"load", "load", "GX", "GXii"},
+    {"store", "xchg", "vXG", "vXGii"},
+    {"init", "init", "vXG", NULL},
+    {"compare_exchange_strong", "compare", "yXPG", "yXPGiii"},
+    {"compare_exchange_weak", "compare", "yXPG", "yXPGiii"},
+    {"flag_test_and_set", "set", "yX", "yXii"},
+    {"flag_clear", "clear", "vX", "vXii"},
+};
+
 bool in_domain(const builtin *b, const type *lane) {
     bool is_whole = is_integer(lane) && lane->kind != T_BOOL;
     switch (b->domain) {
@@ -99,6 +136,7 @@ bool in_domain(const builtin *b, const type *lane) {
     case 'w': return is_whole && lane->size == 4;
     case 'l': return is_whole && lane->size < 8;
     case 'u': return is_whole && !is_signed(lane) && lane->size > 1;
+    case 'g': return is_real(lane) || (is_whole && lane->size >= 4);
     default: return is_whole || is_real(lane);
     }
 }
@@ -144,6 +182,27 @@ static bool read_vector_access(const char *rest, builtin *b) {
     return b->kind == B_VLOAD ? !*rest : ends_with_rounding(rest, b);
 }
 
+static bool read_c11_atomic(const char *name, builtin *b) {
+    for (const struct c11_atomic *each = c11_atomics; each < c11_atomics + COUNT_OF(c11_atomics); each++) {
+        const char *rest = name;
+        if (!skip(&rest, "atomic_") || !skip(&rest, each->name)) continue;
+        b->kind = B_ATOMIC;
+        b->operation = each->operation;
+        b->optional = same_text(rest, "_explicit");
+        b->signature = b->optional ? each->explicit_signature : *rest ? NULL : each->signature;
+        return b->is_supplied = b->signature;
+    }
+    return false;
+}
+
+static bool find_family(const struct family *f, size_t count, builtin *b) {
+    while (count && !lists(f->names, b->name)) f++, count--;
+    if (!count) return false;
+    *b = (builtin){.name = b->name, .kind = f->kind, .domain = f->domain, .signature = f->signature};
+    if (f->kind == B_ATOMIC) b->operation = strchr(b->name, '_') + 1;
+    return true;
+}
+
 bool builtin_named(const char *name, builtin *found) {
     const char *rest = name;
     *found = (builtin){.name = name};
@@ -154,12 +213,10 @@ bool builtin_named(const char *name, builtin *found) {
                                           : B_PURE;
     if (found->kind == B_CONVERT || found->kind == B_AS) return read_conversion(rest, found);
     if (found->kind != B_PURE) return read_vector_access(rest, found);
-    for (const struct family *f = families; f < families + COUNT_OF(families); f++)
-        if (lists(f->names, name)) {
-            *found = (builtin){.name = name, .kind = f->kind, .domain = f->domain, .signature = f->signature};
-            return true;
-        }
-    return false;
+    if (find_family(families, COUNT_OF(families), found)) return true;
+    if (!find_family(later_families, COUNT_OF(later_families), found)) return read_c11_atomic(name, found);
+    found->optional = found->kind == B_BARRIER ? 1 : same_text(name, "work_group_broadcast") ? 2 : 0;
+    return found->is_supplied = true;
 }
 
 #define REALS(name)                                                                                                    \
@@ -180,7 +237,12 @@ const named_constant named_constants[] = {
     {"HALF_MAX", T_HALF, 0x1.ffcp15}, {"HALF_MIN", T_HALF, 0x1p-14}, {"HALF_EPSILON", T_HALF, 0x1p-10},
     {"FP_ILOGB0", T_INT, INT32_MIN}, {"FP_ILOGBNAN", T_INT, INT32_MAX},
     {"CLK_LOCAL_MEM_FENCE", T_INT, 1}, {"CLK_GLOBAL_MEM_FENCE", T_INT, 2},
-    IMAGE(NORMALIZED_COORDS_FALSE, 0), IMAGE(NORMALIZED_COORDS_TRUE, 1), IMAGE(ADDRESS_NONE, 0),
+    {"memory_order_relaxed", T_INT, MEMORY_RELAXED}, {"memory_order_acquire", T_INT, MEMORY_ACQUIRE},
+    {"memory_order_release", T_INT, MEMORY_RELEASE}, {"memory_order_acq_rel", T_INT, MEMORY_ACQ_REL},
+    {"memory_order_seq_cst", T_INT, MEMORY_SEQ_CST}, {"memory_scope_work_item", T_INT, SCOPE_ITEM},
+    {"memory_scope_work_group", T_INT, SCOPE_GROUP}, {"memory_scope_device", T_INT, SCOPE_DEVICE},
+    {"memory_scope_all_svm_devices", T_INT, SCOPE_ALL_DEVICES}, {"memory_scope_all_devices", T_INT, SCOPE_ALL_DEVICES},
+    IMAGE(IMAGE_MEM_FENCE, 4), IMAGE(NORMALIZED_COORDS_FALSE, 0), IMAGE(NORMALIZED_COORDS_TRUE, 1), IMAGE(ADDRESS_NONE, 0),
     IMAGE(ADDRESS_CLAMP_TO_EDGE, 2), IMAGE(ADDRESS_CLAMP, 4), IMAGE(ADDRESS_REPEAT, 6), IMAGE(ADDRESS_MIRRORED_REPEAT, 8),
     IMAGE(FILTER_NEAREST, 0x10), IMAGE(FILTER_LINEAR, 0x20),
     IMAGE(SNORM_INT8, 0x10D0), IMAGE(SNORM_INT16, 0x10D1), IMAGE(UNORM_INT8, 0x10D2), IMAGE(UNORM_INT16, 0x10D3),

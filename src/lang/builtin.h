@@ -1,4 +1,4 @@
-/* OpenCL C 1.2's built-in functions and named constants. */
+/* The built-in functions and named constants: OpenCL C 1.2's, and those of later versions that Yoke supplies. */
 #pragma once
 
 #include "lang/type.h"
@@ -14,6 +14,7 @@ typedef enum builtin_kind {
     B_LOCAL_ID,
     B_LOCAL_SIZE,
     B_BARRIER,
+    B_COLLECTIVE, /* a reduction, scan or broadcast over the group */
     B_ASYNC_COPY,
     B_WAIT,
     B_FENCE,
@@ -34,25 +35,40 @@ typedef enum builtin_kind {
     B_VSTORE,
     B_ATOMIC,
     B_PRINTF,
-    B_IMAGE
+    B_IMAGE,
+    B_GLOBAL_LINEAR_ID, /* lowering writes these two in terms of the other ids */
+    B_LOCAL_LINEAR_ID
 } builtin_kind;
+
+/* What an atomic, a fence or a barrier asks of the accesses around it. Those of OpenCL C 1.2 leave this empty. */
+typedef struct ordering {
+    bool acquires, releases, is_sequential;
+    bool is_in_group; /* no other group needs to see the order */
+} ordering;
+
+enum { MEMORY_RELAXED, MEMORY_ACQUIRE = 2, MEMORY_RELEASE, MEMORY_ACQ_REL, MEMORY_SEQ_CST };
+enum { SCOPE_ITEM, SCOPE_GROUP, SCOPE_DEVICE, SCOPE_ALL_DEVICES };
 
 /* A signature is the result's letter, then each parameter's:
  *
  *   G  the generic type        B  its lane type           I  int, with its lanes      U  its unsigned twin
  *   R  its comparison result   F  the real of its width   W  twice its width          X  anything, unconverted
  *   P  pointer to G, written   Q  pointer to I, written   v i u z f  void, int, uint, size_t, float
- *   a  float4   b  int4   c  uint4   d  int2   h  half4
+ *   a  float4   b  int4   c  uint4   d  int2   h  half4   y  bool
  *
  * The domain says what the generic type's lanes may be:
  *
  *   n  any number   f  reals   F  float   i  integers   s  signed ones   w  those of 32 bits   l  those below 64
- *   u  unsigned ones that are as wide as a real */
+ *   u  unsigned ones that are as wide as a real   g  reals, and integers of 32 bits or more */
 typedef struct builtin {
     const char *name;
     builtin_kind kind;
     char domain;
     const char *signature;
+    size_t optional;       /* of its last parameters */
+    const char *operation; /* of an atomic */
+    ordering ordering;
+    bool is_supplied;   /* OpenCL C 1.2 lacks it */
     const type *target; /* of convert_ and as_ */
     int lanes;          /* of vload and vstore */
     bool saturates, half, aligned;
@@ -65,8 +81,9 @@ bool in_domain(const builtin *b, const type *lane);
 
 static inline bool observes_groups(builtin_kind kind) { return kind >= B_GROUP_ID && kind <= B_WAIT; }
 
-/* "add" for atomic_add and atom_add. */
-static inline const char *atomic_operation(const builtin *b) { return strchr(b->name, '_') + 1; }
+/* "add" for atomic_add, atom_add and atomic_fetch_add. The IR has add, sub, inc, dec, min, max, and, or, xor, xchg,
+ * cmpxchg and load, each with a result. */
+static inline const char *atomic_operation(const builtin *b) { return b->operation; }
 
 typedef struct named_constant {
     const char *name;
@@ -76,5 +93,8 @@ typedef struct named_constant {
 
 extern const named_constant named_constants[]; /* ends with a NULL name */
 
-/* Yoke gives these their values, and writes them as numbers for drivers. */
-static inline bool is_image_constant(const char *name) { return starts_with(name, "CLK_") && !strstr(name, "_FENCE"); }
+/* Drivers may lack the others, or give them other values, so those get numbers. */
+static inline bool is_drivers_constant(const char *name) {
+    return same_text(name, "CLK_LOCAL_MEM_FENCE") || same_text(name, "CLK_GLOBAL_MEM_FENCE") ||
+           !(starts_with(name, "CLK_") || starts_with(name, "memory_"));
+}

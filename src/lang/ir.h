@@ -67,6 +67,7 @@ typedef struct ir_op {
 /* What a function does, itself or through its callees. */
 typedef struct traits {
     bool observes_groups, has_barrier, prints, uses_images;
+    bool has_collectives, has_atomics;
     bool asks_size;           /* of the whole range, in items or groups */
     bool repeats;             /* it has a loop or a jump */
     uint32_t dimensions;      /* that it asks about by a constant */

@@ -2,6 +2,7 @@
 
 #include "lang/patch.h"
 #include "lang/print.h"
+#include "lang/supplied_text.h"
 
 static const char index_functions[] =
     "#define YOKE_PICK(v, d, x, y, z, beyond) (d == 0 ? v.x : d == 1 ? v.y : d == 2 ? v.z : beyond)\n"
@@ -108,6 +109,7 @@ const char *write_patched_opencl(unit *u, bool contracts) {
     write_text(&p.text, index_functions);
     if (u->tree.prints) write_text(&p.text, printed_double);
     for (size_t i = 0; i < u->tree.second_longs.count; i++) edit_at(&p, u->tree.second_longs.items[i])->instead = "";
+    supply_later_features(&p);
     for (size_t i = 0; i < u->tree.calls.count; i++)
         if (u->tree.calls.items[i]->kind == E_BUILTIN) patch_builtin(&p, u, u->tree.calls.items[i]);
     bool prints = u->print_sites.count;

@@ -1,7 +1,14 @@
 #include "lang/patch.h"
 
+#include "lang/library/library.h"
+
 static bool is_rebased(const variable *param) {
     return is_pointer(param->type) && param->type->pointee.space != SPACE_LOCAL;
+}
+
+static void copy_declaration(patcher *p, writer *prologue, const variable *param) {
+    for (const token *t = param->first; t <= param->last; t++)
+        if (t->kind != TOKEN_PRAGMA) write_format(prologue, " %s", spelling_of(p, t));
 }
 
 /* A pointer that is itself const cannot be moved, so its parameter gets another name and it is declared anew. */
@@ -9,9 +16,8 @@ static void write_rebase(patcher *p, writer *prologue, const function *f, size_t
     const variable *param = f->type->params.items[index];
     const char *space = space_name(param->type->pointee.space), *from = param->name->text;
     if (param->quals.is_const) {
+        copy_declaration(p, prologue, param);
         from = edit_at(p, param->token)->instead = arena_format(p->arena, "yoke_given%zu", index);
-        for (const token *t = param->first; t <= param->last; t++)
-            if (t->kind != TOKEN_PRAGMA) write_format(prologue, " %s", t->word->text);
     } else {
         for (const token *t = param->token; t <= param->last; t++) /* as in a[const 4] */
             if (t->word->code == K_CONST) edit_at(p, t)->instead = "";
@@ -25,10 +31,9 @@ static void write_unpacking(patcher *p, writer *prologue, const variable *param,
     const char *bytes = arena_format(p->arena, "yoke_bytes%td", param->token - p->unit->tokens.items);
     write_format(&p->text, "typedef struct __attribute__((aligned(%" PRId64 "))) { uchar b[%" PRId64 "]; } %s;\n",
                  param->type->alignment, param->type->size, bytes);
-    for (const token *t = param->first; t <= param->last; t++) {
-        if (t->kind != TOKEN_PRAGMA) write_format(prologue, " %s", t->word->text);
+    copy_declaration(p, prologue, param);
+    for (const token *t = param->first; t <= param->last; t++)
         edit_at(p, t)->instead = t == param->token ? arena_format(p->arena, "%s yoke_given%zu", bytes, index) : "";
-    }
     write_format(prologue, " = *(__typeof__(%s) *)&yoke_given%zu;", param->name->text, index);
 }
 
@@ -43,6 +48,11 @@ static void patch_function(patcher *p, const function *f) {
     writer extra = {.arena = p->arena}, prologue = {.arena = p->arena};
     const type *signature = f->type;
     write_text(&prologue, f->is_kernel && !f->lowered->traits.has_barrier ? p->guard : "");
+    if (f->is_kernel && p->has_scratch)
+        write_format(&prologue,
+                     f->lowered->traits.has_collectives ? " __local ulong yoke_scratch[%d];"
+                                                        : " __local ulong *yoke_scratch = 0;",
+                     SCRATCH_WORDS);
     for (size_t i = 0; f->is_kernel && i < signature->params.count; i++) {
         if (holds_bool(signature->params.items[i]->type)) write_unpacking(p, &prologue, signature->params.items[i], i);
         if (!is_rebased(signature->params.items[i])) continue;
@@ -50,6 +60,7 @@ static void patch_function(patcher *p, const function *f) {
         write_rebase(p, &prologue, f, i);
     }
     write_format(&extra, "%s%s", signature->params.count ? ", " : "", p->hidden_params);
+    if (!f->is_kernel && p->has_scratch) write_text(&extra, ", __local ulong *yoke_scratch");
     for (size_t i = 0; i < f->declarations.count; i++) {
         bracket params = f->declarations.items[i];
         if (!signature->params.count && params.open + 1 != params.close) edit_at(p, params.open + 1)->instead = "";
@@ -65,18 +76,12 @@ static void patch_call(patcher *p, const expr *call) {
     for (size_t i = 0; p->has_shifts && f->is_kernel && i < f->type->params.count; i++)
         if (is_rebased(f->type->params.items[i])) write_text(&extra, ", 0L");
     write_format(&extra, "%s%s", call->args.count ? ", " : "", p->hidden_args);
+    if (!f->is_kernel && p->has_scratch) write_text(&extra, ", yoke_scratch");
     edit_at(p, call->last)->before = extra.text;
-}
-
-static void write_constants(patcher *p) {
-    for (const token *t = p->unit->tokens.items; t->kind != TOKEN_END; t++)
-        for (const named_constant *c = named_constants; c->name && is_image_constant(t->word->text); c++)
-            if (same_text(c->name, t->word->text)) edit_at(p, t)->instead = arena_format(p->arena, "%d", (int)c->value);
 }
 
 void pass_hidden_arguments(patcher *p) {
     const tree *t = &p->unit->tree;
-    write_constants(p);
     for (size_t i = 0; i < t->functions.count; i++)
         if (t->functions.items[i]->body) patch_function(p, t->functions.items[i]);
     for (size_t i = 0; i < t->calls.count; i++)

@@ -15,7 +15,8 @@ typedef struct patcher {
 
     const char *hidden_params, *hidden_args; /* added to every function and every call */
     bool has_shifts;                         /* before those, a kernel takes a long for each pointer to an array */
-    const char *guard;                       /* opens each kernel that has no barrier */
+    bool has_scratch;  /* kernels declare local memory for the work_group_ functions, and helpers are passed it */
+    const char *guard; /* opens each kernel that has no barrier */
 
     /* The expression that a kernel's pointer parameter is set to, from the value that it was given. */
     const char *(*moved_pointer)(struct patcher *p, const function *kernel, size_t param, const char *given);
@@ -23,6 +24,9 @@ typedef struct patcher {
 
 patcher start_patching(const unit *u, arena *a, bool contracts);
 static inline edit *edit_at(patcher *p, const token *t) { return &p->edits[t - p->unit->tokens.items]; }
+static inline const char *spelling_of(patcher *p, const token *t) {
+    return edit_at(p, t)->instead ? edit_at(p, t)->instead : t->word->text;
+}
 void pass_hidden_arguments(patcher *p);
 const char *finish_patching(patcher *p);
 

@@ -144,12 +144,19 @@ typedef struct function {
     struct ir_function *lowered;
 } function;
 
+/* A name that drivers may lack, with what stands for it in OpenCL C 1.2. */
+typedef struct respelling {
+    const token *token;
+    const char *text;
+} respelling;
+
 typedef struct tree {
     token_list tokens;
     LIST(function *) functions;
     LIST(const token *) second_longs; /* of each long long */
-    size_t prints;                    /* calls of printf */
-    expr_list calls;                  /* of functions and built-ins */
+    LIST(respelling) respellings;
+    size_t prints;   /* calls of printf */
+    expr_list calls; /* of functions and built-ins */
 } tree;
 
 /* False unless the expression is a constant. A vector is asked one lane at a time. */

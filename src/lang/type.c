@@ -59,15 +59,34 @@ static bool spells(const char *name, size_t length, const char *whole) {
     return whole && !strncmp(name, whole, length) && !whole[length];
 }
 
+typedef struct alias {
+    const char *name;
+    type_kind kind;
+} alias;
+
+static const type *find_alias(const alias *aliases, size_t count, const char *name, size_t length) {
+    for (size_t i = 0; i < count; i++)
+        if (spells(name, length, aliases[i].name)) return &scalars[aliases[i].kind];
+    return NULL;
+}
+
+const type *later_type_named(const char *name, size_t length) {
+    // clang-format off
+    static const alias aliases[] = {
+        {"atomic_int", T_INT}, {"atomic_uint", T_UINT}, {"atomic_long", T_LONG}, {"atomic_ulong", T_ULONG},
+        {"atomic_float", T_FLOAT}, {"atomic_double", T_DOUBLE}, {"atomic_flag", T_INT}, {"atomic_size_t", T_ULONG},
+        {"atomic_uintptr_t", T_ULONG}, {"atomic_intptr_t", T_LONG}, {"atomic_ptrdiff_t", T_LONG},
+        {"memory_order", T_INT}, {"memory_scope", T_INT}};
+    // clang-format on
+    return find_alias(aliases, COUNT_OF(aliases), name, length);
+}
+
 const type *type_named(const char *name, size_t length) {
-    static const struct {
-        const char *name;
-        type_kind kind;
-    } aliases[] = {{"size_t", T_ULONG},
-                   {"uintptr_t", T_ULONG},
-                   {"ptrdiff_t", T_LONG},
-                   {"intptr_t", T_LONG},
-                   {"cl_mem_fence_flags", T_UINT}};
+    static const alias aliases[] = {{"size_t", T_ULONG},
+                                    {"uintptr_t", T_ULONG},
+                                    {"ptrdiff_t", T_LONG},
+                                    {"intptr_t", T_LONG},
+                                    {"cl_mem_fence_flags", T_UINT}};
     for (size_t i = 0; i < COUNT_OF(scalars); i++)
         if (spells(name, length, scalars[i].name)) return &scalars[i];
     for (size_t lane = T_CHAR; lane < COUNT_OF(vectors); lane++)
@@ -75,9 +94,8 @@ const type *type_named(const char *name, size_t length) {
             if (spells(name, length, vectors[lane][i].name)) return &vectors[lane][i];
     for (size_t i = 0; i < COUNT_OF(images); i++)
         if (spells(name, length, images[i].name)) return &images[i];
-    for (size_t i = 0; i < COUNT_OF(aliases); i++)
-        if (spells(name, length, aliases[i].name)) return &scalars[aliases[i].kind];
-    return NULL;
+    const type *t = find_alias(aliases, COUNT_OF(aliases), name, length);
+    return t ? t : later_type_named(name, length);
 }
 
 const type *integer_type(int64_t size, bool is_signed) {

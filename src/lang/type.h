@@ -77,6 +77,7 @@ const type *array_type(arena *a, const type *of, int64_t count); /* count < 0: n
 
 /* A type that OpenCL names without a keyword, such as "uint", "float4" or "image2d_t"; else NULL. */
 const type *type_named(const char *name, size_t length);
+const type *later_type_named(const char *name, size_t length); /* only those that OpenCL C 1.2 lacks */
 
 static inline bool is_integer(const type *t) { return t->kind >= T_BOOL && t->kind <= T_ULONG; }
 static inline bool is_real(const type *t) { return t->kind >= T_HALF && t->kind <= T_DOUBLE; }

@@ -8,3 +8,9 @@ foreach(build avx512 avx2 portable native:clang)
     ENVIRONMENT "YOKE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/bench")
   math(EXPR first "${first} + 4")
 endforeach()
+
+foreach(topic atomics)
+  add_test(NAME language_${topic} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+  set_tests_properties(language_${topic} PROPERTIES
+    ENVIRONMENT "YOKE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/bench;YOKE_CACHE=off")
+endforeach()

@@ -135,7 +135,7 @@ static void print_list(printer *p, const node *first) {
             else
                 n = print_access(p, n);
             break;
-        case N_FENCE: print_line(p, "fence();"); break;
+        case N_FENCE: print_line(p, "%s();", n->name); break;
         case N_BARRIER: print_barrier(p, n); break;
         case N_BLOCK: print_block(p, n); break;
         case N_IF: print_if(p, n); break;

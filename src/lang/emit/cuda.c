@@ -37,11 +37,10 @@ static const char *pointer_for(printer *p, const node *at, address_space space) 
 
 void print_cuda_access(printer *p, const node *n) {
     const char *at = pointer_for(p, n->args[0], n->access.space);
-    if (n->code == N_ATOMIC)
-        return define(p, n, 0,
-                      TEXT(p, "atomic_%s_%s(%s, %s%s%s)", n->name, type_name(n->type, false, false), at,
-                           scalar_of(p, n->args[1]), n->args[2] ? ", " : "",
-                           n->args[2] ? scalar_of(p, n->args[2]) : ""));
+    if (n->code == N_ATOMIC) {
+        for (int i = 1; i < 3 && n->args[i]; i++) at = TEXT(p, "%s, %s", at, scalar_of(p, n->args[i]));
+        return define(p, n, 0, TEXT(p, "atomic_%s_%s(%s)", n->name, type_name(n->type, false, false), at));
+    }
     const char *stored = stored_type(n, n->code == N_LOAD ? n : n->args[1]);
     const char *place =
         TEXT(p, "AT(%s%s, %d, %s)", n->access.is_volatile ? "volatile " : "", stored, MIN(n->access.alignment, 16), at);

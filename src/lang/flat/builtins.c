@@ -80,14 +80,15 @@ static node *atomic(flattener *f, const ir_op *op, node ***args) {
     node n = {N_ATOMIC, whole, .args = {*args[0]}, .name = atomic_operation(op->builtin),
               .access = {op->args[0]->type->pointee.space, (uint8_t)t->size, (uint8_t)t->size, true}};
     for (uint32_t i = 1; i < op->arg_count; i++) n.args[i] = cast(b, N_BITCAST, whole, *args[i]);
-    if (is_real(t) && !same_text(n.name, "xchg"))
-        error_at(b->arena, b->at, "'%s' on %s needs an OpenCL driver", op->builtin->name, t->name);
     if (n.access.space == SPACE_PRIVATE) error_at(b->arena, b->at, "an atomic needs global or local memory");
     bool subtracts = same_text(n.name, "sub") || same_text(n.name, "dec");
-    if (subtracts || !n.args[1]) n.name = "add";
-    if (!n.args[1]) n.args[1] = number(b, whole, 1);
-    if (subtracts) n.args[1] = binary(b, N_SUB, number(b, whole, 0), n.args[1]);
-    if (n.name[0] == 'm') n.name = arena_format(b->arena, "%c%s", is_signed(t) ? 's' : 'u', n.name);
+    if (same_text(n.name, "inc") || same_text(n.name, "dec")) n.args[1] = number(b, whole, 1);
+    if (subtracts || same_text(n.name, "inc")) n.name = "add";
+    if (subtracts)
+        n.args[1] = is_real(t) ? with_number(b, N_XOR, n.args[1], 1ULL << (8 * t->size - 1))
+                               : binary(b, N_SUB, number(b, whole, 0), n.args[1]);
+    if (n.name[0] == 'm' || (is_real(t) && same_text(n.name, "add")))
+        n.name = arena_format(b->arena, "%c%s", is_real(t) ? 'f' : is_signed(t) ? 's' : 'u', n.name);
     return cast(b, N_BITCAST, flat_type_of(f, t), append(b, n));
 }
 
@@ -99,6 +100,22 @@ static void copy_for_group(flattener *f, const ir_op *op, node ***args) {
                  (node * *[]){args[0], args[1], args[2], op->arg_count == 5 ? args[3] : &one});
 }
 
+static node *collective(flattener *f, const ir_op *op, node ***args) {
+    const type *t = op->result->type;
+    if (!f->scratch) {
+        variable v = {.type = array_type(f->b.arena, scalar_type(T_ULONG), SCRATCH_WORDS), .quals.space = SPACE_LOCAL};
+        f->scratch = declare_storage(f, arena_copy(f->b.arena, &v, sizeof v));
+    }
+    node *scratch = address_of_storage(f, f->scratch), *zero = number(&f->b, F_U64, 0);
+    node **given[] = {&scratch, args[0], &zero, &zero, &zero};
+    for (uint32_t i = 1; i < op->arg_count; i++) given[i + 1] = args[i];
+    return *call_library(f, op->builtin->name, t, t, given);
+}
+
+static const char *fence_for(ordering order) {
+    return order.is_in_group ? "group_fence" : order.is_sequential ? "full_fence" : "fence";
+}
+
 static node *rearranged_lane(flattener *f, const ir_op *op, node ***args, int i) {
     const type *from = lane_type(op->args[0]->type), *to = lane_type(op->result->type);
     switch (op->builtin->kind) {
@@ -107,6 +124,7 @@ static node *rearranged_lane(flattener *f, const ir_op *op, node ***args, int i)
     case B_CONVERT: return convert_with_mode(f, op->builtin, args[0][i], from, to);
     case B_AS: return reinterpret(f, args[0], from, to, i);
     case B_ATOMIC: return atomic(f, op, args);
+    case B_COLLECTIVE: return collective(f, op, args);
     default: return reduce_signs(f, op, args[0]);
     }
 }
@@ -117,7 +135,7 @@ node **flatten_builtin(flattener *f, const ir_op *op, node ***args) {
     if (kind == B_PRINTF) return flatten_printf(f, op, args);
     node **out = op->result ? new_lanes(f, op->result->type) : NULL;
     if (kind == B_BARRIER || kind == B_WAIT || kind == B_FENCE)
-        append(&f->b, (node){.code = kind == B_FENCE ? N_FENCE : N_BARRIER});
+        append(&f->b, (node){.code = kind == B_FENCE ? N_FENCE : N_BARRIER, .name = fence_for(op->builtin->ordering)});
     else if (kind == B_ASYNC_COPY)
         copy_for_group(f, op, args);
     else if (kind == B_VLOAD || kind == B_VSTORE)

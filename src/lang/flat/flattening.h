@@ -38,7 +38,8 @@ typedef struct flattener {
     flat_kernel *kernel;
     library *library;
     frame *frame;
-    map statics; /* each variable's storage */
+    map statics;      /* each variable's storage */
+    storage *scratch; /* for the functions of a whole group; or NULL */
     bool contracts;
 } flattener;
 

@@ -12,6 +12,7 @@ T yoke_nextafter(T x, T y) {
 }
 #else
 T yoke_rotate(T x, T count) { return (U)x << (count & (T_BITS - 1)) | (U)x >> (-(U)count & (T_BITS - 1)); }
+T yoke_ctz(T x) { return popcount((U)(~(U)x & ((U)x - 1))); }
 
 #if T_BITS < 32
 T yoke_clz(T x) { return clz((uint)(U)x) - (32 - T_BITS); }

@@ -1,13 +1,14 @@
 #include "lang/library/library.h"
 
 #include "lang/parse/parse.h"
+#include "lang/patch.h"
 #include "lang/print.h"
 
 /* Each is the text of the .cl file of that name (cmake/embed.cmake). */
 extern const char library_prelude_text[], library_common_text[], library_integer_text[], library_geometric_text[],
     library_convert_text[], library_relational_text[], library_rounding_text[], library_exponent_text[],
     library_power_text[], library_angle_text[], library_relaxed_text[], library_bits_text[], library_half_text[],
-    library_copy_text[], library_print_text[];
+    library_copy_text[], library_print_text[], library_group_text[];
 
 static bool is_nothing(const type *t) { return !t; }
 static bool is_whole(const type *t) { return t && is_integer(t) && t->kind != T_BOOL; }
@@ -37,6 +38,7 @@ static const topic topics[] = {
     {"bits.cl", library_bits_text, is_arithmetic, false},
     {"half.cl", library_half_text, is_arithmetic, false},
     {"copy.cl", library_copy_text, is_element, false},
+    {"group.cl", library_group_text, is_arithmetic, false},
     {"print.cl", library_print_text, is_nothing, false},
 };
 
@@ -69,7 +71,7 @@ static void write_type_macros(writer *w, const char *name, const type *t) {
 
 static tree parse_instance(arena *a, const instance *wanted) {
     writer macros = {.arena = a};
-    write_format(&macros, "PRINT_WORDS=%d", PRINT_WORDS);
+    write_format(&macros, "PRINT_WORDS=%d SCRATCH_SIDE=%d", PRINT_WORDS, SCRATCH_SIDE);
     if (wanted->t) write_type_macros(&macros, "T", wanted->t);
     if (wanted->result) write_type_macros(&macros, "R", wanted->result);
     const char *text = arena_format(a, "%s#line 1\n%s", library_prelude_text, wanted->topic->text);
@@ -112,4 +114,20 @@ const ir_function *library_find(library *l, const char *name, const type *t, con
         }
     }
     return NULL;
+}
+
+void library_write_collectives(writer *w, const type *t) {
+    const topic *group = topics;
+    while (group->text != library_group_text) group++;
+    tree parsed = parse_instance(w->arena, &(instance){.topic = group, .t = t});
+    const token *all = parsed.tokens.items;
+    edit *edits = ARENA_NEW(w->arena, edit, parsed.tokens.count);
+    for (size_t i = 0; i < parsed.tokens.count; i++) {
+        const char *name = all[i].word->text;
+        for (size_t k = 0; k < parsed.functions.count; k++)
+            if (parsed.functions.items[k]->name == all[i].word)
+                edits[i].instead =
+                    arena_format(w->arena, "%s%s_%s", starts_with(name, prefix) ? "" : prefix, name, t->name);
+    }
+    write_tokens(w, all, all + parsed.tokens.count - 1, edits);
 }

@@ -14,6 +14,7 @@
  *   store_half_rtX                              ushort (float or double)
  *   copy_to_local, copy_to_global               void (t *to, const t *from, ulong count, ulong stride); the stride is
  *                                               the global side's. Each item does its part, with no barrier.
+ *   work_group_*                                t (local ulong *scratch, t x), and three local ids for a broadcast
  *
  * X is e, z, p or n. For printf's records (print.h), `t` is NULL:
  *
@@ -35,6 +36,8 @@
 
 #include "lang/ir.h"
 
+enum { SCRATCH_SIDE = 16, SCRATCH_WORDS = SCRATCH_SIDE * (SCRATCH_SIDE + 1) };
+
 typedef struct library library;
 
 library *library_open(arena *a);
@@ -42,3 +45,6 @@ library *library_open(arena *a);
 /* The function, lowered with all that it calls, or NULL if there is none. Only conversions look at `result`. Indices of
  * functions count within the library, not the user's program. Errors leave through the arena. One thread at a time. */
 const ir_function *library_find(library *l, const char *name, const type *t, const type *result);
+
+/* The work_group_ functions for one type, as text for a driver. Each is named as in yoke_work_group_any_int. */
+void library_write_collectives(writer *w, const type *t);

@@ -33,3 +33,6 @@
 #define SIGN_BIT ((U)1 << (T_BITS - 1))
 #define TWO_TO(power) FROM_BITS((U)((power) + BIAS) << FRACTION_BITS)
 #define IS_ODD(whole) (trunc((whole)*REAL(0.5)) != (whole)*REAL(0.5))
+
+#define GROUP_ITEMS (get_local_size(0) * get_local_size(1) * get_local_size(2))
+#define PLACE_IN_GROUP ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))

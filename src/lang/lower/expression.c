@@ -93,6 +93,11 @@ void store_value(lowering *l, ir_value *address, const type *t, ir_value *value)
     write_location(l, &where, value);
 }
 
+ir_value *load_from(lowering *l, ir_value *address, const type *t) {
+    location where = memory_at(l, address, t);
+    return read_location(l, &where);
+}
+
 static bool lives_in_memory(const variable *v) {
     return is_aggregate(v->type) || v->address_taken || v->quals.space != SPACE_PRIVATE || !v->name;
 }
@@ -231,8 +236,8 @@ static ir_value *lower_branches(lowering *l, const expr *e, const expr *yes, con
     return result;
 }
 
-static ir_op *lower_with_args(lowering *l, ir_code code, const expr *e, expr_list args) {
-    bool returns_struct = is_aggregate(e->type);
+/* With room for one more. */
+static ir_value **lower_args(lowering *l, expr_list args) {
     ir_value **values = ARENA_NEW(l->arena, ir_value *, args.count + 1);
     operand *held = ARENA_NEW(l->arena, operand, args.count);
     for (size_t i = 0; i < args.count; i++) {
@@ -244,6 +249,12 @@ static ir_op *lower_with_args(lowering *l, ir_code code, const expr *e, expr_lis
         held[i].value = copy;
     }
     for (size_t i = 0; i < args.count; i++) values[i] = as_it_was(l, held[i]);
+    return values;
+}
+
+static ir_op *lower_with_args(lowering *l, ir_code code, const expr *e, expr_list args) {
+    bool returns_struct = is_aggregate(e->type);
+    ir_value **values = lower_args(l, args);
     if (returns_struct) values[args.count] = temporary(l, e->type);
     l->at = e->first->at;
     ir_op *op = emit(l, code, returns_struct ? NULL : e->type, NULL, NULL);
@@ -262,6 +273,7 @@ static ir_value *lower_call(lowering *l, const expr *e) {
 }
 
 static ir_value *lower_builtin(lowering *l, const expr *e) {
+    if (e->builtin->is_supplied) return lower_supplied(l, e, lower_args(l, e->args));
     ir_op *op = lower_with_args(l, IR_BUILTIN, e, e->args);
     op->builtin = e->builtin;
     return op->result;

@@ -45,3 +45,10 @@ ir_value *lower_expression(lowering *l, const expr *e); /* NULL for void; the ad
 void lower_variable(lowering *l, variable *v);
 void lower_param(lowering *l, variable *v);
 void store_value(lowering *l, ir_value *address, const type *t, ir_value *value);
+ir_value *load_from(lowering *l, ir_value *address, const type *t);
+
+/* supplied.c */
+ir_value *lower_supplied(lowering *l, const expr *call, ir_value **args);
+ir_value *emit_bits_as(lowering *l, ir_value *value, const type *t); /* of one size; a pointer stays one */
+ir_value *emit_atomic(lowering *l, const char *action, const type *t, ir_value **args, uint32_t count);
+void emit_fence(lowering *l, ordering order);

@@ -40,10 +40,13 @@ static bool computes_doubles(const expr *e) {
 
 static void note_builtin(traits *t, const expr *call) {
     builtin_kind kind = call->builtin->kind;
-    t->observes_groups |= observes_groups(kind);
+    t->observes_groups |= observes_groups(kind) || kind == B_LOCAL_LINEAR_ID;
+    t->has_atomics |= kind == B_ATOMIC;
+    t->has_collectives |= kind == B_COLLECTIVE;
     t->has_barrier |= kind >= B_BARRIER && kind <= B_WAIT;
-    t->asks_size |= kind == B_GLOBAL_SIZE || kind == B_NUM_GROUPS;
+    t->asks_size |= kind == B_GLOBAL_SIZE || kind == B_NUM_GROUPS || kind == B_GLOBAL_LINEAR_ID;
     t->prints |= kind == B_PRINTF;
+    if (kind == B_GLOBAL_LINEAR_ID || kind == B_LOCAL_LINEAR_ID) t->dimensions_seen = 3;
     if (kind != B_GLOBAL_ID && kind != B_GROUP_ID && kind != B_LOCAL_ID) return;
     constant asked;
     bool is_known = evaluate_constant(call->args.items[0], 0, &asked) && asked.integer < 3;
@@ -61,6 +64,8 @@ void note_traits(traits *t, const expr *e) {
 static void add_traits(traits *t, const traits *inner) {
     t->observes_groups |= inner->observes_groups;
     t->has_barrier |= inner->has_barrier;
+    t->has_atomics |= inner->has_atomics;
+    t->has_collectives |= inner->has_collectives;
     t->repeats |= inner->repeats;
     t->asks_size |= inner->asks_size;
     t->prints |= inner->prints;

@@ -59,6 +59,7 @@ const type *type_of_letter(char letter, const type *generic) {
     case 'F': return vector_type(scalar_type(lane->size == 8 ? T_DOUBLE : lane->size == 2 ? T_HALF : T_FLOAT), count);
     case 'W': return vector_type(integer_type(2 * lane->size, is_signed(lane)), count);
     case 'v': return scalar_type(T_VOID);
+    case 'y': return scalar_type(T_BOOL);
     case 'i': return scalar_type(T_INT);
     case 'u': return scalar_type(T_UINT);
     case 'z': return scalar_type(T_ULONG);
@@ -133,7 +134,8 @@ static const type *type_special(parser *p, expr *call, const type *generic) {
     case B_VLOAD:
     case B_VSTORE: return type_vector_access(p, call);
     case B_PRINTF: return type_printf(p, call);
-    case B_ATOMIC: return is_vector(generic) || generic->size < 4 ? NULL : generic;
+    case B_ATOMIC: return suits_atomic(b, generic) ? call->type : NULL;
+    case B_COLLECTIVE: return is_vector(generic) ? NULL : call->type;
     case B_SELECT: return is_integer(lane_type(last)) && lanes_of(last) == lanes_of(generic) ? generic : NULL;
     case B_SHUFFLE:
         return is_vector(generic) && is_vector(last) && is_integer(last->element)
@@ -153,7 +155,8 @@ static const type *type_special(parser *p, expr *call, const type *generic) {
 static void type_builtin(parser *p, expr *call) {
     const builtin *b = call->builtin;
     size_t wanted = strlen(b->signature) - 1, given = call->args.count;
-    bool varies = (b->kind == B_PRINTF && given > 1) || (starts_with(b->name, "read_image") && given == 2);
+    bool varies = (b->kind == B_PRINTF && given > 1) || (starts_with(b->name, "read_image") && given == 2) ||
+                  (given < wanted && given + b->optional >= wanted);
     if (!varies && wanted != given && b->kind != B_IMAGE && b->kind != B_BARRIER)
         note_mistake(p, call->first); /* drivers have more forms of those two */
     if (!varies) check_count(p, call->first, wanted, given);
@@ -174,6 +177,13 @@ static void type_builtin(parser *p, expr *call) {
     if (!call->type) reject_arguments(p, call);
 }
 
+/* Of the atomics on reals, OpenCL C 1.2 has only the exchange of a float. */
+static bool is_beyond_drivers(const builtin *b, expr_list args) {
+    if (b->is_supplied || b->kind != B_ATOMIC || !args.count || !is_pointer(args.items[0]->type)) return b->is_supplied;
+    const type *t = args.items[0]->type->element;
+    return is_real(t) && !(t->kind == T_FLOAT && same_text(b->name, "atomic_xchg"));
+}
+
 expr *make_call(parser *p, const token *name, expr_list args) {
     const symbol *s = name->word->symbol;
     if (s && !s->function) MISTAKE(p, name, "'%s' is not a function", name->word->text);
@@ -183,7 +193,8 @@ expr *make_call(parser *p, const token *name, expr_list args) {
     expr *call = integer_expr(p, NULL, 0, name);
     call->args = args;
     call->last = last_taken(p);
-    function *f = s ? pick_function(p, s->function, args, is_builtin) : NULL;
+    bool is_supplied = is_builtin && is_beyond_drivers(&b, args); /* then the program's own overloads come first */
+    function *f = s ? pick_function(p, s->function, args, is_builtin && !is_supplied) : NULL;
     if (f) {
         if (f->type->params.count != args.count) note_mistake(p, name);
         check_count(p, name, f->type->params.count, args.count);
@@ -198,8 +209,11 @@ expr *make_call(parser *p, const token *name, expr_list args) {
     } else if (is_builtin) {
         call->kind = E_BUILTIN;
         if (b.kind == B_PRINTF) b.print_site = p->tree.prints++;
-        call->builtin = arena_copy(p->arena, &b, sizeof b);
+        call->builtin = &b;
         type_builtin(p, call);
+        if (b.is_supplied) b.ordering = ordering_of(call);
+        b.is_supplied = is_supplied;
+        call->builtin = arena_copy(p->arena, &b, sizeof b);
     } else {
         reject_arguments(p, call);
     }

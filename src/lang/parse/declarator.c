@@ -96,7 +96,7 @@ declarator parse_specifiers(parser *p) {
             d.is_kernel |= code == K_KERNEL;
             advance(p);
         } else if (!d.type && !seen && names_type(p->next)) {
-            const symbol *named = advance(p)->word->symbol;
+            const symbol *named = use_name(p, advance(p));
             adopt(&d, named->type, named->quals);
         } else
             break;

@@ -90,7 +90,7 @@ static int64_t fill_parts(filler *f, const type *t, int64_t offset, bool braced)
         bool designated = !f->held && at_designator(p);
         int64_t part_offset = offset, more = 0;
         if (designated) index = read_designator(p, t, &more);
-        if (index >= part_count(t)) {
+        if (!designated && index >= part_count(t)) {
             if (!braced || next_code(p) == '{') REJECT(p, p->next, "too many values for %s", TEXT_OF(p, t));
             parse_assignment(p); /* drivers only warn of it */
             if (accept(p, ',')) continue;

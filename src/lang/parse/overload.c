@@ -62,7 +62,7 @@ function *pick_function(parser *p, function *first, expr_list args, bool is_buil
 }
 
 const type *pick_generic(const builtin *b, expr_list args) {
-    enum { MOST_ARGS = 3 }; /* of a built-in with a generic type */
+    enum { MOST_ARGS = 4 }; /* of a built-in with a generic type */
     uint8_t ranks[(T_DOUBLE + 1) * MOST_ARGS];
     for (type_kind kind = T_VOID; kind <= T_DOUBLE; kind++)
         for (size_t i = 0; i < args.count; i++) {

@@ -74,6 +74,12 @@ symbol *declare(parser *p, const token *name, bool is_tag) {
     return p->newest = *slot = s;
 }
 
+const symbol *use_name(parser *p, const token *name) {
+    const symbol *s = name->word->symbol;
+    if (s && s->spelling) ARENA_PUSH(p->arena, p->tree.respellings, (respelling){name, s->spelling});
+    return s;
+}
+
 static void declare_constant(parser *p, const char *name, type_kind kind, double value) {
     token named = {.word = intern_text(p->words, name)};
     const type *t = scalar_type(kind);
@@ -82,8 +88,10 @@ static void declare_constant(parser *p, const char *name, type_kind kind, double
         e->kind = E_REAL;
         e->real = value;
     }
-    e->varies_by_driver = (starts_with(name, "CLK_") && !is_image_constant(name)) || starts_with(name, "FP_");
-    declare(p, &named, false)->value = e;
+    e->varies_by_driver = is_drivers_constant(name) && (starts_with(name, "CLK_") || starts_with(name, "FP_"));
+    symbol *s = declare(p, &named, false);
+    s->value = e;
+    if (!is_drivers_constant(name)) s->spelling = arena_format(p->arena, "%d", (int)value);
 }
 
 /* Scope 0 holds what the language declares. Only the type names that this source uses are entered. */
@@ -95,6 +103,7 @@ static void declare_language(parser *p) {
         for (word *w = p->words->buckets[i]; w; w = w->next) {
             const type *t = w->code || !w->length ? NULL : type_named(w->text, w->length);
             if (t) declare(p, &(token){.word = w}, false)->type = t;
+            if (t && later_type_named(w->text, w->length)) w->symbol->spelling = t->name;
         }
 }
 

@@ -15,7 +15,8 @@ typedef struct symbol {
     const type *type; /* a typedef or a tag */
     const expr *value;
     qualifiers quals;
-    bool is_packed; /* a tag, from a declaration before its definition */
+    const char *spelling; /* for drivers; or NULL */
+    bool is_packed;       /* a tag, from a declaration before its definition */
 } symbol;
 
 /* What wide.c knows of the variables of type long long. Each has a bit; parameters and results share the first. */
@@ -72,6 +73,7 @@ static inline void unnest(parser *p) { p->nesting--; }
 static inline void open_scope(parser *p) { p->scope++; }
 void close_scope(parser *p);
 symbol *declare(parser *p, const token *name, bool is_tag);
+const symbol *use_name(parser *p, const token *name); /* or NULL */
 
 /* attribute.c */
 typedef struct attributes {
@@ -177,6 +179,10 @@ expr *make_assignment(parser *p, const token *at, operation op, expr *target, ex
 /* overload.c */
 function *pick_function(parser *p, function *first, expr_list args, bool is_builtin); /* NULL if none is best */
 const type *pick_generic(const builtin *b, expr_list args);                           /* for scalars; likewise */
+
+/* atomic.c */
+bool suits_atomic(const builtin *b, const type *t);
+ordering ordering_of(const expr *call);
 
 /* call.c */
 const type *type_of_letter(char letter, const type *generic);

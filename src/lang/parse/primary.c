@@ -39,7 +39,7 @@ expr_list parse_arguments(parser *p) {
 
 static expr *parse_name(parser *p) {
     const token *name = advance(p);
-    const symbol *s = name->word->symbol;
+    const symbol *s = use_name(p, name);
     if (next_code(p) == '(') return make_call(p, name, parse_arguments(p));
     if (!s && p->function && (same_text(name->word->text, "__func__") || same_text(name->word->text, "__FUNCTION__")))
         return string_expr(p, p->function->name->text, p->function->name->length, name);

@@ -8,6 +8,7 @@ static const char language_macros[] =
     "CL_VERSION_1_0=100 CL_VERSION_1_1=110 CL_VERSION_1_2=120 CL_VERSION_2_0=200 CL_VERSION_3_0=300 "
     "__OPENCL_C_VERSION__=120 __IMAGE_SUPPORT__ NULL=((void*)0) "
     "__has_include=__has_include __has_include_next=__has_include_next "
+    "ATOMIC_VAR_INIT(value)=(value) ATOMIC_FLAG_INIT=0 "
     "__kernel_exec(n,type)=__kernel kernel_exec(n,type)=__kernel "
     "CHAR_BIT=8 SCHAR_MAX=127 SCHAR_MIN=(-128) UCHAR_MAX=255 CHAR_MAX=127 CHAR_MIN=(-128) "
     "SHRT_MAX=32767 SHRT_MIN=(-32768) USHRT_MAX=65535 INT_MAX=2147483647 INT_MIN=(-2147483647-1) UINT_MAX=0xffffffff "
@@ -19,6 +20,16 @@ static const char language_macros[] =
 /* Clang's hints, which change no result. */
 static const char hint_macros[] = "__extension__= _Noreturn= __builtin_expect(value,likely)=((long)(value)) "
                                   "__builtin_assume(fact)=((void)0) __builtin_unreachable()=((void)0)";
+
+/* What Yoke supplies on every device. */
+static const char feature_macros[] =
+    "__opencl_c_int64 __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device "
+    "__opencl_c_work_group_collective_functions cl_ext_float_atomics __opencl_c_ext_fp32_global_atomic_add "
+    "__opencl_c_ext_fp32_local_atomic_add __opencl_c_ext_fp32_global_atomic_min_max "
+    "__opencl_c_ext_fp32_local_atomic_min_max __opencl_c_images";
+static const char double_atomic_macros[] =
+    "__opencl_c_ext_fp64_global_atomic_add __opencl_c_ext_fp64_local_atomic_add "
+    "__opencl_c_ext_fp64_global_atomic_min_max __opencl_c_ext_fp64_local_atomic_min_max";
 
 static const char half_macros[] = "HALF_DIG=3 HALF_MANT_DIG=11 HALF_MAX_10_EXP=4 HALF_MAX_EXP=16 HALF_MIN_10_EXP=(-4) "
                                   "HALF_MIN_EXP=(-13) HALF_RADIX=2";
@@ -45,6 +56,18 @@ static void define_special(preprocessor *pp, const char *name, macro_kind kind) 
     intern_text(pp->words, name)->macro = arena_copy(pp->arena, &(macro){.kind = kind}, sizeof(macro));
 }
 
+static bool is_defined(preprocessor *pp, const char *name) { return intern_text(pp->words, name)->macro; }
+
+/* As in drivers, features are announced from OpenCL C 2.0 on. Older source may use their names for its own. */
+static void define_features(preprocessor *pp) {
+    slice version = intern_text(pp->words, "__OPENCL_C_VERSION__")->macro->body;
+    if (version.first == version.end || *version.first->word->text < '2') return;
+    define_each(pp, feature_macros);
+    if (!is_defined(pp, "cl_khr_fp64")) return;
+    define_each(pp, "__opencl_c_fp64");
+    if (is_defined(pp, "cl_khr_int64_base_atomics")) define_each(pp, double_atomic_macros);
+}
+
 void define_predefined(preprocessor *pp) {
     define_special(pp, "__LINE__", MACRO_LINE);
     define_special(pp, "__FILE__", MACRO_FILE);
@@ -56,13 +79,15 @@ void define_predefined(preprocessor *pp) {
     define_each(pp, pp->input->device_macros);
     define_each(pp, language_macros);
     define_each(pp, hint_macros);
-    bool has_half = intern_text(pp->words, "cl_khr_fp16")->macro;
+    define_features(pp);
+    bool has_half = is_defined(pp, "cl_khr_fp16");
     if (has_half) define_each(pp, half_macros);
     /* These stand for themselves: #ifdef finds them, and each driver keeps its own value. */
     for (const named_constant *constant = named_constants; constant->name; constant++) {
         token *self = ARENA_NEW(pp->arena, token, 1);
         *self = (token){.word = intern_text(pp->words, constant->name), .kind = TOKEN_NAME};
-        if (self->word->macro || (constant->type == T_HALF && !has_half)) continue;
+        if (self->word->macro || starts_with(constant->name, "memory_") || (constant->type == T_HALF && !has_half))
+            continue;
         self->word->macro = arena_copy(pp->arena, &(macro){.body = {self, self + 1}}, sizeof(macro));
     }
 }

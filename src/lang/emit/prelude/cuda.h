@@ -35,6 +35,8 @@ INLINE u32 as_u32(f32 x) { return __float_as_uint(x); }
 INLINE f64 as_f64(u64 x) { return __longlong_as_double(x); }
 INLINE u64 as_u64(f64 x) { return __double_as_longlong(x); }
 INLINE void fence() { __threadfence(); }
+INLINE void full_fence() { __threadfence(); }
+INLINE void group_fence() { __threadfence_block(); }
 
 /* First in every kernel. No pointer may be __restrict__, or the compiler could move its loads before this. */
 INLINE void await_earlier_kernel() {
@@ -56,10 +58,37 @@ INLINE void await_earlier_kernel() {
     ATOMIC(add, t, t, atomicAdd) ATOMIC(and, t, t, atomicAnd) ATOMIC(or, t, t, atomicOr) ATOMIC(xor, t, t, atomicXor) \
     ATOMIC(xchg, t, t, atomicExch) ATOMIC(umin, t, t, atomicMin) ATOMIC(umax, t, t, atomicMax) \
     ATOMIC(smin, t, s, atomicMin) ATOMIC(smax, t, s, atomicMax) \
+    INLINE t atomic_load_##t(u8 *at) { return *(volatile t *)at; } \
     INLINE t atomic_cmpxchg_##t(u8 *at, t a, t b) { return atomicCAS((t *)at, a, b); }
 INTEGERS(u32, s32, )
 INTEGERS(u64, s64, ll)
 BINARY(mul_hi, u64, __umul64hi(a, b))
+
+/* Reals come and go as their bits. */
+#define LOOPED(name, t, real, result) \
+    INLINE t name##_##t(u8 *at, t bits) { \
+        for (t old = *(volatile t *)at, seen;; old = seen) { \
+            real a = as_##real(old), b = as_##real(bits); \
+            t next = as_##t(result); \
+            if (next == old || (seen = atomicCAS((t *)at, old, next)) == old) return old; \
+        } \
+    }
+#define REAL_ATOMICS(t, real) LOOPED(looped_fadd, t, real, a + b) \
+    LOOPED(atomic_fmin, t, real, b < a || a != a ? b : a) LOOPED(atomic_fmax, t, real, b > a || a != a ? b : a)
+REAL_ATOMICS(u32, f32)
+REAL_ATOMICS(u64, f64)
+
+/* The instruction flushes subnormal floats, which cannot change a sum whose other term is this large. */
+INLINE u32 atomic_fadd_u32(u8 *at, u32 b) {
+    return fabsf(as_f32(b)) >= 1e-30f ? as_u32(atomicAdd((f32 *)at, as_f32(b))) : looped_fadd_u32(at, b);
+}
+INLINE u64 atomic_fadd_u64(u8 *at, u64 b) {
+#if __CUDA_ARCH__ >= 600
+    return as_u64(atomicAdd((f64 *)at, as_f64(b)));
+#else
+    return looped_fadd_u64(at, b);
+#endif
+}
 
 #define ONE(name) UNARY(name, f32, name##f(a)) UNARY(name, f64, name(a))
 #define TWO(name) BINARY(name, f32, name##f(a, b)) BINARY(name, f64, name(a, b))

@@ -47,13 +47,14 @@ REINTERPRET(u64, f64)
     INLINE t local_##name##_##t(u64 at, t b) { t a = *(t *)at; *(t *)at = result; return a; }
 #define NATIVE_ATOMIC(name, t, result, builtin) ATOMIC(name, t, result) \
     INLINE t global_##name##_##t(u64 at, t b) { return builtin((t *)at, b, __ATOMIC_ACQ_REL); }
-#define LOOPED_ATOMIC(name, t) ATOMIC(name, t, name##_##t(a, b)) \
+#define LOOPED_ATOMIC(name, t, result) ATOMIC(name, t, result) \
     INLINE t global_##name##_##t(u64 at, t b) { \
-        t a = __atomic_load_n((t *)at, __ATOMIC_ACQUIRE); \
-        while (name##_##t(a, b) != a && \
-               !__atomic_compare_exchange_n((t *)at, &a, b, 1, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) continue; \
+        t a = __atomic_load_n((t *)at, __ATOMIC_ACQUIRE), next; \
+        while ((next = result) != a && \
+               !__atomic_compare_exchange_n((t *)at, &a, next, 1, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) continue; \
         return a; \
     }
+#define PICKING_ATOMIC(name, t) LOOPED_ATOMIC(name, t, name##_##t(a, b))
 
 /* Division by zero, and of the least number by -1, would trap. */
 #define INTEGERS(t, s, bits, suffix) \
@@ -65,7 +66,9 @@ REINTERPRET(u64, f64)
     NATIVE_ATOMIC(add, t, a + b, __atomic_fetch_add) NATIVE_ATOMIC(and, t, a & b, __atomic_fetch_and) \
     NATIVE_ATOMIC(or, t, a | b, __atomic_fetch_or) NATIVE_ATOMIC(xor, t, a ^ b, __atomic_fetch_xor) \
     NATIVE_ATOMIC(xchg, t, b, __atomic_exchange_n) \
-    LOOPED_ATOMIC(umin, t) LOOPED_ATOMIC(umax, t) LOOPED_ATOMIC(smin, t) LOOPED_ATOMIC(smax, t) \
+    PICKING_ATOMIC(umin, t) PICKING_ATOMIC(umax, t) PICKING_ATOMIC(smin, t) PICKING_ATOMIC(smax, t) \
+    INLINE t global_load_##t(u64 at) { return __atomic_load_n((t *)at, __ATOMIC_ACQUIRE); } \
+    INLINE t local_load_##t(u64 at) { return *(t *)at; } \
     INLINE t global_cmpxchg_##t(u64 at, t a, t b) { return __sync_val_compare_and_swap((t *)at, a, b); } \
     INLINE t local_cmpxchg_##t(u64 at, t a, t b) { t old = *(t *)at; if (old == a) *(t *)at = b; return old; }
 INTEGERS(u32, s32, 32, )
@@ -73,6 +76,8 @@ INTEGERS(u64, s64, 64, l)
 BINARY(mul_hi, u64, (u64)((unsigned __int128)a * b >> 64))
 
 INLINE void fence(void) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+INLINE void full_fence(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+INLINE void group_fence(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 
 #if defined __FMA__ || defined __aarch64__
 #define MAD(t) fma_##t(a, b, c)
@@ -100,6 +105,13 @@ INLINE void fence(void) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
     BINARY(fmin, t, b < a || a != a ? b : a) BINARY(fmax, t, b > a || a != a ? b : a)
 REALS(f32, f)
 REALS(f64, )
+
+/* Reals come and go as their bits. */
+#define REAL_ATOMICS(t, real) LOOPED_ATOMIC(fadd, t, as_##t(as_##real(a) + as_##real(b))) \
+    LOOPED_ATOMIC(fmin, t, as_##t(fmin_##real(as_##real(a), as_##real(b)))) \
+    LOOPED_ATOMIC(fmax, t, as_##t(fmax_##real(as_##real(a), as_##real(b))))
+REAL_ATOMICS(u32, f32)
+REAL_ATOMICS(u64, f64)
 
 /* glibc's is up to 4 ulp off, where OpenCL allows 2, so a step of Newton's method follows. At zero and infinity that is
  * a NaN. */
