@@ -10,6 +10,7 @@ static const char source[] = SOURCE(
     kernel void add(global int *x, int k) { x[get_global_id(0)] += k; }
     kernel void bump(global uchar *x) { x[get_global_id(0) * 4096] = 1; }
     kernel void image(global int *x, int w) { x[get_global_id(1) * w + get_global_id(0)] = 1; }
+    kernel void ticket(global int *x, int k) { x[1 + get_group_id(1)] = atomic_inc(x) < k; }
     kernel void move(global body *all, body one, local float *scratch) { all[get_global_id(0)] = one; });
 // clang-format on
 
@@ -100,6 +101,34 @@ static void fixed_shares_are_kept_exactly(void **unused) {
         p, YOKE_LAUNCH(.kernel = "add", .global = {100000}, .devices = "sim:1", YOKE_ARGS(yoke_host(x, 100000), 1))));
     assert_int_equal(yoke_last_report()->devices[2]->items, 100000);
     assert_added(x, 100000, 2);
+}
+
+static void a_launch_on_one_device_says_why(void **unused) {
+    (void)unused;
+    yoke_program *p = open_with("sim,sim");
+    int x[256] = {0};
+    static const struct {
+        uint64_t global[2], local[2];
+        const char *why;
+    } narrow[] = {{{1, 1}, {1, 1}, "a single work-item"},
+                  {{16, 4}, {16, 4}, "a single work-group"},
+                  {{16, 64}, {16, 4}, "one work-group wide"},
+                  {{32, 64}, {16, 4}, "'x' is updated by an atomic"}};
+    for (size_t i = 0; i < COUNT(narrow); i++) {
+        assert_ok(yoke_run(p, YOKE_LAUNCH(.kernel = "ticket", .global = {narrow[i].global[0], narrow[i].global[1]},
+                                          .local = {narrow[i].local[0], narrow[i].local[1]}, .chunks = 4,
+                                          YOKE_ARGS(yoke_host(x, 256), 0))));
+        assert_contains(yoke_last_report()->why_whole, narrow[i].why);
+        assert_contains(yoke_last_report()->devices[1]->why_idle, "ran whole on another device");
+    }
+    /* Whichever line-up a launch gets, on host arrays or kept ones. */
+    yoke_arg arrays[] = {yoke_host(x, 256), yoke_kept(yoke_array_create(context, 256, YOKE_I32, 4))};
+    for (int i = 0; i < 100; i++) {
+        assert_ok(YOKE_RUN(p, "add", 256, arrays[i % 2], 1));
+        const yoke_report *r = yoke_last_report();
+        assert_null(r->why_whole);
+        for (uint32_t d = 0; d < 2; d++) assert_int_equal(r->devices[d]->why_idle != NULL, !r->devices[d]->items);
+    }
 }
 
 typedef struct watcher {
@@ -215,6 +244,7 @@ int main(void) {
         cmocka_unit_test_teardown(wrong_arguments_are_named_and_touch_nothing, close_context),
         cmocka_unit_test_teardown(wrong_ranges_are_explained, close_context),
         cmocka_unit_test_teardown(fixed_shares_are_kept_exactly, close_context),
+        cmocka_unit_test_teardown(a_launch_on_one_device_says_why, close_context),
         cmocka_unit_test_teardown(progress_climbs_to_the_total, close_context),
         cmocka_unit_test_teardown(a_cancelled_launch_leaves_each_item_done_or_not, close_context),
         cmocka_unit_test_teardown(closing_stops_what_is_in_flight, close_context),

@@ -21,6 +21,20 @@ static void *put(copier *c, const void *bytes, size_t size) {
 
 static const char *put_text(copier *c, const char *text) { return text ? put(c, text, strlen(text) + 1) : NULL; }
 
+/* The analysis finds nothing against cutting a launch along a dimension where it has one unit. */
+static const char *why_whole(const launch *l, const footprints *f) {
+    if (l->program->is_checked) return "the launch verified its accesses";
+    if (f && l->variant->why_not_followed) return l->variant->why_not_followed;
+    if (!f || f->why_whole || f->units > 1) return f ? f->why_whole : NULL;
+    const uint64_t *local = l->shape.local;
+    if (l->items == 1) return "the launch is a single work-item";
+    if (l->items == local[0] * local[1] * local[2]) return "the launch is a single work-group";
+    if (l->shape.global[f->dimension] > local[f->dimension])
+        return "the launch is too small for a cut between its rows";
+    return "the launch is one work-group wide, and a cut along its length would part work-items that share memory. "
+           "'yoke check' names the line";
+}
+
 static const char *why_idle(const command *c, uint32_t index) {
     const plan *p = &c->job.plan;
     const device_outcome *did = &c->job.outcome.devices[index];
@@ -33,12 +47,10 @@ static const char *why_idle(const command *c, uint32_t index) {
     if (failure_of_command(c)->status) return "the launch stopped";
     if (did->why_idle && (c->job.outcome.is_shared && plan_splits(p))) return did->why_idle;
     if (planned->is_asleep) return "the work so far is too short to pay for starting it";
-    if (p->footprints->why_whole) return "the launch ran whole on another device";
+    if (!plan_splits(p)) return "the launch ran whole on another device";
     if (planned->why_idle) return planned->why_idle;
-    if (p->split == SPLIT_FIXED || p->split == SPLIT_DEALT || p->footprints->units == 1)
-        return "there were too few items to give it any";
-    return c->job.outcome.is_shared ? "the others would finish sooner without it"
-                                    : "earlier launches of this size were faster without it";
+    if (p->split == SPLIT_FIXED || p->split == SPLIT_DEALT) return "there were too few items to give it any";
+    return "the others would finish sooner without it";
 }
 
 yoke_device_report report_of(const command *c, uint32_t index) {
@@ -110,8 +122,7 @@ static void put_launch(copier *c, const job *j, uint64_t dropped_prints, yoke_re
     r->params = params;
     r->analysis_seconds = l->analysis_seconds + j->plan.analysis_seconds;
     r->split_dimension = f ? f->dimension : 0;
-    r->why_whole = put_text(c, !f ? NULL : l->variant->why_not_followed ? l->variant->why_not_followed : f->why_whole);
-    if (l->program->is_checked) r->why_whole = "the launch verified its accesses";
+    r->why_whole = put_text(c, why_whole(l, f));
     r->warning = put_warnings(c, j, f, dropped_prints);
     for (uint32_t i = 0; f && i < l->kernel->info.param_count - l->program->is_checked; i++) {
         if (l->views[i].region < 0) continue;

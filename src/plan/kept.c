@@ -181,7 +181,7 @@ void plan_on_partition(plan *p, outlook around) {
     }
     for (uint32_t i = 0; i < l->device_count; i++) {
         if (p->devices[i].role != ROLE_IDLE) continue;
-        p->devices[i].why_idle = not_worth_moving;
+        p->devices[i].why_idle = preference(p, i) ? not_worth_moving : refused_before;
         if (preference(p, i) <= 0) continue;
         stand_by(p, i, &f, devices);
         if (!devices[i].is_able &&

@@ -81,10 +81,13 @@ static size_t least_busy(const plan *p, const history *h, const bool *usable, si
     return best;
 }
 
-size_t choose_by_history(plan *p, const bool *usable, size_t favourite) {
+size_t choose_by_history(plan *p, const bool *usable, size_t favourite, const char **why_alone) {
     history *h = open_history(p->launch);
-    size_t lineup = h ? history_choose(h, usable, favourite, (double)p->launch->items) : favourite;
-    if (h && lineup < h->device_count) lineup = least_busy(p, h, usable, lineup);
+    size_t chosen = h ? history_choose(h, usable, favourite, (double)p->launch->items) : favourite;
+    size_t lineup = h && chosen < h->device_count ? least_busy(p, h, usable, chosen) : chosen;
+    *why_alone = lineup != chosen         ? "one device was best for the launch, and another was less busy"
+                 : h && chosen != h->best ? "another device was being timed alone"
+                                          : "earlier launches of this size were faster without it";
     recall_from(p, h);
     close_history(p->launch);
     return lineup;

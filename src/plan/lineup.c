@@ -41,6 +41,8 @@ static void rule_out(plan *p, uint32_t index) {
     own->role = ROLE_OUT;
 }
 
+const char refused_before[] = "it could not hold or run an earlier launch like this one";
+
 double preference(const plan *p, uint32_t index) {
     const launch *l = p->launch;
     if (p->devices[index].role == ROLE_OUT) return -1;
@@ -91,11 +93,16 @@ static void pick_by_history(plan *p) {
         able += is_able;
     }
     usable[l->device_count] = plan_splits(p) && able > 1;
-    p->lineup = choose_by_history(p, usable, strongest_device(p));
+    const char *why_alone;
+    p->lineup = choose_by_history(p, usable, strongest_device(p), &why_alone);
     p->split = p->lineup == l->device_count ? SPLIT_DYNAMIC : SPLIT_NONE;
     p->is_compared = true;
     for (uint32_t i = 0; i < l->device_count; i++) {
         device_plan *own = &p->devices[i];
+        if (own->role != ROLE_OUT && !preference(p, i))
+            own->why_idle = refused_before;
+        else if (own->role != ROLE_OUT && !p->split)
+            own->why_idle = why_alone;
         if (p->split ? preference(p, i) <= 0 : i != p->lineup) continue;
         own->is_cold = !build_in_use(l->program, i)->is_ready;
         p->is_compared &= !own->is_cold;
@@ -116,6 +123,8 @@ static void pick(plan *p, uint32_t favourite, outlook around) {
     if (l->first_choice != NO_DEVICE) {
         pick_one(p, p->devices[l->first_choice].role == ROLE_OUT ? favourite : l->first_choice);
         p->leader = leading_store(p);
+        for (device_plan *own = p->devices; own < p->devices + l->device_count; own++)
+            if (own->role == ROLE_IDLE) own->why_idle = "a pool or a pipeline gives each launch to one device";
     } else if (l->narrowed) {
         pick_all(p);
     } else if (l->options.chunks || l->weights) {

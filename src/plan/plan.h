@@ -83,6 +83,8 @@ double preference(const plan *p, uint32_t device); /* above 0 if it can take par
 
 /* ---- Within plan/ ---- */
 
+extern const char refused_before[]; /* why a device is idle whose preference is 0 */
+
 void tighten_plan(plan *p);
 void pick_one(plan *p, uint32_t device);
 uint32_t strongest_device(const plan *p); /* or NO_DEVICE */
@@ -107,7 +109,8 @@ void charge_team(const plan *p, double seconds);
 
 /* ---- learning.c ---- */
 
-size_t choose_by_history(plan *p, const bool *usable, size_t favourite); /* and recalls the rates */
+/* Also recalls the rates, and says why the others are idle if it chooses one device. */
+size_t choose_by_history(plan *p, const bool *usable, size_t favourite, const char **why_alone);
 void recall_rates(plan *p);
 void recall_rate(plan *p, uint32_t device);           /* alone, on kept arrays */
 void forecast_devices(plan *p, device_forecast *out); /* their times, or 0 if none has been timed; and the rates */
