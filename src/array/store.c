@@ -17,7 +17,9 @@ store *store_create(yoke_context *c, void *adopted, int64_t bytes) {
         mem_free(s);
         return NULL;
     }
+    static _Atomic uint64_t numbers;
     s->references = 1;
+    s->number = ++numbers;
     s->context = c;
     s->host = host;
     s->bytes = bytes;

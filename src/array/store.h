@@ -26,6 +26,8 @@ typedef struct store {
     yoke_context *context;
     char *host; /* its pages take no memory until something needs them */
     int64_t bytes;
+    uint64_t number;         /* no two in a process have the same */
+    _Atomic uint64_t writes; /* commands that have been issued to write it, in a context of several devices */
     bool is_adopted;
     atomic_bool is_named, is_spoiled; /* or has ever been, in part */
     const device *_Atomic locked_for; /* once `host` is page-locked */

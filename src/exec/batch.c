@@ -5,7 +5,7 @@
 bool can_replay(const job *step, const job *first) {
     const stream_entry *e = &step->entry;
     return e->position && !e->has_failed && step->plan.workers == 1 && e->on == first->entry.on &&
-           step->launch->can_cut && !step->wants_timing;
+           step->launch->can_cut && !step->wants_timing && !step->plan.study.is_used;
 }
 
 static bool add_stores(batch *b, const launch *l) {

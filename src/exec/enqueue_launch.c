@@ -158,7 +158,7 @@ static bool suits_stream(const job *j, uint32_t index) {
 enqueue_result enqueue_launch(job *j, holder_set behind) {
     const plan *p = &j->plan;
     stream_entry *e = &j->entry;
-    if (!p->seconds || p->seconds > LONGEST_CHUNK) return DECLINED;
+    if (!p->seconds || p->seconds > LONGEST_CHUNK || p->study.is_due) return DECLINED;
     e->on = 0;
     for (uint32_t i = 0; i < j->launch->device_count; i++) {
         if (p->devices[i].role != ROLE_WORKS || !chunk_units(share_of(p, i))) continue;

@@ -7,21 +7,28 @@ static bool lies_within(byte_range inner, byte_range outer) {
     return inner.start >= inner.end || (inner.start >= outer.start && inner.end <= outer.end);
 }
 
-/* The launch has been ordered by its loose hulls, so it may touch nothing beyond them. Failing costs only time. */
-void tighten_plan(plan *p) {
+/* The launch has been ordered by its loose hulls, so it may touch nothing beyond them. A line-up that has been chosen
+ * must still suit. */
+bool adopt_analysis(plan *p, kernel_analysis *a) {
     const launch *l = p->launch;
-    if (!analysis_of(p)->is_loose) return;
-    analysis_request request = request_for(l, true);
-    kernel_analysis *a = analysis_find(&l->memory->analyses, &request, &p->analysis_seconds);
-    for (size_t r = 0; a && r < l->region_count; r++)
-        if (!lies_within(a->hulls[r].touched, l->analysis->hulls[r].touched) ||
-            !lies_within(a->hulls[r].written, l->analysis->hulls[r].written))
-            return analysis_release(a);
-    /* A line-up that has been chosen must still suit. */
-    if (!a || (p->workers && !is_alone(p) && a->footprints->why_whole)) return analysis_release(a);
+    bool suits = !(p->workers && !is_alone(p) && a->footprints->why_whole);
+    for (size_t r = 0; r < l->region_count; r++)
+        suits &= lies_within(a->hulls[r].touched, l->analysis->hulls[r].touched) &&
+                 lies_within(a->hulls[r].written, l->analysis->hulls[r].written);
+    if (!suits) return analysis_release(a), false;
+    analysis_release(p->tight);
     p->tight = a;
     p->footprints = a->footprints;
     p->units = all_units(p);
+    return true;
+}
+
+/* Failing costs only time. */
+void tighten_plan(plan *p) {
+    if (!analysis_of(p)->is_loose) return;
+    analysis_request request = request_for(p->launch, true);
+    kernel_analysis *a = analysis_find(&p->launch->memory->analyses, &request, &p->analysis_seconds);
+    if (a) adopt_analysis(p, a);
 }
 
 void prepare_to_move(plan *p) {

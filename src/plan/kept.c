@@ -89,13 +89,15 @@ static void make_forecast(plan *p, outlook around, device_forecast *devices, for
         if (d->is_timed && (!fastest || d->seconds < fastest)) fastest = d->seconds;
     put_sleepers_aside(p, fastest * (double)around.ahead);
     if (fastest > ANALYSIS_FACTOR * l->analysis->seconds) tighten_plan(p);
+    uint32_t able = 0;
     for (uint32_t i = 0; i < l->device_count; i++) {
         const device *d = device_at(p, i);
-        devices[i].is_able = preference(p, i) > 0 && l->memory->builds[i].is_ready;
+        able += devices[i].is_able = preference(p, i) > 0 && l->memory->builds[i].is_ready;
         devices[i].link_rate = link_rate_of(d);
         devices[i].family = d->has_started ? d->driver->family : NULL;
         devices[i].wait_seconds = around.is_awaited && !works_in_place(d) ? d->spec.launch_seconds / 2 : 0;
     }
+    if (able > 1) recall_study(p);
     *f = (forecast){devices, plan_splits(p), .ahead = around.ahead, .period = around.period};
     for (size_t r = 0; r < l->region_count; r++)
         f->bytes += l->regions[r].store ? (double)bytes_of(analysis_of(p)->hulls[r].touched) : 0;

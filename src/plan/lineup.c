@@ -158,9 +158,10 @@ void make_plan(plan *p, const launch *l, outlook around) {
     uint32_t favourite = strongest_device(p);
     if (favourite != NO_DEVICE) pick(p, favourite, around);
     sum_up(p);
+    weigh_study(p);
 }
 
-static bool is_on_host(const region *r, byte_range hull) {
+bool is_on_host(const region *r, byte_range hull) {
     lock(monitor_of(r->store));
     bool is = !r->store->transits.first &&
               holders_of(&r->store->map, base_in_store(r) + hull.start, base_in_store(r) + hull.end, &(holder_set){0}) &

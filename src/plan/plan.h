@@ -35,12 +35,22 @@ typedef struct outlook {
     bool is_awaited;
 } outlook;
 
+/* Of the arrays that hold the launch's indices (indices.c). */
+typedef struct plan_study {
+    digest name;
+    bool is_named, lasts; /* the second: those arrays are all kept */
+    bool is_done, is_due; /* by an earlier launch; or before this one runs */
+    bool is_used;         /* the footprints hold only while the arrays are unchanged */
+    double forgone_seconds;
+} plan_study;
+
 typedef struct plan {
     const launch *launch;
     kernel_analysis *tight;       /* found in place of the launch's loose one; or NULL */
     const footprints *footprints; /* NULL until the plan is made */
     chunk units;
     double analysis_seconds;
+    plan_study study;
     split_kind split;
     size_t lineup; /* as in sched/history.h */
     uint32_t workers;
@@ -58,6 +68,9 @@ void plan_release(plan *p);
 
 /* For a launch that will not go on a stream: finds its own footprints if that should save more than it takes. */
 void prepare_to_move(plan *p);
+
+/* For a study that is due, once the commands before the launch are complete. Blocks. */
+void study_indices(plan *p, traffic *moved);
 
 /* Fails if it needs parts of kept arrays that nobody holds. */
 yoke_status check_kept(plan *p);
@@ -85,7 +98,11 @@ double preference(const plan *p, uint32_t device); /* above 0 if it can take par
 
 extern const char refused_before[]; /* why a device is idle whose preference is 0 */
 
+bool adopt_analysis(plan *p, kernel_analysis *a); /* if it suits. Takes over the reference */
 void tighten_plan(plan *p);
+void recall_study(plan *p); /* for a launch that could be shared */
+void weigh_study(plan *p);  /* once the line-up is chosen */
+bool is_on_host(const region *kept, byte_range hull);
 void pick_one(plan *p, uint32_t device);
 uint32_t strongest_device(const plan *p); /* or NO_DEVICE */
 void put_sleepers_aside(plan *p, double seconds_in_sight);

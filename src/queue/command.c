@@ -69,6 +69,8 @@ static void add_order(command *c, const void *in_order) {
     if (in_order) add_access(c, in_order, 1, (access){.writes = true, .is_kept = true});
 }
 
+static store *if_shareable(store *s) { return s && s->context->device_count > 1 ? s : NULL; }
+
 static byte_range overlap(byte_range a, byte_range b) { return (byte_range){MAX(a.start, b.start), MIN(a.end, b.end)}; }
 
 static void add_accesses_of(command *c, const launch *l) {
@@ -82,6 +84,7 @@ static void add_accesses_of(command *c, const launch *l) {
         if (h.touched.start != h.written.start || h.touched.end != h.written.end)
             add_access(c, r->host + h.touched.start, h.touched.end - h.touched.start, how);
         how.writes = true;
+        how.written = if_shareable(r->store);
         add_access(c, r->host + h.written.start, h.written.end - h.written.start, how);
     }
     for (const binding *b = l->bindings; l->has_images && b < l->bindings + l->kernel->info.param_count; b++)
@@ -116,7 +119,8 @@ command *transfer_command(yoke_context *context, const transfer_request *given) 
     if (t->from.start && t->kind != TRANSFER_FILL)
         add_access(c, t->from.start, bytes_spanned(t, &t->from), (access){.is_kept = t->from.store, .uses = true});
     if (t->to.start)
-        add_access(c, t->to.start, bytes_spanned(t, &t->to), (access){.writes = true, .is_kept = t->to.store});
+        add_access(c, t->to.start, bytes_spanned(t, &t->to),
+                   (access){.writes = true, .is_kept = t->to.store, .written = if_shareable(t->to.store)});
     return c;
 }
 

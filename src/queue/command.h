@@ -17,7 +17,8 @@ typedef struct access {
     command *command;
     uintptr_t start, end;
     bool writes, is_kept;
-    bool uses; /* what was there, so a failure to write that reaches this command */
+    bool uses;      /* what was there, so a failure to write that reaches this command */
+    store *written; /* the kept array that it writes, if several devices could share a launch on that; or NULL */
 } access;
 
 typedef struct follower {

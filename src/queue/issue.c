@@ -84,10 +84,19 @@ static void run_transfer(void *user) {
     complete_command(&c->job);
 }
 
+static void study_and_launch(void *user) {
+    command *c = user;
+    study_indices(&c->job.plan, c->job.outcome.moved);
+    execute_launch(&c->job, c->has_helper);
+}
+
 static void run_on_host(command *c, outlook around, bool may_inline) {
     job *j = &c->job;
     if (j->launch && j->launch->items) {
         plan_once(c, around);
+        c->task = (queued_task){.run = study_and_launch, .user = c};
+        if (j->plan.study.is_due && c->has_helper) return study_and_launch(c);
+        if (j->plan.study.is_due && !task_post(queue_of(c)->transfers, &c->task)) return;
         return execute_launch(j, c->has_helper || (may_inline && is_short_in_place(&j->plan)));
     }
     if (!j->transfer) return complete_command(j); /* a batch that finds no stream does nothing */
@@ -96,6 +105,12 @@ static void run_on_host(command *c, outlook around, bool may_inline) {
     if (!task_post(queue_of(c)->transfers, &c->task)) return;
     failure_keep(&j->outcome.failure);
     complete_command(j);
+}
+
+/* What has been learnt from a kept array's contents holds no longer (plan/indices.c). */
+static void count_writes(const command *c) {
+    for (const access *a = c->accesses; a < c->accesses + c->access_count; a++)
+        if (a->written) a->written->writes++;
 }
 
 static bool is_doomed(const command *c) {
@@ -108,6 +123,7 @@ static void issue(command *c, bool may_inline) {
     outlook around = c->outlook;
     if (!around.period) around.ahead = queue_of(c)->waiting;
     inherit_unheard(c);
+    count_writes(c);
     for (bool tries = c->may_stream; tries && !is_doomed(c);) {
         holder_set behind = c->incomplete ? c->behind : 0;
         unlock(&queue_monitor);

@@ -231,6 +231,19 @@ enum { JOIN_FACTOR = 4 };
  * them. */
 enum { ANALYSIS_FACTOR = 50 };
 
+/* ---- Footprints from index arrays ---- */
+
+/* A study reads the indices on one core, often from fresh pages, at about this many bytes a second. It takes this many
+ * analyses besides. */
+#define STUDY_RATE 1e9
+enum { SURVEYS_IN_STUDY = 4 };
+
+/* Moving less than this takes no longer than the call to move a halo. */
+#define SMALLEST_STUDIED_BYTES (16 * KIB)
+
+/* A kernel may spend this long on studies before they have paid, which is less than its first launch loses anyway. */
+#define STUDY_ADVANCE 20e-3
+
 /* ---- Local sizes ---- */
 
 /* Below this, the cost of launching hides what a local size is worth. */

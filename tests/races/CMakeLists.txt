@@ -1,4 +1,4 @@
-foreach(suite jumps races)
+foreach(suite jumps races sparse)
   add_executable(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE test_support yoke)
   add_test(NAME ${suite} COMMAND test_${suite})

@@ -11,6 +11,8 @@
 /* Searches for races that find none end, so that a loop whose scalars or sizes change does not keep paying for them. */
 enum { SEARCHES_OF_KERNEL = 16, SEARCHES_OF_FAMILY = SAMPLES };
 
+enum { MOST_STUDIES = 16 }; /* matrices that take turns, such as the levels of a multigrid */
+
 typedef struct cache_contents {
     scalar_list scalars; /* never changes */
     analysis_table table;
@@ -18,6 +20,8 @@ typedef struct cache_contents {
     trend trend;
     size_t clean_count;
     uint64_t clean[SEARCHES_OF_KERNEL]; /* the family of each search that found no race */
+    study studies[MOST_STUDIES];        /* the latest first */
+    double study_seconds;
 } cache_contents;
 
 static byte_range inside(byte_range part, int64_t size) {
@@ -270,5 +274,64 @@ void analysis_cache_release(analysis_cache *cache) {
     if (!c) return;
     table_release(&c->table);
     for (size_t i = 0; i < MOST_TRAILS; i++) release_samples(c->trails.items[i].samples);
+    for (size_t i = 0; i < MOST_STUDIES; i++) analysis_release(c->studies[i].found);
     mem_free(c);
+}
+
+bool name_study(analysis_cache *cache, const analysis_request *request, digest *name) {
+    launch_key key;
+    if (!make_key(&key, request, &cache->contents->scalars)) return false;
+    *name = digest_add((digest){0}, key.words, key.word_count * sizeof *key.words);
+    *name = digest_add(*name, key.values, key.value_count * sizeof *key.values);
+    return true;
+}
+
+/* Its own place, or else the last. */
+static size_t place_of_study(const cache_contents *c, digest name) {
+    size_t at = 0;
+    while (at + 1 < MOST_STUDIES && !digest_equal(c->studies[at].name, name)) at++;
+    return at;
+}
+
+/* Returns the one that was there. */
+static study put_first(cache_contents *c, size_t at, study s) {
+    study old = c->studies[at];
+    memmove(c->studies + 1, c->studies, at * sizeof s);
+    c->studies[0] = s;
+    return old;
+}
+
+study find_study(analysis_cache *cache, digest name) {
+    cache_contents *c = cache->contents;
+    study s = {0};
+    lock(&cache->monitor);
+    size_t at = place_of_study(c, name);
+    if (digest_equal(c->studies[at].name, name)) s = put_first(c, at, c->studies[at]);
+    if (s.found) s.found->references++;
+    unlock(&cache->monitor);
+    return s;
+}
+
+/* Launches in flight together may all weigh one study, and none of them may undo it. */
+void keep_study(analysis_cache *cache, study s, double seconds_spent) {
+    cache_contents *c = cache->contents;
+    if (s.found) s.found->references++;
+    lock(&cache->monitor);
+    size_t at = place_of_study(c, s.name);
+    if (!c->studies[at].is_done || !digest_equal(c->studies[at].name, s.name)) s = put_first(c, at, s);
+    c->study_seconds += seconds_spent;
+    unlock(&cache->monitor);
+    analysis_release(s.found);
+}
+
+double seconds_of_studies(analysis_cache *cache) {
+    lock(&cache->monitor);
+    double seconds = cache->contents->study_seconds;
+    unlock(&cache->monitor);
+    return seconds;
+}
+
+kernel_analysis *analysis_of_contents(analysis_cache *cache, const analysis_request *r) {
+    cache->analyses_run++;
+    return analysis_of(find_footprints(r->unit, r->kernel, r->shape, r->args, r->region_count), false, 0);
 }

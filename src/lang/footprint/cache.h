@@ -42,3 +42,22 @@ typedef struct analysis_cache {
 kernel_analysis *analysis_find(analysis_cache *cache, const analysis_request *request, double *seconds);
 void analysis_release(kernel_analysis *a); /* NULL is fine */
 void analysis_cache_release(analysis_cache *cache);
+
+/* ---- After analysis_find(), for arrays that hold indices ---- */
+
+/* What is remembered of a launch together with the contents of its arrays. */
+typedef struct study {
+    digest name;
+    kernel_analysis *found; /* or NULL */
+    bool is_done;
+    double forgone_seconds; /* that launches would have gained by it so far */
+} study;
+
+/* The launch's part of a name, to which the caller adds what stands for the contents. False if it has none. */
+bool name_study(analysis_cache *cache, const analysis_request *request, digest *name);
+study find_study(analysis_cache *cache, digest name); /* gives a reference. All zeros if it is not known */
+void keep_study(analysis_cache *cache, study s, double seconds_spent); /* takes a reference of its own */
+double seconds_of_studies(analysis_cache *cache);
+
+/* For arguments with `contents`. It is not kept. Fails as find_footprints() does. */
+kernel_analysis *analysis_of_contents(analysis_cache *cache, const analysis_request *request);
