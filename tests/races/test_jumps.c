@@ -61,16 +61,15 @@ static void a_loop_of_jumps_has_a_tight_footprint(void **unused) {
     yoke_context *context = open_or_fail("sim,sim");
     // clang-format off
     yoke_program *p = compile_or_fail(context, SOURCE(
-        int sum_of(global const int *x, int i) {
-            int j = 0, sum = 0;
+        kernel void k(global const int *x, global int *y) {
+            int i = get_global_id(0), j = 0, sum = 0;
         next:
             if (j == 3 || i + j >= get_global_size(0)) goto done;
             sum += x[i + j++];
             goto next;
         done:
-            return sum;
-        }
-        kernel void k(global const int *x, global int *y) { y[get_global_id(0)] = sum_of(x, get_global_id(0)); }), NULL);
+            y[i] = sum;
+        }), NULL);
     // clang-format on
     int *x = patterned_ints(N + 2), y[N];
     x[N] = x[N + 1] = 0;

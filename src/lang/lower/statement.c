@@ -150,7 +150,7 @@ static void lower_reached(arena *a, ir_program *program, size_t first) {
     for (size_t i = first; i < program->functions.count; i++) lower_function(a, program, program->functions.items[i]);
     for (size_t i = first; i < program->functions.count; i++) gather_traits(a, program, program->functions.items[i], 0);
     for (size_t i = first; i < program->functions.count; i++) {
-        if (!program->functions.items[i]->source->is_kernel) structure_jumps(a, program->functions.items[i]);
+        structure_jumps(a, program->functions.items[i]);
         mark_uses(program->functions.items[i]->body);
     }
 }

@@ -201,7 +201,6 @@ static int run_op(item *it, const ir_op *op) {
     case IR_RETURN:
         if (op->arg_count && it->result) assign(it, it->result, lanes_at(it, op->args[0]), op->args[0]->type, true);
         return leave(it, NULL);
-    case IR_GOTO: stop(it);
     default: run_simple_op(it, op); return STAYS;
     }
 }
