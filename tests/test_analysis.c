@@ -231,6 +231,40 @@ static void a_seed_or_a_count_is_tight(void **unused) {
     }
 }
 
+/* Returns how many analyses a thousand values of the real k take. */
+static uint64_t analyses_for_reals(const char *body, bool wants_tight) {
+    subject s;
+    open_typed(&s, "float", body, 4096, 1, 4096);
+    for (int step = 0; step < 1000; step++) {
+        memcpy(&s.k, &(float){0.25f + 0.0007f * (float)step}, sizeof s.k);
+        launch(&s, wants_tight);
+    }
+    return close_subject(&s);
+}
+
+static void a_real_counts_only_if_it_makes_an_address(void **unused) {
+    (void)unused;
+    assert_int_equal(analyses_for_reals("a[(int)i] = b[(int)i] * k + i * k;", true), 1);
+    assert_int_equal(analyses_for_reals("atomic_inc(a + clamp((int)(d[(int)i] * k), 0, 9));", true), 1);
+    assert_int_equal(analyses_for_reals("T z = i * k; while (z < 9000) z = z * z + k + 1, a[(int)i]++;", true), 1);
+    assert_in_range(analyses_for_reals("a[get_global_id(0)] = b[(int)(i * k)];", false), 2, FEW);
+}
+
+static void footprints_follow_a_real_that_changes(void **unused) {
+    (void)unused;
+    subject s;
+    open_typed(&s, "float", "a[get_global_id(0)] = b[(int)(i * k)];", 4096, 1, 4096);
+    for (int step = 0; step < 32; step++) {
+        int sixteenths = 1 + step % 16;
+        memcpy(&s.k, &(float){(float)sixteenths / 16}, sizeof s.k);
+        kernel_analysis *a = find(&s, true);
+        assert_non_null(a);
+        assert_in_range(a->footprints->regions[1].reach.end / 4, 4095 * sixteenths / 16 + 1, 256 * sixteenths + 1);
+        analysis_release(a);
+    }
+    close_subject(&s);
+}
+
 static void members_and_lanes_get_ranges(void **unused) {
     (void)unused;
     struct {
@@ -686,6 +720,8 @@ int main(void) {
                                        cmocka_unit_test(a_wavefront_gets_a_range),
                                        cmocka_unit_test(a_sort_gets_a_range),
                                        cmocka_unit_test(a_seed_or_a_count_is_tight),
+                                       cmocka_unit_test(a_real_counts_only_if_it_makes_an_address),
+                                       cmocka_unit_test(footprints_follow_a_real_that_changes),
                                        cmocka_unit_test(members_and_lanes_get_ranges),
                                        cmocka_unit_test(a_value_with_many_integers_still_counts),
                                        cmocka_unit_test(a_range_hides_no_stray),

@@ -21,6 +21,7 @@ LONGEST = 20000
 SIZES = {"uchar": 1, "ushort": 2, "uint": 4, "ulong": 8, "uint2": 8, "uint4": 16, "triple": 12}
 WORD = f"0x{MARK * 0x01010101:X}u"
 ATOMICS = [["add", "sub", "inc", "dec"], ["min"], ["max"], ["and"], ["or"], ["xor"]]
+REAL_ATOMICS = [["add", "sub", "add_by_loop"], ["add_by_loop"], ["min"], ["max"]]
 
 
 @dataclass
@@ -46,8 +47,10 @@ class Accesses(Expressions):
         self.arrays: list[Array] = []
 
     def new_use(self, role: str) -> Use:
-        self.arrays.append(Array(1, role == "marked"))
-        use = Use(f"a{len(self.arrays) - 1}", role, self.arrays[-1], atomics=tuple(self.rng.choice(ATOMICS)))
+        array = Array(1, role == "marked", is_real=role == "atomic" and self.chance(0.3))
+        self.arrays.append(array)
+        atomics = tuple(self.rng.choice(REAL_ATOMICS if array.is_real else ATOMICS))
+        use = Use(f"a{len(self.arrays) - 1}", role, array, atomics=atomics)
         if role == "owned":
             self.lay_out(use)
         self.uses.append(use)
@@ -132,6 +135,8 @@ class Accesses(Expressions):
     def atomic_at(self, use: Use, at: Number) -> str:
         use.reach(4 * (at.high + 1))
         op = self.rng.choice(use.atomics)
+        if use.array.is_real:
+            return f"real_{op}((global float *){use.name} + {at}, (float)(acc % 16 + 1));"
         return f"atomic_{op}({use.name} + {at}{'' if op in ('inc', 'dec') else ', acc * 2654435761u'});"
 
     def own_slot(self, use: Use, slot: Number) -> str:

@@ -22,7 +22,7 @@ THREE_SIMS, SIM_AND_CPU, SIM_AND_SMALL = "sim:0,sim:1,sim:2", "sim:0,cpu", "sim:
 
 PARAMS = [f"global uint *a{i}" for i in range(MOST_ARRAYS)]
 PARAMS += ["global uint *sums", "global const int *data", "global const int *places"]
-PARAMS += ["int p", "uint q", "int s", "float r"]
+PARAMS += ["int p", "uint q", "int s", "float scale"]
 PRELUDE = """\
 typedef struct { uint a, b, c; } triple;
 typedef struct { uchar a; uint b; } padded;
@@ -30,12 +30,33 @@ typedef struct { char tag; int v; long w; } record;
 void bump(int *v, int by) { *v += by; }
 """
 
+# Yoke has atomics on reals, and the reference gets them from here. Only a sum is a reduction in this form.
+REAL_ATOMIC = """\
+void {name}(volatile global float *p, float v) {{
+    uint seen = as_uint(*p), old;
+    do {{
+        old = seen;
+        seen = atomic_cmpxchg((volatile global uint *)p, old, as_uint({new}));
+    }} while (seen != old);
+}}
+"""
+REAL_OPERATIONS = {"add": "{} + v", "sub": "{} - v", "min": "fmin({}, v)", "max": "fmax({}, v)"}
+
+
+def real_atomics(is_reference: bool) -> str:
+    parts = [REAL_ATOMIC.format(name="real_add_by_loop", new="as_float(old) + v")]
+    for op, new in REAL_OPERATIONS.items():
+        looped = REAL_ATOMIC.format(name=f"real_{op}", new=new.format("as_float(old)"))
+        parts.append(looped if is_reference else f"#define real_{op} atomic_{op}\n")
+    return "".join(parts)
+
 
 @dataclass
 class Array:
     words: int
     is_marked: bool = False  # only ever gets MARK, so the reference shows where its last store is
     same_as: int | None = None
+    is_real: bool = False  # it holds small whole floats, whose sums are exact in any order
 
 
 @dataclass

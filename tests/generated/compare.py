@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from math import prod
 
 import numpy as np
-from case import CONTEXT, MARK, MOST_ARRAYS, PLACES, Case, Launch, program_of
+from case import CONTEXT, MARK, MOST_ARRAYS, PLACES, Case, Launch, program_of, real_atomics
 from library import Argument, Context, Program, Range, YokeError, last_report
 from plain import PlainDevice, PlainProgram
 
@@ -44,7 +44,10 @@ def places(seed: int) -> Argument:
 def arguments(which: int, case: Case, launch: Launch, lengths: Sequence[int]) -> list[Argument]:
     arrays: list[Argument] = []
     for i, (array, length) in enumerate(zip(case.arrays, lengths)):
-        arrays.append(NOISE[i : i + length].copy() if array.same_as is None else arrays[array.same_as])
+        own = (
+            (NOISE[i : i + length] % 64).astype(np.float32).view(np.uint32) if array.is_real else NOISE[i : i + length]
+        )
+        arrays.append(own.copy() if array.same_as is None else arrays[array.same_as])
     arrays += [None] * (MOST_ARRAYS - len(arrays))
     p, q, s = launch.scalars
     sums = NOISE[: prod(launch.size)].copy()
@@ -101,8 +104,8 @@ class Comparer:
         """One for each case."""
         source = program_of(cases)
         with (
-            AliasingProgram(self.plain, source, self.options) as plain,
-            Program(self.context, source, self.options) as program,
+            AliasingProgram(self.plain, real_atomics(True) + source, self.options) as plain,
+            Program(self.context, real_atomics(False) + source, self.options) as program,
         ):
             for which, case in enumerate(cases):
                 found = ((launch, self.fault(plain, program, which, case, launch)) for launch in case.launches)

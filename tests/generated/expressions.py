@@ -181,7 +181,7 @@ class Expressions:
             (f"((float2)({d}f, {text}) / {c}f).yx.x", lambda v: [v / c]),
             (f"sqrt(fabs({text}))", lambda v: [0, abs(v) ** 0.5]),
         ]
-        steps += [(f"fma({text}, r, {d}f)", lambda v: [v * 0.1 + d, v * 3.1 + d])] * 3 * self.has_data
+        steps += [(f"fma({text}, scale, {d}f)", lambda v: [v * 0.1 + d, v * 3.1 + d])] * 3 * self.has_data
         text, ends = self.rng.choice(steps)
         return text, min(ends(low) + ends(high)), max(ends(low) + ends(high))
 

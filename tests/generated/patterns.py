@@ -90,13 +90,13 @@ def some_planes(g: Statements) -> None:
 
 def uneven_shares(g: Statements) -> None:
     """Each item has the words between two values of a rising function."""
-    touch, scale = toucher(g), g.rng.randint(2, 40)
+    touch, each = toucher(g), g.rng.randint(2, 40)
     rising, most = g.rng.choice([
-        (f"{{0}} * {scale} / 7", scale * 60),
+        (f"{{0}} * {each} / 7", each * 60),
         ("{0} * ({0} + 1) / 32", 5100),
-        (f"(int)({{0}} * {scale / 7:.3f}f)", scale * 60),
-        ("(int)ceil({0} * r)", 1300),
-        (f"{{0}} * (int)ceil((float)(items * {scale} / 8) / items)", 2500),
+        (f"(int)({{0}} * {each / 7:.3f}f)", each * 60),
+        ("(int)ceil({0} * scale)", 1300),
+        (f"{{0}} * (int)ceil((float)(items * {each} / 8) / items)", 2500),
         (f"places[{ROW_STARTS} + {{0}}]", 4 * PLACES),
     ])  # fmt: skip
     first, end = rising.format("id"), f"{rising.format('(id + 1)')} + {slip(g)}"

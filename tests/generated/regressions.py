@@ -7,11 +7,12 @@ from case import Array, Case, Launch
 ITEMS = 1024
 
 
-def case(name: str, words: int, body: str, moves: float | None = None) -> Case:
+def case(name: str, words: int, body: str, moves: float | None = None, local: int = 0) -> Case:
     """The kernel has the arrays a0 and a1, each of `words` for an item. It may move `moves` times one of them."""
     body = f"    int i = get_global_id(0), n = get_global_size(0);\n    {body.strip()}"
     arrays = [Array(ITEMS * words), Array(ITEMS * words)]
-    return Case(name, body, arrays, [Launch([ITEMS])], most_bytes=moves and int(moves * 4 * ITEMS * words))
+    launch, kind = Launch([ITEMS], [local] if local else ()), "grouped" if local else "free"
+    return Case(name, body, arrays, [launch], kind, most_bytes=moves and int(moves * 4 * ITEMS * words))
 
 
 WRONG = [
@@ -30,6 +31,7 @@ WRONG = [
     case("mask_of_one_value_in_two_spellings", 4, """
     uint x = i > 5 ? 0xFFFFFFFFu : ~0u;
     a0[i] = a1[(x & 3u) + i];"""),
+    case("half_of_a_clamped_real", 1, "a0[i] = a1[(int)ceil(clamp((float)i, 7.0f, 900.5f) / 2.0f)];"),
 ]  # fmt: skip
 
 WASTEFUL = [
@@ -73,6 +75,57 @@ WASTEFUL = [
     case("quotient_of_a_counter", 16, "for (int k = 0; k < 4; k++) a0[16 * i + k / 2 * 14 + k % 2] = 1;", 2),
 ]  # fmt: skip
 
+# As benchmarks have them. What is stored without being read moves once, and what is updated twice.
+IDIOMS = [
+    case("ghost_zone", 1, """
+    int lane = get_local_id(0), at = 24 * (int)get_group_id(0) - 20 + lane;
+    bool mine;
+    for (int t = 0; t < 20; t++) {
+        mine = false;
+        if (lane > t && lane < 63 - t) mine = true;
+        if (t == 19) break;
+    }
+    if (mine && at >= 0 && at < n) a0[at] = i;""", 0.4, 64),
+    case("ghost_zone_that_shrinks", 1, """
+    int lane = get_local_id(0), at = 24 * (int)get_group_id(0) - 20 + lane;
+    bool mine = true;
+    for (int t = 20; t > 0; t--) mine &= lane >= t && lane <= 63 - t;
+    if (mine && at >= 0 && at < n) a0[at] = i;""", 0.8, 64),
+    case("butterflies_in_rows", 2, """
+    int k = i % 256, below = k & 31, at = i / 256 * 512 + ((k - below) << 1) + below;
+    a0[at] += a0[at + 32];
+    a0[at + 32] ^= 1;""", 2, 16),
+    case("columns_of_small_blocks", 11, "for (int k = 0; k < 10; k++) a0[i / 13 * 130 + k * 13 + i % 13]++;", 2, 8),
+    case("one_column", 256, "a0[256 * i + 100] = a1[256 * i + 7];", 0.012, 64),
+    case("tiles_on_a_diagonal", 1025, """
+    int tile = get_group_id(0), corner = 16 * (1024 * (63 - tile) + tile);
+    for (int k = 0; k < 16; k++) a0[corner + 1024 * k + get_local_id(0)] += k;""", 0.5, 16),
+    case("irregular_planes", 200, " ".join(f"a0[{k * k // 8} * n + i]++;" for k in range(3, 40)), 0.8),
+    case("merge_of_two_runs", 300, """
+    int left = 300 * i, right = left + 150, out = left, end = left + 300;
+    while (left < end - 150 && right < end) a0[out++] = a1[left] < a1[right] ? a1[left++] : a1[right++];
+    while (left < end - 150) a0[out++] = a1[left++];
+    while (right < end) a0[out++] = a1[right++];""", 3),
+    case("partition_in_place", 300, """
+    for (int low = 300 * i, high = low + 299; low < high;)
+        if (a0[low] & 1) low++; else { uint old = a0[low]; a0[low] = a0[high]; a0[high--] = old; }""", 2),
+    case("compaction_into_a_column", 40, """
+    for (int k = 0, at = i; k < 40; k++)
+        if (a1[k * n + i] & 1) { a0[at] = k; at += n; }""", 3),
+    case("there_and_back", 40, """
+    for (int k = 1; k < 40; k++) i += n, a0[i] += a0[i - n];
+    for (int k = 38; k >= 0; k--) i -= n, a0[i] ^= a0[i + n];""", 2),
+    case("packed_triangle", 210, """
+    for (int k = 0, at = 210 * i; k < 20; k++)
+        for (int j = k; j >= 0; j--) a0[at++]++;""", 2.1),
+    case("rows_of_a_triangle", 513, "for (int k = 0; k <= i; k++) a0[i * (i + 1) / 2 + k]++;", 2),
+    case("even_shares", 7, "for (int k = i * 7001 / n; k < (i + 1) * 7001 / n; k++) a0[k]++;", 2),
+    case("share_by_ceil", 8, "int each = ceil(8000.0f / n); for (int k = 0; k < each; k++) a0[i * each + k] = k;", 1),
+    case("resize", 64, """
+    int row = clamp((int)floor(fma(i + 0.5f, 0.64f, -0.5f)), 0, n - 1);
+    for (int k = 0; k < 64; k++) a0[64 * i + k] = a1[64 * row + k];""", 1.7),
+]  # fmt: skip
+
 # Few seeds come this close to what a proof allows.
 NEAR_MISSES = [
     case("do_while_one_short", 4, "int k = 4 * i; do a0[k] = 1; while (++k < min(4 * i + 4, 4 * n - 1));"),
@@ -103,4 +156,4 @@ NEAR_MISSES = [
     }"""),
 ]  # fmt: skip
 
-REGRESSIONS = WRONG + WASTEFUL + NEAR_MISSES
+REGRESSIONS = WRONG + WASTEFUL + IDIOMS + NEAR_MISSES

@@ -4,7 +4,10 @@
 #include "lang/source_limits.h"
 
 /* Bounding an access in one block takes about as long as reading this many bytes of indices. */
-enum { BYTES_FOR_A_BLOCK = 4096, FEWEST_BLOCKS = 128, MOST_BLOCKS = 4096 };
+enum { BYTES_FOR_A_BLOCK = 4096, FEWEST_BLOCKS = 16, USUAL_BLOCKS = 128, MOST_BLOCKS = 1024 };
+
+/* What the solver may spend on a region. Past that, its answers are too wide to be of use. */
+enum { LEAST_STEPS = 40000, STEPS_FOR_AN_ACCESS = 500, BYTES_FOR_A_STEP = 32 };
 
 enum {
     SAMPLES = 4,     /* blocks that show whether a table would help */
@@ -24,6 +27,7 @@ typedef struct derived {
 typedef struct loose_access {
     const access *access;
     byte_range hull;
+    bool wants_table;
     size_t count, visits;
     derived derived[MOST_DERIVED]; /* oldest first */
 } loose_access;
@@ -70,8 +74,7 @@ static bool bends(const form *f, const atom *unit_id, bool is_bent, int *visits)
     for (uint32_t i = 0; f && i < f->count && (*visits)++ < MOST_VISITS; i++) {
         const atom *a = f->terms[i].atom;
         const derivation *d = a->derivation;
-        if ((a == unit_id && is_bent) || bends(a->yes, unit_id, is_bent || a->kind == ATOM_QUOTIENT, visits) ||
-            bends(a->no, unit_id, is_bent, visits) ||
+        if ((a == unit_id && is_bent) || bends(a->yes, unit_id, true, visits) || bends(a->no, unit_id, true, visits) ||
             (d && (bends(d->left, unit_id, true, visits) || bends(d->right, unit_id, true, visits))))
             return true;
     }
@@ -165,12 +168,14 @@ static byte_range reach_in_block(tabulation *t, const loose_access *l, int64_t b
     return inside(&t->survey->args[a->param], at, a->size);
 }
 
-/* A block has a power of two of units, as the blocks of most data have. */
-static void choose_blocks(tabulation *t) {
+static int64_t bytes_of_indices(const survey *s) {
     int64_t bytes = 0;
-    for (const column *c = *t->survey->columns; c; c = c->next) bytes += c->count * c->type->size;
-    int64_t most = CLAMP(bytes / BYTES_FOR_A_BLOCK / (int64_t)t->accesses.count, FEWEST_BLOCKS, MOST_BLOCKS);
-    t->block = 1;
+    for (const column *c = *s->columns; c; c = c->next) bytes += c->count * c->type->size;
+    return bytes;
+}
+
+/* A block has a power of two of units, as the blocks of most data have. */
+static void limit_blocks(tabulation *t, int64_t most) {
     while ((t->blocks = (t->units + t->block - 1) / t->block) > most) t->block *= 2;
 }
 
@@ -181,6 +186,19 @@ static bool table_would_help(tabulation *t, const loose_access *l) {
         bytes += own.end - own.start;
     }
     return bytes / SAMPLES <= (l->hull.end - l->hull.start) / 2;
+}
+
+/* As many as the data is worth, and as there are steps for. */
+static void choose_blocks(tabulation *t) {
+    int64_t worth = bytes_of_indices(t->survey) / BYTES_FOR_A_BLOCK / (int64_t)t->accesses.count, steps = 1;
+    limit_blocks(t, CLAMP(worth, USUAL_BLOCKS, MOST_BLOCKS));
+    for (loose_access *l = t->accesses.items; l < t->accesses.items + t->accesses.count; l++) {
+        prepare(t, l);
+        int64_t before = t->algebra->effort;
+        l->wants_table = table_would_help(t, l);
+        if (l->wants_table) steps += (before - t->algebra->effort) / SAMPLES;
+    }
+    limit_blocks(t, MAX(t->algebra->effort * 3 / 4 / steps, FEWEST_BLOCKS));
 }
 
 static void add_to_table(const tabulation *t, band *b, int64_t block, byte_range own) {
@@ -197,6 +215,9 @@ bool add_accesses_by_block(survey *s, int64_t region, uint32_t dimension, region
     algebra *g = &s->algebra;
     tabulation t = {
         s, g, dimension, (atom *)s->unit_id[dimension], (int64_t)s->unit_id[dimension]->range.high + 1, .block = 1};
+    g->effort =
+        MIN(LEAST_STEPS + STEPS_FOR_AN_ACCESS * (int64_t)s->accesses.count + bytes_of_indices(s) / BYTES_FOR_A_STEP,
+            MOST_ANALYSIS_STEPS);
     for (const access *a = s->accesses.items; a < s->accesses.items + s->accesses.count; a++) {
         loose_access l = {.access = a};
         if (s->args[a->param].region != region) continue;
@@ -208,8 +229,7 @@ bool add_accesses_by_block(survey *s, int64_t region, uint32_t dimension, region
     if (t.accesses.count) choose_blocks(&t);
     band reads = {.planes = 1, .units = {0, t.units}, .block = t.block}, writes = reads;
     for (loose_access *l = t.accesses.items; l < t.accesses.items + t.accesses.count; l++) {
-        prepare(&t, l);
-        if (!table_would_help(&t, l)) {
+        if (!l->wants_table) {
             band anywhere = still_band(l->hull, reads.units, l->access->at);
             if (l->access->kind != ACCESS_WRITE) add_band(g->arena, &r->reads, anywhere, false);
             if (l->access->kind != ACCESS_READ) add_band(g->arena, &r->writes, anywhere, true);

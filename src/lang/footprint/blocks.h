@@ -8,7 +8,7 @@
  * False if that takes too long. */
 bool add_accesses_by_block(survey *s, int64_t region, uint32_t dimension, region_footprint *r);
 
-/* Whether some access has a product or a quotient that moves with the unit, where no slope may fit. */
+/* Whether some access has a product, a quotient or a choice that moves with the unit, where no slope may fit. */
 bool may_need_table(const survey *s, int64_t region, uint32_t dimension);
 
 static inline const band *table_in(const band_list *bands) {

@@ -43,7 +43,9 @@ static const form *evaluate_operation(machine *m, const ir_op *op, int lane) {
     const type *t = arg_type(op, 0);
     if (!is_comparison(op->op))
         return operate(m, op->op, t, arg_form(m, op, 0, lane), arg_form(m, op, op->arg_count - 1, lane));
-    const condition *holds = !is_tracked(t) ? unknown_condition(m->algebra)
+    const condition *holds = is_real(t) && m->survey->is_informed
+                                 ? compare_reals(m, op->op, arg_form(m, op, 0, lane), arg_form(m, op, 1, lane))
+                             : !is_tracked(t) ? unknown_condition(m->algebra)
                              : is_pointer(t)
                                  ? compare_pointers(m, op)
                                  : compare(m, op->op, t, arg_form(m, op, 0, lane), arg_form(m, op, 1, lane));

@@ -17,6 +17,7 @@ typedef struct candidate {
     region_footprint *regions;
     const char *why_whole;
     double cost;
+    bool is_tight;       /* so no other is worth a second survey */
     uint64_t better_run; /* of units, that would give a region with a table disjoint writes; or 0 */
 } candidate;
 
@@ -217,6 +218,7 @@ static void consider(analysis *an, surveyed *from, uint32_t dimension) {
     candidate c = {dimension, s->granule[dimension] * s->shape->local[dimension],
                    (uint64_t)s->unit_id[dimension]->range.high + 1,
                    arena_copy(a, from->regions, count * sizeof *from->regions), .why_whole = s->why_whole};
+    c.is_tight = c.units >= 16;
     bool *is_ordered = ARENA_NEW(a, bool, count);
     double *costs = ARENA_NEW(a, double, count);
     for (size_t i = 0; i < s->accesses.count; i++) {
@@ -231,11 +233,12 @@ static void consider(analysis *an, surveyed *from, uint32_t dimension) {
     }
     if (!c.why_whole) find_indices(s, c.regions, count);
     for (size_t i = 0; i < count; i++) {
-        if (!s->why_whole && c.units > 1 && may_shrink(s, (int64_t)i, &c.regions[i])) {
+        if (!s->why_whole && c.units > 1 && !an->best.is_tight && may_shrink(s, (int64_t)i, &c.regions[i])) {
             if (!from->second) from->second = survey_again(an, s, c.regions);
             shrink(from->second, (int64_t)i, &c, is_ordered[i], &costs[i]);
         }
         c.cost += costs[i];
+        c.is_tight &= !may_shrink(s, (int64_t)i, &c.regions[i]);
         if (c.regions[i].class == CLASS_WHOLE && !c.why_whole) c.why_whole = c.regions[i].why;
     }
     c.cost = (c.cost + 1) * charge_for_few_units(s, &c) * (c.why_whole ? 1e9 : 1);

@@ -77,6 +77,12 @@ void tighten(form *f) {
     f->constant = floor_quotient(f->constant, divisor);
 }
 
+uint64_t roots_of(const form *f) {
+    uint64_t roots = 0;
+    for (uint32_t i = 0; i < f->count; i++) roots |= f->terms[i].atom->roots;
+    return roots;
+}
+
 interval range_of(const form *f) {
     interval sum = {f->constant, f->constant};
     bool no_low = false, no_high = false;
@@ -104,8 +110,22 @@ const form *atom_form(algebra *g, const atom *a) {
     return keep_form(g, &(form){.count = 1, .terms = {{a, 1}}});
 }
 
+static uint32_t depth_of(const form *f) {
+    uint32_t depth = 0;
+    for (uint32_t i = 0; f && i < f->count; i++) depth = MAX(depth, f->terms[i].atom->depth);
+    return depth;
+}
+
 static atom *make_atom(algebra *g, atom model) {
+    enum { ID_BITS = 9 }; /* of the roots, which no other atom shares */
     model.age = ++g->atom_count;
+    if (model.yes) {
+        model.depth = 1 + MAX(depth_of(model.yes), depth_of(model.no));
+        model.roots = roots_of(model.yes) | (model.no ? roots_of(model.no) | model.test->roots : 0);
+    } else {
+        uint32_t number = g->root_count++;
+        model.roots = (uint64_t)1 << (model.kind == ATOM_ID ? number % ID_BITS : ID_BITS + number % (64 - ID_BITS));
+    }
     if (g->has_ranges && model.yes) model.origin = origin_of_definition(&model);
     return arena_copy(g->arena, &model, sizeof model);
 }
@@ -176,12 +196,12 @@ bool as_minimum(const form *f, form arms[2]) {
 
 static const form *choice_atom(algebra *g, const condition *test, const form *yes, const form *no) {
     interval a = range_of(yes), b = range_of(no);
-    return atom_form(g, make_atom(g, (atom){.kind = ATOM_CHOICE,
-                                            .test = test,
-                                            .extreme = orders(test, yes, no) ? 1 : -orders(test, no, yes),
-                                            .yes = yes,
-                                            .no = no,
-                                            .range = {MIN(a.low, b.low), MAX(a.high, b.high)}}));
+    int extreme = orders(test, yes, no) ? 1 : -orders(test, no, yes);
+    interval range = {extreme > 0 ? MAX(a.low, b.low) : MIN(a.low, b.low),
+                      extreme < 0 ? MIN(a.high, b.high) : MAX(a.high, b.high)};
+    return atom_form(
+        g, make_atom(
+               g, (atom){.kind = ATOM_CHOICE, .test = test, .extreme = extreme, .yes = yes, .no = no, .range = range}));
 }
 
 /* One atom for each test, which is what ties together the values that one branch changes. */
@@ -228,6 +248,7 @@ const condition *truth(bool value) {
 
 static const condition *with_opposite(algebra *g, condition made, condition opposite) {
     condition *pair = ARENA_NEW(g->arena, condition, 2);
+    opposite.roots = made.roots;
     pair[0] = made;
     pair[1] = opposite;
     pair[0].opposite = &pair[1];
@@ -248,7 +269,7 @@ const condition *at_least_zero(algebra *g, const form *f) {
     tighten(&tight);
     if (!combine(&opposite, -1, &tight, 0, NULL)) return unknown_condition(g);
     opposite.constant--;
-    return with_opposite(g, (condition){C_AT_LEAST_ZERO, 1, .form = keep_form(g, &tight)},
+    return with_opposite(g, (condition){C_AT_LEAST_ZERO, 1, roots_of(f), .form = keep_form(g, &tight)},
                          (condition){C_AT_LEAST_ZERO, 1, .form = keep_form(g, &opposite)});
 }
 
@@ -272,7 +293,7 @@ const condition *both(algebra *g, const condition *a, const condition *b) {
             b = unknown_condition(g);
     }
     uint32_t size = a->size + b->size;
-    return with_opposite(g, (condition){C_AND, size, .left = a, .right = b},
+    return with_opposite(g, (condition){C_AND, size, a->roots | b->roots, .left = a, .right = b},
                          (condition){C_OR, size, .left = a->opposite, .right = b->opposite});
 }
 

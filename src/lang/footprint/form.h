@@ -34,6 +34,8 @@ typedef struct atom {
     atom_kind kind;
     uint32_t age; /* a younger atom has a greater number */
     interval range;
+    uint32_t depth; /* of definitions within each other */
+    uint64_t roots; /* a bit for each atom without a definition that it is made of; many share one */
     const form *yes, *no;
     const condition *test;
     int extreme;      /* of a choice: -1 if it is the lesser arm, 1 if the greater, else 0 */
@@ -63,6 +65,7 @@ typedef enum condition_kind { C_FALSE, C_TRUE, C_AT_LEAST_ZERO, C_AND, C_OR } co
 struct condition {
     condition_kind kind;
     uint32_t size;
+    uint64_t roots;
     const form *form;
     const condition *left, *right, *opposite;
     const form *indicator; /* 1 where it holds, else 0; NULL until that is needed */
@@ -70,7 +73,7 @@ struct condition {
 
 typedef struct algebra {
     arena *arena;
-    uint32_t atom_count, data_count;
+    uint32_t atom_count, root_count, data_count;
     atom *quotients[256];
     int64_t effort;    /* left for the whole analysis */
     bool has_ranges;   /* some scalars are unknown, so origins count */
@@ -96,6 +99,8 @@ static inline const term *youngest(const form *f) { return &f->terms[f->count - 
 
 /* Divides a form that is known to be >= 0 by its factors' common divisor. */
 void tighten(form *f);
+
+uint64_t roots_of(const form *f);
 
 /* From the atoms' ranges alone. */
 interval range_of(const form *f);

@@ -56,7 +56,8 @@ static bool is_short(const machine *m, const loop *l) {
 static bool worth_unrolling(machine *m, const loop *l) {
     bool irregular = false;
     for (const carried *c = l->carried.items; c < l->carried.items + l->carried.count; c++)
-        irregular |= (c->start.form || is_flag(c->after.form)) && !is_linear(c);
+        irregular |=
+            is_real(c->type) ? m->survey->is_informed : (c->start.form || is_flag(c->after.form)) && !is_linear(c);
     if (!irregular || !l->repeats || m->unrolled * SHORT_LOOP > MOST_COPIES) return false;
     m->survey->has_longer_loop |= l->limit > SHORT_LOOP && l->limit <= LONGER_LOOP;
     return is_short(m, l) || (l->limit == NO_LIMIT && knows_irregular_value(m, l));

@@ -8,15 +8,13 @@ enum { WIDEST_GUARDED_STEP = 1 << 16 };
 static const type *number_type(const carried *c) { return is_pointer(c->type) ? scalar_type(T_LONG) : c->type; }
 static uint32_t cell_of(const machine *m, const ir_value *v) { return m->frame.relevance->cell[v->index]; }
 
-/* Reals are not followed from one round to the next. */
+/* A real is given no start, so it is unknown in any round but one that is unrolled. */
 static void carry_cell(machine *m, loop *l, const ir_value *v) {
     const value *start = l->entry.cells[cell_of(m, v)];
     for (int lane = 0; lane < lanes_of(v->type); lane++) {
         carried c = {v, lane, .type = lane_type(v->type), .start = start ? start[lane] : (value){0}};
-        if (is_real(c.type))
-            set_carried(m, &c, unknown_value(m, c.type));
-        else
-            ARENA_PUSH(m->arena, l->carried, c);
+        if (is_real(c.type)) c.start = (value){0};
+        ARENA_PUSH(m->arena, l->carried, c);
     }
 }
 
@@ -96,7 +94,7 @@ static const form *placeholder(machine *m, const type *t) {
 static void find_origin(loop *l) {
     for (const carried *c = l->carried.items; c < l->carried.items + l->carried.count; c++) {
         if (c->start.form) l->origin.maybe |= origin_of(c->start.form).maybe;
-        if (c->after.form) l->origin.maybe |= origin_of(c->after.form).maybe;
+        if (c->after.form && !is_real(c->type)) l->origin.maybe |= origin_of(c->after.form).maybe;
     }
 }
 

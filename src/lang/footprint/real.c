@@ -130,6 +130,8 @@ static const form *fixed(machine *m, const real *r) {
 static const real *chosen(machine *m, const condition *test, const real *a, const real *b) {
     if (!a || !b) return NULL;
     const form *x = fixed(m, a), *y = fixed(m, b);
+    interval lead = test ? (interval){0, 0} : bounds_here(m, linear(m->algebra, 1, x, -1, y, 0));
+    if (lead.high < 0 || lead.low > 0) return lead.high < 0 ? a : b;
     return scaled_form(m, choice(m->algebra, test ? test : less_than(m->algebra, x, y), x, y), ldexp(1, -FRACTION_BITS),
                        fmin(a->grain, b->grain), is_exact_in_fixed_point(a) && is_exact_in_fixed_point(b));
 }
@@ -185,7 +187,17 @@ static const real *named(machine *m, const form *name, int depth) {
     return chosen(m, a->test, named(m, a->yes, depth + 1), named(m, a->no, depth + 1));
 }
 
-typedef enum real_function { ROUND, LESSER, GREATER, BETWEEN, MAGNITUDE, MULTIPLY_ADD, RISING, WAVE } real_function;
+typedef enum real_function {
+    ROUND,
+    LESSER,
+    GREATER,
+    BETWEEN,
+    MAGNITUDE,
+    MULTIPLY_ADD,
+    BLEND,
+    RISING,
+    WAVE
+} real_function;
 
 typedef struct known_function {
     const char *name;
@@ -195,14 +207,17 @@ typedef struct known_function {
 } known_function;
 
 static const known_function *find_function(const builtin *b) {
-    static const known_function known[] = {
-        {"floor", ROUND, .rounding = 'n'}, {"ceil", ROUND, .rounding = 'p'},  {"trunc", ROUND, .rounding = 'z'},
-        {"rint", ROUND, .rounding = 'e'},  {"round", ROUND, .rounding = 'e'}, {"fmin", .kind = LESSER},
-        {"min", .kind = LESSER},           {"fmax", .kind = GREATER},         {"max", .kind = GREATER},
-        {"clamp", .kind = BETWEEN},        {"fabs", .kind = MAGNITUDE},       {"mad", .kind = MULTIPLY_ADD},
-        {"fma", .kind = MULTIPLY_ADD},     {"sqrt", RISING, .compute = sqrt}, {"exp", RISING, .compute = exp},
-        {"exp2", RISING, .compute = exp2}, {"log", RISING, .compute = log},   {"log2", RISING, .compute = log2},
-        {"sin", WAVE, .compute = sin},     {"cos", WAVE, .compute = cos}};
+    static const known_function known[] = {{"floor", ROUND, .rounding = 'n'}, {"ceil", ROUND, .rounding = 'p'},
+                                           {"trunc", ROUND, .rounding = 'z'}, {"rint", ROUND, .rounding = 'e'},
+                                           {"round", ROUND, .rounding = 'e'}, {"fmin", .kind = LESSER},
+                                           {"min", .kind = LESSER},           {"fmax", .kind = GREATER},
+                                           {"max", .kind = GREATER},          {"clamp", .kind = BETWEEN},
+                                           {"fabs", .kind = MAGNITUDE},       {"mad", .kind = MULTIPLY_ADD},
+                                           {"fma", .kind = MULTIPLY_ADD},     {"mix", .kind = BLEND},
+                                           {"sqrt", RISING, .compute = sqrt}, {"exp", RISING, .compute = exp},
+                                           {"exp2", RISING, .compute = exp2}, {"log", RISING, .compute = log},
+                                           {"log2", RISING, .compute = log2}, {"sin", WAVE, .compute = sin},
+                                           {"cos", WAVE, .compute = cos}};
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (same_text(b->name, known[i].name)) return &known[i];
     return NULL;
@@ -226,6 +241,7 @@ static const real *apply_function(machine *m, const known_function *f, const rea
     case GREATER: return greater(m, args[0], args[1]);
     case MAGNITUDE: return greater(m, args[0], negated(m, args[0]));
     case MULTIPLY_ADD: return sum(m, product(m, args[0], args[1]), args[2]);
+    case BLEND: return sum(m, args[0], product(m, sum(m, args[1], negated(m, args[0])), args[2]));
     case RISING: return risen(m, f->compute, args[0]);
     case WAVE: return wave(m, f->compute, args[0]);
     default: {
@@ -255,6 +271,11 @@ static const form *to_integer(machine *m, const ir_op *op, const real *r) {
     interval allowed = range_of_type(lane_type(op->result->type)), found = bounds_here(m, f);
     if (found.low >= allowed.low && found.high <= allowed.high) return f;
     return b && b->saturates ? saturated(m, f, lane_type(op->result->type)) : NULL;
+}
+
+const condition *compare_reals(machine *m, operation op, const form *a, const form *b) {
+    const real *x = named(m, a, 0), *y = x ? named(m, b, 0) : NULL;
+    return y ? compare(m, op, scalar_type(T_LONG), fixed(m, x), fixed(m, y)) : unknown_condition(m->algebra);
 }
 
 const form *evaluate_real(machine *m, const ir_op *op, int lane) {

@@ -9,4 +9,5 @@ bool follows_reals(const ir_op *op);
 
 /* One lane of such an operation, or NULL if nothing is known. The form of a real only names it. */
 const form *evaluate_real(machine *m, const ir_op *op, int lane);
+const condition *compare_reals(machine *m, operation op, const form *a, const form *b);
 const form *real_argument(machine *m, const type *t, int64_t bits);

@@ -14,8 +14,10 @@ typedef struct graph {
     arena *arena;
     uint32_t *first_node, memory;
     edge **edges;
-    bool *is_opaque; /* as last set, it comes from an array, so no real that is made of it can be known */
+    uint32_t *origin; /* the vector that it is a lane of, or itself */
+    bool *is_opaque;  /* as last set, it comes from an array, so no real that is made of it can be known */
     LIST(uint32_t) addresses, tests; /* the roots; a loop's bound counts as an address */
+    LIST(uint32_t) compared;         /* pairs of reals */
     relevance *result;
 } graph;
 
@@ -93,6 +95,9 @@ static void connect(graph *g, const ir_function *f, const ir_op *op, const ir_va
             if (holds_reals(op->args[i]) && is_known) connect_real(g, f, op, i);
             if (is_tracked(op->args[i]->type)) connect_argument(g, f, op, i, is_known);
         }
+        if (op->code == IR_OPERATE && is_comparison(op->op) && holds_reals(op->args[0]))
+            for (uint32_t i = 0; i < 2; i++) ARENA_PUSH(g->arena, g->compared, node_of(g, f, op->args[i]));
+        if (op->code == IR_SWIZZLE) g->origin[result] = node_of(g, f, op->args[0]);
         if (op->result) g->is_opaque[result] = !is_known;
         connect(g, f, op->body, op->code == IR_IF ? op->args[0] : NULL);
         connect(g, f, op->otherwise, op->code == IR_IF ? op->args[0] : NULL);
@@ -118,6 +123,8 @@ const relevance *find_relevance(arena *a, const ir_program *program) {
         g.first_node[i + 1] = g.first_node[i] + (uint32_t)program->functions.items[i]->values.count + 1;
     g.memory = g.first_node[count];
     g.edges = ARENA_NEW(a, edge *, g.memory + 1);
+    g.origin = ARENA_NEW(a, uint32_t, g.memory);
+    for (uint32_t i = 0; i < g.memory; i++) g.origin[i] = i;
     g.is_opaque = ARENA_NEW(a, bool, g.memory + 1);
     for (size_t i = 0; i < count; i++) {
         const ir_function *f = program->functions.items[i];
@@ -128,6 +135,9 @@ const relevance *find_relevance(arena *a, const ir_program *program) {
     }
     bool *all_steers = ARENA_NEW(a, bool, g.memory + 1);
     spread(&g, all_steers, g.addresses.items, g.addresses.count, true);
+    for (size_t i = 0; i < g.compared.count; i++) /* a limit on a real that makes an address */
+        if (all_steers[g.origin[g.compared.items[i]]] || all_steers[g.origin[g.compared.items[i ^ 1]]])
+            spread(&g, all_steers, &g.compared.items[i], 1, true);
     bool *all_matters = arena_copy(a, all_steers, g.memory + 1);
     ARENA_PUSH(a, g.tests, g.memory);
     spread(&g, all_matters, g.tests.items, g.tests.count, false);

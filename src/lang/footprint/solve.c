@@ -2,7 +2,7 @@
  * atom in turn: its range, its definition, and the guards in which it is youngest. The least result wins. */
 #include "lang/footprint/solve.h"
 
-enum { STEPS_FOR_A_QUERY = 1500, DEEPEST = 48, MOST_GUARDS_PASSED = 64 };
+enum { STEPS_FOR_A_QUERY = 1500, DEEPEST = 48, MOST_GUARDS_PASSED = 64, DEEPEST_TESTED = 2 };
 
 typedef struct solver {
     algebra *algebra;
@@ -138,6 +138,18 @@ static wide maximum_of_arm(solver *s, const guard *own, const form *f, const con
     return substitute_youngest(&replaced, f, arm) ? maximum(s, older, &replaced) : UNBOUNDED;
 }
 
+/* The greater of two arms needs no test: the maximum is that of either. The lesser is at most either, which is nearly
+ * as good where one is a constant, and spares the many cases of a test on nested definitions. */
+static wide maximum_of_choice(solver *s, const guard *guards, const form *f) {
+    const atom *a = youngest(f)->atom;
+    bool is_guarded = guards && age_of(guards->form) == a->age;
+    int side = is_guarded ? 0 : youngest(f)->factor > 0 ? a->extreme : -a->extreme;
+    if (side < 0 && (a->depth <= DEEPEST_TESTED || (a->yes->count && a->no->count))) side = 0;
+    wide yes = maximum_of_arm(s, guards, f, side ? truth(true) : a->test, a->yes),
+         no = maximum_of_arm(s, guards, f, side ? truth(true) : a->test->opposite, a->no);
+    return side < 0 ? MIN(yes, no) : MAX(yes, no);
+}
+
 static wide scaled_maximum(solver *s, const guard *guards, const form *f, wide scale) {
     return floor_quotient(maximum(s, guards, f), scale);
 }
@@ -171,9 +183,8 @@ static wide eliminate(solver *s, const guard *guards, const form *f) {
         best = MIN(best, found);
     }
     if (a->kind == ATOM_CHOICE) {
-        wide yes = maximum_of_arm(s, guards, f, a->test, a->yes),
-             no = maximum_of_arm(s, guards, f, a->test->opposite, a->no);
-        best = MIN(best, MAX(yes, no));
+        found = maximum_of_choice(s, guards, f);
+        best = MIN(best, found);
     } else if (at_guarded_extreme(s, guards, &next, f)) {
         found = maximum(s, guards, &next);
         best = MIN(best, found);
@@ -217,9 +228,45 @@ bool restate(algebra *g, const guard **guards) {
     return true;
 }
 
+/* The roots that are tied to these, by the form's terms or by guards. */
+static uint64_t tied_roots(const guard *guards, const form *f, uint64_t roots) {
+    for (uint64_t before = 0; roots != before;) {
+        before = roots;
+        for (uint32_t i = 0; i < f->count; i++)
+            if (f->terms[i].atom->roots & roots) roots |= f->terms[i].atom->roots;
+        size_t passed = 0;
+        for (const guard *g = guards; g && passed++ < MOST_GUARDS_PASSED; g = g->next)
+            if (roots_of(g->form) & roots) roots |= roots_of(g->form);
+    }
+    return roots;
+}
+
+/* Choices multiply each other's cases. Those that have nothing in common, as in a row and a column, need not. */
+static bool take_apart(const guard *guards, const form *f, form parts[2]) {
+    uint64_t first = 0, all = 0;
+    for (uint32_t i = 0; i < f->count; i++) {
+        const atom *a = f->terms[i].atom;
+        if (a->yes && !first) first = a->roots;
+        if (a->yes) all |= a->roots;
+    }
+    if (all == first || !(all & ~(first = tied_roots(guards, f, first)))) return false;
+    parts[0].constant = f->constant;
+    parts[1].constant = parts[0].count = parts[1].count = 0;
+    for (uint32_t i = 0; i < f->count; i++) {
+        form *part = &parts[!(f->terms[i].atom->roots & first)];
+        part->terms[part->count++] = f->terms[i];
+    }
+    return true;
+}
+
 interval bounds(algebra *g, const guard *guards, const form *f) {
     solver up = start(g), down = start(g);
-    form negated;
+    form negated, parts[2];
+    if (take_apart(guards, f, parts)) {
+        interval a = bounds(g, guards, &parts[0]), b = bounds(g, guards, &parts[1]);
+        if (a.low > a.high || b.low > b.high) return (interval){UNBOUNDED, -UNBOUNDED};
+        if (!is_vast(a) && !is_vast(b)) return (interval){a.low + b.low, a.high + b.high};
+    }
     if (!combine(&negated, -1, f, 0, NULL)) return range_of(f);
     return (interval){-maximum(&down, guards, &negated), maximum(&up, guards, f)};
 }
