@@ -65,18 +65,19 @@ static void sum_up(arena *a, column *c) {
     c->reads_left = MOST_PASSES * c->count + SPARE_READS;
 }
 
-column *find_column(arena *a, column **list, const argument_view *arg, int64_t element_size, const form *offset,
-                    const type *t) {
-    wide stride = MAX(element_size, t->size), within = offset->constant - arg->offset;
+column *find_column(arena *a, column **list, const argument_view *arg, byte_range readable, int64_t element_size,
+                    const form *offset, const type *t) {
+    int64_t start = MAX(readable.start, arg->offset), bytes = MIN(readable.end, arg->offset + arg->bytes) - start;
+    wide stride = MAX(element_size, t->size), within = offset->constant - start;
     for (uint32_t i = 0; i < offset->count; i++) stride = common_divisor(stride, offset->terms[i].factor);
     int64_t phase = (int64_t)(within - floor_quotient(within, stride) * stride), count = 0;
-    if (stride < t->size || phase + t->size > arg->bytes) return NULL;
+    if (stride < t->size || phase + t->size > bytes) return NULL;
     column wanted = {.next = *list,
-                     .first = (const char *)arg->contents + phase,
+                     .first = (const char *)arg->contents + (start - arg->offset) + phase,
                      .type = t,
-                     .start = arg->offset + phase,
+                     .start = start + phase,
                      .stride = (int64_t)stride,
-                     .count = (arg->bytes - phase - t->size) / (int64_t)stride + 1};
+                     .count = (bytes - phase - t->size) / (int64_t)stride + 1};
     for (column *c = *list; c; c = c->next, count++)
         if (c->first == wanted.first && c->start == wanted.start && c->type->kind == t->kind && c->stride == stride &&
             c->count == wanted.count)

@@ -18,8 +18,8 @@ typedef struct column {
 } column;
 
 /* The column that a load at this offset reads, which is added to the list if it is new. NULL if there is none. */
-column *find_column(arena *a, column **list, const argument_view *arg, int64_t element_size, const form *offset,
-                    const type *t);
+column *find_column(arena *a, column **list, const argument_view *arg, byte_range readable, int64_t element_size,
+                    const form *offset, const type *t);
 
 /* Widens `seen` to the values that lie in `wanted`, among those that start in these bytes of the region. */
 void scan_column(column *c, byte_range bytes, interval wanted, interval *seen);

@@ -1,10 +1,11 @@
-/* Gives each region its class, and picks the dimension to split. */
+/* Picks the dimension to split and the size of a unit, by what each would move. */
 #include "lang/footprint/footprint.h"
 
 #include <math.h>
 
 #include "lang/deep.h"
 #include "lang/footprint/blocks.h"
+#include "lang/footprint/classes.h"
 #include "lang/footprint/declared.h"
 #include "lang/footprint/in_range.h"
 #include "lang/footprint/relevance.h"
@@ -32,7 +33,7 @@ typedef struct analysis {
     jmp_buf escape;
 } analysis;
 
-enum { SAMPLE_CHUNKS = 16, MOST_GRANULES = 4, SMALL_UNIT_ITEMS = 1 << 16 };
+enum { MOST_GRANULES = 4, SMALL_UNIT_ITEMS = 1 << 16 };
 
 /* What a second survey may take, from the steps of the first. It has more to unroll. */
 enum { SECOND_SURVEY_FACTOR = 4, SECOND_SURVEY_STEPS = 200000 };
@@ -40,93 +41,8 @@ enum { SECOND_SURVEY_FACTOR = 4, SECOND_SURVEY_STEPS = 200000 };
 /* An arena's first block is eight times this, which counts when a thousand results are kept. */
 enum { USUAL_RESULT_BYTES = 2048 };
 
-const char *class_name(region_class class) {
-    return (const char *[]){"window", "shared", "merged", "reduced", "whole"}[class];
-}
-
 bool value_matters(const unit *u, const unit_kernel *kernel, size_t param) {
     return u->relevance->functions[kernel->function->index].matters[kernel->function->params.items[param]->index];
-}
-
-static const char *param_name(const survey *s, size_t param) { return s->kernel->info.params[param]->name; }
-
-static const char *explain(survey *s, const access *a, const char *what) {
-    return arena_format(s->algebra.arena, "%s:%u: '%s' %s", a->at.file, a->at.line, param_name(s, a->param), what);
-}
-
-static bool reduces_alike(const access *a, const access *b) {
-    if (!a->reduction || a->reduction != b->reduction || a->size != b->size) return false;
-    if (is_real(a->type) != is_real(b->type)) return false;
-    return a->type == b->type || (a->reduction != REDUCE_MIN && a->reduction != REDUCE_MAX);
-}
-
-/* Units may write the same bytes. Plain stores can be merged; atomics only if they commute and nothing else looks. */
-static void classify_overlapping(survey *s, int64_t region, region_footprint *r, const band *conflict) {
-    const access *first = NULL, *ordered = NULL, *odd = NULL;
-    for (size_t i = 0; i < s->accesses.count; i++) {
-        const access *a = &s->accesses.items[i];
-        if (s->args[a->param].region != region) continue;
-        if (!first) first = a;
-        /* Nobody can be listening to a volatile store if nothing reads the region. */
-        if (!ordered && (a->kind == ACCESS_ATOMIC || (a->is_volatile && r->reads.count))) ordered = a;
-        if (!odd && (!reduces_alike(a, first) || (s->args[a->param].offset - r->anchor) % a->size)) odd = a;
-    }
-    if (!first) return;
-    if (!ordered) {
-        r->class = CLASS_MERGED;
-        r->stored.count = 0; /* by some device, but not by each */
-        r->why = explain(s, &(access){.param = first->param, .at = conflict->at},
-                         "may be written at the same place from any part of the range");
-    } else if (!odd) {
-        r->class = CLASS_REDUCED;
-        r->reduction = first->reduction;
-        r->reduced_type = first->type;
-        r->why = explain(s, first, "is only updated by one commutative atomic");
-    } else {
-        r->class = CLASS_WHOLE;
-        r->why = ordered->kind != ACCESS_ATOMIC ? explain(s, ordered, "is volatile, so work-items may talk through it")
-                 : odd->kind == ACCESS_ATOMIC && !odd->reduction
-                     ? explain(s, odd, "is updated by an atomic whose result or order matters")
-                     : explain(s, odd, "is updated by atomics, and also used in another way");
-    }
-}
-
-/* What SAMPLE_CHUNKS equal chunks would move, with a charge for each separate run of bytes. */
-static double cost_of_windows(const region_footprint *r, uint64_t units) {
-    uint64_t chunks = MIN(units, SAMPLE_CHUNKS);
-    double cost = 0;
-    span_list spans;
-    for (uint64_t i = 0; i < 2 * chunks; i++) {
-        uint64_t first = (uint64_t)((wide)units * (i / 2) / chunks),
-                 end = (uint64_t)((wide)units * (i / 2 + 1) / chunks);
-        (i % 2 ? spans_to_download : spans_to_upload)(r, first, end, &spans);
-        for (size_t j = 0; j < spans.count; j++)
-            cost += (double)spans.items[j].rows *
-                    (double)(spans.items[j].length + (spans.items[j].rows > 1 ? BYTES_FOR_A_ROW : 0));
-    }
-    return cost;
-}
-
-/* Returns an estimate of the bytes that the region costs. If it would be a window with units so many times as large,
- * sets *run to that. */
-static double classify(survey *s, int64_t region, region_footprint *r, uint64_t units, bool is_ordered, uint64_t *run) {
-    r->reach = reach_of(r, 0, units);
-    double windows = cost_of_windows(r, units), whole = (double)(r->reach.end - r->reach.start);
-    if (!r->writes.count) {
-        r->class = r->is_constant || windows > 2 * whole ? CLASS_SHARED : CLASS_WINDOW;
-        return r->class == CLASS_SHARED ? 2 * whole : windows;
-    }
-    const band *conflict = find_conflict(&r->writes, &r->writes), *foreign_read = find_conflict(&r->writes, &r->reads);
-    r->reads_others = foreign_read;
-    if (!conflict && is_ordered) conflict = foreign_read;
-    if (conflict && table_in(&r->writes)) {
-        uint64_t apart = units_that_write_apart(r, units, is_ordered);
-        *run = MAX(*run, apart);
-        if (apart == 1) conflict = NULL;
-    }
-    if (!conflict && !r->is_constant) return windows;
-    classify_overlapping(s, region, r, conflict ? conflict : r->writes.items);
-    return 8 * whole;
 }
 
 static bool is_padded(const region_footprint *r) { return r->reach.start < 0 || r->reach.end > r->size; }
@@ -153,18 +69,19 @@ static void find_indices(const survey *s, region_footprint *regions, size_t coun
 
 /* The first survey serves where a second would know no more, or loses track. */
 static survey *survey_again(analysis *an, survey *first, const region_footprint *regions) {
-    bool *has_contents = ARENA_NEW(&an->scratch, bool, an->result->region_count), knows_more = first->has_real_index;
+    byte_range *readable = ARENA_NEW(&an->scratch, byte_range, an->result->region_count);
+    bool knows_more = first->has_real_index;
     for (uint32_t i = 0; i < first->kernel->info.param_count; i++) {
         int64_t region = first->args[i].region;
         if (region < 0) continue;
-        has_contents[region] |= regions[region].holds_indices && first->args[i].contents;
-        knows_more |= has_contents[region] || (first->has_longer_loop && regions[region].class == CLASS_MERGED);
+        if (regions[region].holds_indices && first->args[i].contents) readable[region] = regions[region].reach;
+        knows_more |= readable[region].end || (first->has_longer_loop && regions[region].class == CLASS_MERGED);
     }
     if (!knows_more) return first;
     survey *s = arena_copy(&an->scratch, &an->model, sizeof an->model);
     memcpy(s->granule, first->granule, sizeof s->granule);
     s->is_informed = true;
-    s->has_contents = has_contents;
+    s->readable = readable;
     s->most_steps = SECOND_SURVEY_FACTOR * an->result->steps + SECOND_SURVEY_STEPS;
     survey_kernel(s);
     s->algebra.effort = MOST_ANALYSIS_STEPS;
@@ -290,7 +207,7 @@ static const byte_range *check_accesses(analysis *an, survey *s, region_footprin
         an->result->moves_with_scalars |= s->proof && origin_of(x->offset).maybe & BY_SCALAR;
         if (x->kind != ACCESS_READ && arg->read_only && hulls[i].start < hulls[i].end) {
             fail(YOKE_ERROR_ARGUMENT, "%s, but its array was passed through a const pointer",
-                 explain(s, x, "is written"));
+                 explain_access(s, x, "is written"));
             arena_escape(&an->scratch);
         }
         if (x->alignment <= regions[arg->region].alignment) continue;
@@ -309,7 +226,7 @@ static const survey *try_granule(analysis *an, const uint64_t granule[3], int on
     an->result->steps = MAX(an->result->steps, MOST_ANALYSIS_STEPS - s->algebra.effort);
     if (s->lost_track) {
         /* A launch in the range that keeps track might be refused. */
-        if (!an->best.regions && s->proof && !s->always_loses_track) arena_escape(&an->scratch);
+        if (!an->best.regions && s->proof) arena_escape(&an->scratch);
         if (!an->best.regions) assume_the_worst(an, s->why_whole);
         return NULL;
     }

@@ -85,7 +85,8 @@ typedef struct footprints {
 } footprints;
 
 /* Fails with YOKE_ERROR_BOUNDS if some work-item certainly writes outside an array. Contents are read during the call,
- * and only those of regions that hold indices. The footprints are then valid only while those bytes are unchanged. */
+ * and only the reach of regions that hold indices. The footprints are then valid only while those bytes are unchanged.
+ */
 footprints *find_footprints(const unit *u, const unit_kernel *kernel, const launch_shape *shape,
                             const argument_view *args, size_t region_count);
 

@@ -47,7 +47,6 @@ static void run_if(machine *m, const ir_op *op) {
     const path *before = m->now.path, *yes = before, *no = before;
     bool may_hold = extend_path(m, &yes, test, false), may_fail = extend_path(m, &no, test->opposite, false);
     if (!may_hold || !may_fail) return run_ops(m, may_hold ? op->body : op->otherwise);
-    m->has_forked_on_scalar |= m->algebra->has_ranges && depends_on_scalar(test);
 
     uint32_t outer_left = m->farthest_left;
     m->farthest_left = UINT32_MAX;
@@ -140,8 +139,6 @@ static void run_op(machine *m, const ir_op *op) {
             m->now.cells[m->frame.relevance->cell_count - 1] = value_in(m, op->args[0]);
         leave(m, NULL);
         break;
-    case IR_LABEL: break;
-    case IR_GOTO: m->survey->always_loses_track = !m->has_forked_on_scalar; lose_track(m, op->at, "uses goto");
     default: run_simple_op(m, op);
     }
 }

@@ -59,8 +59,7 @@ typedef struct machine {
     uint32_t nesting;
     const loop_round *round;
     const form *group_id[3], *local_id[3];
-    bool has_forked_on_scalar; /* until then, each launch in the range comes to the same operations */
-    int64_t least_effort;      /* below which the survey gives up */
+    int64_t least_effort; /* below which the survey gives up */
     jmp_buf give_up;
 } machine;
 

@@ -119,11 +119,12 @@ static const form *look_up_contents(machine *m, const ir_op *op, int lane) {
     size_t i = 0;
     while (i < signature->params.count && signature->params.items[i] != pointer.targets->items[0]) i++;
     if (pointer.targets->count != 1 || i == signature->params.count) return NULL;
-    if (!s->args[i].contents || !s->has_contents[s->args[i].region]) return NULL;
+    const argument_view *arg = &s->args[i];
+    if (!arg->contents) return NULL;
     const form *offset =
         linear(m->algebra, 1, exact(m, pointer.form, scalar_type(T_LONG)), 0, NULL, (wide)lane * t->size);
-    column *c =
-        find_column(m->arena, s->columns, &s->args[i], (int64_t)s->kernel->info.params[i]->element_size, offset, t);
+    int64_t element_size = (int64_t)s->kernel->info.params[i]->element_size;
+    column *c = find_column(m->arena, s->columns, arg, s->readable[arg->region], element_size, offset, t);
     return c ? derived_form(m->algebra, c->all, (derivation){m->now.path, offset, .column = c, .param = i}) : NULL;
 }
 

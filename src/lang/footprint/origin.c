@@ -22,7 +22,7 @@ origin origin_of(const form *f) {
     return all;
 }
 
-bool depends_on_scalar(const condition *c) {
+static bool depends_on_scalar(const condition *c) {
     if (c->kind == C_AT_LEAST_ZERO) return origin_of(c->form).maybe & BY_SCALAR;
     return c->kind > C_TRUE && (depends_on_scalar(c->left) || depends_on_scalar(c->right));
 }

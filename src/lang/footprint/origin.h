@@ -19,10 +19,8 @@ typedef struct origin {
 #define BY_ANYTHING UINT64_MAX
 
 struct atom;
-struct condition;
 struct form;
 
 origin datum_origin(uint32_t number);
 origin origin_of(const struct form *f);
 origin origin_of_definition(const struct atom *a); /* of a quotient or a choice */
-bool depends_on_scalar(const struct condition *c);

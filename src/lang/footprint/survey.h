@@ -54,8 +54,8 @@ typedef struct survey {
     /* A second survey also follows reals and contents, and unrolls longer loops. It only makes footprints smaller: the
      * first alone decides what is refused, warned of or padded. */
     bool is_informed;
-    const bool *has_contents; /* for each region: whether that survey may read them */
-    struct column **columns;  /* of those, as far as they have been read */
+    const byte_range *readable; /* of each region: the contents that it may read */
+    struct column **columns;    /* of those, as far as they have been read */
 
     atom *scalars[MOST_SCALARS]; /* one for each of the proof's */
     const atom *unit_id[3];
@@ -65,8 +65,7 @@ typedef struct survey {
     uint64_t least_granule[3];            /* or at least one of them */
     bool has_real_index, has_longer_loop; /* so a second survey would know more */
     const char *why_whole;
-    bool lost_track;         /* so the accesses are not all known */
-    bool always_loses_track; /* and so does every launch in the range */
+    bool lost_track; /* so the accesses are not all known */
 } survey;
 
 void survey_kernel(survey *s);
