@@ -423,6 +423,10 @@ class DevicesAndCheck(InFolder):
         self.call("yoke", "run", "r.cl", "by_scalar", "--global", "8", "y=zeros:8", "n=2")
         self.assertIn("warning: r.cl:3: kernel 'by_scalar' has a race: work-items 0 and 1", self.summary)
 
+    def test_check_tells_how_the_cpu_runs_images(self):
+        (self.folder / "i.cl").write_text(IMAGES)
+        self.assertEqual(self.call("yoke", "check", "i.cl").count("On the CPU it runs in vector lanes"), 2)
+
     def test_check_explains_each_kernel(self):
         text = self.call("yoke", "check", "k.cl")
         self.assertIn("global float *y: window, read and written", text)

@@ -3,10 +3,13 @@
 #include "base/os.h"
 #include "lang/footprint/explain.h"
 #include "lang/race/race.h"
+#include "program/images.h"
 #include "program/lower.h"
 #include "program/program.h"
 
 static void explain_lanes(writer *out, const yoke_program *p, const unit_kernel *kernel) {
+    if (!(p = program_to_ask((yoke_program *)p, kernel->info.name))) arena_escape(out->arena);
+    kernel = unit_find_kernel(p->main->unit, kernel->info.name);
     arena scratch = {0};
     emitted code;
     char line[1024] = "runs in vector lanes";

@@ -65,17 +65,22 @@ static void write_two_writers(writer *w, const race_request *r, const conflict *
                       : ", and either may be last. Let only one of them store it, or give each its own element.");
 }
 
-static const char *supposition_of(const race_request *r, const conflict *c) {
-    if (r->footprints) return "";
-    if (!r->kernel->info.observes_groups) return " if the launch has more than one work-item";
-    return c->is_in_group ? " if a group has more than one work-item" : " if the launch has more than one group";
+static void write_supposition(writer *w, const race_request *r, const conflict *c) {
+    write_text(w, !r->kernel->info.observes_groups ? " if the launch has more than one work-item"
+                  : c->is_in_group                 ? " if a group has more than one work-item"
+                                                   : " if the launch has more than one group");
+    int d = 2;
+    while (d && c->writer[d] == c->other_item[d]) d--;
+    if (r->shape->dimensions > 1) write_format(w, " in dimension %d", d);
 }
 
 static race describe(arena *a, const race_request *r, const conflict *c) {
     if (!c->kind) return (race){0};
     place at = c->other.op->at;
     writer w = {.arena = a};
-    write_format(&w, "%s:%u: kernel '%s' has a race%s: ", at.file, at.line, r->kernel->info.name, supposition_of(r, c));
+    write_format(&w, "%s:%u: kernel '%s' has a race", at.file, at.line, r->kernel->info.name);
+    if (!r->footprints) write_supposition(&w, r, c);
+    write_text(&w, ": ");
     (c->kind == STALE_READ ? write_stale_read : write_two_writers)(&w, r, c);
     return (race){w.text,
                   arena_format(a, "%s:%u: work-items race on '%s'", at.file, at.line, name_of(c->other.object))};
@@ -147,8 +152,8 @@ static uint64_t dimensions_of(const unit_kernel *kernel) {
 
 enum { ALL_DIMENSIONS = 3 };
 
-/* A range of `side` items along each dimension. With groups, that is each group, unless it lies `along` one dimension
- * or the kernel requires a size; and there are two in each dimension where the kernel can tell them apart. */
+/* `side` items along one dimension, or along all. With groups, that is each group unless the kernel requires a size,
+ * and there are two of them along each such dimension where the kernel can tell them apart. */
 static const launch_shape *suppose_shape(arena *a, const unit_kernel *kernel, uint64_t side, uint64_t along) {
     const traits *t = &kernel->function->traits;
     const uint64_t *required = kernel->info.required_local;
@@ -157,7 +162,7 @@ static const launch_shape *suppose_shape(arena *a, const unit_kernel *kernel, ui
     for (uint64_t d = 0; d < 3; d++) {
         uint64_t items = d < shape->dimensions && (along == ALL_DIMENSIONS || d == along) ? side : 1;
         shape->local[d] = required[0] ? required[d] : t->observes_groups ? items : 1;
-        shape->global[d] = t->observes_groups ? shape->local[d] * (d < t->dimensions ? 2 : 1) : items;
+        shape->global[d] = t->observes_groups ? shape->local[d] * (items > 1 && d < t->dimensions ? 2 : 1) : items;
     }
     return shape;
 }
