@@ -118,7 +118,6 @@ section *section_named(const generator *g, const word *name, bool is_tag); /* a 
 bool is_c_name(const token *t);
 bool takes_operand(const token *t); /* as an attribute does */
 void check_brackets(generator *g);
-const token *closing_bracket(const token *open);
 const token *next_at_depth(const token *t, const token *end, int code); /* outside brackets; else `end` */
 void want_kernels(generator *g);
 

@@ -12,10 +12,8 @@ static bool is_among(const char *name, const char *list) {
 static const char same_on_devices[] = "printf isnan isinf isfinite isnormal signbit";
 
 /* Drivers keep these for themselves, beside what the front end knows. */
-static const char reserved[] =
-    "generic pipe read_write uniform quad complex imaginary queue_t ndrange_t clk_event_t "
-    "reserve_id_t atomic_int atomic_uint atomic_long atomic_ulong atomic_float atomic_double "
-    "atomic_flag memory_order memory_scope main ctz to_global to_local to_private";
+static const char reserved[] = "generic pipe uniform quad complex imaginary queue_t ndrange_t clk_event_t "
+                               "reserve_id_t main ctz to_global to_local to_private";
 
 word *library_function(generator *g, const word *name) {
     const section *own = section_named(g, name, false);

@@ -1,66 +1,22 @@
 /* Prints the sections as OpenCL C: with address spaces, and with a copy of a helper for each way that it is called. */
 #include "gen/gen.h"
+#include "lang/generic/generic.h"
 
 typedef struct piece {
     generator *g;
     const token *first, *end;
     edit *edits;
-    address_space *leads; /* at a declarator's first token, the space that its specifiers need */
 } piece;
 
 static edit *edit_of(const piece *p, const token *t) { return &p->edits[t - p->first]; }
-static const char *space_word(generator *g, address_space space) {
-    return space ? FORMAT(g, " __%s ", space_name(space)) : "";
-}
-
-static const token *declarator_end(const token *t) {
-    while (t->word->code != ',' && t->word->code != ';') t = closing_bracket(t) + 1;
-    return t;
-}
-
-/* Declarators that share their specifiers but not their space become declarations of their own. */
-static void qualify_specifiers(const piece *p, const pointer_source *s) {
-    const token *start = s->specifiers_end;
-    address_space space = p->leads[start - p->first];
-    bool is_list = s->is_in_list && !(s->specifiers == p->first && p->end[-1].word->code == '}'), differs = false;
-    edit_of(p, s->specifiers)->before = space_word(p->g, space);
-    for (const token *t = start; is_list && (t = declarator_end(t))->word->code == ',';)
-        differs |= p->leads[++t - p->first] != space;
-    if (differs && s->specifiers > p->first && s->specifiers[-1].word->code == '(')
-        error_at(p->g->arena, s->specifiers->at,
-                 "on a device these variables have different types. Declare the pointer before the loop.");
-    for (const token *t = start; differs && (t = declarator_end(t))->word->code == ','; t++) {
-        writer again = {.arena = p->g->arena};
-        write_format(&again, ";%s", space_word(p->g, p->leads[t + 1 - p->first]));
-        for (const token *word = s->specifiers; word < start; word++) write_format(&again, " %s", word->word->text);
-        edit_of(p, t)->instead = FORMAT(p->g, "%s ", again.text);
-    }
-}
-
-/* The star of the pointer that this one points to, if the same declarator spells it. The space then goes after that. */
-static const token *inner_star(const type *t) {
-    const type *inner = t->element;
-    while (inner->kind == T_ARRAY) inner = inner->element;
-    return is_pointer(inner) && inner->source && inner->source->declarator == t->source->declarator
-               ? inner->source->star
-               : NULL;
-}
 
 static piece qualify(generator *g, token_run run, const instance *owner) {
-    size_t count = run.end - run.first;
-    piece p = {g, g->device.items + run.first, g->device.items + run.end, ARENA_NEW(g->arena, edit, count),
-               ARENA_NEW(g->arena, address_space, count)};
-    for (int pass = 0; pass < 2; pass++)
-        for (const spelled_pointer *s = owner->pointers.items; s < owner->pointers.items + owner->pointers.count; s++) {
-            const pointer_source *source = s->type->source;
-            if (source->star < p.first || source->star >= p.end) continue;
-            if (inner_star(s->type))
-                edit_of(&p, inner_star(s->type))->after = space_word(g, space_of(s->target));
-            else if (pass)
-                qualify_specifiers(&p, source);
-            else
-                p.leads[source->declarator - p.first] = space_of(s->target);
-        }
+    piece p = {g, g->device.items + run.first, g->device.items + run.end,
+               ARENA_NEW(g->arena, edit, run.end - run.first)};
+    named_space *all = ARENA_NEW(g->arena, named_space, owner->pointers.count);
+    for (size_t i = 0; i < owner->pointers.count; i++)
+        all[i] = (named_space){owner->pointers.items[i].type, space_of(owner->pointers.items[i].target)};
+    spell_spaces(g->arena, p.first, p.end, p.edits, all, owner->pointers.count);
     return p;
 }
 

@@ -3,11 +3,6 @@
 
 #include <stdlib.h>
 
-const token *closing_bracket(const token *open) {
-    for (int depth = nesting_of(open); depth > 0 && open[1].kind != TOKEN_END;) depth += nesting_of(++open);
-    return open;
-}
-
 void check_brackets(generator *g) {
     static const char openers[] = "([{", closers[] = ")]}";
     LIST(const token *) open = {0};

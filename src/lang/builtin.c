@@ -97,6 +97,8 @@ static const struct family later_families[] = {
     {B_BARRIER, 0, "vui", "work_group_barrier"},
     {B_FENCE, 0, "vuii", "atomic_work_item_fence"},
     {B_PURE, 'i', "GG", "ctz"},
+    {B_ADDRESS_SPACE, 0, "XX", "to_global to_local to_private"},
+    {B_ADDRESS_SPACE, 0, "uX", "get_fence"},
     {B_COLLECTIVE, 0, "ii", "work_group_any work_group_all"},
     {B_COLLECTIVE, 'g', "GGzzz", "work_group_broadcast"},
     {B_COLLECTIVE, 'g', "GG",
@@ -146,6 +148,10 @@ static bool lists(const char *names, const char *name) {
     for (const char *at = names; (at = strstr(at, name)); at++)
         if ((at == names || at[-1] == ' ') && (at[length] == ' ' || !at[length])) return true;
     return false;
+}
+
+bool takes_whole_vectors(const builtin *b) {
+    return starts_with(b->name, "fast_") || lists("dot cross length distance normalize", b->name);
 }
 
 static bool skip(const char **text, const char *start) {

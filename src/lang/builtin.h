@@ -36,6 +36,7 @@ typedef enum builtin_kind {
     B_ATOMIC,
     B_PRINTF,
     B_IMAGE,
+    B_ADDRESS_SPACE,    /* generic/ answers these */
     B_GLOBAL_LINEAR_ID, /* lowering writes these two in terms of the other ids */
     B_LOCAL_LINEAR_ID
 } builtin_kind;
@@ -78,6 +79,7 @@ typedef struct builtin {
 
 bool builtin_named(const char *name, builtin *found);
 bool in_domain(const builtin *b, const type *lane);
+bool takes_whole_vectors(const builtin *b); /* else it works lane by lane */
 
 static inline bool observes_groups(builtin_kind kind) { return kind >= B_GROUP_ID && kind <= B_WAIT; }
 

@@ -2,6 +2,7 @@
 
 #include "lang/deep.h"
 #include "lang/patch.h"
+#include "lang/walk.h"
 
 enum { USE_NONE = 0, USE_READ = 1, USE_WRITE = 2, USE_ATOMIC = 4, USE_BY_GROUP = 8 };
 
@@ -73,23 +74,18 @@ static const char *cast_to(checker *c, const type *t, qualifiers quals, const to
                         quals.is_volatile ? "volatile " : "", space_name(quals.space));
 }
 
-/* Outer expressions are wrapped first. */
-static void wrap(checker *c, const token *first, const token *last, const char *open, const char *close) {
-    edit *start = edit_at(&c->patcher, first), *end = edit_at(&c->patcher, last);
-    start->before = arena_format(c->patcher.arena, "%s%s", start->before ? start->before : "", open);
-    end->after = arena_format(c->patcher.arena, "%s%s", close, end->after ? end->after : "");
-}
-
 static void check_lvalue(checker *c, const expr *e, int use) {
     arena *a = c->patcher.arena;
-    wrap(c, e->first, e->last, arena_format(a, "(*%syoke_check((ulong)&(", cast_to(c, e->type, e->quals, e->first)),
+    wrap(&c->patcher, e->first, e->last,
+         arena_format(a, "(*%syoke_check((ulong)&(", cast_to(c, e->type, e->quals, e->first)),
          arena_format(a, ")%s)", sized_check_args(c, e->type->size, use, e->quals.space, e->first)));
 }
 
 static void check_pointer(checker *c, const expr *e, int use) {
     arena *a = c->patcher.arena;
     const type *t = e->type;
-    wrap(c, e->first, e->last, arena_format(a, "%syoke_check((ulong)(", cast_to(c, t->element, t->pointee, e->first)),
+    wrap(&c->patcher, e->first, e->last,
+         arena_format(a, "%syoke_check((ulong)(", cast_to(c, t->element, t->pointee, e->first)),
          arena_format(a, ")%s", sized_check_args(c, t->element->size, use, t->pointee.space, e->first)));
 }
 
@@ -100,7 +96,7 @@ static void check_vector_access(checker *c, const expr *call) {
     const expr *index = call->args.items[call->args.count - 2], *pointer = call->args.items[call->args.count - 1];
     const type *t = pointer->type;
     int64_t size = t->element->size * b->lanes, stride = b->aligned && b->lanes == 3 ? size / 3 * 4 : size;
-    wrap(c, index->first, pointer->last,
+    wrap(&c->patcher, index->first, pointer->last,
          arena_format(a, "0, %syoke_check((ulong)(", cast_to(c, t->element, t->pointee, call->first)),
          arena_format(
              a, ")%s",
@@ -147,18 +143,7 @@ static void check_builtin(checker *c, const expr *call) {
     }
 }
 
-/* v[i] on a vector is typed as an access through the vector's address, which no token spells. */
-static const expr *indexed_vector(const expr *e) {
-    if (e->kind != E_DEREF || e->left->kind != E_OFFSET || e->left->left->kind != E_CONVERT) return NULL;
-    const expr *address = e->left->left->left;
-    return address->kind == E_ADDRESS && is_vector(address->left->type) && address->first == address->left->first
-               ? address->left
-               : NULL;
-}
-
-static void visit_statements(checker *c, const stmt *s);
-
-static void visit_initials(checker *c, const variable *v);
+static void visit_read(void *c, const expr *e);
 
 static void visit(checker *c, const expr *e, int use) {
     if (!e) return;
@@ -169,8 +154,8 @@ static void visit(checker *c, const expr *e, int use) {
     bool is_place = e->is_lvalue && (e->kind == E_DEREF || e->kind == E_MEMBER);
     if (is_place && use && is_array_space(e->quals.space) && e->type->kind != T_ARRAY) check_lvalue(c, e, use);
     if (e->kind == E_BUILTIN) check_builtin(c, e);
-    if (e->kind == E_BLOCK) visit_statements(c, e->block);
-    if (e->kind == E_LITERAL) visit_initials(c, e->variable);
+    if (e->kind == E_BLOCK) walk_statements(e->block, visit_read, c);
+    if (e->kind == E_LITERAL) walk_initials(e->variable, visit_read, c);
     visit(c, e->left,
           e->kind == E_ADDRESS || (is_place && e->kind == E_MEMBER) ? USE_NONE
           : e->kind == E_SWIZZLE                                    ? use
@@ -181,24 +166,12 @@ static void visit(checker *c, const expr *e, int use) {
     for (size_t i = 0; i < e->args.count; i++) visit(c, e->args.items[i], USE_READ);
 }
 
-static void visit_initials(checker *c, const variable *v) {
-    for (size_t i = 0; v && !v->is_static && i < v->initials.count; i++) visit(c, v->initials.items[i].value, USE_READ);
-}
-
-static void visit_statements(checker *c, const stmt *s) {
-    for (; s; s = s->next) {
-        visit(c, s->value, USE_READ);
-        visit(c, s->step, USE_READ);
-        visit_initials(c, s->variable);
-        visit_statements(c, s->body);
-        visit_statements(c, s->otherwise);
-    }
-}
+static void visit_read(void *c, const expr *e) { visit(c, e, USE_READ); }
 
 static void visit_functions(void *user) {
     checker *c = user;
     const tree *all = &c->patcher.unit->tree;
-    for (size_t i = 0; i < all->functions.count; i++) visit_statements(c, all->functions.items[i]->body);
+    for (size_t i = 0; i < all->functions.count; i++) walk_statements(all->functions.items[i]->body, visit_read, c);
 }
 
 checked_text write_checked_text(arena *a, const unit *u) {

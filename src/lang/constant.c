@@ -2,18 +2,37 @@
 #include "lang/tree.h"
 
 static bool is_true(const type *t, constant c) { return is_real(lane_type(t)) ? c.real != 0 : c.integer != 0; }
-static double rounded(const type *t, double x) { return t->kind == T_DOUBLE ? x : (float)x; }
+
+/* The last place of `large` is that of a half of this size, so the sum rounds there. */
+static double nearest_half(double x) {
+    double size = __builtin_fabs(x), large = 0x1p28;
+    while (large <= size * 0x1p41 && large < 0x1p60) large *= 2;
+    size = size + large - large;
+    return __builtin_copysign(size > 65504 ? __builtin_inf() : size, x);
+}
+
+double rounded_real(const type *t, double x) {
+    return t->kind == T_DOUBLE ? x : t->kind == T_FLOAT ? (float)x : nearest_half(x);
+}
+
+uint16_t half_bits(double x) {
+    double size = __builtin_fabs(x), unit = 0x1p-24;
+    int bits = __builtin_signbit(x) ? 0x8000 : 0;
+    if (!(size <= 65504)) return (uint16_t)(bits | (size > 0 ? 0x7c00 : 0x7e00));
+    while (size >= 2048 * unit) unit *= 2, bits += 1024;
+    return (uint16_t)(bits + (int)(size / unit));
+}
 
 static bool convert(const type *from, const type *to, constant *c) {
-    if (!is_number(from) || !is_number(to) || to->kind == T_HALF) return false;
+    if (!is_number(from) || !is_number(to)) return false;
     if (to->kind == T_BOOL) {
         c->integer = is_true(from, *c);
     } else if (is_real(from) && is_real(to)) {
-        c->real = rounded(to, c->real);
+        c->real = rounded_real(to, c->real);
     } else if (to->kind == T_FLOAT) {
         c->real = is_signed(from) ? (float)c->integer : (float)(uint64_t)c->integer;
-    } else if (to->kind == T_DOUBLE) {
-        c->real = is_signed(from) ? (double)c->integer : (double)(uint64_t)c->integer;
+    } else if (is_real(to)) {
+        c->real = rounded_real(to, is_signed(from) ? (double)c->integer : (double)(uint64_t)c->integer);
     } else if (is_real(from)) {
         if (!(c->real > (is_signed(to) ? -9e18 : -1) && c->real < 9e18)) return false;
         c->integer = (int64_t)c->real;
@@ -26,10 +45,10 @@ static bool convert(const type *from, const type *to, constant *c) {
 
 static bool fold_reals(operation op, const type *t, double a, double b, constant *c) {
     switch (op) {
-    case OP_ADD: c->real = rounded(t, a + b); break;
-    case OP_SUB: c->real = rounded(t, a - b); break;
-    case OP_MUL: c->real = rounded(t, a * b); break;
-    case OP_DIV: c->real = rounded(t, a / b); break;
+    case OP_ADD: c->real = rounded_real(t, a + b); break;
+    case OP_SUB: c->real = rounded_real(t, a - b); break;
+    case OP_MUL: c->real = rounded_real(t, a * b); break;
+    case OP_DIV: c->real = rounded_real(t, a / b); break;
     case OP_NEGATE: c->real = -a; break;
     case OP_EQ: c->integer = a == b; break;
     case OP_NE: c->integer = a != b; break;
@@ -39,7 +58,7 @@ static bool fold_reals(operation op, const type *t, double a, double b, constant
     case OP_GE: c->integer = a >= b; break;
     default: return false;
     }
-    return t->kind != T_HALF;
+    return true;
 }
 
 static bool evaluate_operation(const expr *e, int lane, constant *c) {
@@ -111,10 +130,10 @@ const uint8_t *evaluate_initials(arena *a, const variable *v) {
         const type *t = lane_type(part->value->type);
         for (int lane = 0; lane < lanes_of(part->value->type); lane++) {
             constant c;
-            if (!is_number(t) || t->kind == T_HALF || part->value->varies_by_driver ||
-                !evaluate_constant(part->value, lane, &c))
+            if (!is_number(t) || part->value->varies_by_driver || !evaluate_constant(part->value, lane, &c))
                 return NULL;
             float single = (float)c.real;
+            if (t->kind == T_HALF) c.integer = half_bits(c.real);
             const void *from = t->kind == T_FLOAT ? &single : t->kind == T_DOUBLE ? (void *)&c.real : &c.integer;
             memcpy(bytes + part->offset + lane * t->size, from, (size_t)t->size);
         }

@@ -36,7 +36,7 @@ typedef enum ir_code {
     IR_LOOP,  /* repeats until something leaves it */
     IR_LEAVE, /* goes on after the enclosing block or loop `target` */
     IR_RETURN,
-    IR_LABEL,
+    IR_LABEL, /* these two are gone once a function has been lowered */
     IR_GOTO
 } ir_code;
 

@@ -51,8 +51,9 @@ static number read_real(arena *a, const token *t) {
     number n = {scalar_type(T_DOUBLE), .real = os_parse_real(t->word->text, &suffix)};
     if (!*suffix) return n;
     if (suffix[1] || !strchr("fFhH", *suffix)) error_at(a, t->at, "'%s' is not a number", t->word->text);
+    if ((*suffix | 32) == 'h') return (number){scalar_type(T_HALF), .real = n.real};
     /* Rounding through double would round twice. */
-    return (number){scalar_type((*suffix | 32) == 'f' ? T_FLOAT : T_HALF), .real = os_parse_float(t->word->text, NULL)};
+    return (number){scalar_type(T_FLOAT), .real = os_parse_float(t->word->text, NULL)};
 }
 
 static number read_integer(arena *a, const token *t, const char *c, int base) {

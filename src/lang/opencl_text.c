@@ -1,5 +1,6 @@
 #include "lang/opencl_text.h"
 
+#include "lang/half_text.h"
 #include "lang/patch.h"
 #include "lang/print.h"
 #include "lang/supplied_text.h"
@@ -41,6 +42,7 @@ static void write_print_store(writer *w, const type *t, size_t arg) {
     for (int i = 0; i < lanes_of(t); i++) {
         write_format(w, "    *out++ = %s(a%zu",
                      lane->kind == T_DOUBLE ? "yoke_double_bits"
+                     : has_halves(t)        ? "as_uint(YOKE_HALF_AS_FLOAT"
                      : is_real(lane)        ? "as_uint((float)"
                                             : "(ulong)",
                      arg);
@@ -104,8 +106,20 @@ const char *write_plain_opencl(unit *u, bool contracts) {
     return finish_patching(&p);
 }
 
-const char *write_patched_opencl(unit *u, bool contracts) {
+/* Kernels with images run from a text of their own (image/), and this one must build on a driver that has none. */
+static void leave_out_images(patcher *p) {
+    const tree *all = &p->unit->tree;
+    for (size_t i = 0; i < all->declared.count; i++) {
+        const declared_function *d = &all->declared.items[i];
+        for (size_t k = 0; k < d->type->params.count; k++)
+            if (d->type->params.items[k]->type->kind == T_IMAGE) erase_tokens(p, d->first, d->last);
+    }
+}
+
+static const char *write_patched(unit *u, bool contracts, bool emulates_halves) {
     patcher p = start_patching(u, &u->arena, contracts);
+    u->print_sites.count = 0;
+    if (u->tree.computes_halves) write_half_prelude(&p.text, emulates_halves);
     write_text(&p.text, index_functions);
     if (u->tree.prints) write_text(&p.text, printed_double);
     for (size_t i = 0; i < u->tree.second_longs.count; i++) edit_at(&p, u->tree.second_longs.items[i])->instead = "";
@@ -120,5 +134,13 @@ const char *write_patched_opencl(unit *u, bool contracts) {
     p.guard = padding_guard;
     p.moved_pointer = shifted;
     pass_hidden_arguments(&p);
+    if (emulates_halves) emulate_halves(&p);
+    leave_out_images(&p);
     return finish_patching(&p);
+}
+
+const char *write_patched_opencl(unit *u, bool contracts) {
+    const char *text = write_patched(u, contracts, false);
+    if (!u->tree.computes_halves) return text;
+    return arena_format(&u->arena, "#ifdef cl_khr_fp16\n%s#else\n%s#endif\n", text, write_patched(u, contracts, true));
 }

@@ -88,6 +88,18 @@ void pass_hidden_arguments(patcher *p) {
         if (t->calls.items[i]->kind == E_CALL) patch_call(p, t->calls.items[i]);
 }
 
+void wrap(patcher *p, const token *first, const token *last, const char *open, const char *close) {
+    edit *start = edit_at(p, first), *end = edit_at(p, last);
+    start->before = arena_format(p->arena, "%s%s", start->before ? start->before : "", open);
+    end->after = arena_format(p->arena, "%s%s", close, end->after ? end->after : "");
+}
+
+void erase_tokens(patcher *p, const token *first, const token *last) {
+    for (const token *t = first; t <= last; t++)
+        if (!starts_with(t->word->text, "#pragma pack") && !starts_with(t->word->text, "#pragma OPENCL EXTENSION"))
+            *edit_at(p, t) = (edit){.instead = ""};
+}
+
 void write_line_directive(writer *w, place at) {
     write_format(w, "%s#line %u \"", w->length && w->text[w->length - 1] == '\n' ? "" : "\n", at.line);
     for (const unsigned char *c = (const unsigned char *)at.file; *c; c++)

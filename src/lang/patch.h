@@ -27,6 +27,9 @@ static inline edit *edit_at(patcher *p, const token *t) { return &p->edits[t - p
 static inline const char *spelling_of(patcher *p, const token *t) {
     return edit_at(p, t)->instead ? edit_at(p, t)->instead : t->word->text;
 }
+void wrap(patcher *p, const token *first, const token *last, const char *open,
+          const char *close); /* outer ones first */
+void erase_tokens(patcher *p, const token *first, const token *last);
 void pass_hidden_arguments(patcher *p);
 const char *finish_patching(patcher *p);
 

@@ -3,6 +3,7 @@
 #include "lang/deep.h"
 #include "lang/parse/parser.h"
 #include "lang/patch.h"
+#include "lang/reading.h"
 
 typedef struct definition {
     const token *first, *body, *end; /* no body unless it is a function's */
@@ -69,8 +70,7 @@ static bool drop_users(reader *r) {
 
 static void read_all(void *user) {
     reader *r = user;
-    words_start(&r->words, r->arena);
-    token_list tokens = preprocess(&r->words, r->input);
+    token_list tokens = read_source(&r->words, r->arena, r->input);
     const token *end = tokens.items + tokens.count - 1;
     if (r->unwanted) *map_place(r->arena, &r->dropped, (uintptr_t)intern_text(&r->words, r->unwanted)) = r;
     r->parser = start_parser(&r->words, tokens);

@@ -120,7 +120,7 @@ static const char *supply_function(supplier *s, const expr *call) {
     if (b->ordering.acquires || b->ordering.releases) write_once(s, fences);
     if (b->kind == B_ATOMIC) write_once(s, wide_atomics);
     if (b->kind == B_COLLECTIVE) {
-        if (is_new(s, call->type->name)) library_write_collectives(s->out, call->type);
+        if (is_new(s, call->type->name)) library_write(s->out, "group.cl", call->type);
         s->patcher->has_scratch = true;
         edit_at(s->patcher, call->last)->before = ", yoke_scratch";
     }
@@ -146,8 +146,13 @@ static const char *supply(supplier *s, const expr *call) {
 void supply_later_features(patcher *p) {
     const tree *t = &p->unit->tree;
     supplier s = {p, .out = &p->text};
-    for (size_t i = 0; i < t->respellings.count; i++)
-        edit_at(p, t->respellings.items[i].token)->instead = t->respellings.items[i].text;
+    for (size_t i = 0; i < t->respellings.count; i++) {
+        respelling each = t->respellings.items[i];
+        if (each.text)
+            edit_at(p, each.token)->instead = each.text;
+        else
+            edit_at(p, each.token)->before = "__constant ";
+    }
     for (size_t i = 0; i < t->calls.count; i++) {
         const expr *call = t->calls.items[i];
         if (call->kind == E_BUILTIN && call->builtin->is_supplied) edit_at(p, call->first)->instead = supply(&s, call);

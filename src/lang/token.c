@@ -188,6 +188,7 @@ token_list tokenize_some(word_table *words, const char *file, const char *text, 
         } else {
             const char *end = scan(c, &next.kind);
             next.word = intern(words, c, (size_t)(end - c));
+            next.word->is_spelled = true;
             next.at = place_of(&s, c);
             ARENA_PUSH(a, tokens, next);
             next = (token){0};

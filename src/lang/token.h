@@ -28,7 +28,8 @@ static inline place start_of(const char *file) { return (place){file, 1, 1, NULL
     X(CONST, "const __const __const__") X(VOLATILE, "volatile __volatile __volatile__") \
     X(RESTRICT, "restrict __restrict __restrict__") X(GLOBAL, "global __global") X(LOCAL, "local __local") \
     X(CONSTANT, "constant __constant") X(PRIVATE, "private __private") X(READ_ONLY, "read_only __read_only") \
-    X(WRITE_ONLY, "write_only __write_only") X(TYPEDEF, "typedef") X(STATIC, "static") X(EXTERN, "extern") \
+    X(WRITE_ONLY, "write_only __write_only") X(READ_WRITE, "read_write __read_write") \
+    X(TYPEDEF, "typedef") X(STATIC, "static") X(EXTERN, "extern") \
     X(INLINE, "inline __inline __inline__") X(KERNEL, "kernel __kernel") X(ALIGNAS, "_Alignas") \
     X(ATTRIBUTE, "__attribute__ __attribute") \
     X(IF, "if") X(ELSE, "else") X(FOR, "for") X(WHILE, "while") X(DO, "do") X(SWITCH, "switch") X(CASE, "case") \
@@ -51,7 +52,8 @@ enum {
 typedef struct word {
     const char *text;
     size_t length;
-    int code; /* of a keyword or punctuator; else 0 */
+    int code;        /* of a keyword or punctuator; else 0 */
+    bool is_spelled; /* by a token of the source */
     struct word *next;
     struct macro *macro;
     struct symbol *symbol, *tag; /* the innermost declarations */
@@ -83,6 +85,7 @@ typedef struct word_table {
     arena *arena;
     word **buckets;
     size_t bucket_count, count;
+    LIST(word *) supplied; /* the macros for what Yoke has and the device itself may lack */
 } word_table;
 
 void words_start(word_table *words, arena *a);
@@ -99,6 +102,12 @@ token_list tokenize_some(word_table *words, const char *file, const char *text, 
 static inline int nesting_of(const token *t) {
     int code = t->word->code;
     return (code == '{' || code == '(' || code == '[') - (code == '}' || code == ')' || code == ']');
+}
+
+/* The token itself, if it opens nothing. */
+static inline const token *closing_bracket(const token *open) {
+    for (int depth = nesting_of(open); depth > 0 && open[1].kind != TOKEN_END;) depth += nesting_of(++open);
+    return open;
 }
 
 /* Records "file:line:column: error: ...", with that line and a caret below, and leaves the pass. */

@@ -140,6 +140,7 @@ typedef struct function {
     const char *warning;    /* the first about its own body; or NULL */
     stmt *body;
     LIST(bracket) declarations; /* each parameter list */
+    size_t declared_apart;      /* how many of those the tree lists as `declared` */
     struct function *overload;
     struct ir_function *lowered;
 } function;
@@ -147,20 +148,62 @@ typedef struct function {
 /* A name that drivers may lack, with what stands for it in OpenCL C 1.2. */
 typedef struct respelling {
     const token *token;
-    const char *text;
+    const char *text; /* or NULL, where it lacks `constant` */
 } respelling;
+
+/* A pointer whose address space is not named. */
+typedef struct unnamed_space {
+    const token *at;
+    const type *spelled; /* NULL for a call's own copy of one in its function's signature */
+} unnamed_space;
+
+/* Of a pointer, or of an integer to one. With no `to`, `from` is a union that holds a pointer. */
+typedef struct pointer_conversion {
+    const type *from, *to;
+    const token *first, *last; /* the operand */
+    bool is_cast;
+} pointer_conversion;
+
+/* How long the tree's lists were. */
+typedef struct tree_mark {
+    size_t unknowns, conversions, calls;
+} tree_mark;
+
+/* A definition, or a prototype that stands alone outside functions. */
+typedef struct declared_function {
+    function *function;
+    const type *type;
+    const token *first, *name, *last;
+    tree_mark start, end;
+} declared_function;
+
+static inline bool is_definition(const declared_function *d) { return d->last->word->code == '}'; }
 
 typedef struct tree {
     token_list tokens;
     LIST(function *) functions;
     LIST(const token *) second_longs; /* of each long long */
     LIST(respelling) respellings;
-    size_t prints;   /* calls of printf */
-    expr_list calls; /* of functions and built-ins */
+    size_t prints;         /* calls of printf */
+    expr_list calls;       /* of functions and built-ins */
+    expr_list unevaluated; /* under sizeof and typeof */
+    LIST(variable *) statics;
+    LIST(declared_function) declared;
+    bool computes_halves;
+
+    /* For generic/: */
+    LIST(unnamed_space) unknowns;
+    LIST(pointer_conversion) conversions;
+    map generic_words;   /* by token */
+    bool mixes_spaces;   /* as OpenCL C 1.2 cannot */
+    bool makes_pointers; /* from integers, with no space named */
 } tree;
 
 /* False unless the expression is a constant. A vector is asked one lane at a time. */
 bool evaluate_constant(const expr *e, int lane, constant *value);
+
+double rounded_real(const type *real, double x);
+uint16_t half_bits(double x); /* of one that has been rounded */
 
 /* The string that a pointer is known to point to, or NULL. */
 const char *constant_text(arena *a, const expr *e);

@@ -1,4 +1,4 @@
-#include "lang/type.h"
+#include "lang/tree.h"
 
 #define SCALAR(kind_, name_, size_) [kind_] = {.kind = (kind_), .name = (name_), .size = (size_), .alignment = (size_)}
 
@@ -119,6 +119,12 @@ bool identical_type(const type *a, const type *b) {
         if (a->pointee.is_const != b->pointee.is_const || a->pointee.is_volatile != b->pointee.is_volatile)
             return false;
     return true;
+}
+
+bool has_unknowns(const type *t) {
+    for (size_t i = 0; i < t->params.count; i++)
+        if (has_unknowns(t->params.items[i]->type)) return true;
+    return t->pointee.unknown || (t->element && has_unknowns(t->element));
 }
 
 void note_part(type *aggregate, const type *part) {

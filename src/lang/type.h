@@ -32,7 +32,10 @@ typedef enum address_space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_
 
 typedef struct qualifiers {
     uint8_t space;
-    bool is_const, is_volatile, write_only, is_long_long;
+    bool is_const, is_volatile, is_long_long;
+    bool write_only; /* or read_write */
+    bool says_private;
+    uint32_t unknown;   /* of a pointee whose space is not named, and is private in OpenCL C 1.2: its number, from 1 */
     uint32_t alignment; /* from an attribute; else 0 */
 } qualifiers;
 
@@ -89,6 +92,12 @@ static inline bool is_signed(const type *t) { return t->kind >= T_CHAR && t->kin
 static inline const type *lane_type(const type *t) { return is_vector(t) ? t->element : t; }
 static inline int lanes_of(const type *t) { return is_vector(t) ? (int)t->count : 1; }
 
+/* Halves are computed as floats. Any other type stays. */
+static inline bool has_halves(const type *t) { return lane_type(t)->kind == T_HALF; }
+static inline const type *computed_type(const type *t) {
+    return has_halves(t) ? vector_type(scalar_type(T_FLOAT), lanes_of(t)) : t;
+}
+
 const type *integer_type(int64_t size, bool is_signed);
 
 /* What comparing two values of this type gives. */
@@ -99,6 +108,7 @@ bool identical_type(const type *a, const type *b); /* also in const and volatile
 static inline bool has_padding(const type *t) { return is_vector(t) ? t->count == 3 : t->has_padding; }
 static inline bool holds_pointer(const type *t) { return is_pointer(t) || t->holds_pointer; }
 static inline bool holds_bool(const type *t) { return t->kind == T_BOOL || t->holds_bool; }
+bool has_unknowns(const type *t); /* along its pointers; for a function, along those of its signature */
 void note_part(type *aggregate, const type *part);
 const char *space_name(address_space space);
 const char *type_text(arena *a, const type *t);

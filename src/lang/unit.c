@@ -3,7 +3,7 @@
 #include "lang/deep.h"
 #include "lang/footprint/relevance.h"
 #include "lang/opencl_text.h"
-#include "lang/parse/parse.h"
+#include "lang/reading.h"
 #include "lang/signature.h"
 
 typedef struct job {
@@ -24,8 +24,7 @@ static void read_tokens(void *user) {
     const job *j = user;
     unit *u = j->unit;
     u->is_cpp = j->input->is_cpp;
-    words_start(&u->words, &u->arena);
-    u->tokens = preprocess(&u->words, j->input);
+    u->tokens = read_source(&u->words, &u->arena, j->input);
     for (const token *t = u->tokens.items; t->kind != TOKEN_END; t++) {
         u->text_digest = digest_add(u->text_digest, t->word->text, t->word->length);
         u->forbids_contraction |= t->kind == TOKEN_PRAGMA && strstr(t->word->text, "FP_CONTRACT OFF");
@@ -42,7 +41,8 @@ unit *unit_preprocess(const source *input) {
 static void follow(void *user) {
     const job *j = user;
     unit *u = j->unit;
-    u->tree = parse(&u->words, u->tokens, &u->verdict);
+    u->tree = read_tree(&u->words, u->tokens, &u->verdict);
+    u->tokens = u->tree.tokens;
     u->ir = lower(&u->arena, &u->tree, &u->recursive);
     u->relevance = find_relevance(&u->arena, &u->ir);
     describe_kernels(u);

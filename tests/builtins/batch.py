@@ -13,6 +13,7 @@ from moves import GROUP
 from values import ITEMS, Array, type_name
 
 HEAD = f"""#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 kernel void checks(global const uchar *in, global uchar *out) {{

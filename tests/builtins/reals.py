@@ -65,7 +65,7 @@ def tabled(values: Values, t: Any) -> Iterator[Check]:
             value = function(*wide(inputs))
             # The results that OpenCL prescribes get no allowance. It does not sign a tgamma that underflows.
             prescribed = np.any([(x == 0) | np.isinf(x) for x in inputs], axis=0) & (value.astype(t) == value)
-            expected = within(t, value, ulps, signed_zeros=name != "tgamma")
+            expected = within(t, value, min(ulps, 0.51) if t == np.float16 else ulps, signed_zeros=name != "tgamma")
             yield call(name, inputs, replace(expected, slack=np.where(prescribed, 0, expected.slack)))
     for count, table in (1, TESTS), (2, COMPARISONS):
         for name, function in table.items():
@@ -126,7 +126,9 @@ def arithmetic(values: Values, t: Any) -> Iterator[Check]:
     yield call("mix", inputs, Expected(t, x + (y - x) * z, slack, signed_zeros=False))
     inputs = [*inputs[:2], values.between(t, -12, 12)]
     part = np.clip((inputs[2] - x) / (y - x), 0, 1)
-    yield call("smoothstep", inputs, Expected(t, part * part * (3 - 2 * part), 1e-5, signed_zeros=False))
+    yield call(
+        "smoothstep", inputs, Expected(t, part * part * (3 - 2 * part), max(1e-5, np.finfo(t).eps), signed_zeros=False)
+    )
 
 
 def rough(values: Values) -> Iterator[Check]:

@@ -31,6 +31,8 @@ def from_libm(name: str) -> Callable[..., Array]:
 
 def fma(a: Array, b: Array, c: Array) -> Array:
     """In the arguments' own type, as long double would round twice."""
+    if a.dtype == np.float16:  # the sum is exact, or too far from a tie for that to matter
+        return (a.astype(float) * b + c).astype(a.dtype)
     function = libm.fmaf if a.dtype == np.float32 else libm.fma
     function.restype = real = np.ctypeslib.as_ctypes_type(a.dtype)
     return np.array([function(*map(real, row)) for row in zip(a.tolist(), b.tolist(), c.tolist())], a.dtype)

@@ -2,7 +2,8 @@
 
     PYTHONPATH=bench YOKE_BUILD=build python3 tests/builtins/run.py --devices cpu --seed 1
 
-Every function runs for every scalar type. The seed picks the random inputs, and which functions also run on vectors.
+Every function runs for every scalar type but half. The seed picks the random inputs, and which functions also run on
+vectors and on halves.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from collections.abc import Iterator
 
 import conversions
 import geometry
+import halves
 import integers
 import moves
 import numpy as np
@@ -24,13 +26,17 @@ from library import Context
 from values import Values
 
 
-def families(values: Values, vector_share: float) -> Iterator[list[Check]]:
+def families(values: Values, vector_share: float, half_share: float) -> Iterator[list[Check]]:
     for module in reals, integers, conversions:
         scalars = list(module.checks(values))
         yield scalars
         yield [each.widened(values.rng) for each in scalars if values.rng.random() < vector_share]
     for family in geometry.checks, conversions.half_checks, moves.checks, moves.group_checks:
         yield list(family(values))
+    scalars = [each for each in halves.checks(values) if values.rng.random() < half_share]
+    yield scalars
+    yield [each.widened(values.rng) for each in scalars if values.rng.random() < vector_share]
+    yield [each for each in halves.vector_checks(values) if values.rng.random() < half_share]
 
 
 def main() -> int:
@@ -39,13 +45,14 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", metavar="PATTERN", help="such as 'sinpi.*double'")
     parser.add_argument("--vectors", type=float, default=0.15, metavar="SHARE", help="of the element-wise checks")
+    parser.add_argument("--halves", type=float, default=0.25, metavar="SHARE", help="of the checks of halves")
     parser.add_argument("--batch", type=int, default=80, help="checks in a kernel")
     options = parser.parse_args()
 
     print(f"Seed {options.seed}", flush=True)
     np.seterr(all="ignore")
     batches = []
-    for family in families(Values(options.seed), options.vectors):
+    for family in families(Values(options.seed), options.vectors, options.halves):
         chosen = [each for each in family if re.search(options.only, str(each), re.DOTALL)]
         batches += [chosen[first : first + options.batch] for first in range(0, len(chosen), options.batch)]
     if not batches:

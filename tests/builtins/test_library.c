@@ -126,7 +126,7 @@ static void has_the_conversions_that_a_cast_cannot_do(void **state) {
 static void has_halves_copies_and_printing(void **state) {
     (void)state;
     static const char *const stores[] = {"store_half_rte", "store_half_rtz", "store_half_rtp", "store_half_rtn"};
-    require("load_half", scalar_type(T_USHORT), NULL);
+    require("load_half", scalar_type(T_FLOAT), NULL);
     for (size_t i = 0; i < 2 * COUNT(stores); i++)
         require(stores[i / 2], scalar_type(i % 2 ? T_FLOAT : T_DOUBLE), NULL);
     for (type_kind kind = T_CHAR; kind <= T_DOUBLE; kind++)

@@ -20,7 +20,7 @@ TYPES = {**INTEGERS, **REALS}
 
 
 def type_name(dtype: Any) -> str:
-    return next(name for name, each in TYPES.items() if each == dtype)
+    return next(name for name, each in {**TYPES, "half": np.float16}.items() if each == dtype)
 
 
 def integer_like(dtype: Any, signed: bool, scale: int = 1) -> Any:

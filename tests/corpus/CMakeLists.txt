@@ -28,4 +28,4 @@ add_script(preprocessor_corpus corpus preprocessor.py --corpus)
 add_script(acceptance_corpus corpus acceptance.py --corpus)
 add_script(piglit_slice corpus piglit.py --match "execute/(get-|global-offset|local-memory|switch-case)|atomic_add-global")
 add_script(piglit_on_cpu corpus piglit.py --alone --devices cpu --chunks 1
-           --match "execute/(calls-large-struct|gegl-|local-memory|i32-stack-array|switch-case)|float-modf")
+           --match "execute/(calls-large-struct|gegl-|local-memory|i32-stack-array|switch-case)|float-modf|mad-mix|store-hi16-generic")

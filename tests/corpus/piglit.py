@@ -65,10 +65,6 @@ def reason_to_skip(test: Section) -> str | None:
     """Why a test is left out. But for images, piglit's own runner does the same on a device like Yoke's."""
     if test.uses_images:
         return "uses images"
-    if "cl_khr_fp16" in test.settings.get("require_device_extensions", ""):
-        return "needs cl_khr_fp16"
-    if int(test.settings.get("clc_version_min", 10)) > 12:
-        return "needs OpenCL C 2.0"
     if "device_regex" in test.settings:
         return "is for one maker's GPUs"
     if test.settings.get("expect_test_fail") == "true":

@@ -7,13 +7,14 @@ import mmap
 from math import prod
 from random import Random
 
+import later
 import numpy as np
 import programs
 from library import Array, Context, Program, Range, YokeError, last_report, lib
 from plain import DEFAULT_OPTIONS, PlainDevice, PlainProgram
 from terms import BYTES, INPUT_BYTES, MOST_IN_GROUP, MOST_ITEMS
 
-NAMES = "result", "first", "second", "sums"
+NAMES = "result", "first", "second", "sums", "totals"
 
 
 def random_range(rng: Random, kernel: programs.Program) -> Range:
@@ -36,7 +37,8 @@ def random_arguments(rng: Random, kernel: programs.Program, items: int) -> list:
     # Mostly in order, so that some gangs find their addresses side by side and others do not.
     order, moved = np.arange(items, dtype="i4"), numbers.choice(items, items // 16, replace=False)
     order[moved] = np.roll(order[moved], 1)
-    return [*outputs, numbers.integers(0, 2**32, programs.SUMS, "u4"), words, order, np.uint32(rng.getrandbits(32))]
+    outputs += [numbers.integers(0, 2**32, programs.SUMS, "u4"), numbers.integers(-3, 4, later.TOTALS).astype("f4")]
+    return [*outputs, words, order, np.uint32(rng.getrandbits(32))]
 
 
 def guarded(array: Array) -> Array:
@@ -77,7 +79,7 @@ class Comparer:
     def fault(self, seed: int, launches: int) -> str | None:
         kernel, rng = programs.Program(seed), Random(seed)
         with (
-            PlainProgram(self.plain, kernel.source, f"{DEFAULT_OPTIONS} -cl-opt-disable") as plain,
+            PlainProgram(self.plain, kernel.source, f"{DEFAULT_OPTIONS} -cl-opt-disable -DREFERENCE") as plain,
             Program(self.context, kernel.source) as program,
         ):
             for _ in range(launches):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from random import Random
 
+import later
 from terms import BYTES, INTEGERS, MOST_IN_GROUP, UINT, Place, Terms, Type, digest
 
 ATOMICS = ["add", "sub", "min", "max", "and", "or", "xor"]
@@ -119,6 +120,7 @@ class Function(Terms):
         kinds += [self.exchange] * (2 + 10 * scope.depth) * scope.together + [self.atomic] * 2 * ("atomics" in features)
         kinds += [self.copy] * ("structs" in features) + [self.call] * 2 * bool(self.program.helpers)
         kinds += [self.jump] * 2 * bool(self.labels)
+        kinds += [self.use_later] * 6 * bool(self.program.later)
         label = [f"{self.unplaced.pop()}:;"] if self.unplaced and self.chance(0.2) else []
         if not scope.depth and self.chance(0.3):
             kinds = [self.loop]
@@ -238,6 +240,14 @@ class Function(Terms):
             )
         ]
 
+    def use_later(self, scope: Scope) -> list[str]:
+        feature = self.rng.choice(self.program.later)
+        if feature == "collectives":
+            return [later.collective(self)] if scope.together else self.note(scope)
+        if feature == "generic":
+            return [later.generic(self, "barriers" in self.program.features)]
+        return [{"reals": later.reals, "c11": later.c11, "halves": later.halves}[feature](self)]
+
     def call(self, scope: Scope) -> list[str]:
         allowed = [name for name, meets in self.program.helpers if scope.together or not meets]
         if not allowed:
@@ -253,6 +263,8 @@ class Program:
         self.most_depth = rng.choice([0, 1, 1, 2])  # of expressions; only a short kernel runs two vectors at once
         options = ["arrays", "unions", "structs", "atomics", "helpers", "jumps", "barriers", "barriers", "groups"]
         self.features = set(rng.sample(options, rng.randint(0, 1 + budget // 4)))
+        self.later = rng.sample(later.FEATURES, rng.choice([0, 1, 2]))
+        self.features |= {"barriers"} if "collectives" in self.later else set()
         self.jumps, meets = "jumps" in self.features, "barriers" in self.features
         self.has_groups, self.contracts = meets or "groups" in self.features, rng.random() < 0.5
         self.dimensions = rng.choice([1, 1, 2, 3])
@@ -271,7 +283,7 @@ class Program:
             self.helpers.append((f"helper{number}", waits))
         self.source += "kernel void k(GLOBALS) {\n    uint h = in[ME];\n"
         if meets:
-            self.source += f"    local {self.tile} tile[{MOST_IN_GROUP}]; local uint tally[2];\n"
+            self.source += f"    local {self.tile} tile[{MOST_IN_GROUP}]; local uint tally[2]; SCRATCH\n"
             self.source += f"    tile[LID] = ({self.tile})(LID); if (!LID) tally[0] = tally[1] = u; MEET;\n"
         self.source += self.function(budget, meets, "result[ME] ^= h; return;") + "}\n"
 
@@ -282,14 +294,17 @@ class Program:
 
     def header(self, meets: bool) -> str:
         linear = "(ALONG(2) * get_global_size(1) + ALONG(1)) * get_global_size(0) + " * (self.dimensions > 1)
+        shared = f", local {self.tile} *tile, local uint *tally, local uint *shared, local uint *cells"
         outputs = "".join(f"global {each.lane} *{each.name}, " for each in self.records)
         return (
             f"{HEADER}{'' if self.contracts else '#pragma OPENCL FP_CONTRACT OFF'}\n"
             f"#define ME (({self.rng.choice(INTEGERS[4:])})({linear}ALONG(0)))\n"
-            f"#define GLOBALS global uint *result, {outputs}global uint *sums, global const uint *in, "
+            f"#define GLOBALS global uint *result, {outputs}global uint *sums, global float *totals, "
+            "global const uint *in, "
             "global const int *order, uint u\n"
-            f"#define PARAMS GLOBALS{f', local {self.tile} *tile, local uint *tally' * meets}\n"
-            f"#define ARGS result, first, second, sums, in, order, u{', tile, tally' * meets}\n"
+            f"#define PARAMS GLOBALS{shared * meets}\n"
+            f"#define ARGS result, first, second, sums, totals, in, order, u{', tile, tally, shared, cells' * meets}\n"
+            f"#define HAS_GROUPS {int(self.has_groups)}\n{later.HEADER}"
             "constant short table[] = {3, -7, 300, 0, -32768};\n"
         )
 

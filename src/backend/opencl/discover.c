@@ -217,8 +217,8 @@ static void explain_drivers(writer *notes, bool found_any) {
                      folder, folder);
     if (!found_any)
         write_format(notes,
-                     "No OpenCL driver listed in %s offers a device. Install your GPU's driver, or pocl-opencl-icd to "
-                     "run kernels with images on the CPU.\n",
+                     "No OpenCL driver listed in %s offers a device. Install your GPU's driver, or pocl-opencl-icd for "
+                     "the CPU.\n",
                      folder);
 }
 

@@ -45,7 +45,6 @@ static const char *why_scalar(arena *a, const flat_kernel *k) {
     place start = k->source->source->token->at;
     if (k->print) return reason_at(a, k->print->at, "it prints");
     if (spin) return reason_at(a, spin->at, "this loop may wait for another work-item");
-    if (k->jump && k->source->traits.has_barrier) return reason_at(a, k->jump->at, "it has both a goto and a barrier");
     if (k->private_bytes > MOST_PRIVATE_BYTES_IN_LANES) return reason_at(a, start, "its private arrays are too large");
     return k->nodes.count > MOST_NODES_IN_LANES ? reason_at(a, start, "with its calls inlined, it is too long") : NULL;
 }

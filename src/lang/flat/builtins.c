@@ -39,15 +39,21 @@ static node *reinterpret(flattener *f, node **x, const type *from, const type *t
     node *bits = number(b, target, 0);
     for (int64_t at = 0; at < to->size; at += from->size) {
         int64_t start = lane * to->size + at;
-        node *piece = cast(b, N_BITCAST, source, x[start / from->size]);
+        node *piece = x[start / from->size];
+        piece = from->kind == T_HALF ? bits_of_half(f, piece) : cast(b, N_BITCAST, source, piece);
         piece = with_number(b, N_USHR, piece, 8 * (uint64_t)(start % from->size));
         if (from->size < to->size) piece = normalise(f, piece, integer_type(from->size, false));
         bits = binary(b, N_OR, bits, with_number(b, N_SHL, cast(b, N_UCONVERT, target, piece), 8 * (uint64_t)at));
     }
+    if (to->kind == T_HALF) return half_from_bits(f, bits);
     return normalise(f, cast(b, N_BITCAST, flat_type_of(f, to), bits), to);
 }
 
 static node *convert_with_mode(flattener *f, const builtin *mode, node *x, const type *from, const type *to) {
+    from = computed_type(from);
+    /* An integer that a float cannot hold is beyond every half. */
+    if (to->kind == T_HALF)
+        return rounded_to_half(f, is_real(from) ? x : convert_lane(f, x, from, computed_type(to)), mode->rounding);
     const char *name = arena_format(f->b.arena, "convert%s%s%.1s", mode->saturates ? "_sat" : "",
                                     mode->rounding ? "_rt" : "", &mode->rounding);
     const ir_function *found = mode->saturates || mode->rounding ? library_find(f->library, name, from, to) : NULL;
@@ -61,11 +67,9 @@ static void access_vector(flattener *f, const ir_op *op, node ***args, node **ou
     uint64_t step = (uint64_t)(how->lanes + (how->aligned && how->lanes == 3)) * (uint64_t)stored->size;
     pointer p = {binary(&f->b, N_ADD, *args[last], with_number(&f->b, N_MUL, *args[last - 1], step)),
                  given->pointee.space, stored->size, given->pointee.is_volatile};
-    const char *store_half = arena_format(f->b.arena, "store_half_rt%c", how->rounding ? how->rounding : 'e');
     for (int i = 0; i < how->lanes; i++) {
         node *x = out ? load_lane(f, p, i * stored->size, stored) : args[0][i];
-        if (how->half && out) x = *call_library(f, "load_half", stored, scalar_type(T_FLOAT), (node * *[]){&x});
-        if (how->half && !out) x = *call_library(f, store_half, lane_type(op->args[0]->type), stored, (node * *[]){&x});
+        if (how->half) x = out ? half_from_bits(f, x) : bits_of_rounded(f, x, how->rounding);
         if (out)
             out[i] = x;
         else

@@ -121,7 +121,7 @@ typedef struct flat_kernel {
     LIST(storage *) storages;
     map placed; /* the same, by variable */
     int64_t private_bytes, local_bytes;
-    const node *print, *jump; /* the first, if there is any */
+    const node *print; /* the first, if there is any */
 } flat_kernel;
 
 /* Leaves through the arena with YOKE_ERROR_COMPILE for a kernel that is beyond the lowering. */

@@ -1,6 +1,8 @@
 /* Inlines a kernel's calls and turns its control into blocks, then runs the passes. */
 #include "lang/flat/flattening.h"
 
+static void flatten_list(flattener *f, const ir_op *first);
+
 static void make_slots(flattener *f, flat_value *v, const type *t, node **lanes) {
     v->slots = ARENA_NEW(f->b.arena, slot *, lanes_of(t));
     for (int i = 0; i < lanes_of(t); i++) v->slots[i] = new_slot(&f->b, lanes[i]);
@@ -18,7 +20,7 @@ static void set_lanes(flattener *f, const flat_value *v, const type *t, node **l
     for (int i = 0; i < lanes_of(t); i++) set(&f->b, v->slots[i], lanes[i]);
 }
 
-node **lanes_in(flattener *f, const ir_value *v) { return read_lanes(f, &f->frame->values[v->index], v->type); }
+static node **lanes_in(flattener *f, const ir_value *v) { return read_lanes(f, &f->frame->values[v->index], v->type); }
 
 static void write_value(flattener *f, const ir_value *v, node **lanes) {
     flat_value *known = &f->frame->values[v->index];
@@ -42,13 +44,8 @@ node **inline_function(flattener *f, const ir_function *callee, node ***args, bo
         const variable *v = callee->memory.items[i];
         *map_place(a, &inner.memory, (uintptr_t)v) = declare_storage(f, v);
     }
-    find_labels(f, callee->body);
-    const bool *crosses = inner.labels.count ? find_values_across_labels(f) : NULL;
-    for (size_t i = 0; crosses && i < callee->values.count; i++)
-        if (crosses[i])
-            make_slots(f, &inner.values[i], callee->values.items[i]->type, new_lanes(f, callee->values.items[i]->type));
     for (size_t i = 0; i < callee->params.count; i++) write_value(f, callee->params.items[i], args[i]);
-    (inner.labels.count ? flatten_with_jumps : flatten_list)(f, callee->body);
+    flatten_list(f, callee->body);
     end_block(&f->b);
     f->b.is_unreachable = false; /* the caller's statement goes on; what cannot run is dropped later */
     f->frame = outer;
@@ -61,8 +58,7 @@ static bool ends_by_leaving(const ir_op *op) {
 }
 
 static void flatten_if(flattener *f, const ir_op *op, node *test) {
-    /* Labels are numbered in the source's order, which a swap would upset. */
-    bool swaps = !f->frame->labels.count && !ends_by_leaving(op->body) && ends_by_leaving(op->otherwise);
+    bool swaps = !ends_by_leaving(op->body) && ends_by_leaving(op->otherwise);
     if (swaps) test = invert(&f->b, test);
     node *block = enter(&f->b, N_BLOCK, NULL);
     enter(&f->b, N_IF, test);
@@ -98,12 +94,12 @@ static node **flatten_value(flattener *f, const ir_op *op) {
     }
 }
 
-void flatten_op(flattener *f, const ir_op *op, node *test) {
+static void flatten_op(flattener *f, const ir_op *op) {
     frame *in = f->frame;
     const exit_point *exit = in->exits;
     if (!in->is_library) f->b.at = op->at;
     switch (op->code) {
-    case IR_IF: return flatten_if(f, op, test ? test : with_number(&f->b, N_NE, *lanes_in(f, op->args[0]), 0));
+    case IR_IF: return flatten_if(f, op, with_number(&f->b, N_NE, *lanes_in(f, op->args[0]), 0));
     case IR_BLOCK:
     case IR_LOOP: return flatten_block(f, op);
     case IR_LEAVE:
@@ -114,11 +110,14 @@ void flatten_op(flattener *f, const ir_op *op, node *test) {
         if (op->arg_count && in->result.slots) set_lanes(f, &in->result, op->args[0]->type, lanes_in(f, op->args[0]));
         leave_to(&f->b, in->body);
         return;
-    case IR_GOTO: return flatten_goto(f, op);
     default: break;
     }
     node **lanes = flatten_value(f, op);
     if (op->result) write_value(f, op->result, lanes);
+}
+
+static void flatten_list(flattener *f, const ir_op *first) {
+    for (const ir_op *op = first; op && !f->b.is_unreachable; op = op->next) flatten_op(f, op);
 }
 
 static node **bind_param(flattener *f, const variable *v, size_t index) {

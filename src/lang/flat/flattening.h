@@ -24,11 +24,6 @@ typedef struct frame {
     node *body;
     const exit_point *exits;
     bool is_library;
-
-    /* With gotos; see jumps.c. */
-    map labels; /* the number of each */
-    slot *sought;
-    node *restart;
 } frame;
 
 typedef struct flattener {
@@ -45,15 +40,6 @@ typedef struct flattener {
 
 /* flatten.c */
 node **inline_function(flattener *f, const ir_function *callee, node ***args, bool is_library);
-void flatten_op(flattener *f, const ir_op *op, node *test); /* `test` stands in for an if's own */
-node **lanes_in(flattener *f, const ir_value *v);
-
-/* jumps.c */
-void find_labels(flattener *f, const ir_op *first);
-const bool *find_values_across_labels(flattener *f); /* by index */
-void flatten_with_jumps(flattener *f, const ir_op *first);
-void flatten_list(flattener *f, const ir_op *first);
-void flatten_goto(flattener *f, const ir_op *op);
 
 /* operators.c */
 flat_type flat_type_of(flattener *f, const type *t);
@@ -63,6 +49,12 @@ node *convert_lane(flattener *f, node *x, const type *from, const type *to);
 node *truth_lane(flattener *f, node *test, const type *result);
 node *is_picked(flattener *f, node *x, const type *t);
 node **flatten_arithmetic(flattener *f, const ir_op *op, node ***args);
+
+/* half.c. `rounding` is a built-in's, and what is rounded is a float or a double. */
+node *half_from_bits(flattener *f, node *bits);
+node *bits_of_half(flattener *f, node *x);
+node *bits_of_rounded(flattener *f, node *x, char rounding);
+node *rounded_to_half(flattener *f, node *x, char rounding);
 
 /* memory.c */
 storage *temporary_storage(flattener *f, const type *t);

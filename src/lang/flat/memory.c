@@ -41,6 +41,7 @@ static node access_at(flattener *f, pointer p, int64_t offset, const type *lane)
 }
 
 node *load_lane(flattener *f, pointer p, int64_t offset, const type *lane) {
+    if (lane->kind == T_HALF) return half_from_bits(f, load_lane(f, p, offset, scalar_type(T_USHORT)));
     node load = access_at(f, p, offset, lane);
     load.code = N_LOAD;
     load.type = flat_type_of(f, lane);
@@ -49,6 +50,7 @@ node *load_lane(flattener *f, pointer p, int64_t offset, const type *lane) {
 }
 
 void store_lane(flattener *f, pointer p, int64_t offset, const type *lane, node *value) {
+    if (lane->kind == T_HALF) value = bits_of_half(f, value);
     node store = access_at(f, p, offset, lane);
     store.code = N_STORE;
     store.args[1] = value;
@@ -58,7 +60,7 @@ void store_lane(flattener *f, pointer p, int64_t offset, const type *lane, node 
 /* A pixel's four bytes are one access. Private memory keeps its lanes apart, so that they can become values. */
 static int lanes_in_word(pointer p, const type *t) {
     int64_t size = lane_type(t)->size;
-    return size < 4 && lanes_of(t) * size % 4 == 0 && p.space != SPACE_PRIVATE ? (int)(4 / size) : 1;
+    return size < 4 && !has_halves(t) && lanes_of(t) * size % 4 == 0 && p.space != SPACE_PRIVATE ? (int)(4 / size) : 1;
 }
 
 node **load_value(flattener *f, pointer p, const type *t) {

@@ -2,8 +2,7 @@
 #include "lang/flat/flattening.h"
 
 flat_type flat_type_of(flattener *f, const type *t) {
-    t = lane_type(t);
-    if (t->kind == T_HALF) error_at(f->b.arena, f->b.at, "arithmetic on half needs an OpenCL driver");
+    t = computed_type(lane_type(t));
     if (t->kind == T_IMAGE || t->kind == T_SAMPLER)
         error_at(f->b.arena, f->b.at, "images and samplers need an OpenCL driver");
     return t->kind == T_FLOAT ? F_F32 : t->kind == T_DOUBLE ? F_F64 : t->size == 8 ? F_U64 : F_U32;
@@ -17,6 +16,7 @@ node **new_lanes(flattener *f, const type *t) {
 }
 
 node *normalise(flattener *f, node *x, const type *lane) {
+    if (lane->kind == T_HALF) return rounded_to_half(f, x, 0);
     if (!is_integer(lane) || lane->size >= 4) return x;
     uint64_t spare = 32 - 8 * (uint64_t)lane->size;
     if (!is_signed(lane)) return with_number(&f->b, N_AND, x, UINT32_MAX >> spare);
@@ -36,6 +36,7 @@ node *is_picked(flattener *f, node *x, const type *t) {
 
 node *convert_lane(flattener *f, node *x, const type *from, const type *to) {
     if (to->kind == T_BOOL) return truth_lane(f, with_number(&f->b, N_NE, x, 0), to);
+    if (to->kind == T_HALF && from->kind == T_DOUBLE) return rounded_to_half(f, x, 0);
     const type *whole = is_real(from) ? to : from;
     /* A narrow unsigned value fits an int, and processors convert those faster. */
     bool by_sign = is_real(whole) || is_signed(whole) || whole->size < 4;
@@ -63,7 +64,7 @@ static node *operate(flattener *f, const ir_op *op, node *x, node *y) {
     if (op->op == OP_NEGATE) return normalise(f, binary(b, N_SUB, number(b, x->type, 0), x), lane);
     if (op->op == OP_COMPLEMENT) return normalise(f, with_number(b, N_XOR, x, UINT64_MAX), lane);
     if (op->op == OP_SHL || op->op == OP_SHR) y = with_number(b, N_AND, y, 8 * (uint64_t)lane->size - 1);
-    if (op->op == OP_DIV && x->type == F_F32 && f->options.math == YOKE_MATH_FAST && !f->frame->is_library)
+    if (op->op == OP_DIV && lane->kind == T_FLOAT && f->options.math == YOKE_MATH_FAST && !f->frame->is_library)
         return call(b, "native_divide", x, y, NULL);
     return normalise(f, binary(b, codes[op->op][by_sign], x, y), lane);
 }
@@ -86,8 +87,8 @@ static void operate_on_lanes(flattener *f, const ir_op *op, node ***args, node *
         if (!out[i]) out[i] = operate(f, op, args[0][i], args[op->arg_count - 1][i]);
     }
     const frame *in = f->frame;
-    if (op->op == OP_MUL && is_real(lane_type(op->result->type)) && f->contracts && !in->is_library &&
-        !in->labels.count)
+    if (op->op == OP_MUL && is_real(lane_type(op->result->type)) && !has_halves(op->result->type) && f->contracts &&
+        !in->is_library)
         memcpy(in->values[op->result->index].factors, args, sizeof in->values->factors);
 }
 

@@ -17,6 +17,7 @@ T yoke_ctz(T x) { return popcount((U)(~(U)x & ((U)x - 1))); }
 #if T_BITS < 32
 T yoke_clz(T x) { return clz((uint)(U)x) - (32 - T_BITS); }
 T yoke_popcount(T x) { return popcount((uint)(U)x); }
+float yoke_nan(T code) { return NAN; }
 #elif !T_IS_SIGNED && T_BITS == 32
 float yoke_nan(T code) { return as_float(code | 0x7fc00000); }
 #elif !T_IS_SIGNED

@@ -36,7 +36,7 @@ static const topic topics[] = {
     {"angle.cl", library_angle_text, is_float_or_double, false},
     {"relaxed.cl", library_relaxed_text, is_float, false},
     {"bits.cl", library_bits_text, is_arithmetic, false},
-    {"half.cl", library_half_text, is_arithmetic, false},
+    {"half.cl", library_half_text, is_float_or_double, false},
     {"copy.cl", library_copy_text, is_element, false},
     {"group.cl", library_group_text, is_arithmetic, false},
     {"print.cl", library_print_text, is_nothing, false},
@@ -116,10 +116,10 @@ const ir_function *library_find(library *l, const char *name, const type *t, con
     return NULL;
 }
 
-void library_write_collectives(writer *w, const type *t) {
-    const topic *group = topics;
-    while (group->text != library_group_text) group++;
-    tree parsed = parse_instance(w->arena, &(instance){.topic = group, .t = t});
+void library_write(writer *w, const char *file, const type *t) {
+    const topic *wanted = topics;
+    while (!same_text(wanted->file, file)) wanted++;
+    tree parsed = parse_instance(w->arena, &(instance){.topic = wanted, .t = t});
     const token *all = parsed.tokens.items;
     edit *edits = ARENA_NEW(w->arena, edit, parsed.tokens.count);
     for (size_t i = 0; i < parsed.tokens.count; i++) {
@@ -130,4 +130,9 @@ void library_write_collectives(writer *w, const type *t) {
                     arena_format(w->arena, "%s%s_%s", starts_with(name, prefix) ? "" : prefix, name, t->name);
     }
     write_tokens(w, all, all + parsed.tokens.count - 1, edits);
+}
+
+const char *library_name_for_half(arena *a, const char *name) {
+    const char *own = arena_format(a, "%s_half", name);
+    return mentions(library_half_text, own) ? own : name;
 }

@@ -10,7 +10,8 @@
  * The others have names of their own:
  *
  *   convert_sat, convert_rtX, convert_sat_rtX   Scalar `t` to scalar `result`. NULL where a cast does the same.
- *   load_half                                   float (ushort bits)
+ *   load_half                                   float (ushort bits), where `t` is float
+ *   nearest_half, bits_of_half                  float (float), and ushort (float that is a half)
  *   store_half_rtX                              ushort (float or double)
  *   copy_to_local, copy_to_global               void (t *to, const t *from, ulong count, ulong stride); the stride is
  *                                               the global side's. Each item does its part, with no barrier.
@@ -31,7 +32,7 @@
  *   32 and 64 bits      min max clz popcount
  *   ulong               mul_hi
  *
- * No result depends on whether a*b+c is contracted, beyond OpenCL's bounds. Images and half arithmetic are missing. */
+ * No result depends on whether a*b+c is contracted, beyond OpenCL's bounds. */
 #pragma once
 
 #include "lang/ir.h"
@@ -46,5 +47,8 @@ library *library_open(arena *a);
  * functions count within the library, not the user's program. Errors leave through the arena. One thread at a time. */
 const ir_function *library_find(library *l, const char *name, const type *t, const type *result);
 
-/* The work_group_ functions for one type, as text for a driver. Each is named as in yoke_work_group_any_int. */
-void library_write_collectives(writer *w, const type *t);
+/* A topic for one type, as text for a driver. Each function is named as in yoke_work_group_any_int. */
+void library_write(writer *w, const char *file, const type *t);
+
+/* The function of floats whose result, once rounded, is that of a built-in on halves. */
+const char *library_name_for_half(arena *a, const char *name);

@@ -133,6 +133,7 @@ static const type *type_special(parser *p, expr *call, const type *generic) {
         return (is_number(lane_type(first)) || is_pointer(first)) && first->size == b->target->size ? b->target : NULL;
     case B_VLOAD:
     case B_VSTORE: return type_vector_access(p, call);
+    case B_ADDRESS_SPACE: return type_space_query(p, call);
     case B_PRINTF: return type_printf(p, call);
     case B_ATOMIC: return suits_atomic(b, generic) ? call->type : NULL;
     case B_COLLECTIVE: return is_vector(generic) ? NULL : call->type;
@@ -161,6 +162,7 @@ static void type_builtin(parser *p, expr *call) {
         note_mistake(p, call->first); /* drivers have more forms of those two */
     if (!varies) check_count(p, call->first, wanted, given);
     const type *generic = generic_type(p, call);
+    if (b->kind == B_COLLECTIVE) generic = computed_type(generic);
     for (size_t i = 0; i < MIN(wanted, given); i++) {
         char letter = b->signature[i + 1];
         const type *t = type_of_letter(letter, generic);
@@ -187,6 +189,7 @@ static bool is_beyond_drivers(const builtin *b, expr_list args) {
 expr *make_call(parser *p, const token *name, expr_list args) {
     const symbol *s = name->word->symbol;
     if (s && !s->function) MISTAKE(p, name, "'%s' is not a function", name->word->text);
+    const type *given = args.count ? args.items[0]->type : NULL;
     builtin b;
     bool is_builtin = (!s || s->function->is_overloadable) && builtin_named(name->word->text, &b);
     if (!s && !is_builtin) reject_unknown_function(p, name);
@@ -200,10 +203,10 @@ expr *make_call(parser *p, const token *name, expr_list args) {
         check_count(p, name, f->type->params.count, args.count);
         call->kind = E_CALL;
         call->function = f;
-        call->type = f->type->element;
+        call->type = with_own_unknowns(p, f->type->element);
         if (call->type->size < 0) REJECT(p, name, "the size of this function's result is not known");
         for (size_t i = 0; i < args.count; i++) {
-            args.items[i] = convert_implicitly(p, args.items[i], f->type->params.items[i]->type);
+            args.items[i] = convert_implicitly(p, args.items[i], with_own_unknowns(p, f->type->params.items[i]->type));
             if (f->type->params.items[i]->wide_bit) store_long_long(p, SHARED_WIDE_BIT, args.items[i]);
         }
     } else if (is_builtin) {
@@ -222,5 +225,6 @@ expr *make_call(parser *p, const token *name, expr_list args) {
     call->wide_sources = call->is_long_long ? SHARED_WIDE_BIT : 0;
     /* Its own copy: brackets around the call widen the node's span. */
     ARENA_PUSH(p->arena, p->tree.calls, arena_copy(p->arena, call, sizeof *call));
-    return call;
+    bool combines_halves = !f && b.kind == B_COLLECTIVE && is_real(call->type) && given && has_halves(given);
+    return combines_halves ? convert_implicitly(p, call, given) : call;
 }

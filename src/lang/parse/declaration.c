@@ -112,7 +112,10 @@ static stmt *declare_variable(parser *p, const declarator *d) {
     } else if (!d->is_extern || !earlier || !earlier->variable) {
         declare(p, d->name, false)->variable = v;
     }
-    if (!p->function && v->type->kind == T_SAMPLER) v->quals.space = SPACE_CONSTANT;
+    if (!p->function && v->type->kind == T_SAMPLER && v->quals.space != SPACE_CONSTANT) {
+        v->quals.space = SPACE_CONSTANT;
+        ARENA_PUSH(p->arena, p->tree.respellings, (respelling){d->source.specifiers, NULL});
+    }
     v->is_static = v->quals.space == SPACE_CONSTANT;
     if (!p->function && !v->is_static) REJECT(p, d->name, "a variable outside a function must be 'constant'");
     if (v->quals.space == SPACE_GLOBAL) REJECT(p, d->name, "only what a pointer points to can be 'global'");
@@ -129,6 +132,7 @@ static stmt *declare_variable(parser *p, const declarator *d) {
         REJECT(p, d->name, "the size of '%s' is not known", v->name->text);
     if (v->is_static) {
         if (v->type->size <= MOST_CONSTANT_BYTES - p->constant_bytes) v->bytes = evaluate_initials(p->arena, v);
+        ARENA_PUSH(p->arena, p->tree.statics, v);
         if (v->bytes) p->constant_bytes += v->type->size;
         return NULL;
     }
@@ -147,12 +151,28 @@ static void parse_static_assert(parser *p, const token *keyword) {
     expect(p, ';');
 }
 
+static tree_mark mark_of(const tree *t) { return (tree_mark){t->unknowns.count, t->conversions.count, t->calls.count}; }
+
+/* Returns whether that ends the declaration. */
+static bool parse_function(parser *p, const declarator *d, tree_mark start) {
+    function *f = declare_function(p, d);
+    if (next_code(p) == '{')
+        define_function(p, f, d);
+    else if (p->function || d->source.declarator != d->source.specifiers_end || !accept(p, ';'))
+        return false;
+    declared_function whole = {f, d->type, d->source.specifiers, d->name, last_taken(p), start, mark_of(&p->tree)};
+    ARENA_PUSH(p->arena, p->tree.declared, whole);
+    f->declared_apart++;
+    return true;
+}
+
 stmt *parse_declaration(parser *p) {
     stmt *first = NULL, **link = &first;
     if (next_code(p) == K_STATIC_ASSERT) {
         parse_static_assert(p, advance(p));
         return NULL;
     }
+    tree_mark start = mark_of(&p->tree);
     declarator specifiers = parse_specifiers(p);
     if (accept(p, ';')) return NULL;
     specifiers.source.is_in_list = true;
@@ -163,10 +183,7 @@ stmt *parse_declaration(parser *p) {
         if (d.is_typedef) {
             declare_typedef(p, &d);
         } else if (d.type->kind == T_FUNCTION) {
-            function *f = declare_function(p, &d);
-            if (next_code(p) != '{') continue;
-            define_function(p, f, &d);
-            return NULL;
+            if (parse_function(p, &d, start)) return NULL;
         } else if ((*link = declare_variable(p, &d))) {
             link = &(*link)->next;
         }

@@ -3,7 +3,10 @@
 
 static bool names_type(const token *t) { return t->word->symbol && t->word->symbol->type; }
 
-bool starts_type(const token *t) { return (t->word->code >= K_VOID && t->word->code <= K_ATTRIBUTE) || names_type(t); }
+bool starts_named_type(const token *t) {
+    return (t->word->code >= K_VOID && t->word->code <= K_ATTRIBUTE) || names_type(t);
+}
+bool starts_type(const token *t) { return starts_named_type(t) || is_generic_word(t); }
 
 static bool parse_qualifier(parser *p, declarator *d) {
     switch (next_code(p)) {
@@ -17,11 +20,14 @@ static bool parse_qualifier(parser *p, declarator *d) {
     case K_GLOBAL: d->quals.space = SPACE_GLOBAL; break;
     case K_LOCAL: d->quals.space = SPACE_LOCAL; break;
     case K_CONSTANT: d->quals.space = SPACE_CONSTANT; break;
+    case K_PRIVATE: d->quals.says_private = true; break;
+    case K_READ_WRITE:
     case K_WRITE_ONLY: d->quals.write_only = true; break;
-    case K_PRIVATE:
     case K_READ_ONLY:
     case K_RESTRICT: break;
-    default: return false;
+    default:
+        if (!is_generic_word(p->next)) return false;
+        note_generic_word(p);
     }
     advance(p);
     return true;
@@ -32,6 +38,7 @@ static void adopt(declarator *d, const type *t, qualifiers quals) {
     d->quals.space = MAX(d->quals.space, quals.space);
     d->quals.is_const |= quals.is_const;
     d->quals.is_volatile |= quals.is_volatile;
+    d->quals.says_private |= quals.says_private;
     d->quals.write_only |= quals.write_only;
     d->quals.is_long_long = quals.is_long_long;
     d->quals.alignment = quals.alignment;
@@ -43,8 +50,9 @@ static void parse_typeof(parser *p, declarator *d) {
         declarator named = parse_type_name(p);
         adopt(d, named.type, named.quals);
     } else {
-        const expr *e = parse_expression(p);
+        expr *e = parse_expression(p);
         reject_long_long(p, e->first, e->is_long_long);
+        ARENA_PUSH(p->arena, p->tree.unevaluated, e);
         adopt(d, e->type, e->quals);
     }
     expect(p, ')');
@@ -98,6 +106,7 @@ declarator parse_specifiers(parser *p) {
         } else if (!d.type && !seen && names_type(p->next)) {
             const symbol *named = use_name(p, advance(p));
             adopt(&d, named->type, named->quals);
+            p->tree.computes_halves |= has_halves(d.type) && (is_vector(d.type) || next_code(p) != '*');
         } else
             break;
     }
@@ -122,6 +131,7 @@ static void make_pointer(parser *p, declarator *d, const type *to) {
     check_type_depth(p, t);
     d->source.star = last_taken(p);
     t->source = arena_copy(p->arena, &d->source, sizeof d->source);
+    number_unknown(p, t);
     d->type = t;
     d->quals = (qualifiers){0};
 }

@@ -5,6 +5,7 @@ static expr *parse_cast(parser *p);
 
 /* Notes which tokens spell the node, now that they have all been read. */
 static expr *spanning(parser *p, const token *first, expr *e) {
+    p->tree.computes_halves |= has_halves(e->type);
     e->first = first;
     e->last = last_taken(p);
     return e;
@@ -45,7 +46,7 @@ static expr *parse_after_type(parser *p, const token *first, const declarator *d
 /* What sizeof and its like ask about: a type in brackets, or an expression. */
 static declarator parse_measured(parser *p) {
     const token *first = p->next;
-    const expr *e;
+    expr *e;
     if (at_bracketed_type(p)) {
         advance(p);
         declarator d = parse_type_name(p);
@@ -56,6 +57,7 @@ static declarator parse_measured(parser *p) {
         e = parse_cast(p);
     }
     reject_long_long(p, first, e->is_long_long);
+    ARENA_PUSH(p->arena, p->tree.unevaluated, e);
     return (declarator){.type = e->type, .quals = e->quals};
 }
 

@@ -121,6 +121,7 @@ expr *make_member(parser *p, expr *base, const token *name) {
     while (e->quals.alignment > around || m->offset % MAX(e->quals.alignment, 1)) /* within something packed */
         e->quals.alignment /= 2;
     e->quals.space = base->quals.space;
+    e->quals.unknown = base->quals.unknown;
     e->quals.is_const |= base->quals.is_const;
     e->quals.is_volatile |= base->quals.is_volatile;
     e->is_lvalue = base->is_lvalue;

@@ -7,14 +7,11 @@ static bool may_be_drivers(const char *name) {
     static const char starts[] =
         "_ amd_ arm_ img_ intel_ qcom_ pocl_ POCL_ cl_ CL_ clk_ CLK_ ATOMIC_ DBL_ FLT_ FP_ HALF_ M_ MAX_WORK_DIM "
         "image1d image2d image3d queue_t reserve_id reserve_read reserve_write commit_read commit_write read_image "
-        "read_pipe read_write write_image write_pipe "
-        "atomic_compare atomic_double atomic_exchange atomic_fetch atomic_flag atomic_float atomic_half atomic_init "
-        "atomic_int atomic_load atomic_long atomic_ptrdiff atomic_size atomic_store atomic_uint atomic_ulong "
-        "atomic_work memory_order memory_scope work_group_ sub_group_ to_global to_local to_private enqueue_ ndrange_ "
+        "read_pipe write_image write_pipe atomic_half memory_scope work_group_ sub_group_ enqueue_ ndrange_ "
         "is_valid_ retain_event release_event create_user set_user capture_event kernel_enqueue async_work_group_copy_ "
-        "get_default get_enqueued get_fence get_global_linear get_image get_kernel get_local_linear get_max_sub "
+        "get_default get_enqueued get_image get_kernel get_max_sub "
         "get_num_sub get_pipe get_sub dot_acc dot_4x8 bit_reverse bitfield_ clock_read vloada vstorea ";
-    static const char *const whole[] = {"asm", "auto", "ctz", "generic", "pipe", "register", "typeof"};
+    static const char *const whole[] = {"asm", "auto", "generic", "pipe", "register", "typeof"};
     for (const char *start = starts; *start; start += strcspn(start, " ") + 1)
         if (!strncmp(name, start, strcspn(start, " "))) return true;
     for (size_t i = 0; i < COUNT_OF(whole); i++)

@@ -4,10 +4,11 @@
 typedef enum rank { EXACT, QUALIFIED, PROMOTED, CONVERTED, SPREAD, MISMATCHED, IMPOSSIBLE } rank;
 
 static rank rank_pointer(const type *from, const type *to) {
-    if (from->pointee.space != to->pointee.space) return IMPOSSIBLE;
+    if (!may_point_to(to->pointee, from->pointee)) return IMPOSSIBLE;
     if (from->pointee.is_const > to->pointee.is_const || from->pointee.is_volatile > to->pointee.is_volatile)
         return MISMATCHED;
     if (same_type(from, to)) return identical_type(from, to) ? EXACT : QUALIFIED;
+    if (same_type(from->element, to->element)) return PROMOTED; /* to generic */
     return from->element->kind == T_VOID || to->element->kind == T_VOID ? CONVERTED : MISMATCHED;
 }
 

@@ -86,7 +86,7 @@ static void declare_constant(parser *p, const char *name, type_kind kind, double
     expr *e = integer_expr(p, t, is_real(t) ? 0 : (int64_t)value, p->next);
     if (is_real(t)) {
         e->kind = E_REAL;
-        e->real = value;
+        e->real = rounded_real(t, value);
     }
     e->varies_by_driver = is_drivers_constant(name) && (starts_with(name, "CLK_") || starts_with(name, "FP_"));
     symbol *s = declare(p, &named, false);
@@ -104,6 +104,7 @@ static void declare_language(parser *p) {
             const type *t = w->code || !w->length ? NULL : type_named(w->text, w->length);
             if (t) declare(p, &(token){.word = w}, false)->type = t;
             if (t && later_type_named(w->text, w->length)) w->symbol->spelling = t->name;
+            if (t && t->kind == T_SAMPLER) w->symbol->spelling = "int";
         }
 }
 

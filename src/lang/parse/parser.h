@@ -101,6 +101,7 @@ typedef struct declarator {
 
 static inline int64_t alignment_of(declarator d) { return d.quals.alignment ? d.quals.alignment : d.type->alignment; }
 bool starts_type(const token *t);
+bool starts_named_type(const token *t); /* not with `generic` */
 declarator parse_specifiers(parser *p);
 declarator parse_declarator(parser *p, declarator specifiers);
 declarator parse_type_name(parser *p);
@@ -179,6 +180,15 @@ expr *make_assignment(parser *p, const token *at, operation op, expr *target, ex
 /* overload.c */
 function *pick_function(parser *p, function *first, expr_list args, bool is_builtin); /* NULL if none is best */
 const type *pick_generic(const builtin *b, expr_list args);                           /* for scalars; likewise */
+
+/* generic.c */
+bool is_generic_word(const token *t);
+void note_generic_word(parser *p);
+void number_unknown(parser *p, type *pointer); /* if it is one */
+const type *with_own_unknowns(parser *p, const type *t);
+bool may_point_to(qualifiers pointee, qualifiers object);
+void note_conversion(parser *p, const expr *e, const type *to, bool is_cast);
+const type *type_space_query(parser *p, const expr *call); /* or NULL */
 
 /* atomic.c */
 bool suits_atomic(const builtin *b, const type *t);

@@ -122,7 +122,7 @@ expr *parse_primary(parser *p) {
         e->is_long_long = n.is_long_long;
         if (is_real(n.type)) {
             e->kind = E_REAL;
-            e->real = n.real;
+            e->real = rounded_real(n.type, n.real);
         }
         return e;
     }

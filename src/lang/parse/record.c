@@ -100,6 +100,8 @@ const type *parse_record(parser *p) {
     if (record->size >= 0) REJECT(p, open, "'%s' is defined twice", record->name);
     parse_attributes(p, &whole);
     lay_out(p, record, members, whole, pack);
+    if (is_union && holds_pointer(record))
+        ARENA_PUSH(p->arena, p->tree.conversions, (pointer_conversion){.from = record});
     return record;
 }
 

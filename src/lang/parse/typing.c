@@ -52,14 +52,12 @@ static bool is_null(const expr *e) {
     return is_integer(e->type) && !e->varies_by_driver && evaluate_constant(e, 0, &value) && !value.integer;
 }
 
-expr *convert_implicitly(parser *p, expr *e, const type *to) {
+static expr *convert_to(parser *p, expr *e, const type *to, bool is_cast) {
     e = value_of(p, e);
     const type *from = e->type;
     if (from == to) return e;
     if ((is_pointer(to) || to->kind == T_EVENT) && is_null(e)) return integer_expr(p, to, 0, e->first);
-    if (is_pointer(from) && is_pointer(to) && from->pointee.space != to->pointee.space)
-        REJECT(p, e->first, "a pointer to %s memory cannot become one to %s memory", space_name(from->pointee.space),
-               space_name(to->pointee.space));
+    note_conversion(p, e, to, is_cast);
     if (from->kind == T_BOOL && is_vector(to)) /* true is -1 in a lane */
         e = make_unary(p, &(token){.word = intern_text(p->words, "-")}, e);
     if ((is_number(from) && is_number(lane_type(to))) ||
@@ -72,10 +70,12 @@ expr *convert_implicitly(parser *p, expr *e, const type *to) {
            has_function ? ". Use convert_" : "", has_function ? to->name : "");
 }
 
+expr *convert_implicitly(parser *p, expr *e, const type *to) { return convert_to(p, e, to, false); }
+
 expr *convert_explicitly(parser *p, expr *e, const type *to) {
     e = value_of(p, e);
     if (to->kind == T_VOID) return converted(p, e, to);
-    e = convert_implicitly(p, e, to);
+    e = convert_to(p, e, to, true);
     return e->is_lvalue || e->is_long_long ? new_expr(p, E_CONVERT, to, e, NULL) : e;
 }
 
@@ -128,10 +128,16 @@ static const type *common_type(const type *a, const type *b) {
     return is_real(scalar) && !is_real(vector->element) ? NULL : vector;
 }
 
+/* Of two pointers, the one that may point wherever the other does. */
+static const type *wider_pointer(const type *a, const type *b) {
+    return b->pointee.unknown && !a->pointee.unknown ? b : a;
+}
+
 static expr *make_pointer_operation(parser *p, operation op, expr *left, expr *right) {
     if (is_comparison(op)) {
-        const type *t =
-            is_pointer(left->type) && !(is_pointer(right->type) && is_null(left)) ? left->type : right->type;
+        const type *t = is_pointer(left->type) && !(is_pointer(right->type) && is_null(left))
+                            ? wider_pointer(left->type, right->type)
+                            : right->type;
         expr *e =
             new_expr(p, E_BINARY, scalar_type(T_INT), convert_implicitly(p, left, t), convert_implicitly(p, right, t));
         e->op = op;
@@ -144,7 +150,11 @@ static expr *make_pointer_operation(parser *p, operation op, expr *left, expr *r
     if (is_integer(right->type)) {
         e = new_expr(p, E_OFFSET, left->type, left, converted(p, right, scalar_type(T_LONG)));
         e->integer = op == OP_ADD ? size : -size;
-    } else if (op == OP_SUB && same_type(left->type, right->type) && size) {
+    } else if (op == OP_SUB && is_pointer(right->type) && same_type(left->type->element, right->type->element) &&
+               size) {
+        const type *t = wider_pointer(left->type, right->type);
+        note_conversion(p, left, t, false);
+        note_conversion(p, right, t, false);
         e = new_expr(p, E_DISTANCE, scalar_type(T_LONG), left, right);
         e->integer = size;
     }
@@ -193,11 +203,17 @@ expr *make_binary(parser *p, const token *at, operation op, expr *left, expr *ri
 
 /* Pointers to different types meet as pointers to void. */
 static const type *common_pointer(parser *p, const type *a, const type *b) {
-    qualifiers quals = a->pointee;
-    quals.is_const |= b->pointee.is_const;
-    quals.is_volatile |= b->pointee.is_volatile;
-    if (quals.space != b->pointee.space) return NULL;
-    return pointer_type(p->arena, same_type(a, b) ? a->element : scalar_type(T_VOID), quals);
+    qualifiers quals = wider_pointer(a, b)->pointee;
+    quals.is_const = a->pointee.is_const || b->pointee.is_const;
+    quals.is_volatile = a->pointee.is_volatile || b->pointee.is_volatile;
+    if (quals.space != b->pointee.space && (a->pointee.space == SPACE_CONSTANT || b->pointee.space == SPACE_CONSTANT))
+        return NULL;
+    bool differs = !may_point_to(quals, a->pointee) || !may_point_to(quals, b->pointee);
+    if (differs) quals.space = SPACE_PRIVATE, quals.says_private = false;
+    type *t =
+        (type *)pointer_type(p->arena, same_type(a->element, b->element) ? a->element : scalar_type(T_VOID), quals);
+    if (differs) number_unknown(p, t);
+    return t;
 }
 
 static const type *choice_type(parser *p, const expr *test, const expr *yes, const expr *no) {

@@ -22,11 +22,13 @@ static const char hint_macros[] = "__extension__= _Noreturn= __builtin_expect(va
                                   "__builtin_assume(fact)=((void)0) __builtin_unreachable()=((void)0)";
 
 /* What Yoke supplies on every device. */
+static const char extension_macros[] = "cl_khr_fp16";
 static const char feature_macros[] =
-    "__opencl_c_int64 __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device "
+    "__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device "
     "__opencl_c_work_group_collective_functions cl_ext_float_atomics __opencl_c_ext_fp32_global_atomic_add "
     "__opencl_c_ext_fp32_local_atomic_add __opencl_c_ext_fp32_global_atomic_min_max "
-    "__opencl_c_ext_fp32_local_atomic_min_max __opencl_c_images";
+    "__opencl_c_ext_fp32_local_atomic_min_max __opencl_c_generic_address_space __opencl_c_images "
+    "__opencl_c_3d_image_writes __opencl_c_read_write_images";
 static const char double_atomic_macros[] =
     "__opencl_c_ext_fp64_global_atomic_add __opencl_c_ext_fp64_local_atomic_add "
     "__opencl_c_ext_fp64_global_atomic_min_max __opencl_c_ext_fp64_local_atomic_min_max";
@@ -58,14 +60,24 @@ static void define_special(preprocessor *pp, const char *name, macro_kind kind) 
 
 static bool is_defined(preprocessor *pp, const char *name) { return intern_text(pp->words, name)->macro; }
 
-/* As in drivers, features are announced from OpenCL C 2.0 on. Older source may use their names for its own. */
-static void define_features(preprocessor *pp) {
+static void supply(preprocessor *pp, const char *names) {
+    for (const char *name = names; *(name += strspn(name, " ")); name += strcspn(name, " ")) {
+        word *w = intern(pp->words, name, strcspn(name, " "));
+        if (w->macro) continue;
+        define_each(pp, w->text);
+        w->is_spelled = false;
+        ARENA_PUSH(pp->arena, pp->words->supplied, w);
+    }
+}
+
+/* As in drivers, features are announced from OpenCL C 2.0 on. */
+static void define_supplied(preprocessor *pp) {
+    supply(pp, extension_macros);
     slice version = intern_text(pp->words, "__OPENCL_C_VERSION__")->macro->body;
     if (version.first == version.end || *version.first->word->text < '2') return;
-    define_each(pp, feature_macros);
-    if (!is_defined(pp, "cl_khr_fp64")) return;
-    define_each(pp, "__opencl_c_fp64");
-    if (is_defined(pp, "cl_khr_int64_base_atomics")) define_each(pp, double_atomic_macros);
+    define_each(pp, is_defined(pp, "cl_khr_fp64") ? "__opencl_c_int64 __opencl_c_fp64" : "__opencl_c_int64");
+    supply(pp, feature_macros);
+    if (is_defined(pp, "cl_khr_fp64") && is_defined(pp, "cl_khr_int64_base_atomics")) supply(pp, double_atomic_macros);
 }
 
 void define_predefined(preprocessor *pp) {
@@ -79,7 +91,7 @@ void define_predefined(preprocessor *pp) {
     define_each(pp, pp->input->device_macros);
     define_each(pp, language_macros);
     define_each(pp, hint_macros);
-    define_features(pp);
+    if (!pp->input->is_for_drivers) define_supplied(pp);
     bool has_half = is_defined(pp, "cl_khr_fp16");
     if (has_half) define_each(pp, half_macros);
     /* These stand for themselves: #ifdef finds them, and each driver keeps its own value. */

@@ -14,6 +14,7 @@ typedef struct source {
     void *user;
     bool has_single_constants; /* -cl-single-precision-constant */
     bool is_readable_part;     /* of another source, so no driver is asked about it */
+    bool is_for_drivers;       /* so nothing that Yoke supplies is announced */
     bool is_cpp;               /* so only a driver can say what is wrong with it */
 } source;
 
