@@ -65,6 +65,34 @@ def guarded_steps(g: Statements) -> None:
         g.say(touch(at[0]) if g.chance(0.5) else "")
 
 
+def datum_test(g: Statements, at: str) -> str:
+    return f"data[({at} + id) & 255] > {g.rng.randrange(-1, 8)}"
+
+
+def stack(g: Statements) -> None:
+    """A top that rises by steps, and falls as far as a guard lets it."""
+    touch, count, top, rise = toucher(g), g.rng.choice([5, 30, 300]), g.name("top"), g.rng.choice([1, 1, 2])
+    base = plus(times(g.ids[0], count * rise + slip(g)), 4)
+    at = plus(base, Number(top, "int", -4, 2 * count))
+    pop = f"while ({top} > {slip(g) * -1} && {datum_test(g, f'{top} + t')}) {top} -= {g.rng.choice([1, 1, 2])};"
+    g.say(f"int {top} = 0; for (int t = 0; t < {count}; t++) {{ {pop} {touch(at)} {top} += {rise}; }}")
+
+
+def walk_back(g: Statements) -> None:
+    """Through a table, up or left or both, as an alignment's traceback goes; or straight down through zero."""
+    touch, side, (row, column, steps) = toucher(g), g.rng.choice([3, 12]), (g.name(x) for x in ("row", "col", "steps"))
+    at = plus(times(g.ids[0], 2 * side + slip(g)), Number(steps, "int", 0, 3 * side))
+    if g.chance(0.3):
+        kind = g.rng.choice(["uchar", "uint", "ulong"])
+        head = f"for ({kind} t = {g.below(2 * side)}; t != ({kind})({g.rng.choice([-1, -1, -2])}); t--)"
+        return g.say(f"int {steps} = 0; {head} {{ {touch(at)} {steps}++; }}")
+    last = g.rng.choice([f"{row}--, {column}--", f"{row}--", f"{row} -= {steps} & 1"])
+    g.say(f"int {row} = {side}, {column} = {side}, {steps} = 0;")
+    with g.nested(f"while ({row} > 0 && {column} > 0) {{"):
+        g.say(f"{touch(at)} if (++{steps} == {3 * side}) break;")
+        g.say(f"if ({datum_test(g, steps)}) {row}--; else if ({datum_test(g, row)}) {column}--; else {last};")
+
+
 def narrow_columns(g: Statements) -> None:
     """A few words of each long row: columns, diagonals, or tiles along one."""
     touch, pitch, rows = toucher(g), g.rng.choice([140, 200, 257]), g.rng.choice([1, 1, 2, 3])
@@ -126,4 +154,5 @@ def rotation(g: Statements) -> None:
     g.say(touch(turned) if g.chance(0.3) else "")
 
 
-PATTERNS = [ghost_zone, guarded_steps, narrow_columns, some_planes, rotation, *[uneven_shares, listed_places] * 2]
+PATTERNS = [ghost_zone, guarded_steps, stack, walk_back, narrow_columns, some_planes, rotation]
+PATTERNS += [uneven_shares, listed_places] * 2

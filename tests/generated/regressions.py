@@ -85,7 +85,7 @@ IDIOMS = [
         if (lane > t && lane < 63 - t) mine = true;
         if (t == 19) break;
     }
-    if (mine && at >= 0 && at < n) a0[at] = i;""", 0.4, 64),
+    if (mine && at >= 0 && at < n) a0[at] = i;""", 0.8, 64),
     case("ghost_zone_that_shrinks", 1, """
     int lane = get_local_id(0), at = 24 * (int)get_group_id(0) - 20 + lane;
     bool mine = true;
@@ -112,6 +112,19 @@ IDIOMS = [
     case("compaction_into_a_column", 40, """
     for (int k = 0, at = i; k < 40; k++)
         if (a1[k * n + i] & 1) { a0[at] = k; at += n; }""", 3),
+    case("stack", 300, """
+    for (int k = 0, top = 0; k < 300; k++) {
+        while (top > 0 && a0[300 * i + top - 1] < a1[300 * i + k]) top--;
+        a0[300 * i + top++] = a1[300 * i + k];
+    }""", 3),
+    case("traceback", 60, """
+    for (int row = 29, column = 29, at = 60 * i; row > 0 && column > 0;) {
+        uint way = a0[at++]++ % 3;
+        if (way == 0) row--; else if (way == 1) column--; else row--, column--;
+    }""", 2),
+    case("down_through_zero", 30, """
+    for (uint k = 0; k < 30; k++)
+        for (uint j = k; j != (uint)-1; j--) a0[30 * i + j] += k;""", 2),
     case("there_and_back", 40, """
     for (int k = 1; k < 40; k++) i += n, a0[i] += a0[i - n];
     for (int k = 38; k >= 0; k--) i -= n, a0[i] ^= a0[i + n];""", 2),

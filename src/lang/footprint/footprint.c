@@ -18,7 +18,6 @@ typedef struct candidate {
     region_footprint *regions;
     const char *why_whole;
     double cost;
-    bool is_tight;       /* so no other is worth a second survey */
     uint64_t better_run; /* of units, that would give a region with a table disjoint writes; or 0 */
 } candidate;
 
@@ -121,6 +120,13 @@ static double charge_for_few_units(const survey *s, const candidate *c) {
     return charge * (units < groups ? 1 + 4 / units : 1) * (c->units == 1 ? 1e6 : 1);
 }
 
+/* A region that is a window along another dimension is not worth more work along this one. */
+static bool is_settled(const analysis *an, uint32_t dimension, size_t region) {
+    const candidate *best = &an->best;
+    return best->regions && best->dimension != dimension && best->units >= 16 &&
+           best->regions[region].class == CLASS_WINDOW;
+}
+
 /* A survey, with what does not depend on the dimension. */
 typedef struct surveyed {
     survey *first, *second; /* the second is made when it is needed */
@@ -135,7 +141,6 @@ static void consider(analysis *an, surveyed *from, uint32_t dimension) {
     candidate c = {dimension, s->granule[dimension] * s->shape->local[dimension],
                    (uint64_t)s->unit_id[dimension]->range.high + 1,
                    arena_copy(a, from->regions, count * sizeof *from->regions), .why_whole = s->why_whole};
-    c.is_tight = c.units >= 16;
     bool *is_ordered = ARENA_NEW(a, bool, count);
     double *costs = ARENA_NEW(a, double, count);
     for (size_t i = 0; i < s->accesses.count; i++) {
@@ -150,12 +155,11 @@ static void consider(analysis *an, surveyed *from, uint32_t dimension) {
     }
     if (!c.why_whole) find_indices(s, c.regions, count);
     for (size_t i = 0; i < count; i++) {
-        if (!s->why_whole && c.units > 1 && !an->best.is_tight && may_shrink(s, (int64_t)i, &c.regions[i])) {
+        if (!s->why_whole && c.units > 1 && !is_settled(an, dimension, i) && may_shrink(s, (int64_t)i, &c.regions[i])) {
             if (!from->second) from->second = survey_again(an, s, c.regions);
             shrink(from->second, (int64_t)i, &c, is_ordered[i], &costs[i]);
         }
         c.cost += costs[i];
-        c.is_tight &= !may_shrink(s, (int64_t)i, &c.regions[i]);
         if (c.regions[i].class == CLASS_WHOLE && !c.why_whole) c.why_whole = c.regions[i].why;
     }
     c.cost = (c.cost + 1) * charge_for_few_units(s, &c) * (c.why_whole ? 1e9 : 1);

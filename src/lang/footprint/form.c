@@ -144,6 +144,15 @@ const form *unknown_from(algebra *g, interval range, origin from) {
 const form *unknown_form(algebra *g, interval range) { return unknown_from(g, range, (origin){.maybe = g->operands}); }
 const form *datum_form(algebra *g, interval range) { return unknown_from(g, range, datum_origin(g->data_count++)); }
 
+static void take_ids(const form *f, form *ids, form *rest) {
+    ids->constant = ids->count = rest->count = 0;
+    rest->constant = f->constant;
+    for (uint32_t i = 0; i < f->count; i++) {
+        form *part = f->terms[i].atom->kind == ATOM_ID ? ids : rest;
+        part->terms[part->count++] = f->terms[i];
+    }
+}
+
 const form *linear(algebra *g, wide a, const form *x, wide b, const form *y, wide constant) {
     form sum;
     if (combine(&sum, a, x, b, y)) {
@@ -151,8 +160,16 @@ const form *linear(algebra *g, wide a, const form *x, wide b, const form *y, wid
         return keep_form(g, &sum);
     }
     if (magnitude(a) > INT64_MAX || magnitude(b) > INT64_MAX) return unknown_form(g, (interval){-UNBOUNDED, UNBOUNDED});
-    atom left = {.range = range_of(x)}, right = {.range = y ? range_of(y) : (interval){0, 0}};
-    return unknown_form(g, range_of(&(form){constant, 2, {{&left, (int64_t)a}, {&right, (int64_t)b}}}));
+    /* The ids stay, if they can, so that a footprint still follows the unit. */
+    form x_ids, y_ids, x_rest, y_rest;
+    take_ids(x, &x_ids, &x_rest);
+    take_ids(y ? y : &(form){0}, &y_ids, &y_rest);
+    bool keeps_ids = combine(&sum, a, &x_ids, b, &y_ids);
+    atom left = {.range = range_of(keeps_ids ? &x_rest : x)},
+         right = {.range = range_of(keeps_ids || !y ? &y_rest : y)};
+    const form *rest = unknown_form(g, range_of(&(form){constant, 2, {{&left, (int64_t)a}, {&right, (int64_t)b}}}));
+    if (!keeps_ids) return rest;
+    return combine(&sum, 1, &sum, 1, rest) ? keep_form(g, &sum) : unknown_form(g, (interval){-UNBOUNDED, UNBOUNDED});
 }
 
 /* Equal quotients are one atom, which is what ties i / w to i % w. */
@@ -227,6 +244,16 @@ static const condition *choose_condition(algebra *g, const condition *test, cons
     return either(g, both(g, test, yes), both(g, test->opposite, no));
 }
 
+/* What both arms have stays outside, so a value that an if-else chain steps is still itself plus a step. */
+static const form *choice_of_differences(algebra *g, const condition *test, const form *yes, const form *no) {
+    form common = {0};
+    for (uint32_t i = 0; i < yes->count; i++)
+        if (factor_of(no, yes->terms[i].atom) == yes->terms[i].factor) common.terms[common.count++] = yes->terms[i];
+    if (!common.count || common.count == MOST_TERMS) return choice_atom(g, test, yes, no);
+    const form *rest = choice(g, test, linear(g, 1, yes, -1, &common, 0), linear(g, 1, no, -1, &common, 0));
+    return linear(g, 1, &common, 1, rest, 0);
+}
+
 /* Arms that differ by a constant become that constant times a 0 or 1, so flags stay conditions and counts stay affine.
  */
 const form *choice(algebra *g, const condition *test, const form *yes, const form *no) {
@@ -237,7 +264,7 @@ const form *choice(algebra *g, const condition *test, const form *yes, const for
         test = choose_condition(g, test, a, b);
         return test->kind <= C_TRUE ? constant_form(g, test->kind == C_TRUE) : indicator(g, test);
     }
-    if (!same_terms(yes, no)) return choice_atom(g, test, yes, no);
+    if (!same_terms(yes, no)) return choice_of_differences(g, test, yes, no);
     return linear(g, 1, no, yes->constant - no->constant, indicator(g, test), 0);
 }
 

@@ -38,8 +38,8 @@ typedef struct atom {
     uint64_t roots; /* a bit for each atom without a definition that it is made of; many share one */
     const form *yes, *no;
     const condition *test;
-    int extreme;      /* of a choice: -1 if it is the lesser arm, 1 if the greater, else 0 */
-    bool ties_guards; /* an unknown whose guards also bound the older atoms in them, as a sum of steps does a counter */
+    int extreme;     /* of a choice: -1 if it is the lesser arm, 1 if the greater, else 0 */
+    bool sums_steps; /* of a loop, so that guards on it also bound the loop's counter */
     int64_t divisor;
     struct atom *next_alike;
     origin origin;

@@ -1,7 +1,7 @@
 /* Runs a loop: unrolled, or once with a counter. */
 #include "lang/footprint/loop.h"
 
-enum { SHORT_LOOP = 16, LONGER_LOOP = 128, MOST_ROUNDS_UNROLLED = 64, MOST_COPIES = 256 };
+enum { SHORT_LOOP = 16, LONGER_LOOP = 256, MOST_ROUNDS_UNROLLED = 64, MOST_COPIES = 256 };
 
 /* Where data steers what a loop carries, each round piles choices on the last one's, until the solver runs out of steps
  * on them. A round that costs this much more than the first shows that. */

@@ -15,6 +15,7 @@ typedef struct carried {
     value start, probe, after; /* `start` and `after` have no form when undefined */
     const form *step;          /* after - probe */
     const form *moved;         /* from its start to the round that was last entered; or NULL */
+    wide most_rise;            /* if not 0, it never gets below its start, and rises by this much in a round at most */
     bool never_wraps;
     wide last;        /* then, the farthest that it gets */
     const form *base; /* if not NULL, it stays within `around` of this */

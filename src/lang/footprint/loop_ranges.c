@@ -48,11 +48,27 @@ static bool has_guesses(const loop *l) {
     return false;
 }
 
+/* A value that may fall by any amount, but that a guard keeps from passing its start, like a stack's top. Supposing so
+ * proves it, if one round keeps it so. */
+static void find_floor(machine *m, const loop *l, carried *c) {
+    if (!only_adds(c) || is_linear(c) || l->limit == NO_LIMIT) return;
+    interval step = bounds(m->algebra, guards_of(l->again), c->step);
+    if (step.low > -WIDEST_RANGE || step.high <= 0 || step.high >= WIDEST_RANGE) return;
+    c->most_rise = step.high;
+    const form *counter = rehearse_with_counter(m, l);
+    const form *risen = m->now.cells ? linear(m->algebra, 1, get_carried(m, c).form, -1, c->start.form, 0) : NULL;
+    if (!risen || bounds_here(m, risen).low < 0 ||
+        bounds_here(m, linear(m->algebra, 1, risen, -step.high, counter, 0)).high > step.high)
+        c->most_rise = 0;
+    m->now = l->entry;
+}
+
 void find_ranges(machine *m, loop *l) {
     /* Within a probe, the cost would multiply with each level of nesting. */
     if (m->probe_depth || !l->repeats || m->algebra->effort < LEAST_STEPS_LEFT) return;
     carried *const values = l->carried.items;
     interval all_starts = {UNBOUNDED, -UNBOUNDED};
+    for (size_t i = 0; i < l->carried.count; i++) find_floor(m, l, &values[i]);
     for (size_t i = 0; i < l->carried.count; i++) {
         if (values[i].start.form && !only_adds(&values[i])) guess_from_start(m, &values[i]);
         if (values[i].base) all_starts = hull_of(all_starts, values[i].around);

@@ -137,17 +137,28 @@ static const form *rounds_to_zero(machine *m, const loop *l, const carried *c, c
     /* A value that wraps on the way never meets a bound beyond its type. */
     interval last = bounds_here(m, linear(m->algebra, 1, start, c->step->constant, &first, 0));
     if (last.low < current->range.low || last.high > current->range.high) return NULL;
-    return bounds_here(m, &first).low >= 0 ? keep_form(m->algebra, &first) : NULL;
+    interval rounds = bounds_here(m, &first);
+    if (rounds.high < 0 && magnitude(change) == 1 && !is_pointer(c->type) && !is_signed(c->type))
+        first.constant += current->range.high + 1; /* it gets there the other way round */
+    else if (rounds.low < 0)
+        return NULL;
+    return keep_form(m->algebra, &first);
 }
 
-/* x != y is (x - y - 1 >= 0) or (y - x - 1 >= 0). */
+/* x != y is (x - y - 1 >= 0) or (y - x - 1 >= 0), of which only one is left where y is an end of x's range. */
+static const form *side_of_inequality(const condition *test) {
+    form sum;
+    if (test->kind == C_AT_LEAST_ZERO) return range_of(test->form).low == -1 ? test->form : NULL;
+    if (test->kind != C_OR || test->left->kind != C_AT_LEAST_ZERO || test->right->kind != C_AT_LEAST_ZERO) return NULL;
+    bool is_pair = combine(&sum, 1, test->left->form, 1, test->right->form) && !sum.count && sum.constant == -2;
+    return is_pair ? test->left->form : NULL;
+}
+
 static const form *rounds_until_equal(machine *m, const loop *l, const carried *c) {
     for (const path *p = l->again; p != l->entry.path; p = p->before) {
         const condition *test = p->condition;
-        form sum;
-        if (test->kind != C_OR || test->left->kind != C_AT_LEAST_ZERO || test->right->kind != C_AT_LEAST_ZERO) continue;
-        if (!combine(&sum, 1, test->left->form, 1, test->right->form) || sum.count || sum.constant != -2) continue;
-        const form *rounds = rounds_to_zero(m, l, c, linear(m->algebra, 1, test->left->form, 0, NULL, 1));
+        const form *side = side_of_inequality(test);
+        const form *rounds = side ? rounds_to_zero(m, l, c, linear(m->algebra, 1, side, 0, NULL, 1)) : NULL;
         if (rounds) return rounds;
     }
     return NULL;

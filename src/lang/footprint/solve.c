@@ -77,6 +77,8 @@ static bool add_guard_on_arms(solver *s, const guard **guards, const form *f) {
     return is_possible[0] || is_possible[1];
 }
 
+static bool ties_guards(const atom *a) { return a->kind == ATOM_COUNTER || a->sums_steps; }
+
 /* Adds what is left when `f` and each guard on the other side of its youngest atom cancel that atom. */
 static bool add_sums(solver *s, const guard **guards, const form *f) {
     const term *top = youngest(f);
@@ -111,7 +113,7 @@ static bool add_guard(solver *s, const guard **guards, const form *given) {
         if (!insert(s->algebra, guards, &f)) break;
         bool can_split = youngest(&f)->atom->kind == ATOM_CHOICE && s->steps > 0 && s->depth < DEEPEST;
         if (can_split && !add_guard_on_arms(s, guards, &f)) return false;
-        if (youngest(&f)->atom->ties_guards && s->depth < DEEPEST && !add_sums(s, guards, &f)) return false;
+        if (ties_guards(youngest(&f)->atom) && s->depth < DEEPEST && !add_sums(s, guards, &f)) return false;
         if (youngest(&f)->atom->kind == ATOM_QUOTIENT ? !expand_quotient(&f, &f, &scale) : !at_extreme(&f, &f)) break;
     }
     return true;
