@@ -154,7 +154,7 @@ typedef struct respelling {
 /* A pointer whose address space is not named. */
 typedef struct unnamed_space {
     const token *at;
-    const type *spelled; /* NULL for a call's own copy of one in its function's signature */
+    const type *spelled; /* NULL if no space is to be written, as for a call's own copy of a parameter's type */
 } unnamed_space;
 
 /* Of a pointer, or of an integer to one. With no `to`, `from` is a union that holds a pointer. */

@@ -16,7 +16,8 @@ static const char *const kinds[] = {
     "ulong16 float3 float4 double8 struct{} event_t sampler_t image2d_t half4 atomic_int atomic_float ",
     " global local constant private generic const volatile static extern typedef ",
     " get_global_id get_local_id get_group_id get_global_size get_local_size get_num_groups get_global_offset abs clz "
-    "sizeof convert_int convert_ulong_sat as_uint atomic_inc sqrt any barrier ctz to_global to_local get_fence atomic_load "
+    "sizeof convert_int convert_ulong_sat as_uint atomic_inc sqrt any barrier ctz to_global to_local get_fence "
+    "atomic_load "
     "atomic_flag_clear work_group_any work_group_reduce_add convert_half4_rtz ",
     " min max mul24 mul_hi add_sat sub_sat hadd abs_diff rotate upsample shuffle vload4 vload_half atomic_add "
     "atomic_max atomic_xchg printf frexp dot atomic_fetch_min atomic_store work_group_broadcast ",

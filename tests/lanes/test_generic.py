@@ -22,7 +22,7 @@ HEAD = """
 typedef struct pair { int a; short2 b; } pair;
 typedef int *cursor;
 int *after(int p[], int by);
-int get(const int *p) { return *p; }
+int get(const int *p) { return p == NULL ? 0 : *p; }
 int sum(const int *a, generic const int *b) { return get(a) + get(b); }
 int kind(int *p) { return to_global(p) ? *to_global(p) : to_local(p) ? -*(local int *)p : 7 * !!to_private(p); }
 void step(int **p) { ++*p; }
@@ -68,7 +68,7 @@ class Generic(Cases):
         for program in self.programs(kernels(bodies), "-cl-std=CL3.0"):
             for i, (body, wanted) in enumerate(bodies.items()):
                 why = self.launch(program, f"k{i}", OVER, y := np.zeros(N, "i4"), X.copy())
-                self.assertEqual(not why, splits, f"{body} {why}")
+                self.assertRegex(why, "^$" if splits else r"^<source>:\d+: ", body)
                 self.same(y, wanted, body)
 
     def test_a_pointer_with_one_space_splits(self):

@@ -86,7 +86,7 @@ const char *name_address_spaces(arena *a, const tree *source) {
         named_spaces between =
             list_spaces(&s, &s.file, unknowns, is_last ? source->unknowns.count : all[i].start.unknowns);
         write_tokens(&text, first, end, start_edits(&s, first, end, between));
-        if (is_last) return arena_format(a, PREPROCESSED "%s%s", s.has_tags ? tag_functions : "", text.text);
+        if (is_last) return arena_format(a, PREPROCESSED "%s%s", tag_macros, text.text);
         const family *f = family_of(&s, all[i].function);
         for (size_t k = 0; k < f->distinct.count; k++) write_function(&s, &text, &all[i], f->distinct.items[k]);
         first = all[i].last + 1;

@@ -34,7 +34,7 @@ typedef struct solver {
     map families; /* by function */
     instance file;
     unknown loose; /* of the pointers that come from integers, or lie in memory of another type */
-    bool has_loose, has_tags;
+    bool has_loose;
     LIST(unknown *) in_integers;
     size_t work, names;
 } solver;
@@ -48,5 +48,5 @@ unsigned spaces_of(const solver *s, const instance *in, qualifiers pointee); /* 
 int space_in(const solver *s, const instance *in, qualifiers pointee);       /* perhaps SPACE_MIXED */
 
 /* uses.c. Rewrites a function's conversions and accesses. `edits` starts at its first token. */
-extern const char tag_functions[];
+extern const char tag_macros[];
 void rewrite_uses(solver *s, const instance *in, edit *edits);

@@ -4,14 +4,17 @@
 #include "lang/generic/spaces.h"
 #include "lang/walk.h"
 
-/* No address has these tags, nor does one that verify mode has marked. */
-const char tag_functions[] =
-    "ulong yoke_tag_local(const volatile __local void *p) { return p ? (ulong)p + (9UL << 60) : 0; }\n"
-    "ulong yoke_tag_private(const volatile __private void *p) { return p ? (ulong)p + (10UL << 60) : 0; }\n"
-    "int yoke_is_local(const volatile __global void *p) { return (ulong)p >> 60 == 9; }\n"
-    "int yoke_is_private(const volatile __global void *p) { return (ulong)p >> 60 == 10; }\n"
-    "int yoke_is_global(const volatile __global void *p) { return !yoke_is_local(p) & !yoke_is_private(p); }\n"
-    "ulong yoke_untag(const volatile __global void *p) { return yoke_is_global(p) ? (ulong)p : (ulong)p << 4 >> 4; }\n";
+/* No address has these tags, nor does one that verify mode has marked. As macros, they are blamed on the user's line.
+ */
+const char tag_macros[] = "#define yoke_tag(space, tag, ...) ({ const volatile space void *yoke_p = __VA_ARGS__; "
+                          "yoke_p ? (ulong)yoke_p + (tag << 60) : 0; })\n"
+                          "#define yoke_tag_local(...) yoke_tag(__local, 9UL, __VA_ARGS__)\n"
+                          "#define yoke_tag_private(...) yoke_tag(__private, 10UL, __VA_ARGS__)\n"
+                          "#define yoke_is_local(...) ((ulong)(__VA_ARGS__) >> 60 == 9)\n"
+                          "#define yoke_is_private(...) ((ulong)(__VA_ARGS__) >> 60 == 10)\n"
+                          "#define yoke_is_global(...) (((ulong)(__VA_ARGS__) >> 60) - 9 > 1)\n"
+                          "#define yoke_untag(...) ({ ulong yoke_bits = (ulong)(__VA_ARGS__); "
+                          "yoke_is_global(yoke_bits) ? yoke_bits : yoke_bits << 4 >> 4; })\n";
 
 typedef enum use_kind { USE_READ, USE_ASSIGN, USE_BUILTIN, USE_CONVERSION } use_kind;
 
@@ -239,7 +242,6 @@ void rewrite_uses(solver *s, const instance *in, edit *edits) {
                            : u->kind == USE_ASSIGN  ? assigned(&r, u->what)
                            : u->kind == USE_BUILTIN ? called(&r, u->what)
                                                     : converted(&r, u->what);
-        s->has_tags |= text && strstr(text, "yoke_");
         for (const token *t = u->first; text && t <= u->last; t++)
             edits[t - d->first] = (edit){.instead = t == u->first ? text : ""};
     }

@@ -46,6 +46,12 @@ void note_conversion(parser *p, const expr *e, const type *to, bool is_cast) {
     ARENA_PUSH(p->arena, p->tree.conversions, (pointer_conversion){from, to, e->first, e->last, is_cast});
 }
 
+/* `(void *)0` suits every space only while it names none. */
+void note_null(parser *p, const type *cast, const token *zero) {
+    if (cast->pointee.unknown && cast->element->kind == T_VOID && cast->source && cast->source->star + 2 == zero)
+        p->tree.unknowns.items[cast->pointee.unknown - 1].spelled = NULL;
+}
+
 const type *type_space_query(parser *p, const expr *call) {
     const type *t = call->args.items[0]->type;
     if (!is_pointer(t) || t->pointee.space == SPACE_CONSTANT) return NULL;

@@ -188,6 +188,7 @@ void number_unknown(parser *p, type *pointer); /* if it is one */
 const type *with_own_unknowns(parser *p, const type *t);
 bool may_point_to(qualifiers pointee, qualifiers object);
 void note_conversion(parser *p, const expr *e, const type *to, bool is_cast);
+void note_null(parser *p, const type *cast, const token *zero);
 const type *type_space_query(parser *p, const expr *call); /* or NULL */
 
 /* atomic.c */

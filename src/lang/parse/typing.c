@@ -56,7 +56,10 @@ static expr *convert_to(parser *p, expr *e, const type *to, bool is_cast) {
     e = value_of(p, e);
     const type *from = e->type;
     if (from == to) return e;
-    if ((is_pointer(to) || to->kind == T_EVENT) && is_null(e)) return integer_expr(p, to, 0, e->first);
+    if ((is_pointer(to) || to->kind == T_EVENT) && is_null(e)) {
+        if (is_cast) note_null(p, to, e->first);
+        return integer_expr(p, to, 0, e->first);
+    }
     note_conversion(p, e, to, is_cast);
     if (from->kind == T_BOOL && is_vector(to)) /* true is -1 in a lane */
         e = make_unary(p, &(token){.word = intern_text(p->words, "-")}, e);
@@ -135,9 +138,10 @@ static const type *wider_pointer(const type *a, const type *b) {
 
 static expr *make_pointer_operation(parser *p, operation op, expr *left, expr *right) {
     if (is_comparison(op)) {
-        const type *t = is_pointer(left->type) && !(is_pointer(right->type) && is_null(left))
-                            ? wider_pointer(left->type, right->type)
-                            : right->type;
+        const type *t = !is_pointer(right->type)                   ? left->type
+                        : !is_pointer(left->type) || is_null(left) ? right->type
+                        : is_null(right)                           ? left->type
+                                                                   : wider_pointer(left->type, right->type);
         expr *e =
             new_expr(p, E_BINARY, scalar_type(T_INT), convert_implicitly(p, left, t), convert_implicitly(p, right, t));
         e->op = op;
