@@ -12,6 +12,7 @@ enum { LEAST_STEPS = 40000, STEPS_FOR_AN_ACCESS = 500, BYTES_FOR_A_STEP = 32 };
 enum {
     SAMPLES = 4,     /* blocks that show whether a table would help */
     FEWEST_RUNS = 8, /* that are worth sharing out */
+    MOST_LOOSE_ACCESSES = 64,
     MOST_DERIVED = 12,
     MOST_VISITS = 512,
     LOOSE_PART = 32 /* a band is loose if one unit may touch this part of its hull */
@@ -225,6 +226,7 @@ bool add_accesses_by_block(survey *s, int64_t region, uint32_t dimension, region
             add_access(s, a, dimension, l.hull, r);
         else
             ARENA_PUSH(g->arena, t.accesses, l);
+        if (t.accesses.count > MOST_LOOSE_ACCESSES) return false;
     }
     if (t.accesses.count) choose_blocks(&t);
     band reads = {.planes = 1, .units = {0, t.units}, .block = t.block}, writes = reads;
