@@ -145,7 +145,7 @@ bool in_domain(const builtin *b, const type *lane) {
 
 static bool lists(const char *names, const char *name) {
     size_t length = strlen(name);
-    for (const char *at = names; (at = strstr(at, name)); at++)
+    for (const char *at = names; length && (at = strstr(at, name)); at++)
         if ((at == names || at[-1] == ' ') && (at[length] == ' ' || !at[length])) return true;
     return false;
 }

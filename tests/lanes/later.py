@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from terms import MOST_IN_GROUP, UINT, Terms
+from terms import UINT, Terms
 
 FEATURES = ["reals", "c11", "generic", "halves", "collectives"]
 TOTALS = 12  # sums, least and greatest values, four of each
 
-HEADER = f"""\
-typedef union {{ uint bits; float real; }} pun;
+HEADER = """\
+typedef union { uint bits; float real; } pun;
 #define BITS(p) ((volatile global uint *)(p))
 #define WHOLE(x) ((float)((x) % 9) - 4)
 #define STIR(x, by) ((x) = (x) * 3 + (by), (x) >> 2)
 #ifdef REFERENCE
 #define RETRY(p, new) \\
-    {{ pun a, b; do a.real = *(p), b.real = new; while (atomic_cmpxchg(BITS(p), a.bits, b.bits) != a.bits); }}
+    { pun a, b; do a.real = *(p), b.real = new; while (atomic_cmpxchg(BITS(p), a.bits, b.bits) != a.bits); }
 #define REAL_add(p, v) RETRY(p, a.real + (v))
 #define REAL_sub(p, v) RETRY(p, a.real - (v))
 #define REAL_min(p, v) RETRY(p, fmin(a.real, v))
@@ -28,18 +28,18 @@ typedef union {{ uint bits; float real; }} pun;
 #define LINEAR (ME + (HAS_GROUPS ? 3 * LID : 0))
 #define STIRRED(x, by) STIR(x, by)
 #define EITHER(test, x, y, by) ((test) ? STIR(x, by) + 1 : STIR(y, by))
-float rounded(float x) {{ ushort bits; vstore_half(x, 0, (half *)&bits); return vload_half(0, (half *)&bits); }}
+float rounded(float x) { ushort bits; vstore_half(x, 0, (half *)&bits); return vload_half(0, (half *)&bits); }
 #define HALF float
 #define H(x) rounded(x)
 #define UPDATE(x, op, y) x = rounded(x op (y))
-uint combine(local uint *shared, uint x, int how, uint end) {{
+uint combine(local uint *shared, uint x, int how, uint end) {
     MEET; shared[LID] = x; MEET;
     uint result = how == 1 ? ~0u : 0;
     for (uint i = 0; i < end; i++)
         result = how == 0 ? result + shared[i] : how == 1 ? min(result, shared[i]) : max(result, shared[i]);
     return result;
-}}
-enum {{ HOW_add, HOW_min, HOW_max }};
+}
+enum { HOW_add, HOW_min, HOW_max };
 #define reduce(op, x) combine(shared, x, HOW_##op, GROUP_ITEMS)
 #define scan_inclusive(op, x) combine(shared, x, HOW_##op, LID + 1)
 #define scan_exclusive(op, x) combine(shared, x, HOW_##op, LID)
@@ -59,9 +59,9 @@ enum {{ HOW_add, HOW_min, HOW_max }};
 #else
 #define LINEAR get_global_linear_id()
 #endif
-uint stirred(uint *p, uint by) {{ return STIR(*p, by); }}
+uint stirred(uint *p, uint by) { return STIR(*p, by); }
 #define STIRRED(x, by) stirred(&(x), by)
-#define EITHER(test, x, y, by) ({{ uint *p = (test) ? &(x) : &(y); stirred(p, by) + (p == &(x)); }})
+#define EITHER(test, x, y, by) ({ uint *p = (test) ? &(x) : &(y); stirred(p, by) + (p == &(x)); })
 #define HALF half
 #define H(x) ((half)(x))
 #define UPDATE(x, op, y) x op##= y
@@ -72,7 +72,6 @@ uint stirred(uint *p, uint by) {{ return STIR(*p, by); }}
 #define ANY(x) !!work_group_any(x)
 #define ALL(x) !!work_group_all(x)
 #endif
-#define SCRATCH local uint shared[{MOST_IN_GROUP}], cells[{MOST_IN_GROUP}]; cells[LID] = u;
 """
 
 # Each adds v to *p. The last two are not one addition each.

@@ -283,7 +283,8 @@ class Program:
             self.helpers.append((f"helper{number}", waits))
         self.source += "kernel void k(GLOBALS) {\n    uint h = in[ME];\n"
         if meets:
-            self.source += f"    local {self.tile} tile[{MOST_IN_GROUP}]; local uint tally[2]; SCRATCH\n"
+            self.source += f"    local {self.tile} tile[{MOST_IN_GROUP}]; local uint tally[2];\n"
+            self.source += f"    local uint shared[{MOST_IN_GROUP}], cells[{MOST_IN_GROUP}]; cells[LID] = u;\n"
             self.source += f"    tile[LID] = ({self.tile})(LID); if (!LID) tally[0] = tally[1] = u; MEET;\n"
         self.source += self.function(budget, meets, "result[ME] ^= h; return;") + "}\n"
 
@@ -304,7 +305,7 @@ class Program:
             "global const int *order, uint u\n"
             f"#define PARAMS GLOBALS{shared * meets}\n"
             f"#define ARGS result, first, second, sums, totals, in, order, u{', tile, tally, shared, cells' * meets}\n"
-            f"#define HAS_GROUPS {int(self.has_groups)}\n{later.HEADER}"
+            f"#define HAS_GROUPS {int(self.has_groups)}\n{later.HEADER if self.later else ''}"
             "constant short table[] = {3, -7, 300, 0, -32768};\n"
         )
 

@@ -5,16 +5,17 @@
 #include "lang/walk.h"
 
 /* No address has these tags, nor does one that verify mode has marked. As macros, they are blamed on the user's line.
- */
-const char tag_macros[] = "#define yoke_tag(space, tag, ...) ({ const volatile space void *yoke_p = __VA_ARGS__; "
-                          "yoke_p ? (ulong)yoke_p + (tag << 60) : 0; })\n"
-                          "#define yoke_tag_local(...) yoke_tag(__local, 9UL, __VA_ARGS__)\n"
-                          "#define yoke_tag_private(...) yoke_tag(__private, 10UL, __VA_ARGS__)\n"
-                          "#define yoke_is_local(...) ((ulong)(__VA_ARGS__) >> 60 == 9)\n"
-                          "#define yoke_is_private(...) ((ulong)(__VA_ARGS__) >> 60 == 10)\n"
-                          "#define yoke_is_global(...) (((ulong)(__VA_ARGS__) >> 60) - 9 > 1)\n"
-                          "#define yoke_untag(...) ({ ulong yoke_bits = (ulong)(__VA_ARGS__); "
-                          "yoke_is_global(yoke_bits) ? yoke_bits : yoke_bits << 4 >> 4; })\n";
+ * Without `volatile`, Intel's vectoriser takes the address of a private variable to be the same for all items. */
+const char tag_macros[] =
+    "#define yoke_tag(space, tag, ...) ({ const volatile space void *volatile yoke_p = __VA_ARGS__; "
+    "yoke_p ? (ulong)yoke_p + (tag << 60) : 0; })\n"
+    "#define yoke_tag_local(...) yoke_tag(__local, 9UL, __VA_ARGS__)\n"
+    "#define yoke_tag_private(...) yoke_tag(__private, 10UL, __VA_ARGS__)\n"
+    "#define yoke_is_local(...) ((ulong)(__VA_ARGS__) >> 60 == 9)\n"
+    "#define yoke_is_private(...) ((ulong)(__VA_ARGS__) >> 60 == 10)\n"
+    "#define yoke_is_global(...) (((ulong)(__VA_ARGS__) >> 60) - 9 > 1)\n"
+    "#define yoke_untag(...) ({ ulong yoke_bits = (ulong)(__VA_ARGS__); "
+    "yoke_is_global(yoke_bits) ? yoke_bits : yoke_bits << 4 >> 4; })\n";
 
 typedef enum use_kind { USE_READ, USE_ASSIGN, USE_BUILTIN, USE_CONVERSION } use_kind;
 
@@ -237,7 +238,8 @@ void rewrite_uses(solver *s, const instance *in, edit *edits) {
     }
     walk_statements(d->function->body, find_accesses, &r);
     if (r.uses.count) qsort(r.uses.items, r.uses.count, sizeof(use), inner_first);
-    for (const use *u = r.uses.items; u < r.uses.items + r.uses.count; u++) {
+    for (size_t i = 0; i < r.uses.count; i++) {
+        const use *u = &r.uses.items[i];
         const char *text = u->kind == USE_READ      ? accessed(&r, u->what, u->what, "", "", "")
                            : u->kind == USE_ASSIGN  ? assigned(&r, u->what)
                            : u->kind == USE_BUILTIN ? called(&r, u->what)
