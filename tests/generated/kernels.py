@@ -86,6 +86,7 @@ def generate(seed: int, launches: int) -> Case:
     g, has_offset = Statements(seed, rng, extents), rng.random() < 0.3
     declare_ids(g, kind, has_offset)
     if kind == "barrier":
+        g.may_enter_loops = False  # PoCL 3 recurses without end on such a loop in a kernel with barriers
         share_through_local_memory(g)
     else:
         g.exits = ["return;", "{ sums[id] = acc; return; }"]

@@ -32,6 +32,7 @@ class Statements(Accesses):
         self.mutables: list[Mutable] = []
         self.exits: list[str] = []
         self.depth, self.rounds = 1, 1
+        self.may_enter_loops = True
 
     def say(self, line: str) -> None:
         self.lines.append("    " * self.depth + line)
@@ -147,7 +148,7 @@ class Statements(Accesses):
                 self.leave()
                 self.block(self.rng.randint(1, 2))
             return
-        entry = f"if ({self.condition(0)}) goto {label}_in; " if self.chance(0.3) else ""
+        entry = f"if ({self.condition(0)}) goto {label}_in; " if self.chance(0.3) and self.may_enter_loops else ""
         with self.nested(f"{{ int {k} = 0; {entry}{label}:;", f"if (++{k} < {rounds}) goto {label}; }}", rounds + 1):
             self.scope.append(Number(k, "int", 0, rounds))
             for tail in f"}} {label}_in:;", "}":
