@@ -123,6 +123,17 @@ class Atomics(Cases):
             self.assertIn("atomic", self.launch(program, "passed", OVER, total, flag, got := np.zeros(N, "i4")))
             self.same(got, np.full(N, 42))
 
+    def test_a_loop_may_add_the_result_to_the_operand(self):
+        source = """
+            kernel void k(global uint *y, int rounds) {
+                uint h = 1;
+                for (int i = 0; i < rounds; i++) { uint v = h; h += atomic_add(y + get_global_id(0), v); }
+                y[get_global_id(0)] = h;
+            }"""
+        for program in self.programs(source, on_driver=False):
+            self.launch(program, "k", OVER, y := np.arange(N, dtype="u4"), np.int32(3))
+            self.same(y, 4 * np.arange(N) + 4)
+
     def test_functions_of_a_whole_group(self):
         for name, t, local in ("int", "i4", [37, 1]), ("float", "f4", [100, 3]), ("ulong", "u8", [64, 9]):
             items, over = local[0] * local[1], Range([3 * local[0], 2 * local[1]], local, [4, 5])

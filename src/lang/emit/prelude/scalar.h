@@ -45,8 +45,9 @@ REINTERPRET(u64, f64)
 /* One thread runs a whole group, so local memory needs no locked instruction. */
 #define ATOMIC(name, t, result) \
     INLINE t local_##name##_##t(u64 at, t b) { t a = *(t *)at; *(t *)at = result; return a; }
+/* The asm keeps gcc 12 from joining the atomic with a later `b += old`, which it gets wrong. */
 #define NATIVE_ATOMIC(name, t, result, builtin) ATOMIC(name, t, result) \
-    INLINE t global_##name##_##t(u64 at, t b) { return builtin((t *)at, b, __ATOMIC_ACQ_REL); }
+    INLINE t global_##name##_##t(u64 at, t b) { t old = builtin((t *)at, b, __ATOMIC_ACQ_REL); __asm__("" : "+r"(old)); return old; }
 #define LOOPED_ATOMIC(name, t, result) ATOMIC(name, t, result) \
     INLINE t global_##name##_##t(u64 at, t b) { \
         t a = __atomic_load_n((t *)at, __ATOMIC_ACQUIRE), next; \
