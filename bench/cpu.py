@@ -13,12 +13,15 @@ from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
-from library import Context, Program
+from library import Argument, Context, Program, Range
+from library_kernels import FAMILIES, Case, source_of
 from plain import DEFAULT_OPTIONS, PlainDevice, PlainProgram
 from workloads import GROUP_WORKLOADS, WORKLOADS, Job
 
 Run = Callable[[], None]
-CPU, YOKE = 2, "Yoke"
+Peers = dict[str, PlainDevice]
+Times = dict[str, float]
+CPU, YOKE, BEST = 2, "Yoke", "the faster"
 
 # Work-items, for two cores.
 SIZES = {
@@ -27,7 +30,7 @@ SIZES = {
 }  # fmt: skip
 
 
-def find_peers() -> dict[str, PlainDevice]:
+def find_peers() -> Peers:
     with Context("opencl") as context:
         found = [(d.driver.decode(), d.name.decode()) for d in context.devices if d.kind == CPU]
     return {"PoCL" if "Portable" in driver else driver.split("(")[0]: PlainDevice(name) for driver, name in found}
@@ -39,44 +42,71 @@ def seconds_of(run: Run) -> float:
     return time.perf_counter() - start
 
 
-def bind_all(stack: ExitStack, job: Job, peers: dict[str, PlainDevice], maths: str) -> dict[str, Run]:
+def bind_all(
+    stack: ExitStack, source: str, kernel: str, over: Range, args: list[Argument], peers: Peers, maths: str = ""
+) -> dict[str, Run]:
     """All work in place on the same arrays."""
-    program = stack.enter_context(Program(stack.enter_context(Context("cpu")), job.source, maths))
-    runs = {YOKE: program.bind(job.name, job.over, job.args)}
+    program = stack.enter_context(Program(stack.enter_context(Context("cpu")), source, maths))
+    runs = {YOKE: program.bind(kernel, over, args)}
     for name, device in peers.items():
-        plain = stack.enter_context(PlainProgram(device, job.source, maths or DEFAULT_OPTIONS, in_place=True))
-        runs[name] = plain.bind(job.name, job.over, job.args, (), ())
+        plain = stack.enter_context(PlainProgram(device, source, maths or DEFAULT_OPTIONS, in_place=True))
+        runs[name] = plain.bind(kernel, over, args, (), ())
     return runs
 
 
-def time_job(job: Job, peers: dict[str, PlainDevice], options: argparse.Namespace) -> dict[str, float]:
-    with ExitStack() as stack:
-        runs = bind_all(stack, job, peers, "-cl-fast-relaxed-math" if options.fast else "")
-        times: dict[str, list[float]] = {way: [] for way in runs}
+def time_in_turn(runs: dict[str, Run], reset: Run, rounds: int) -> Times:
+    times: dict[str, list[float]] = {way: [] for way in runs}
+    for _ in range(rounds):
         for way, run in runs.items():
-            job.clear()
-            run()
-            if not (options.fast and job.name == "primes"):  # which needs an exact square root
-                job.check(way)
-        for _ in range(options.rounds):
-            for way, run in runs.items():
-                time.sleep(0.02)  # for the last one's threads to stop spinning
-                for _ in range(1 if sum(times[way]) > 0.5 else 3):
-                    if job.start is not None:
-                        job.clear()
-                    times[way].append(seconds_of(run))
+            time.sleep(0.02)  # for the last one's threads to stop spinning
+            for _ in range(1 if sum(times[way]) > 0.5 else 3):
+                reset()
+                times[way].append(seconds_of(run))
     return {way: statistics.median(each) for way, each in times.items()}
 
 
-def show(label: str, times: dict[str, float], unit: float) -> None:
+def time_job(job: Job, peers: Peers, options: argparse.Namespace) -> Times:
+    with ExitStack() as stack:
+        runs = bind_all(stack, job.source, job.name, job.over, job.args, peers, options.maths)
+        for way, run in runs.items():
+            job.clear()
+            run()
+            if not (options.maths and job.name == "primes"):  # which needs an exact square root
+                job.check(way)
+        return time_in_turn(runs, job.clear if job.start is not None else lambda: None, options.rounds)
+
+
+def time_case(family: str, name: str, case: Case, peers: Peers, options: argparse.Namespace) -> Times:
+    pairs = [(array, array.copy()) for array in case.args if isinstance(array, np.ndarray)]
+
+    def reset() -> None:
+        for array, start in pairs:
+            array[:] = start
+
+    with ExitStack() as stack:
+        runs = bind_all(stack, source_of(family), name, case.over, case.args, peers, options.maths)
+        runs[YOKE]()
+        ours = [array.copy() for array, _ in pairs]
+        for way in peers:
+            reset()
+            runs[way]()
+            for own, (array, _) in zip(ours, pairs):
+                if not (np.allclose(own, array, 1e-4, 1e-4) if own.dtype.kind == "f" else np.array_equal(own, array)):
+                    raise SystemExit(f"{name}: {YOKE} and {way} differ")
+        pairs = [(array, start) for array, start in pairs if not np.array_equal(array, start)]
+        return time_in_turn(runs, reset, options.rounds)
+
+
+def show(label: str, times: Times, unit: float) -> None:
     ratios = "".join(f"{each * unit:10.2f} {each / times[YOKE]:6.2f}x" for way, each in times.items() if way != YOKE)
     print(f"{label:24} {times[YOKE] * unit:9.2f} {ratios}", flush=True)
 
 
-def launch_times(peers: dict[str, PlainDevice]) -> dict[str, float]:
+def launch_times(peers: Peers) -> Times:
     """With the cost of a call from Python, which all pay."""
     with ExitStack() as stack:
-        runs = bind_all(stack, WORKLOADS["axpy"][0](64), peers, "")
+        job = WORKLOADS["axpy"][0](64)
+        runs = bind_all(stack, job.source, job.name, job.over, job.args, peers)
         return {way: statistics.median(seconds_of(run) for _ in range(3000)) for way, run in runs.items()}
 
 
@@ -93,20 +123,32 @@ def first_result(job: Job, device: PlainDevice | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--workloads", nargs="+", choices=SIZES, default=list(SIZES))
+    families = {name: family for family, cases in FAMILIES.items() for name in cases}
+    parser.add_argument("--workloads", nargs="+", choices=[*SIZES, *families], default=[*SIZES, *families])
     parser.add_argument("--scale", type=int, default=1, help="make the work this many times larger, for more cores")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--fast", action="store_true", help="relaxed maths for all")
+    parser.add_argument(
+        "--fast",
+        dest="maths",
+        action="store_const",
+        const="-cl-fast-relaxed-math",
+        default="",
+        help="relaxed maths for all",
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as cache:
         os.environ.update(YOKE_CACHE=f"{cache}/yoke", POCL_CACHE_DIR=f"{cache}/pocl")
         peers, rows = find_peers(), []
-        print(f"{'ms':24} {YOKE:>9} " + "".join(f"{name:>10} {'ratio':>7}" for name in peers))
+        print(f"{'ms':24} {YOKE:>9} " + "".join(f"{name:>10} {'ratio':>7}" for name in [*peers, BEST]))
         for name in options.workloads:
-            growth = {"nbody": 1 / 2, "matmul": 2 / 3}.get(name, 1)
-            job = {**WORKLOADS, **GROUP_WORKLOADS}[name][0](int(SIZES[name] * options.scale**growth))
-            rows.append(time_job(job, peers, options))
-            show(f"{name} {job.items}", rows[-1], 1e3)
+            if name in families:
+                times = time_case(families[name], name, FAMILIES[families[name]][name](options.scale), peers, options)
+            else:
+                growth = {"nbody": 1 / 2, "matmul": 2 / 3}.get(name, 1)
+                job = {**WORKLOADS, **GROUP_WORKLOADS}[name][0](int(SIZES[name] * options.scale**growth))
+                times = time_job(job, peers, options)
+            rows.append(times | {BEST: min(times[way] for way in peers)})
+            show(name, rows[-1], 1e3)
         show("geometric mean", {way: float(np.exp(np.mean([np.log(r[way]) for r in rows]))) for way in rows[0]}, 1e3)
         show("64 items, us", launch_times(peers), 1e6)
         job = WORKLOADS["axpy"][0](64)
