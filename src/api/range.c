@@ -77,6 +77,18 @@ static void choose_common_size(launch *l) {
     }
 }
 
+static void note_first_launch(const launch *l) {
+    expected_launch *first = &l->memory->first_launch;
+    size_t arrays = 0;
+    if (atomic_exchange(&l->memory->is_launched, true)) return;
+    for (uint32_t i = 0; i < l->kernel->info.param_count; i++) arrays += l->views[i].region >= 0;
+    *first = (expected_launch){.has_groups = l->kernel->info.observes_groups, .has_aliases = arrays > l->region_count};
+    memcpy(first->global, l->shape.global, sizeof first->global);
+    memcpy(first->local, l->shape.local, sizeof first->local);
+    memcpy(first->offset, l->shape.offset, sizeof first->offset);
+    l->memory->has_first_launch = true;
+}
+
 yoke_status check_range(launch *l) {
     TRY(read_dimensions(l));
     if (!(l->options.time_limit >= 0))
@@ -97,5 +109,6 @@ yoke_status check_range(launch *l) {
         if (l->items && l->shape.global[d] % l->shape.local[d]) return fail_local(l, (int)d);
     }
     if (l->items && l->has_groups && !is_given && !required[0]) choose_common_size(l);
+    if (l->items && !l->memory->is_launched) note_first_launch(l);
     return YOKE_OK;
 }

@@ -1,6 +1,7 @@
 /* The one table that each kind of device fills. Back ends hold no policy, and trust their arguments. */
 #pragma once
 
+#include "base/gang.h"
 #include "base/alloc.h"
 #include "base/arena.h"
 #include "base/file.h"
@@ -81,7 +82,16 @@ typedef struct driver {
     const void *family;        /* those that have the same one are peers, and copy from each other; or NULL */
 } driver;
 
-typedef enum kernel_language { LANGUAGE_C, LANGUAGE_CUDA } kernel_language;
+typedef struct lowered_kernel {
+    char *text; /* the caller frees it */
+    uint64_t local_bytes;
+    gang_code gang;
+} lowered_kernel;
+
+typedef struct expected_launch {
+    uint64_t global[3], local[3], offset[3]; /* zeros if there has been none */
+    bool has_groups, has_aliases;
+} expected_launch;
 
 /* What it points to outlives the module. */
 typedef struct build_input {
@@ -97,9 +107,12 @@ typedef struct build_input {
 
     const struct yoke_embedded *embedded; /* kernels that are built for the CPU already; or NULL */
 
-    /* Prints one kernel, with a compile error if it is beyond the lowering. The caller frees the text. */
-    yoke_status (*lower)(const struct build_input *input, const char *kernel, kernel_language language, char **text,
-                         uint64_t *local_bytes);
+    /* Prints one kernel as C, or with no request as CUDA. It is a compile error if that is beyond the lowering. */
+    yoke_status (*lower)(const struct build_input *input, const char *kernel, const gang_request *request,
+                         lowered_kernel *out);
+
+    /* Describes the kernel's first launch, so that its first code can suit that. */
+    void (*expect)(const struct build_input *input, const char *kernel, expected_launch *out);
     const void *source;
 } build_input;
 

@@ -41,21 +41,13 @@ static lazy_kernel *entry_for(lazy_module *m, const char *name) {
     return k;
 }
 
-static yoke_status compile(const lazy_module *m, lazy_kernel *k) {
-    char *text = NULL;
-    if (m->kind->adopt && m->kind->adopt(&m->input, k)) return YOKE_OK;
-    TRY(m->input.lower(&m->input, k->name, m->kind->language, &text, &k->local_bytes));
-    yoke_status status = m->kind->compile(m->driver, &m->input, text, k);
-    mem_free(text);
-    return status;
-}
-
-yoke_status lazy_find(module *m, const char *name, lazy_kernel **out) {
-    lazy_kernel *k = *out = entry_for((lazy_module *)m, name);
+yoke_status lazy_find(module *base, const char *name, lazy_kernel **out) {
+    lazy_module *m = (lazy_module *)base;
+    lazy_kernel *k = *out = entry_for(m, name);
     if (!k) return YOKE_ERROR_MEMORY;
     if (k->is_ready) return YOKE_OK;
     lock(&k->monitor);
-    yoke_status status = k->is_ready || k->failure.status ? failure_raise(&k->failure) : compile((lazy_module *)m, k);
+    yoke_status status = k->is_ready || k->failure.status ? failure_raise(&k->failure) : m->kind->compile(m->driver, &m->input, k);
     if (status && status != YOKE_ERROR_MEMORY) failure_keep(&k->failure); /* that one may pass */
     k->is_ready = !status;
     unlock(&k->monitor);

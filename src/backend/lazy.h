@@ -15,11 +15,9 @@ typedef struct lazy_kernel {
 } lazy_kernel;
 
 typedef struct lazy_kind {
-    kernel_language language;
     size_t kernel_bytes;
-    yoke_status (*compile)(driver *d, const build_input *input, const char *text, lazy_kernel *k);
+    yoke_status (*compile)(driver *d, const build_input *input, lazy_kernel *k);
     void (*release)(driver *d, lazy_kernel *k);              /* also if it was never compiled */
-    bool (*adopt)(const build_input *input, lazy_kernel *k); /* if it is built already; may be NULL */
 } lazy_kind;
 
 yoke_status lazy_build(const lazy_kind *kind, driver *d, const build_input *input, module **out);

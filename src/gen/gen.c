@@ -1,6 +1,8 @@
 /* The steps of `yoke gen`, in order. */
 #include "gen/gen.h"
 
+#include "backend/cpu/cpu.h"
+
 #include <ctype.h>
 
 #include "backend/backend.h"
@@ -62,7 +64,11 @@ static const section *kernel_section(generator *g, const char *name) {
 static void lower_for_cpu(generator *g, section *outcome, void *user) {
     (void)outcome, (void)user;
     generated_kernel *k = &g->kernels.items[g->kernels.count - 1];
-    k->code = emit_c(g->arena, g->unit, k->function, g->request->math);
+    for (int kind = 0; kind < YOKE_CPU_KINDS; kind++) {
+        /* Its steps must be those of NATIVE_FORMAT, which go along dimension 0. */
+        gang_request request = {any_launch(0), lanes_of_kind(kind), .keeps_to_rows = true};
+        k->code[kind] = emit_c(g->arena, g->unit, k->function, g->request->math, &request);
+    }
 }
 
 static void list_kernels(generator *g) {

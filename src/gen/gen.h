@@ -63,7 +63,7 @@ typedef struct generated_kernel {
     const section *section; /* NULL in a .cl file */
     const char *name;       /* the user's */
     size_t param_count;     /* likewise */
-    emitted code;           /* its `text` is NULL if only OpenCL drivers can build it */
+    emitted code[YOKE_CPU_KINDS];           /* its `text` is NULL if only OpenCL drivers can build it */
 } generated_kernel;
 
 typedef struct generator {

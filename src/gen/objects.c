@@ -15,7 +15,7 @@ static const struct cpu_kind {
              [YOKE_FOR_AVX512] = {"avx512", {"-march=skylake-avx512"}}};
 
 const char *built_name(generator *g, const generated_kernel *k, int kind) {
-    if (!k->code.text || (kind != YOKE_FOR_ANY_CPU && !g->is_for_x86)) return NULL;
+    if (!k->code[kind].text || (kind != YOKE_FOR_ANY_CPU && !g->is_for_x86)) return NULL;
     return FORMAT(g, "%s_%td_%s", g->symbol, k - g->kernels.items, kinds[kind].name);
 }
 
@@ -70,7 +70,7 @@ const char *build_objects(generator *g, size_t *size) {
     for (const generated_kernel *k = g->kernels.items; k < g->kernels.items + g->kernels.count; k++)
         for (int kind = 0; kind < YOKE_CPU_KINDS; kind++)
             if (built_name(g, k, kind))
-                add_object(g, &all, FORMAT(g, "%s%s", k->code.prelude, k->code.text), built_name(g, k, kind), kind);
+                add_object(g, &all, FORMAT(g, "%s%s", k->code[kind].prelude, k->code[kind].text), built_name(g, k, kind), kind);
     if (!all.objects.count) add_object(g, &all, "", "none", YOKE_FOR_ANY_CPU);
     pool_fan_out(compile_some, &all, (unsigned)MIN(all.objects.count, os_cores()));
     name_list link = bare_compiler(g);

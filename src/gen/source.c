@@ -86,7 +86,7 @@ static void print_caller(writer *w, generator *g, const generated_kernel *k) {
 static void print_entry(writer *w, generator *g, const generated_kernel *k) {
     const traits *t = &k->function->traits;
     write_format(w, "    {\"%s\", %" PRIu64 ", %" PRIu64 ", %d, %d, {", k->function->source->name->text,
-                 k->code.local_bytes, k->code.private_bytes, t->observes_groups, t->has_barrier);
+                 k->code->local_bytes, k->code->private_bytes, t->observes_groups, t->has_barrier);
     for (int kind = 0; kind < YOKE_CPU_KINDS; kind++)
         write_format(w, "%s, ", built_name(g, k, kind) ? built_name(g, k, kind) : "0");
     if (k->section)

@@ -1,5 +1,6 @@
 #include "program/inspect.h"
 
+#include "backend/cpu/cpu.h"
 #include "base/os.h"
 #include "lang/footprint/explain.h"
 #include "lang/race/race.h"
@@ -11,12 +12,15 @@ static void explain_lanes(writer *out, const yoke_program *p, const unit_kernel 
     if (!(p = program_to_ask((yoke_program *)p, kernel->info.name))) arena_escape(out->arena);
     kernel = unit_find_kernel(p->main->unit, kernel->info.name);
     arena scratch = {0};
+    const gang_request usual = {any_launch(USUAL_PREMISES), .lanes = 16, .only_weighs = true};
     emitted code;
     char line[1024] = "runs in vector lanes";
-    if (emit_kernel(&scratch, p->main, kernel, p->settings.math, LANGUAGE_C, &code))
+    if (emit_kernel(&scratch, p->main, kernel, p->settings.math, &usual, &code))
         os_format(line, sizeof line, "is left to an OpenCL runtime: %s", yoke_error());
     else if (code.why_scalar)
         os_format(line, sizeof line, "runs one work-item at a time: %s", code.why_scalar);
+    else if (items_in_gang(code.code.choices->shape) == 1)
+        os_format(line, sizeof line, "runs one work-item at a time: that looks faster than lanes");
     arena_release(&scratch);
     write_format(out, "    On the CPU it %s.\n", line);
 }
@@ -64,7 +68,7 @@ uint32_t dimensions_used(const yoke_program *program, const char *name) {
 
 yoke_status show_to_drivers(yoke_program *program) { return program_build_all(program, false); }
 
-static char *emit_into(arena *a, const yoke_program *p, kernel_language language, const char *name) {
+static char *emit_into(arena *a, const yoke_program *p, const gang_request *request, const char *name) {
     const unit *u = p->main->unit;
     jmp_buf escape;
     writer all = {.arena = a};
@@ -74,7 +78,7 @@ static char *emit_into(arena *a, const yoke_program *p, kernel_language language
     for (const unit_kernel *k = u->kernels.items; k < u->kernels.items + u->kernels.count; k++) {
         if (name && !same_text(name, k->info.name)) continue;
         emitted code;
-        if (emit_kernel(a, p->main, k, p->settings.math, language, &code)) return NULL;
+        if (emit_kernel(a, p->main, k, p->settings.math, request, &code)) return NULL;
         a->escape = &escape;
         write_format(&all, "%s%s", all.length ? "" : code.prelude, code.text);
     }
@@ -94,7 +98,7 @@ char *emit_program(const yoke_program *p, const char *language, const char *kern
         fail(YOKE_ERROR_ARGUMENT, "C is printed for one kernel at a time. Name it after the file.");
     } else if (!kernel || find_kernel_in(p->main, kernel)) {
         arena scratch = {0};
-        char *text = emit_into(&scratch, p, is_c ? LANGUAGE_C : LANGUAGE_CUDA, kernel);
+        char *text = emit_into(&scratch, p, is_c ? &(gang_request){any_launch(USUAL_PREMISES), .lanes = lanes_of_kind(cpu_best_kind())} : NULL, kernel);
         arena_release(&scratch);
         return text;
     }

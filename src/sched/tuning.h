@@ -98,6 +98,26 @@ enum { FIRST_PRINTING_ITEMS = 1024 };
 #define USUAL_BATCH 100e-6
 #define WORTH_A_THREAD 15e-6
 
+/* A thread's own copy of an array of sums must be started and folded in, so it pays only with more items than elements.
+ * An item that is slow has a loop, and counts for one more in each of these. */
+#define SECONDS_AN_ATOMIC 10e-9
+enum { MOST_OWN_COPY_BYTES = 16 << 20 };
+
+/* The CPU builds a kernel for the class of its first launch, and for one more that needs it. Later classes share a code
+ * until they have taken this long, when it is worth a millisecond to weigh their gangs. */
+enum { CODES_FOR_OWN_CLASS = 2 };
+#define FIRST_REVIEW 4e-3
+
+/* Estimates within this factor tell nothing. A gang that was not among those weighed leaves lanes idle. */
+#define CLOSE_GANG 2.0
+#define UNWEIGHED_GANG 3.0F
+
+/* The runner-up is built once the kernel has run for this many builds, each of which counts for at least so long, since
+ * the first may have come from the cache. The two then take turns. */
+#define TRIAL_AFTER_BUILDS 6
+#define LEAST_BUILD 0.15
+enum { GANG_TRIALS = 8 };
+
 /* ---- Staging ---- */
 
 /* Large enough that a copy's fixed cost vanishes, small enough that it is still in cache when the link reads it. */

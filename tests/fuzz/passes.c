@@ -15,10 +15,10 @@ static void print_lap(void) {
 
 static void print_checked(arena *a, void *u) { write_checked_text(a, u); }
 
-static void print_kernels(const yoke_program *p, kernel_language language) {
+static void print_kernels(const yoke_program *p, const gang_request *request) {
     for (size_t i = 0; i < p->main->unit->kernels.count; i++) {
         arena scratch = {0};
-        if (emit_kernel(&scratch, p->main, &p->main->unit->kernels.items[i], 0, language, &(emitted){0}))
+        if (emit_kernel(&scratch, p->main, &p->main->unit->kernels.items[i], 0, request, &(emitted){0}))
             fprintf(stderr, "%s\n", yoke_error());
         arena_release(&scratch);
     }
@@ -43,9 +43,9 @@ int main(int count, char **args) {
     print_lap();
     attempt_in_scratch(print_checked, p->main->unit);
     print_lap();
-    print_kernels(p, LANGUAGE_C);
+    print_kernels(p, &(gang_request){any_launch(USUAL_PREMISES), .lanes = 16});
     print_lap();
-    print_kernels(p, LANGUAGE_CUDA);
+    print_kernels(p, NULL);
     print_lap();
     print_peak();
     if (strstr(explanation, "Runs whole")) fprintf(stderr, "%s", strstr(explanation, "Runs whole"));

@@ -15,28 +15,34 @@ static yoke_status start(const device_spec *spec, driver **out) {
 
 static void stop(driver *d) { mem_free(d); }
 
-static yoke_status compile(driver *d, const build_input *input, const char *text, lazy_kernel *base) {
-    (void)input;
+static yoke_status compile(driver *d, const build_input *input, lazy_kernel *base) {
     cpu_kernel *k = (cpu_kernel *)base;
-    const char *notes = ((cpu_driver *)d)->compiler ? NULL : find_devices()->notes;
-    if (notes) return fail(YOKE_ERROR_NO_DEVICE, "%.*s", (int)strlen(notes) - 1, notes);
-    return cpu_library_take(((cpu_driver *)d)->compiler, text, &k->library, &k->code);
+    const native_kernel *carried = cpu_adopt(input, k);
+    k->driver = (cpu_driver *)d;
+    k->input = carried ? NULL : input;
+    if (!carried) return cpu_make_first_code(k);
+    cpu_code *code = NEW(cpu_code, 1);
+    if (!code) return YOKE_ERROR_MEMORY;
+    *code = (cpu_code){NULL, any_launch(0), .gang.shape.items = {(uint8_t)carried->gang_items, 1, 1}, base->local_bytes, .native = carried};
+    k->codes = code;
+    return YOKE_OK;
 }
 
 static void release_kernel(driver *d, lazy_kernel *k) {
     (void)d;
-    cpu_library_give(((cpu_kernel *)k)->library);
+    cpu_release_codes((cpu_kernel *)k);
 }
 
 static yoke_status build(driver *d, const build_input *input, module **out) {
-    static const lazy_kind kind = {LANGUAGE_C, sizeof(cpu_kernel), compile, release_kernel, cpu_adopt};
+    static const lazy_kind kind = {sizeof(cpu_kernel), compile, release_kernel};
     return lazy_build(&kind, d, input, out);
 }
 
 static yoke_status query_limits(module *m, const char *kernel, kernel_limits *out) {
     lazy_kernel *k;
     TRY(lazy_find(m, kernel, &k));
-    *out = (kernel_limits){NATIVE_GROUP_ITEMS, ((cpu_kernel *)k)->code->gang_items, k->local_bytes};
+    const cpu_kernel *own = (cpu_kernel *)k;
+    *out = (kernel_limits){NATIVE_GROUP_ITEMS, own->input ? cpu_lanes(own->driver->compiler) : own->codes->native->gang_items, k->local_bytes};
     return YOKE_OK;
 }
 
@@ -87,8 +93,9 @@ static yoke_status follow(queue *q, queue *peer) { return (void)q, (void)peer, Y
 
 static yoke_status run(queue *q, const dispatch *d) {
     lazy_kernel *k;
+    (void)q;
     TRY(lazy_find(d->module, d->kernel, &k));
-    return cpu_run((cpu_driver *)q, (cpu_kernel *)k, d);
+    return cpu_run((cpu_kernel *)k, d);
 }
 
 static yoke_status nothing_left(queue *q) { return (void)q, YOKE_OK; }

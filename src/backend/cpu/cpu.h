@@ -14,39 +14,76 @@ void cpu_discover(arena *a, spec_list *found, writer *notes);
     "-O2", "-fPIC", "-pipe", "-w", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing",                    \
         "-ffp-contract=off", "-fno-stack-protector"
 
+static inline unsigned lanes_of_kind(int kind) { return kind == YOKE_FOR_AVX512 ? 16 : kind == YOKE_FOR_AVX2 ? 8 : 4; }
+
 /* The rest is for this folder. */
 
 typedef struct cpu_compiler {
     LIST(const char *) command; /* ends with NULL */
     digest identity;            /* of all but the text that shapes the code */
+    atomic_uint lanes; /* 0 until the compiler has been asked */
 } cpu_compiler;
 
 typedef struct cpu_driver {
     driver base;
-    const cpu_compiler *compiler; /* or NULL */
+    cpu_compiler *compiler; /* or NULL */
     unsigned threads;
 } cpu_driver;
 
 typedef struct cpu_library cpu_library;
 
+/* One build of a kernel. */
+typedef struct cpu_code {
+    struct cpu_code *next;
+    launch_class launch; /* that it was made for; it runs all others that keep its premises and local size */
+    gang_code gang;
+    uint64_t local_bytes;
+    cpu_library *library;
+    const native_kernel *native;
+    void (*own_copies)(const uint64_t *args, int is_end);
+} cpu_code;
+
+/* What launches of one class have shown. */
+typedef struct cpu_class {
+    struct cpu_class *next;
+    launch_class launch;
+    const cpu_code *_Atomic code, *_Atomic rival; /* the second while it is on trial */
+    _Atomic double seconds, review_at;
+    _Atomic double seconds_per_item; /* on one thread, lately; 0 before the first run */
+    atomic_uint trials;
+    double least_each[2];
+} cpu_class;
+
+/* Its lists only grow, under its monitor, so launches read them without. */
 typedef struct cpu_kernel {
     lazy_kernel base;
-    cpu_library *library;
-    const native_kernel *code;
-    const yoke_embedded_kernel *function; /* in a debug build; then `code` is `shape`, which does not run */
+    const cpu_driver *driver;
+    const build_input *input; /* NULL if the program carries its code */
+    cpu_code *_Atomic codes;
+    cpu_class *_Atomic classes;
+    double build_seconds;
+    const yoke_embedded_kernel *function; /* in a debug build; then its code is `shape`, which does not run */
     native_kernel shape;
-    _Atomic double seconds_per_item; /* on one thread, lately; 0 before the first run */
 } cpu_kernel;
 
 extern const backend cpu_backend;
 
+/* discover.c: the 32-bit lanes of the vectors that its flags give */
+unsigned cpu_lanes(cpu_compiler *compiler);
+
 /* libraries.c: builds the C, unless the process or the cache has it already */
-yoke_status cpu_library_take(const cpu_compiler *compiler, const char *text, cpu_library **out,
-                             const native_kernel **code);
+yoke_status cpu_library_take(const cpu_compiler *compiler, const char *text, cpu_code *out);
 void cpu_library_give(cpu_library *library);
 
+/* codes.c. Choosing may block to build. */
+yoke_status cpu_make_first_code(cpu_kernel *k);
+yoke_status cpu_choose_code(cpu_kernel *k, const dispatch *d, cpu_class **found, const cpu_code **code);
+void cpu_note_time(cpu_kernel *k, cpu_class *own, const cpu_code *code, double seconds, double items);
+void cpu_release_codes(cpu_kernel *k);
+
 /* embedded.c */
-bool cpu_adopt(const build_input *input, lazy_kernel *k);
+int cpu_best_kind(void);                                              /* that this processor runs */
+const native_kernel *cpu_adopt(const build_input *input, cpu_kernel *k); /* NULL if the program does not carry it */
 
 /* items.c: what native_kernel's `run` does, for the user's own C function */
 uint64_t item_frame_bytes(const yoke_embedded_kernel *k);
@@ -54,4 +91,4 @@ void run_items(const yoke_embedded_kernel *k, const native_range *range, void *c
                char *frames);
 
 /* run.c: blocks until the chunk is done */
-yoke_status cpu_run(const cpu_driver *device, cpu_kernel *kernel, const dispatch *d);
+yoke_status cpu_run(cpu_kernel *kernel, const dispatch *d);

@@ -1,6 +1,8 @@
 /* Describes the processor, and finds the compiler. */
 #include "backend/cpu/cpu.h"
 
+#include <stdlib.h>
+
 #include "base/os.h"
 #include "base/process.h"
 
@@ -28,6 +30,25 @@ static cpu_compiler *describe_compiler(arena *a, const char *path, const process
     for (size_t i = 0; i < c->command.count; i++) c->identity = digest_text(c->identity, c->command.items[i]);
     ARENA_PUSH(a, c->command, NULL);
     return c;
+}
+
+/* Only flags of the user's can make it differ from the processor's. */
+static unsigned ask_for_lanes(const cpu_compiler *c) {
+    static const char probe[] = "#if defined __AVX512F__\n16\n#elif defined __AVX2__ && defined __FMA__\n8\n#else\n4\n#endif\n";
+    const char **command = NEW(const char *, c->command.count + 2);
+    blob answer = {0};
+    if (!command) return 0;
+    memcpy((void *)command, (void *)c->command.items, c->command.count * sizeof *command);
+    command[c->command.count - 1] = "-E", command[c->command.count] = "-P";
+    unsigned lanes = program_translate(command, probe, &answer) ? 0 : (unsigned)atoi(answer.bytes);
+    mem_free(answer.bytes);
+    mem_free((void *)command);
+    return lanes;
+}
+
+unsigned cpu_lanes(cpu_compiler *c) {
+    if (!c->lanes) c->lanes = os_variable("YOKE_CFLAGS") ? ask_for_lanes(c) : lanes_of_kind(cpu_best_kind());
+    return MAX(c->lanes, 4);
 }
 
 void cpu_discover(arena *a, spec_list *found, writer *notes) {

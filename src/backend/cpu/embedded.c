@@ -2,7 +2,7 @@
 #include "backend/cpu/cpu.h"
 
 /* Each kind has what gen/objects.c compiles it for. */
-static int best_kind(void) {
+int cpu_best_kind(void) {
 #ifdef __x86_64__
 #define HAS __builtin_cpu_supports
     __builtin_cpu_init();
@@ -14,19 +14,19 @@ static int best_kind(void) {
     return YOKE_FOR_ANY_CPU;
 }
 
-bool cpu_adopt(const build_input *input, lazy_kernel *base) {
+const native_kernel *cpu_adopt(const build_input *input, cpu_kernel *k) {
     const yoke_embedded *all = input->embedded;
-    cpu_kernel *k = (cpu_kernel *)base;
     for (uint64_t i = 0; all && all->format == NATIVE_FORMAT && i < all->kernel_count; i++) {
         const yoke_embedded_kernel *given = &all->kernels[i];
-        if (!same_text(given->name, base->name)) continue;
-        base->local_bytes = given->local_bytes;
+        if (!same_text(given->name, k->base.name)) continue;
+        k->base.local_bytes = given->local_bytes;
         if (given->call) {
             k->function = given;
             k->shape = (native_kernel){1, item_frame_bytes(given), given->has_groups, given->has_barriers, NULL};
-            k->code = &k->shape;
+            return &k->shape;
         }
-        for (int kind = best_kind(); kind >= 0 && !k->code; kind--) k->code = given->built[kind];
+        for (int kind = cpu_best_kind(); kind >= 0; kind--)
+            if (given->built[kind]) return given->built[kind];
     }
-    return k->code;
+    return NULL;
 }

@@ -48,16 +48,16 @@ static yoke_status load(const cpu_compiler *compiler, const char *text, cpu_libr
     return status;
 }
 
-yoke_status cpu_library_take(const cpu_compiler *compiler, const char *text, cpu_library **out,
-                             const native_kernel **code) {
+yoke_status cpu_library_take(const cpu_compiler *compiler, const char *text, cpu_code *out) {
     cpu_library *l = find_or_add(digest_text(compiler->identity, text));
     if (!l) return YOKE_ERROR_MEMORY;
     lock(&l->building);
     yoke_status status = l->code ? YOKE_OK : load(compiler, text, l);
-    *code = l->code;
+    out->native = l->code;
+    if (!status) *(void **)&out->own_copies = os_library_symbol(l->handle, "yoke_own_copies");
     unlock(&l->building);
     if (status) cpu_library_give(l);
-    *out = status ? NULL : l;
+    out->library = status ? NULL : l;
     return status;
 }
 

@@ -13,9 +13,11 @@ typedef struct job {
     atomic_uint references, threads;
     unsigned most_threads;
     const cpu_kernel *kernel;
+    const cpu_code *code;
     const dispatch *dispatch;
     native_range range;
     uint64_t steps, local_bytes, frames_at, args_at, scratch_bytes;
+    uint64_t copy_bytes[MOST_OWN_COPIES], copies_at;
     _Atomic double seconds_per_step; /* 0: not known */
     monitor monitor;
     atomic_bool has_ended;
@@ -34,6 +36,12 @@ static void bind(const job *j, char *scratch) {
         args[i] = b->kind == BIND_LOCAL ? (uintptr_t)scratch + local_at : address_of_binding(b);
         if (b->kind == BIND_LOCAL) local_at += round_up(b->bytes, WIDEST_ALIGNMENT);
     }
+    for (uint64_t i = 0, *own = args + d->arg_count + 1, at = j->copies_at; i < j->code->gang.own_copy_count; i++) {
+        *own++ = (uintptr_t)scratch + at;
+        *own++ = j->copy_bytes[i];
+        at += round_up(j->copy_bytes[i], WIDEST_ALIGNMENT);
+    }
+    if (j->code->own_copies) j->code->own_copies(args, false);
 }
 
 static void help(void *user);
@@ -72,13 +80,14 @@ static void take_part(job *j, char *scratch) {
         if (j->kernel->function)
             run_items(j->kernel->function, &j->range, args, first, first + size, frames);
         else
-            j->kernel->code->run(&j->range, args, first, first + size, scratch, frames);
+            j->code->native->run(&j->range, args, first, first + size, scratch, frames);
         done += size;
         double now = os_now();
         each = MAX(now - start, 1e-9) / (double)size;
         start = now;
         if (done == size || size > 1) j->seconds_per_step = each;
     }
+    if (done && j->code->own_copies) j->code->own_copies((uint64_t *)(scratch + j->args_at), true);
     os_restore_floats(theirs);
     if (done && atomic_fetch_add(&j->done, done) + done == j->steps) raise_flag(&j->monitor, &j->has_ended);
 }
@@ -97,8 +106,24 @@ static void help(void *user) {
     release_job(user);
 }
 
-static void lay_out(job *j, const cpu_kernel *k, const dispatch *d) {
-    const native_kernel *code = k->code;
+static uint64_t count_steps(const cpu_code *code, const dispatch *d, int i) {
+    uint64_t gang = code->gang.shape.items[i], early = code->launch.premises & HAS_SMALL_IDS ? d->first[i] % gang : 0;
+    return !d->count[i] ? 0 : code->native->has_groups ? divide_up(d->count[i], d->local[i]) : divide_up(early + d->count[i], gang);
+}
+
+static void lay_out_copies(job *j, double atomics) {
+    j->scratch_bytes = j->copies_at = round_up(j->scratch_bytes, WIDEST_ALIGNMENT);
+    for (unsigned i = 0; i < j->code->gang.own_copy_count; i++) {
+        struct own_copy own = j->code->gang.own_copies[i];
+        uint64_t elements = j->dispatch->args[own.param].bytes / own.element_bytes, bytes = elements * own.element_bytes;
+        j->copy_bytes[i] = bytes <= MOST_OWN_COPY_BYTES && (double)(elements * j->most_threads) <= atomics ? bytes : 0;
+        j->scratch_bytes += round_up(j->copy_bytes[i], WIDEST_ALIGNMENT);
+    }
+}
+
+static void lay_out(job *j, const dispatch *d) {
+    const native_kernel *code = j->code->native;
+    uint64_t frames = 1;
     j->range.dimensions = d->dimensions;
     j->steps = 1;
     for (int i = 0; i < 3; i++) {
@@ -108,27 +133,34 @@ static void lay_out(job *j, const cpu_kernel *k, const dispatch *d) {
         j->range.global[i] = d->global[i];
         j->range.offset[i] = d->offset[i];
         j->range.groups[i] = d->global[i] / d->local[i];
-        j->steps *= divide_up(d->count[i], code->has_groups ? d->local[i] : i ? 1 : code->gang_items);
+        j->steps *= count_steps(j->code, d, i);
+        if (code->has_barriers) frames *= divide_up(d->local[i], j->code->gang.shape.items[i]);
     }
-    j->frames_at = j->local_bytes = round_up(k->base.local_bytes, WIDEST_ALIGNMENT);
+    j->frames_at = j->local_bytes = round_up(j->code->local_bytes, WIDEST_ALIGNMENT);
     for (uint32_t i = 0; i < d->arg_count; i++)
         if (d->args[i].kind == BIND_LOCAL) j->frames_at += round_up(d->args[i].bytes, WIDEST_ALIGNMENT);
-    uint64_t frames = code->has_barriers ? divide_up(d->local[0], code->gang_items) * d->local[1] * d->local[2] : 1;
     j->args_at = j->frames_at + round_up(frames * code->frame_bytes, sizeof(uint64_t));
-    j->scratch_bytes = j->args_at + (d->arg_count + 1) * sizeof(uint64_t);
+    j->scratch_bytes = j->args_at + (d->arg_count + 1 + 2UL * j->code->gang.own_copy_count) * sizeof(uint64_t);
 }
 
-yoke_status cpu_run(const cpu_driver *device, cpu_kernel *kernel, const dispatch *d) {
+yoke_status cpu_run(cpu_kernel *kernel, const dispatch *d) {
+    cpu_class *known = NULL;
+    const cpu_code *code = NULL;
+    TRY(cpu_choose_code(kernel, d, &known, &code));
     job *j = NEW(job, 1);
     if (!j) return YOKE_ERROR_MEMORY;
-    *j = (job){1, 1, device->threads - MIN(d->cores_taken, device->threads - 1), kernel, d, .steps = 0};
-    lay_out(j, kernel, d);
-    double items_per_step = (double)(d->count[0] * d->count[1] * d->count[2]) / (double)MAX(j->steps, 1);
-    j->seconds_per_step = kernel->seconds_per_item * items_per_step;
+    unsigned threads = kernel->driver->threads;
+    *j = (job){1, 1, threads - MIN(d->cores_taken, threads - 1), kernel, code, d, .steps = 0};
+    lay_out(j, d);
+    double items = (double)(d->count[0] * d->count[1] * d->count[2]), items_per_step = items / (double)MAX(j->steps, 1);
+    lay_out_copies(j, items * MAX(1, known->seconds_per_item / SECONDS_AN_ATOMIC));
+    j->seconds_per_step = known->seconds_per_item * items_per_step;
+    double start = os_now();
     bool ran = take_part_with_scratch(j);
     if (ran && j->steps) {
         await_flag(&j->monitor, &j->has_ended);
-        kernel->seconds_per_item = j->seconds_per_step / items_per_step;
+        known->seconds_per_item = j->seconds_per_step / items_per_step;
+        cpu_note_time(kernel, known, code, os_now() - start, items);
     }
     release_job(j);
     return ran ? YOKE_OK : YOKE_ERROR_MEMORY;

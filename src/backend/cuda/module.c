@@ -33,13 +33,17 @@ static int measure(const card *c, cuda_kernel *k) {
     return code ? code : cu.FuncSetAttribute(k->function, MOST_DYNAMIC_SHARED, c->shared_bytes - bytes);
 }
 
-static yoke_status compile_kernel(driver *base, const build_input *input, const char *text, lazy_kernel *lazy) {
-    (void)input;
+static yoke_status compile_kernel(driver *base, const build_input *input, lazy_kernel *lazy) {
     const cuda_driver *d = (cuda_driver *)base;
     cuda_kernel *k = (cuda_kernel *)lazy;
     blob cubin;
-    TRY(compile_cubin(d, text, NULL, &cubin));
-    yoke_status status = k->module ? YOKE_OK : load(d, cubin.bytes, &k->module);
+    lowered_kernel lowered = {0};
+    TRY(input->lower(input, lazy->name, NULL, &lowered));
+    lazy->local_bytes = lowered.local_bytes;
+    yoke_status status = compile_cubin(d, lowered.text, NULL, &cubin);
+    mem_free(lowered.text);
+    TRY(status);
+    status = k->module ? YOKE_OK : load(d, cubin.bytes, &k->module);
     mem_free(cubin.bytes);
     char *name = status ? NULL : mem_format(GRID_KERNEL_PREFIX "%s", lazy->name);
     if (!name) return status ? status : YOKE_ERROR_MEMORY;
@@ -98,7 +102,7 @@ static yoke_status load_whole(cuda_module *m, const build_input *input) {
 }
 
 yoke_status cuda_build(driver *d, const build_input *input, module **out) {
-    static const lazy_kind kind = {LANGUAGE_CUDA, sizeof(cuda_kernel), compile_kernel, release_kernel, NULL};
+    static const lazy_kind kind = {sizeof(cuda_kernel), compile_kernel, release_kernel};
     cuda_module *m = NEW(cuda_module, 1);
     if (!m) return YOKE_ERROR_MEMORY;
     m->driver = (cuda_driver *)d;

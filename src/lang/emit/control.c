@@ -15,13 +15,13 @@ static const char *any_running(printer *p) {
 }
 
 static const char *value_for(printer *p, const node *phi, const node *value, int reg) {
-    return facts_of(p, phi).varies ? vector_of(p, value, reg) : scalar_of(p, value);
+    return facts_of(p->lanes, phi).varies ? vector_of(p, value, reg) : scalar_of(p, value);
 }
 
 static void define_phis(printer *p, const node *construct) {
     for (size_t i = 0; i < construct->values.count; i++) {
         const node *phi = construct->values.items[i];
-        for (int reg = 0; phi && reg < registers_of(p, phi); reg++)
+        for (int reg = 0; phi && reg < registers_of(p->lanes, phi); reg++)
             define(p, phi, reg, phi->args[0] ? value_for(p, phi, phi->args[0], reg) : NULL);
     }
 }
@@ -31,11 +31,11 @@ static void print_repeat(printer *p, const node *leave) {
     for (int writes = 0; writes < 2; writes++)
         for (size_t i = 0; i < leave->values.count; i++) {
             const node *phi = leave->target->values.items[i];
-            for (int reg = 0; phi && reg < registers_of(p, phi); reg++)
+            for (int reg = 0; phi && reg < registers_of(p->lanes, phi); reg++)
                 if (writes)
                     print_line(p, "%s = next%u_%d;", name_of(p, phi, reg), phi->id, reg);
                 else
-                    print_line(p, "%s next%u_%d = %s;", type_name(phi->type, facts_of(p, phi).varies, false), phi->id,
+                    print_line(p, "%s next%u_%d = %s;", type_name(phi->type, facts_of(p->lanes, phi).varies, false), phi->id,
                                reg, value_for(p, phi, leave->values.items[i], reg));
         }
 }
@@ -51,7 +51,7 @@ static void print_leave(printer *p, const node *leave) {
     bool blends = block.diverges && may_find_lanes_waiting(leave);
     for (size_t i = 0; i < leave->values.count; i++) {
         const node *phi = leave->target->values.items[i];
-        for (int reg = 0; phi && reg < registers_of(p, phi); reg++) {
+        for (int reg = 0; phi && reg < registers_of(p->lanes, phi); reg++) {
             const char *name = name_of(p, phi, reg), *value = value_for(p, phi, leave->values.items[i], reg);
             if (blends)
                 value = TEXT(p, "pick_%s(%s, %s, %s)", type_name(phi->type, true, false), mask_for(p, phi, reg), value,
@@ -89,7 +89,7 @@ static void print_body(printer *p, const node *construct, const char *opening, b
 
 static void print_if(printer *p, const node *n) {
     const node *test = n->args[0];
-    if (!facts_of(p, test).varies) return print_body(p, n, TEXT(p, "if (%s) ", scalar_of(p, test)), false);
+    if (!facts_of(p->lanes, test).varies) return print_body(p, n, TEXT(p, "if (%s) ", scalar_of(p, test)), false);
     for (int part = 0; part < p->parts; part++) {
         define_variable(p, "vbit", held_mask(p, n, part), TEXT(p, "m%d & ~%s", part, name_of(p, test, part)));
         print_line(p, "m%d &= %s;", part, name_of(p, test, part));
@@ -130,10 +130,10 @@ static void print_list(printer *p, const node *first) {
         case N_LOAD:
         case N_STORE:
         case N_ATOMIC:
-            if (p->is_cuda)
-                print_cuda_access(p, n);
-            else
-                n = print_access(p, n);
+            (p->is_cuda ? print_cuda_access : print_access)(p, n);
+            break;
+        case N_FOLD:
+            define(p, n, 0, fold_of(p, n));
             break;
         case N_FENCE: print_line(p, "%s();", n->name); break;
         case N_BARRIER: print_barrier(p, n); break;

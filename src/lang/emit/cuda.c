@@ -115,12 +115,16 @@ static void print_start(printer *p) {
     for (uint32_t i = 0; i < k->body->id; i++) define(p, k->nodes.items[i], 0, input_text(p, k->nodes.items[i]));
 }
 
-static emitted print_kernel(arena *a, const unit *u, const ir_function *kernel, yoke_math math) {
-    flat_kernel k = flatten_kernel(a, u, kernel, (flat_options){.math = math});
+static emitted print_kernel(const emit_job *job) {
+    arena *a = job->arena;
+    const ir_function *kernel = job->kernel;
+    flat_kernel k = flatten_kernel(a, job->unit, kernel, (flat_options){.math = job->math});
     place start = kernel->source->token->at;
     if (k.private_bytes > MOST_PRIVATE_BYTES)
         error_at(a, start, "on CUDA, its private variables are past the limit of %d bytes", MOST_PRIVATE_BYTES);
-    printer p = {a, &k, ARENA_NEW(a, facts, k.nodes.count), .is_cuda = true, .parts = 1, .out = {.arena = a}};
+    lanes_kernel plain = {a, k, ARENA_NEW(a, facts, k.nodes.count), .width = 1, .parts = 1};
+    printer p = start_printer(&plain);
+    p.is_cuda = true;
     write_format(&p.out, "\nnamespace for_%s {\n", kernel->source->name->text);
     print_constants(&p, "static __device__");
     p.at = start;
@@ -131,5 +135,5 @@ static emitted print_kernel(arena *a, const unit *u, const ir_function *kernel, 
 }
 
 emitted emit_cuda(arena *a, const unit *u, const ir_function *kernel, yoke_math math) {
-    return emit_with(print_kernel, a, u, kernel, math);
+    return emit_with(print_kernel, (emit_job){a, u, kernel, math, NULL});
 }

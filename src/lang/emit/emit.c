@@ -1,22 +1,19 @@
 #include "lang/deep.h"
 #include "lang/emit/printer.h"
 
-typedef struct job {
-    kernel_printer print;
-    arena *arena;
-    const unit *unit;
-    const ir_function *kernel;
-    yoke_math math;
+typedef struct printing {
+    emitted (*print)(const emit_job *job);
+    emit_job job;
     emitted result;
-} job;
+} printing;
 
 static void run_job(void *user) {
-    job *j = user;
-    j->result = j->print(j->arena, j->unit, j->kernel, j->math);
+    printing *p = user;
+    p->result = p->print(&p->job);
 }
 
-emitted emit_with(kernel_printer print, arena *a, const unit *u, const ir_function *kernel, yoke_math math) {
-    job j = {print, a, u, kernel, .math = math};
-    run_deep(a, run_job, &j);
-    return j.result;
+emitted emit_with(emitted (*print)(const emit_job *job), emit_job job) {
+    printing p = {print, .job = job};
+    run_deep(job.arena, run_job, &p);
+    return p.result;
 }

@@ -4,7 +4,7 @@
 /* $0 to $2 are the operands. $t and $s are the first one's type, plain and signed; $r is the result's. */
 static const char *expand(printer *p, const char *pattern, const node *n, int reg) {
     writer w = {.arena = p->arena};
-    bool varies = facts_of(p, n).varies;
+    bool varies = facts_of(p->lanes, n).varies;
     for (const char *c = pattern; *c; c++) {
         if (*c != '$')
             write_bytes(&w, c, 1);
@@ -47,7 +47,7 @@ static const char *division(printer *p, const node *n) {
     const char *name = names[n->code - N_DIV];
     if (!is_whole_number(n->type)) return "$0 / $1";
     if (is_constant(divisor) && divisor->bits && signed_value(divisor) != -1) return patterns[n->code];
-    if (facts_of(p, n).varies && n->type == F_U32 && is_uniform(p, divisor))
+    if (facts_of(p->lanes, n).varies && n->type == F_U32 && is_uniform(p->lanes, divisor))
         return TEXT(p, "%s_by($0, %s)", name, scalar_of(p, divisor));
     return TEXT(p, "%s_$t($0, $1)", name);
 }
@@ -59,6 +59,9 @@ static const char *pattern_for(printer *p, const node *n) {
     /* On CUDA the two differ only in the instructions around it that scale a subnormal operand. */
     if (p->is_cuda && same_text(n->primitive->name, "rsqrt") && is_never_subnormal(n->args[0]))
         return "native_rsqrt_$t($0)";
+    /* So that a result's bits do not depend on the gang. */
+    if (!facts_of(p->lanes, n).varies && p->lanes->width > 1 && n->primitive->is_rounded_freely)
+        return TEXT(p, "%s_v$t(splat_v$t($0)%s)[0]", n->primitive->name, n->args[1] ? ", splat_v$t($1)" : "");
     return TEXT(p, "%s_$t($0%s)", n->primitive->name, n->args[2] ? ", $1, $2" : n->args[1] ? ", $1" : "");
 }
 
@@ -94,7 +97,13 @@ static const char *in_lanes(printer *p, const node *n, int reg) {
     return expand(p, TEXT(p, "pick_$r(%s, $1, $2)", test), n, reg);
 }
 
+const char *fold_of(printer *p, const node *n) {
+    const char *type = type_name(n->type, true, false), *all = vector_of(p, n->args[0], 0);
+    if (halves_of(n) == 2) all = TEXT(p, "%s_%s(%s, %s)", n->name, type, all, vector_of(p, n->args[0], 1));
+    return TEXT(p, "fold_%s_%s(%s)", n->name, type, all);
+}
+
 void print_operation(printer *p, const node *n) {
-    for (int reg = 0; reg < registers_of(p, n); reg++)
-        define(p, n, reg, facts_of(p, n).varies ? in_lanes(p, n, reg) : expand(p, pattern_for(p, n), n, 0));
+    for (int reg = 0; reg < registers_of(p->lanes, n); reg++)
+        define(p, n, reg, facts_of(p->lanes, n).varies ? in_lanes(p, n, reg) : expand(p, pattern_for(p, n), n, 0));
 }

@@ -1,76 +1,47 @@
-/* What the files that print a kernel share.
- *
- * A gang is the work-items that run together, as neighbours in dimension 0. It has `parts` vectors of LANES items each,
- * and a 64-bit value takes two registers for each part. Without lanes, a gang is one item and nothing varies. */
+/* What the files that print a kernel share. For CUDA there are no lanes, and nothing varies. */
 #pragma once
 
 #include "lang/emit/emit.h"
-#include "lang/flat/flat.h"
-
-typedef struct facts {
-    bool is_known;
-    bool varies; /* else lane k holds a scalar plus k times `stride`, wrapping */
-    int64_t stride;
-    uint32_t limit;   /* if not 0, it is below this in every lane */
-    bool diverges;    /* a block whose lanes arrive at different times */
-    bool is_bypassed; /* a block that some lanes leave for an outer one */
-    bool is_saved;    /* it outlives a barrier, so it lives in the gang's frame */
-} facts;
+#include "lang/lanes/lanes.h"
 
 typedef struct printer {
     arena *arena;
-    const flat_kernel *kernel;
-    facts *facts; /* by id */
-    bool in_lanes, is_cuda;
-    int parts, depth;
+    const lanes_kernel *lanes;
+    const flat_kernel *kernel; /* these three are its own */
+    const facts *facts;
+    int parts;
+    bool is_cuda;
+    int depth;
     writer out, frame;
     const node *waiting; /* the innermost construct at whose end lanes may be waiting */
     uint32_t barriers;
     place at; /* in the source, of what is being printed */
 } printer;
 
-/* A 64-bit address as a sum. A term with an extension is a 32-bit value. */
-typedef struct term {
-    const node *value;
-    int64_t scale;
-    node_code extension; /* N_CONVERT, N_UCONVERT or 0 */
-} term;
-
-typedef struct address {
-    term terms[8];
-    int count;
-} address;
-
 #define TEXT(p, ...) arena_format((p)->arena, __VA_ARGS__)
 
-static inline facts facts_of(const printer *p, const node *n) {
-    return is_constant(n) ? (facts){.is_known = true} : p->facts[n->id];
+static inline printer start_printer(const lanes_kernel *l) {
+    return (printer){l->arena, l, &l->flat, l->facts, l->parts, .out = {.arena = l->arena}, .frame = {.arena = l->arena}};
 }
-static inline bool is_uniform(const printer *p, const node *n) {
-    return !facts_of(p, n).varies && !facts_of(p, n).stride;
-}
-static inline int halves_of(const node *n) { return bytes_of(n->type) / 4; }
-static inline int registers_of(const printer *p, const node *n) {
-    return facts_of(p, n).varies ? p->parts * halves_of(n) : 1;
-}
-
-/* shapes.c */
-void find_shapes(printer *p);
-address split_address(const printer *p, const node *at);
-
-/* saved.c */
-void find_saved(printer *p);
 
 /* emit.c */
-typedef emitted (*kernel_printer)(arena *a, const unit *u, const ir_function *kernel, yoke_math math);
-emitted emit_with(kernel_printer print, arena *a, const unit *u, const ir_function *kernel, yoke_math math);
+typedef struct emit_job {
+    arena *arena;
+    const unit *unit;
+    const ir_function *kernel;
+    yoke_math math;
+    const gang_request *request;
+} emit_job;
+
+emitted emit_with(emitted (*print)(const emit_job *job), emit_job job);
 
 /* text.c */
 void print_line(printer *p, const char *format, ...) PRINTF_LIKE(2);
 const char *type_name(flat_type t, bool is_vector, bool is_signed);
 const char *stored_type(const node *access, const node *value);
 const char *scalar_of(printer *p, const node *n);
-const char *first_lane_of(printer *p, const node *n, int part); /* of a value that does not vary */
+const char *lane_of(printer *p, const node *n, int lane); /* counted through the gang */
+const char *vector_literal(printer *p, flat_type t, const int64_t *lanes);
 const char *vector_of(printer *p, const node *n, int reg);
 const char *name_of(printer *p, const node *n, int reg);
 const char *mask_for(printer *p, const node *n, int reg); /* the running lanes, as they lie in that register */
@@ -80,11 +51,19 @@ void print_constants(printer *p, const char *qualifiers);
 
 /* operations.c */
 void print_operation(printer *p, const node *n);
+const char *fold_of(printer *p, const node *n);
 
 /* accesses.c */
 const char *argument_read(printer *p, const node *load,
                           const char *args);         /* NULL unless it reads a by-value argument */
-const node *print_access(printer *p, const node *n); /* returns the last node that it has dealt with */
+void print_access(printer *p, const node *n);
+
+/* runs.c */
+void print_run(printer *p, const run *r);
+
+/* atomics.c */
+void print_atomic(printer *p, const node *n);
+void print_own_copies(printer *p);
 
 /* cuda.c */
 void print_cuda_access(printer *p, const node *n);

@@ -46,27 +46,38 @@ static const char *constant_of(printer *p, const node *n) {
 }
 
 const char *name_of(printer *p, const node *n, int reg) {
-    const char *owner = facts_of(p, n).is_saved ? "f->" : "";
-    return facts_of(p, n).varies ? TEXT(p, "%sv%u_%d", owner, n->id, reg) : TEXT(p, "%sv%u", owner, n->id);
+    const char *owner = facts_of(p->lanes, n).is_saved ? "f->" : "";
+    return facts_of(p->lanes, n).varies ? TEXT(p, "%sv%u_%d", owner, n->id, reg) : TEXT(p, "%sv%u", owner, n->id);
 }
 
 const char *scalar_of(printer *p, const node *n) { return is_constant(n) ? constant_of(p, n) : name_of(p, n, 0); }
 
-static const char *stride_of(printer *p, const node *n) {
-    return constant_of(p,
-                       &(node){.type = n->type,
-                               .bits = (uint64_t)facts_of(p, n).stride & (n->type == F_U32 ? UINT32_MAX : UINT64_MAX)});
+static const char *number_of(printer *p, flat_type t, int64_t value) {
+    return constant_of(p, &(node){.type = t, .bits = t == F_U32 ? (uint32_t)value : (uint64_t)value});
 }
 
-const char *first_lane_of(printer *p, const node *n, int part) {
-    if (!part || is_uniform(p, n)) return scalar_of(p, n);
-    return TEXT(p, "(%s + %d * LANES * %s)", scalar_of(p, n), part, stride_of(p, n));
+const char *vector_literal(printer *p, flat_type t, const int64_t *lanes) {
+    writer w = {.arena = p->arena};
+    write_format(&w, "((%s){", type_name(t, true, false));
+    for (int k = 0; k < 4 * p->lanes->width / bytes_of(t); k++) write_format(&w, "%s%" PRId64, k ? ", " : "", lanes[k]);
+    write_text(&w, "})");
+    return w.text;
+}
+
+const char *lane_of(printer *p, const node *n, int lane) {
+    facts known = facts_of(p->lanes, n);
+    int each = p->lanes->width / halves_of(n);
+    if (known.varies) return TEXT(p, "%s[%d]", name_of(p, n, lane / each), lane % each);
+    if (!known.pattern || !known.pattern->offset[lane]) return scalar_of(p, n);
+    return TEXT(p, "(%s + %s)", scalar_of(p, n), number_of(p, n->type, known.pattern->offset[lane]));
 }
 
 const char *vector_of(printer *p, const node *n, int reg) {
-    if (facts_of(p, n).varies) return name_of(p, n, reg);
-    const char *type = type_name(n->type, true, false), *all = TEXT(p, "splat_%s(%s)", type, scalar_of(p, n));
-    return is_uniform(p, n) ? all : TEXT(p, "(%s + count_%s(%d) * %s)", all, type, reg, stride_of(p, n));
+    facts known = facts_of(p->lanes, n);
+    if (known.varies) return name_of(p, n, reg);
+    const char *all = TEXT(p, "splat_%s(%s)", type_name(n->type, true, false), scalar_of(p, n));
+    int first = reg * p->lanes->width / halves_of(n);
+    return known.pattern ? TEXT(p, "(%s + %s)", all, vector_literal(p, n->type, known.pattern->offset + first)) : all;
 }
 
 const char *mask_for(printer *p, const node *n, int reg) {
@@ -80,10 +91,10 @@ void define_variable(printer *p, const char *type, const char *name, const char 
 }
 
 void define(printer *p, const node *n, int reg, const char *value) {
-    const char *type = type_name(n->type, facts_of(p, n).varies, false);
+    const char *type = type_name(n->type, facts_of(p->lanes, n).varies, false);
     define_variable(p, type, name_of(p, n, reg),
                     value                   ? value
-                    : facts_of(p, n).varies ? TEXT(p, "(%s){0}", type)
+                    : facts_of(p->lanes, n).varies ? TEXT(p, "(%s){0}", type)
                                             : "0");
 }
 

@@ -110,19 +110,21 @@ node *number(builder *b, flat_type t, uint64_t bits) {
     return share_node(b, (node){.code = N_CONSTANT, .type = t, .bits = bits});
 }
 
-#define INSTRUCTION(name) {#name, false},
-#define MATHS(name) {#name, true},
+#define INSTRUCTION(name) {#name, false, false},
+#define ESTIMATE(name) {#name, false, true},
+#define MATHS(name) {#name, true, true},
+#define ONE_BY_ONE(name) {#name, true, false},
 
 // clang-format off
 static const primitive primitives[] = {
-    INSTRUCTION(mad) INSTRUCTION(fma) INSTRUCTION(sqrt) INSTRUCTION(rsqrt) INSTRUCTION(fabs) INSTRUCTION(floor)
+    INSTRUCTION(mad) INSTRUCTION(fma) INSTRUCTION(sqrt) ESTIMATE(rsqrt) INSTRUCTION(fabs) INSTRUCTION(floor)
     INSTRUCTION(ceil) INSTRUCTION(trunc) INSTRUCTION(rint) INSTRUCTION(fmin) INSTRUCTION(fmax)
     INSTRUCTION(smin) INSTRUCTION(smax) INSTRUCTION(umin) INSTRUCTION(umax) INSTRUCTION(clz) INSTRUCTION(popcount)
-    INSTRUCTION(mul_hi) INSTRUCTION(native_divide) INSTRUCTION(native_sqrt) INSTRUCTION(native_rsqrt)
+    INSTRUCTION(mul_hi) INSTRUCTION(native_divide) INSTRUCTION(native_sqrt) ESTIMATE(native_rsqrt)
     MATHS(acos) MATHS(acosh) MATHS(asin) MATHS(asinh) MATHS(atan) MATHS(atan2) MATHS(atanh) MATHS(cbrt) MATHS(cos)
     MATHS(cosh) MATHS(erf) MATHS(erfc) MATHS(exp) MATHS(exp2) MATHS(exp10) MATHS(expm1) MATHS(hypot) MATHS(log)
-    MATHS(log10) MATHS(log1p) MATHS(log2) MATHS(pow) MATHS(sin) MATHS(sinh) MATHS(tan) MATHS(tanh) MATHS(tgamma)
-    MATHS(lgamma) MATHS(fmod) MATHS(remainder) MATHS(native_cos) MATHS(native_exp) MATHS(native_exp2)
+    MATHS(log10) MATHS(log1p) MATHS(log2) MATHS(pow) MATHS(sin) MATHS(sinh) MATHS(tan) MATHS(tanh) ONE_BY_ONE(tgamma)
+    ONE_BY_ONE(lgamma) ONE_BY_ONE(fmod) ONE_BY_ONE(remainder) MATHS(native_cos) MATHS(native_exp) MATHS(native_exp2)
     MATHS(native_exp10) MATHS(native_log) MATHS(native_log2) MATHS(native_log10) MATHS(native_sin) MATHS(native_tan)
     MATHS(native_powr)};
 // clang-format on

@@ -68,6 +68,9 @@ void prune(arena *a, flat_kernel *k);
 /* trips.c: counting the one that leaves; 0 if they are not known, or are more than `most` */
 unsigned count_trips(builder *b, const node *loop, unsigned most);
 
+/* address.c */
+node *normalise_address(builder *b, node *address, bool has_small_arrays);
+
 /* forward.c. Empty the list on entering a loop, whose later stores come before its loads. */
 typedef struct recent_stores {
     const node *items[16];

@@ -42,6 +42,7 @@ typedef enum node_code {
     N_BITCAST,
     N_SELECT,
     N_CALL, /* of `primitive` */
+    N_FOLD, /* all the lanes of args[0] into one value, by the operation `name` */
     N_LOAD,
     N_STORE,
     N_ATOMIC, /* `name` on args[0] */
@@ -60,6 +61,7 @@ typedef enum node_code {
 typedef struct primitive {
     const char *name;
     bool is_maths; /* it is in C's maths library, and no instruction */
+    bool is_rounded_freely; /* its forms for scalars and for vectors may differ in the last bits */
 } primitive;
 
 /* A variable that lives in memory. */
@@ -77,6 +79,8 @@ typedef struct access {
     uint8_t alignment; /* that the address is known to have */
     bool is_volatile;
 } access;
+
+enum { LANE_NUMBER = 3 }; /* as the dimension of a local id */
 
 typedef struct node node;
 typedef LIST(node *) node_list;
@@ -111,11 +115,14 @@ struct node {
 typedef struct flat_options {
     yoke_math math;
     bool private_words; /* private memory is one array of 32-bit words, and its accesses take a word's index */
-    bool unrolls;       /* short loops with a known count */
+    bool unrolls;       /* short loops with a known count; and addresses get their constants last */
+    bool has_small_arrays;
+    const uint32_t *local; /* the group's size; NULL or zeros if it may be any */
 } flat_options;
 
 typedef struct flat_kernel {
     const ir_function *source;
+    flat_options options;
     node *body;      /* a block */
     node_list nodes; /* by id; without constants */
     LIST(storage *) storages;
@@ -129,6 +136,12 @@ flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, f
 
 bool is_never_subnormal(const node *n); /* if that is plain to see */
 
+/* The extension of 32 bits that is all that an address adds to an array, but for constants; or NULL. */
+const node *lone_index(const node *address);
+
+static inline bool is_extension(const node *n) {
+    return (n->code == N_CONVERT || n->code == N_UCONVERT) && n->type == F_U64 && n->args[0]->type == F_U32;
+}
 static inline bool is_pure(const node *n) { return n->code <= N_CALL; }
 static inline bool is_construct(const node *n) { return n->code >= N_BLOCK && n->code <= N_IF; }
 static inline bool is_constant(const node *n) { return n->code == N_CONSTANT; }

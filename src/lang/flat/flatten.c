@@ -132,7 +132,7 @@ static node **bind_param(flattener *f, const variable *v, size_t index) {
 }
 
 flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, flat_options options) {
-    flat_kernel k = {.source = kernel};
+    flat_kernel k = {kernel, .options = options};
     place at = kernel->source->token->at;
     flattener f = {start_builder(a, at),
                    u,

@@ -196,6 +196,8 @@ static void rebuild_block(rebuilder *r, node *n) {
 }
 
 static node *rebuild_access(rebuilder *r, const node *n, node **args) {
+    if (r->options.unrolls && (n->code == N_LOAD || n->code == N_STORE) && n->access.space != SPACE_PRIVATE)
+        args[0] = normalise_address(r->b, args[0], r->options.has_small_arrays);
     node *known = value_just_stored(&r->stores, n, args[0]);
     if (known) return known;
     if (n->access.space != SPACE_PRIVATE || !r->options.private_words || (n->code != N_LOAD && n->code != N_STORE)) {
@@ -211,6 +213,9 @@ static node *rebuild_access(rebuilder *r, const node *n, node **args) {
 
 static node *copy_of(rebuilder *r, const node *n) {
     if (n->code == N_ADDRESS) return place_storage(r->b, r->kernel, n->storage, r->options.private_words);
+    bool is_local = n->code == N_INDEX && (n->index == B_LOCAL_SIZE || n->index == B_LOCAL_ID) && n->bits != LANE_NUMBER;
+    uint32_t size = is_local && r->options.local ? r->options.local[n->bits] : 0;
+    if (size && (n->index == B_LOCAL_SIZE || size == 1)) return number(r->b, F_U64, size - (n->index == B_LOCAL_ID));
     if (n->code < N_ADDRESS) return share_node(r->b, (node){n->code, n->type, .bits = n->bits, .index = n->index});
     return n->copy;
 }

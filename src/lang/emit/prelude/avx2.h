@@ -16,6 +16,8 @@ INLINE vu32 vf64_to_vu32(vf64 low, vf64 high) {
 }
 
 INLINE vu32 permute(vu32 x, vu32 from) { return (vu32)MM(permutevar8x32_epi32)((raw)x, (raw)from); }
+INLINE vu32 from_quads(const quad *q) { return join(q[0], q[1]); }
+#define quad_of half_of
 
 /* a times b, rounded down, in the low word of a double. It must not be a whole number. */
 INLINE vf64 whole_product(vf64 a, f64 b) {
@@ -40,6 +42,11 @@ INLINE vu32 load_4(u64 at, vbit m) {
 }
 INLINE vu64 load_8(u64 at, vbit m) { return (vu64)load_4(at, m); }
 
+INLINE bit all(vbit m);
+INLINE raw_half to_shorts(vu32 x) { return _mm_packus_epi32((raw_half)half_of(x, 0), (raw_half)half_of(x, 1)); }
+NARROW_LOAD(1, u8, (vu32)MM(cvtepu8_epi32)((raw_half){(s64)x})) NARROW_LOAD(2, u16, (vu32)MM(cvtepu16_epi32)((raw_half)x))
+NARROW_STORE(1, u8, (vu8)_mm_packus_epi16(to_shorts(x & 255), (raw_half){0})[0]) NARROW_STORE(2, u16, (vu16)to_shorts(x & 65535))
+
 /* Masked stores are slow on AMD's processors. */
 INLINE void store_4(u64 at, vbit m, vu32 x) {
     if (IS_KNOWN_FULL(m) || LIKELY(bits_of(m) == 0xff)) AT(vu32, at) = x;
@@ -47,10 +54,7 @@ INLINE void store_4(u64 at, vbit m, vu32 x) {
 }
 INLINE void store_8(u64 at, vbit m, vu64 x) { store_4(at, m, (vu32)x); }
 
-INLINE hu32 gather_half(vu64 at, hu32 m) { return (hu32)MM(mask_i64gather_epi32)((raw_half){0}, 0, (raw)at, (raw_half)m, 1); }
-INLINE vu64 gather_8(vu64 at, vbit m) { return (vu64)MM(mask_i64gather_epi64)((raw){0}, 0, (raw)at, (raw)m, 1); }
-INLINE vu32 gather_4(vu64 low, vu64 high, vbit m) {
-    return join(gather_half(low, half_of((vu32)m, 0)), gather_half(high, half_of((vu32)m, 1)));
-}
+INLINE hu32 gather_words(vu64 at) { return (hu32)MM(i64gather_epi32)(0, (raw)at, 1); }
+INLINE vu32 gather_pairs(vu64 at) { return (vu32)MM(i64gather_epi64)(0, (raw)at, 1); }
 // clang-format on
 #endif

@@ -6,7 +6,7 @@ INLINE u32 bits_of(vbit m) { return m; }
 INLINE bit any(vbit m) { return m; }
 INLINE bit all(vbit m) { return m == 0xffff; }
 INLINE vbit splat_vbit(bit x) { return -x; }
-INLINE vbit first_lanes(s64 count) { return count >= LANES ? 0xffff : count > 0 ? (1u << count) - 1 : 0; }
+INLINE vbit lanes_in(u32 bits) { return bits; }
 INLINE vbit half_mask(vbit m, int h) { return (u8)(m >> 8 * h); }
 INLINE vbit join_masks(vbit low, vbit high) { return MM(kunpackb)(high, low); }
 
@@ -24,10 +24,17 @@ WIDEN(u32, f64, MM(cvtepu32_pd)((raw_half)a)) NARROW(f64, u32, MM(cvttpd_epu32)(
 NARROW(s64, s32, MM(cvtepi64_epi32)((raw)a))
 
 INLINE vu32 permute(vu32 x, vu32 from) { return (vu32)MM(permutexvar_epi32)((raw)from, (raw)x); }
+INLINE vu32 permute2(vu32 a, vu32 b, vu32 from) { return (vu32)MM(permutex2var_epi32)((raw)a, (raw)from, (raw)b); }
+INLINE vu32 from_quads(const quad *q) {
+    raw r = MM(inserti32x4)(MM(castsi128_si512)((__m128i)q[0]), (__m128i)q[1], 1);
+    return (vu32)MM(inserti32x4)(MM(inserti32x4)(r, (__m128i)q[2], 2), (__m128i)q[3], 3);
+}
+#define QUAD(n) (quad)MM(extracti32x4_epi32)((raw)x, n)
+INLINE quad quad_of(vu32 x, int q) { return !q ? (quad)MM(castsi512_si128)((raw)x) : q == 1 ? QUAD(1) : q == 2 ? QUAD(2) : QUAD(3); }
 
 /* a times b, rounded down, in the low word of a double. */
 INLINE vf64 whole_product(vf64 a, f64 b) { return MM(fmadd_round_pd)(a, splat_vf64(b), splat_vf64(0x1p52), 3 | 8); }
-INLINE vu32 low_words(vf64 a, vf64 b) { return (vu32)MM(permutex2var_epi32)((raw)a, (raw)(count_vu32(0) * 2), (raw)b); }
+INLINE vu32 low_words(vf64 a, vf64 b) { return permute2((vu32)a, (vu32)b, count_vu32(0) * 2); }
 
 /* One step of Newton's method on 14 bits. At zero and infinity that makes a NaN, and the estimate is exact. */
 INLINE vf32 rsqrt_vf32(vf32 x) {
@@ -37,18 +44,15 @@ INLINE vf32 rsqrt_vf32(vf32 x) {
 
 INLINE vu32 load_4(u64 at, vbit m) { return (vu32)MM(maskz_loadu_epi32)(m, (void *)at); }
 INLINE vu64 load_8(u64 at, vbit m) { return (vu64)MM(maskz_loadu_epi64)(m, (void *)at); }
-INLINE void store_1(u64 at, vbit m, vu32 x) { MM(mask_cvtepi32_storeu_epi8)((void *)at, m, (raw)x); }
-INLINE void store_2(u64 at, vbit m, vu32 x) { MM(mask_cvtepi32_storeu_epi16)((void *)at, m, (raw)x); }
+NARROW_LOAD(1, u8, (vu32)MM(cvtepu8_epi32)((__m128i)x)) NARROW_LOAD(2, u16, (vu32)MM(cvtepu16_epi32)((raw_half)x))
+#define MASKED_STORE(bytes, t, bits) INLINE void store_##bytes(u64 at, vbit m, vu32 x) { \
+    if (LIKELY(all(m))) AT(v##t, at) = (v##t)MM(cvtepi32_epi##bits)((raw)x); \
+    else MM(mask_cvtepi32_storeu_epi##bits)((void *)at, m, (raw)x); }
+MASKED_STORE(1, u8, 8) MASKED_STORE(2, u16, 16)
 INLINE void store_4(u64 at, vbit m, vu32 x) { MM(mask_storeu_epi32)((void *)at, m, (raw)x); }
 INLINE void store_8(u64 at, vbit m, vu64 x) { MM(mask_storeu_epi64)((void *)at, m, (raw)x); }
 
-INLINE hu32 gather_half(vu64 at, vbit m) { return (hu32)MM(mask_i64gather_epi32)((raw_half){0}, m, (raw)at, 0, 1); }
-INLINE vu64 gather_8(vu64 at, vbit m) { return (vu64)MM(mask_i64gather_epi64)((raw){0}, m, (raw)at, 0, 1); }
-INLINE void scatter_8(vu64 at, vbit m, vu64 x) { MM(mask_i64scatter_epi64)(0, m, (raw)at, (raw)x, 1); }
-INLINE void scatter_4(vu64 low, vu64 high, vbit m, vu32 x) {
-    MM(mask_i64scatter_epi32)(0, m, (raw)low, (raw_half)half_of(x, 0), 1);
-    MM(mask_i64scatter_epi32)(0, m >> 8, (raw)high, (raw_half)half_of(x, 1), 1);
-}
-INLINE vu32 gather_4(vu64 low, vu64 high, vbit m) { return join(gather_half(low, m), gather_half(high, m >> 8)); }
+INLINE hu32 gather_words(vu64 at) { return (hu32)MM(mask_i64gather_epi32)((raw_half){0}, -1, (raw)at, 0, 1); }
+INLINE vu32 gather_pairs(vu64 at) { return (vu32)MM(mask_i64gather_epi64)((raw){0}, -1, (raw)at, 0, 1); }
 // clang-format on
 #endif

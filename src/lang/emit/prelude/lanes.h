@@ -1,54 +1,10 @@
 /* What printed C calls on vectors, built on the instruction set's own file. */
 // clang-format off
 INLINE vbit pick_vbit(vbit m, vbit a, vbit b) { return (m & a) | (~m & b); }
-PLAIN_LOAD(1, u8) PLAIN_LOAD(2, u16) PLAIN_GATHER(1, u8) PLAIN_GATHER(2, u16) PLAIN_SCATTER(1, u8) PLAIN_SCATTER(2, u16)
 PLAIN_WIDEN(f32, s64) PLAIN_WIDEN(f32, u64) PLAIN_NARROW(s64, f32) PLAIN_NARROW(u64, f32)
 
-/* Each lane's word `index` of the private memory that starts at `words`. */
-#define OWN_WORD(words, index, h) ((u64)(words) + vu32_to_vu64(((index) * (PARTS * LANES) + count_vu32(0)), h) * 4)
-#define OWN_WORDS(words, index) OWN_WORD(words, index, 0), OWN_WORD(words, index, 1)
-
-/* Neighbouring items use one word of records that are `size` words long. */
-#if LANES > 4
-INLINE vu32 load_spaced(u64 at, vbit m, u32 size) {
-    if (!LIKELY(all(m))) return gather_4(at + count_vu64(0) * 4 * size, at + count_vu64(1) * 4 * size, m);
-    vu32 words = count_vu32(0) * size, r = {0};
-    UNROLLED for (u32 k = 0; k < size; k++) {
-        u32 start = k + 1 < size ? k * LANES : size * (LANES - 1) + 1 - LANES; /* not past the last lane's word */
-        r = pick_vu32(le_vu32(splat_vu32(start), words), permute(AT(vu32, at + 4 * start), words - start), r);
-    }
-    return r;
-}
-
-/* The first `count` words of each. */
-INLINE void store_spaced(u64 at, vbit m, u32 size, u32 count, const vu32 *fields) {
-    UNROLLED for (u32 k = 0; k < size; k++) {
-        vu32 item = count_vu32(k) / size, field = count_vu32(k) % size, r = permute(fields[0], item);
-        UNROLLED for (u32 i = 1; i < count; i++) r = pick_vu32(eq_vu32(field, splat_vu32(i)), permute(fields[i], item), r);
-        vbit stored = count == size ? splat_vbit(1) : lt_vu32(field, splat_vu32(count));
-        if (!LIKELY(all(m))) stored &= ne_vu32(permute(pick_vu32(m, splat_vu32(1), (vu32){0}), item), (vu32){0});
-        store_4(at + 4 * LANES * k, stored, r);
-    }
-}
-#else
-INLINE vu32 load_spaced(u64 at, vbit m, u32 size) { return EACH_LANE(vu32, m[i] ? AT(u32, at + 4 * size * i) : 0); }
-INLINE void store_spaced(u64 at, vbit m, u32 size, u32 count, const vu32 *fields) {
-    EACH_RUNNING(m) UNROLLED for (u32 i = 0; i < count; i++) AT(u32, at + 4 * (size * lane + i)) = fields[i][lane];
-}
-#endif
-
-/* Whether an index gets through the lanes without wrapping. */
-INLINE bit stays_u32(u32 first, s64 stride) {
-    s64 reach = stride * (LANES - 1);
-    return reach > 0 ? first <= 0xffffffffl - reach : first >= -reach;
-}
-INLINE bit stays_s32(u32 first, s64 stride) {
-    s64 reach = stride * (LANES - 1);
-    return reach > 0 ? (s32)first <= 0x7fffffffl - reach : (s32)first >= -0x80000000l - reach;
-}
-INLINE bit counts_up_vu32(vu32 x) { return !any(ne_vu32(x, x[0] + count_vu32(0))); }
-INLINE bit counts_up_vu64(vu64 low, vu64 high) {
-    return !any(ne_vu64(low, low[0] + count_vu64(0)) | ne_vu64(high, low[0] + count_vu64(1)));
+INLINE vbit lanes_between(vu32 places, s64 start, s64 end) {
+    return le_vs32(splat_vs32(start > 0 ? start : 0), (vs32)places) & lt_vs32((vs32)places, splat_vs32(end < 64 ? end : 64));
 }
 
 /* Doubles divide 32-bit integers exactly. With a reciprocal, half a unit keeps its rounding from reaching an integer. */
@@ -74,8 +30,36 @@ BINARY(urem, vu64, a - udiv_vu64(a, b) * b) BINARY(srem, vu64, a - sdiv_vu64(a, 
 
 BINARY(umin, vu64, pick_vu64(lt_vu64(a, b), a, b)) BINARY(smin, vu64, pick_vu64(lt_vs64((vs64)a, (vs64)b), a, b))
 BINARY(umax, vu64, pick_vu64(lt_vu64(a, b), b, a)) BINARY(smax, vu64, pick_vu64(lt_vs64((vs64)a, (vs64)b), b, a))
-LANEWISE_1(clz, u32, ) LANEWISE_1(clz, u64, ) LANEWISE_1(popcount, u32, ) LANEWISE_1(popcount, u64, )
-LANEWISE_2(mul_hi, u64, )
+
+INLINE vu32 popcount_vu32(vu32 x) {
+    x -= x >> 1 & 0x55555555;
+    x = (x & 0x33333333) + (x >> 2 & 0x33333333);
+    return (x + (x >> 4) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+INLINE vu64 popcount_vu64(vu64 x) { return x = (vu64)popcount_vu32((vu32)x), (x + (x >> 32)) & 127; }
+
+/* A float's exponent tells the top bit. With the bit below that cleared, rounding cannot reach the next. */
+INLINE vu32 clz_vu32(vu32 x) {
+    vu32 top = (vu32)__builtin_convertvector((vs32)(x & ~(x >> 1)), vf32) >> 23;
+    return umin_vu32(158 - top, splat_vu32(32)) & ~(vu32)((vs32)x >> 31);
+}
+INLINE vu64 clz_vu64(vu64 x) {
+    vu64 both = (vu64)clz_vu32((vu32)x), high = both >> 32;
+    return high + (both & 63 & -(high >> 5));
+}
+INLINE vu64 mul_hi_vu64(vu64 a, vu64 b) {
+    vu64 middle = multiply_low_words(a >> 32, b) + (multiply_low_words(a, b) >> 32);
+    return multiply_low_words(a >> 32, b >> 32) + (middle >> 32) + (multiply_low_words(a, b >> 32) + (middle & 0xffffffff) >> 32);
+}
+
+#define FOLD(name) INLINE u32 fold_##name##_vu32(vu32 x) { \
+        _Pragma("GCC unroll 4") for (u32 apart = LANES / 2; apart; apart /= 2) x = name##_vu32(x, permute(x, count_vu32(0) ^ apart)); \
+        return x[0]; } \
+    INLINE u64 fold_##name##_vu64(vu64 x) { \
+        _Pragma("GCC unroll 4") for (u32 apart = LANES / 2; apart > 1; apart /= 2) x = name##_vu64(x, (vu64)permute((vu32)x, count_vu32(0) ^ apart)); \
+        return x[0]; }
+#define FOLD_BY(name, op) BINARY(name, vu32, a op b) BINARY(name, vu64, a op b) FOLD(name)
+FOLD_BY(add, +) FOLD_BY(and, &) FOLD_BY(or, |) FOLD_BY(xor, ^) FOLD(umin) FOLD(umax) FOLD(smin) FOLD(smax)
 
 /* glibc has all these on vectors since 2.35, and on AArch64 since 2.41. */
 #include <features.h>
@@ -104,13 +88,30 @@ LANEWISE_2(mul_hi, u64, )
 #endif
 
 #define VECTOR_REALS(t, bits, f) UNARY_MATHS(MATHS_1, t, f) BINARY_MATHS(MATHS_2, t, f) \
-    LANEWISE_1(tgamma, t, ) LANEWISE_1(lgamma, t, ) LANEWISE_2(fmod, t, ) LANEWISE_2(remainder, t, ) \
+    LANEWISE_1(tgamma, t, ) LANEWISE_1(lgamma, t, ) \
     TERNARY(mad, v##t, MAD(v##t)) UNARY(fabs, v##t, (v##t)((v##bits)a & ~(bits)0 >> 1)) \
     BINARY(fmin, v##t, pick_v##t(eq_v##t(a, a), lesser_v##t(a, b), b)) \
     BINARY(fmax, v##t, pick_v##t(eq_v##t(a, a), greater_v##t(a, b), b))
 VECTOR_REALS(f32, u32, f)
 VECTOR_REALS(f64, u64, )
 EXPONENTIALS(MATHS_1, f64, )
+
+/* While the quotient is small it is at most one too large, and a fused product leaves the remainder exact. Other lanes,
+ * and near ties of remainder(), go to C's function. */
+#define REMAINDERS(t, bits, small) \
+    INLINE v##t with_sign_##t(v##t size, v##t sign) { return (v##t)((v##bits)size ^ ((v##bits)sign & ~(~(bits)0 >> 1))); } \
+    INLINE bit is_any_hard_##t(vbit is_easy) { return (bits_of(is_easy) ^ bits_of(eq_v##t((v##t){0}, (v##t){0}))) != 0; } \
+    INLINE v##t fmod_v##t(v##t a, v##t b) { \
+        v##t x = fabs_v##t(a), y = fabs_v##t(b), q = trunc_v##t(x / y), r = fma_v##t(-q, y, x); \
+        r = pick_v##t(lt_v##t(r, (v##t){0}), fma_v##t(1 - q, y, x), r); \
+        vbit is_easy = lt_v##t(q, splat_v##t(small)) & lt_v##t(r, y); \
+        return is_any_hard_##t(is_easy) ? EACH_LANE(v##t, fmod_##t(a[i], b[i])) : with_sign_##t(r, a); } \
+    INLINE v##t remainder_v##t(v##t a, v##t b) { \
+        v##t x = fabs_v##t(a), y = fabs_v##t(b), q = rint_v##t(x / y), r = fma_v##t(-q, y, x); \
+        vbit is_easy = lt_v##t(q, splat_v##t(small)) & lt_v##t(2 * fabs_v##t(r), y); \
+        return is_any_hard_##t(is_easy) ? EACH_LANE(v##t, remainder_##t(a[i], b[i])) : with_sign_##t(r, a); }
+REMAINDERS(f32, u32, 0x1p22f)
+REMAINDERS(f64, u64, 0x1p51)
 UNARY(rsqrt, vf64, 1 / sqrt_vf64(a))
 
 /* glibc's is past OpenCL's 2 ulp with AVX2, so a step of Newton's method follows. At zero and infinity that is a NaN. */

@@ -20,10 +20,11 @@ typedef double f64;
 #define AT(type, address) (((struct __attribute__((packed, may_alias)) { type value; } *)(address))->value)
 #define FINISHED 0xffffffffu
 
-/* Where a gang is: the ids of its first item, and how many items follow in its row. */
+/* Where a gang is: the ids of its first item, and in each dimension which of its items exist. */
 typedef struct gang {
     u64 local_memory, global[3], local[3], group[3];
-    s64 count;
+    s64 start[3], end[3];
+    bit is_full;
 } gang;
 
 #define REINTERPRET(to, from)                                                                                          \
@@ -75,6 +76,16 @@ REINTERPRET(u64, f64)
 INTEGERS(u32, s32, 32, )
 INTEGERS(u64, s64, 64, l)
 BINARY(mul_hi, u64, (u64)((unsigned __int128)a * b >> 64))
+
+/* A thread's own copy of an array that only takes atomics. It has no bytes if it would not pay. */
+typedef struct own_copy {
+    u64 array, copy, bytes;
+} own_copy;
+#define OWN_ATOMIC(operation, own, at, value) ({ u64 at_ = (at), offset_ = at_ - (own).array; \
+    offset_ < (own).bytes ? local_##operation((own).copy + offset_, value) : global_##operation(at_, value); })
+#define START_OR_END(name, t, identity, own, is_end) for (u64 i = 0; i < (own).bytes; i += sizeof(t)) \
+    if (!is_end) AT(t, (own).copy + i) = identity; \
+    else if (AT(t, (own).copy + i) != identity) global_##name##_##t((own).array + i, AT(t, (own).copy + i))
 
 INLINE void fence(void) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
 INLINE void full_fence(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }

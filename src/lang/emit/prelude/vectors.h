@@ -1,12 +1,4 @@
-/* Vector types, as wide as the processor's registers. A file for each instruction set follows. */
-#if defined __AVX512F__
-#define LANES 16
-#elif defined __AVX2__ && defined __FMA__
-#define LANES 8
-#else
-#define LANES 4
-#endif
-
+/* Vector types, of LANES words. A file for each instruction set follows. */
 #if LANES > 4 && defined __clang__
 #include <immintrin.h>
 #elif LANES > 4
@@ -29,10 +21,10 @@
     typedef t h##t __attribute__((vector_size(2 * LANES))); \
     INLINE v##t splat_v##t(t x) { return x - (v##t){0}; }
 VECTOR(u32) VECTOR(s32) VECTOR(f32) VECTOR(u64) VECTOR(s64) VECTOR(f64)
+typedef u32 quad __attribute__((vector_size(16)));
 typedef u8 vu8 __attribute__((vector_size(LANES)));
 typedef u16 vu16 __attribute__((vector_size(2 * LANES)));
 
-#define UNROLLED _Pragma("GCC unroll 4")
 #define EACH_LANE(t, result) ({ t r_; for (u32 i = 0; i < sizeof r_ / sizeof r_[0]; i++) r_[i] = result; r_; })
 #define EACH_RUNNING(m) for (u32 left = bits_of(m), lane; left && (lane = __builtin_ctz(left), 1); left &= left - 1)
 #define LAST_RUNNING(m) for (u32 left = bits_of(m), lane; left && (lane = 31 - __builtin_clz(left), 1); left = 0)
@@ -63,14 +55,14 @@ INLINE vu64 count_vu64(u64 n) {
 #define LANEWISE_2(name, t, f) BINARY(name, v##t, EACH_LANE(v##t, name##_##t(a[i], b[i])))
 
 /* An idle lane neither reads nor writes. */
-#define PLAIN_LOAD(bytes, t) INLINE vu32 load_##bytes(u64 at, vbit m) { \
-    if (LIKELY(all(m))) return __builtin_convertvector(AT(v##t, at), vu32); \
-    vu32 r = {0}; EACH_RUNNING(m) r[lane] = AT(t, at + bytes * lane); return r; }
-#define PLAIN_STORE(bytes, t) INLINE void store_##bytes(u64 at, vbit m, vu32 x) { \
-    if (LIKELY(all(m))) AT(v##t, at) = __builtin_convertvector(x, v##t); \
+#define NARROW_LOAD(bytes, t, whole) INLINE vu32 load_##bytes(u64 at, vbit m) { \
+    v##t x = {0}; \
+    if (LIKELY(all(m))) x = AT(v##t, at); \
+    else x = ({ v##t some = {0}; EACH_RUNNING(m) some[lane] = AT(t, at + bytes * lane); some; }); \
+    return whole; }
+#define NARROW_STORE(bytes, t, whole) INLINE void store_##bytes(u64 at, vbit m, vu32 x) { \
+    if (LIKELY(all(m))) AT(v##t, at) = whole; \
     else EACH_RUNNING(m) AT(t, at + bytes * lane) = x[lane]; }
-#define PLAIN_GATHER(bytes, t) BULKY vu32 gather_##bytes(vu64 low, vu64 high, vbit m) { \
-    u64 *at = (u64 *)(vu64[]){low, high}; vu32 r = {0}; EACH_RUNNING(m) r[lane] = AT(t, at[lane]); return r; }
-#define PLAIN_SCATTER(bytes, t) BULKY void scatter_##bytes(vu64 low, vu64 high, vbit m, vu32 x) { \
-    u64 *at = (u64 *)(vu64[]){low, high}; EACH_RUNNING(m) AT(t, at[lane]) = x[lane]; }
+#define PLAIN_LOAD(bytes, t) NARROW_LOAD(bytes, t, __builtin_convertvector(x, vu32))
+#define PLAIN_STORE(bytes, t) NARROW_STORE(bytes, t, __builtin_convertvector(x, v##t))
 // clang-format on

@@ -28,6 +28,14 @@ NARROW(f64, f32, MM(cvtpd_ps)(a)) NARROW(f64, s32, MM(cvttpd_epi32)(a))
 INSTRUCTIONS(vf32, ps)
 INSTRUCTIONS(vf64, pd)
 
+INLINE void transpose_quads(vu32 *w) {
+    raw a = MM(unpacklo_epi32)((raw)w[0], (raw)w[1]), b = MM(unpacklo_epi32)((raw)w[2], (raw)w[3]);
+    raw c = MM(unpackhi_epi32)((raw)w[0], (raw)w[1]), d = MM(unpackhi_epi32)((raw)w[2], (raw)w[3]);
+    w[0] = (vu32)MM(unpacklo_epi64)(a, b), w[1] = (vu32)MM(unpackhi_epi64)(a, b);
+    w[2] = (vu32)MM(unpacklo_epi64)(c, d), w[3] = (vu32)MM(unpackhi_epi64)(c, d);
+}
+INLINE vu64 multiply_low_words(vu64 a, vu64 b) { return (vu64)MM(mul_epu32)((raw)a, (raw)b); }
+
 BINARY(smin, vu32, (vu32)MM(min_epi32)((raw)a, (raw)b)) BINARY(umin, vu32, (vu32)MM(min_epu32)((raw)a, (raw)b))
 BINARY(smax, vu32, (vu32)MM(max_epi32)((raw)a, (raw)b)) BINARY(umax, vu32, (vu32)MM(max_epu32)((raw)a, (raw)b))
 // clang-format on

@@ -1,0 +1,93 @@
+/* Loads and stores that are not one plain vector. */
+// clang-format off
+#define IN_MEMORY(array) __asm__("" : "+m"(array))
+
+/* Whether an index gets through the lanes without wrapping. */
+INLINE bit stays_u32(u32 first, s64 least, s64 most) { return first + least >= 0 && first + most <= 0xffffffffl; }
+INLINE bit stays_s32(u32 first, s64 least, s64 most) {
+    return (s32)first + least >= -0x80000000l && (s32)first + most <= 0x7fffffffl;
+}
+INLINE bit is_in_one_page(u64 word) { return word % 4096 <= 4092; }
+
+/* `words` is a constant, with a bit for each that may be touched. One alone is given to every lane. */
+INLINE vu32 load_window(u64 at, u32 words) {
+    return words == 1 ? splat_vu32(AT(u32, at)) : words == (1 << LANES) - 1 ? AT(vu32, at) : load_4(at, lanes_in(words));
+}
+INLINE void store_window(u64 at, u32 words, vu32 x) {
+    if (words == (1 << LANES) - 1) AT(vu32, at) = x;
+    else if (words == (1 << LANES / 2) - 1) AT(hu32, at) = half_of(x, 0);
+    else if (words == 15) AT(quad, at) = quad_of(x, 0);
+    else store_4(at, lanes_in(words), x);
+}
+
+/* Each lane's low three bytes. */
+INLINE void store_triples(u64 at, vu32 x) {
+    vu32 lane = count_vu32(0) * 4 / 3, shift = count_vu32(0) * 4 % 3 * 8;
+    x = permute(x, lane) >> shift | permute(x, lane + 1) << (24 - shift);
+    AT(hu32, at) = half_of(x, 0);
+    hu32 rest = half_of(x, 1);
+    __builtin_memcpy((void *)(at + 2 * LANES), &rest, LANES);
+}
+
+/* Two registers of 64-bit lanes, and their low and high words. */
+#if LANES == 16
+INLINE vu32 words_of(vu64 a, vu64 b, int h) { return permute2((vu32)a, (vu32)b, count_vu32(0) * 2 + h); }
+INLINE vu64 pair_words(vu32 low, vu32 high, int h) { return (vu64)permute2(low, high, count_vu32(h) / 2 + count_vu32(0) % 2 * 16); }
+#else
+INLINE vu32 words_of(vu64 a, vu64 b, int h) { return (vu32)vs64_to_vs32((vs64)(a >> 32 * h), (vs64)(b >> 32 * h)); }
+INLINE vu64 pair_words(vu32 low, vu32 high, int h) { return vu32_to_vu64(low, h) | vu32_to_vu64(high, h) << 32; }
+#endif
+INLINE void split_pairs(vu32 *w) { vu64 a = (vu64)w[0], b = (vu64)w[1]; w[0] = words_of(a, b, 0), w[1] = words_of(a, b, 1); }
+INLINE void join_pairs(vu32 *w) { vu32 a = w[0], b = w[1]; w[0] = (vu32)pair_words(a, b, 0), w[1] = (vu32)pair_words(a, b, 1); }
+
+/* Each lane's address. An idle lane has the sink's, so that nothing needs a test. */
+typedef struct lane_table {
+    vu64 at[2];
+    u8 sink[128];
+} lane_table;
+
+INLINE void fill_table(lane_table *t, vu64 low, vu64 high, vbit m) {
+    t->at[0] = pick_vu64(half_mask(m, 0), low, splat_vu64((u64)t->sink));
+    t->at[1] = pick_vu64(half_mask(m, 1), high, splat_vu64((u64)t->sink));
+}
+
+#define IN_LANE(type, lane) AT(type, ((const u64 *)t->at)[lane] + offset)
+#define EACH_QUAD(q) _Pragma("GCC unroll 4") for (int q = 0; q < LANES / 4; q++)
+#define EACH_OF_FOUR(i) _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++)
+#define FOUR(type, q) (quad){IN_LANE(type, 4 * q), IN_LANE(type, 4 * q + 1), IN_LANE(type, 4 * q + 2), IN_LANE(type, 4 * q + 3)}
+typedef u64 two __attribute__((vector_size(16)));
+
+/* A copy in place, and one that is called. `w` has each lane's words, but for 8 bytes its 64-bit lanes. */
+#define MOVE(name, ...) BULKY void name(lane_table *t, u64 offset, vu32 *w) { __VA_ARGS__; } \
+    static __attribute__((noinline, unused)) void apart_##name(lane_table *t, u64 offset, vu32 *w) { __VA_ARGS__; }
+#define GATHER(bytes, type) MOVE(gather_##bytes, \
+    quad all[4]; IN_MEMORY(t->at); EACH_QUAD(q) all[q] = FOUR(type, q); w[0] = from_quads(all))
+#define SCATTER(bytes, type, from, count) MOVE(scatter_##bytes, \
+    vu32 x[] = {w[0], w[count - 1]}; IN_MEMORY(t->at); IN_MEMORY(x); \
+    _Pragma("GCC unroll 16") for (int k = 0; k < LANES; k++) IN_LANE(type, k) = ((from *)x)[k])
+
+/* The instructions are slower than single loads on AMD's processors, and on Intel's before 2021. */
+#if LANES > 4 && defined __AVXVNNI__ && !defined __SSE4A__
+MOVE(gather_4, w[0] = join(gather_words(t->at[0] + offset), gather_words(t->at[1] + offset)))
+MOVE(gather_8, w[0] = gather_pairs(t->at[0] + offset), w[1] = gather_pairs(t->at[1] + offset))
+#else
+GATHER(4, u32)
+MOVE(gather_8, quad all[4]; IN_MEMORY(t->at); _Pragma("GCC unroll 2") for (int h = 0; h < 2; h++) {
+    EACH_QUAD(q) all[q] = (quad)(two){IN_LANE(u64, h * LANES / 2 + 2 * q), IN_LANE(u64, h * LANES / 2 + 2 * q + 1)};
+    w[h] = from_quads(all);
+})
+#endif
+GATHER(1, u8) GATHER(2, u16)
+SCATTER(1, u8, u32, 1) SCATTER(2, u16, u32, 1) SCATTER(4, u32, u32, 1) SCATTER(8, u64, u64, 2)
+
+MOVE(gather_16, quad all[4]; IN_MEMORY(t->at); EACH_OF_FOUR(i) {
+    EACH_QUAD(q) all[q] = IN_LANE(quad, 4 * q + i);
+    w[i] = from_quads(all);
+} transpose_quads(w))
+MOVE(scatter_16, IN_MEMORY(t->at); transpose_quads(w); EACH_QUAD(q) EACH_OF_FOUR(i) IN_LANE(quad, 4 * q + i) = quad_of(w[i], q))
+
+/* Each lane's word `index` of the private memory that starts at `words`. */
+#define OWN_WORD(words, index, h) ((u64)(words) + vu32_to_vu64(((index) * (PARTS * LANES) + count_vu32(0)), h) * 4)
+#define OWN_WORDS(move, words, index, m, value) ({ \
+    vu32 w[] = {value}; lane_table t; fill_table(&t, OWN_WORD(words, index, 0), OWN_WORD(words, index, 1), m); move(&t, 0, w); w[0]; })
+// clang-format on

@@ -1,0 +1,74 @@
+/* An array that only takes atomics of one kind, whose results nobody reads, may get them late and summed up. So each
+ * thread may fold them into a copy of its own, with no lock. */
+#include "lang/lanes/lanes.h"
+
+bool find_identity(const char *operation, flat_type t, uint64_t *bits) {
+    uint64_t sign = 1UL << (8 * bytes_of(t) - 1), all = sign | (sign - 1);
+    const struct {
+        const char *name;
+        uint64_t bits;
+    } identities[] = {{"add", 0},         {"or", 0},      {"xor", 0},     {"and", all},  {"umin", all}, {"umax", 0},
+                      {"smin", sign - 1}, {"smax", sign}, {"fadd", sign}, {"fmin", all}, {"fmax", all}};
+    for (size_t i = 0; i < COUNT_OF(identities); i++)
+        if (same_text(identities[i].name, operation)) return *bits = identities[i].bits, true;
+    return false;
+}
+
+static void note_uses(lanes_kernel *l) {
+    for (size_t i = 0; i < l->flat.nodes.count; i++) {
+        const node *n = l->flat.nodes.items[i];
+        for (size_t k = 0; k < 3 + (n->code == N_LEAVE ? n->values.count : 0); k++) {
+            const node *value = k < 3 ? n->args[k] : n->values.items[k - 3];
+            if (value && !is_constant(value)) l->facts[value->id].is_used = true;
+        }
+    }
+}
+
+static bool is_shared_access(const node *n) {
+    return is_access(n) && (n->access.space == SPACE_GLOBAL || n->access.space == SPACE_CONSTANT);
+}
+
+static bool is_only_folded(const lanes_kernel *l, const node *atomic, const node *array) {
+    for (size_t i = 0; i < l->flat.nodes.count; i++) {
+        const node *n = l->flat.nodes.items[i], *own = is_shared_access(n) ? array_of(n->args[0]) : NULL;
+        if (!is_shared_access(n) || (own && own != array)) continue;
+        if (!own || n->code != N_ATOMIC || l->facts[i].is_used || n->type != atomic->type || !same_text(n->name, atomic->name))
+            return false;
+    }
+    return true;
+}
+
+static void find_own_copies(lanes_kernel *l) {
+    gang_code *code = &l->code;
+    map seen = {0};
+    code->own_copy_count = 0;
+    for (size_t i = 0; l->launch.premises & HAS_NO_ALIASES && i < l->flat.nodes.count; i++) {
+        const node *n = l->flat.nodes.items[i];
+        const node *array = n->code == N_ATOMIC && is_shared_access(n) ? array_of(n->args[0]) : NULL;
+        if (!array || array->code != N_ARGUMENT) continue;
+        const node *first = map_find(&seen, (uintptr_t)array);
+        if (first) {
+            l->facts[i].own_copy = l->facts[first->id].own_copy;
+            continue;
+        }
+        *map_place(l->arena, &seen, (uintptr_t)array) = (void *)n;
+        if (code->own_copy_count == MOST_OWN_COPIES || !find_identity(n->name, n->type, &(uint64_t){0}) ||
+            !is_only_folded(l, n, array))
+            continue;
+        l->own_atomics[code->own_copy_count] = n;
+        code->own_copies[code->own_copy_count++] = (struct own_copy){(uint32_t)array->bits, n->access.width};
+        l->facts[i].own_copy = (uint8_t)code->own_copy_count;
+    }
+}
+
+/* Sums give each lane its result from one atomic: its own place in the gang's total. */
+static bool can_combine(const lanes_kernel *l, const node *n) {
+    if (n->code != N_ATOMIC || !l->has_items_in_lanes || !is_uniform(l, n->args[0]) || *n->name == 'f') return false;
+    return l->facts[n->id].is_used ? same_text(n->name, "add") : find_identity(n->name, n->type, &(uint64_t){0});
+}
+
+void study_atomics(lanes_kernel *l) {
+    note_uses(l);
+    find_own_copies(l);
+    for (size_t i = 0; i < l->flat.nodes.count; i++) l->facts[i].is_combined = can_combine(l, l->flat.nodes.items[i]);
+}

@@ -1,0 +1,124 @@
+/* Chooses the gang for a class of launches, and runs the passes for it. */
+#include "lang/lanes/lanes.h"
+
+/* Past these, lanes would cost more in memory or in compile time than they gain. */
+enum { MOST_PRIVATE_BYTES_IN_LANES = 16 << 10, MOST_NODES_IN_LANES = 20000 };
+enum { MOST_PRIVATE_BYTES = 64 << 20 };
+
+/* A short loop is a chain of results that wait for each other; a second vector fills the gaps. */
+enum { MOST_NODES_IN_TWO_PARTS = 200 };
+
+/* The estimates are rough, so the usual gang gives way only to one that looks this much better. */
+#define CLEAR_GAIN 1.25F
+
+static bool is_in_loop(const node *n) {
+    while (n && n->code != N_LOOP) n = n->scope;
+    return n;
+}
+
+static bool is_read_from_others(const node *n) {
+    return n && (n->code == N_ATOMIC || (n->code == N_LOAD && n->access.is_volatile && n->access.space == SPACE_GLOBAL));
+}
+
+/* An item that spins for a lock would keep the lane that holds it from going on. */
+static const node *find_spin(const flat_kernel *k) {
+    for (size_t i = 0; i < k->nodes.count; i++) {
+        const node *n = k->nodes.items[i];
+        for (size_t use = 0; use < 3 + (n->code == N_LEAVE ? n->values.count : 0); use++) {
+            const node *value = use < 3 ? n->args[use] : n->values.items[use - 3];
+            if (is_read_from_others(value) && is_in_loop(value)) return value;
+        }
+    }
+    return NULL;
+}
+
+static const char *reason_at(arena *a, place at, const char *reason) {
+    return arena_format(a, "%s:%u: %s", at.file, at.line, reason);
+}
+
+static const char *why_scalar(arena *a, const flat_kernel *k) {
+    const node *spin = find_spin(k);
+    place start = k->source->source->token->at;
+    if (k->print) return reason_at(a, k->print->at, "it prints");
+    if (spin) return reason_at(a, spin->at, "this loop may wait for another work-item");
+    if (k->private_bytes > MOST_PRIVATE_BYTES_IN_LANES) return reason_at(a, start, "its private arrays are too large");
+    return k->nodes.count > MOST_NODES_IN_LANES ? reason_at(a, start, "with its calls inlined, it is too long") : NULL;
+}
+
+static lanes_kernel with_gang(const lanes_kernel *base, gang_shape shape) {
+    lanes_kernel l = *base;
+    l.code.shape = shape;
+    l.has_items_in_lanes = items_in_gang(shape) > 1;
+    l.parts = MAX((int)items_in_gang(shape) / l.width, 1);
+    l.patterns = (map){0};
+    find_shapes(&l);
+    study_atomics(&l);
+    find_runs(&l);
+    return l;
+}
+
+/* As many as there are along one dimension, and what is left of the lanes across the others. */
+static gang_shape gang_along(const lanes_kernel *l, int along) {
+    gang_shape g = {{1, 1, 1}, (uint8_t)along};
+    for (int i = 0; i < 3; i++) {
+        int d = !i ? along : i - (i <= along);
+        uint32_t size = l->launch.local[d] ? l->launch.local[d] : l->launch.extent[d];
+        while (g.items[d] < size && (int)items_in_gang(g) < l->width) g.items[d] *= 2;
+    }
+    g.items[along] *= (uint8_t)(l->width / (int)items_in_gang(g));
+    return g;
+}
+
+static gang_shape with_parts(const lanes_kernel *l) {
+    gang_shape g = l->code.shape;
+    bool has_chain = false;
+    if (l->flat.source->traits.observes_groups || l->flat.nodes.count > MOST_NODES_IN_TWO_PARTS ||
+        g.items[g.along] != l->width || MIN(l->launch.extent[g.along], l->launch.items_a_thread) < 2 * l->width)
+        return g;
+    for (size_t i = 0; i < l->flat.nodes.count; i++) {
+        const node *n = l->flat.nodes.items[i];
+        if (n->code == N_LOOP && rounds_at_once(l, n) > 1) return g;
+        has_chain |= n->code == N_PHI && n->target->code == N_LOOP && n->type != F_BOOL && l->facts[i].varies;
+    }
+    g.items[g.along] *= (uint8_t)(1 + has_chain);
+    return g;
+}
+
+static void add_choice(gang_code *code, gang_shape shape, float cycles) {
+    unsigned at = code->choice_count++;
+    for (; at && code->choices[at - 1].cycles > cycles; at--) code->choices[at] = code->choices[at - 1];
+    code->choices[at] = (gang_choice){shape, cycles};
+}
+
+static void weigh_gangs(lanes_kernel *base, bool keeps_to_rows) {
+    lanes_kernel usual = with_gang(base, gang_along(base, 0));
+    add_choice(&base->code, with_parts(&usual), estimate_cycles(&usual, &usual) / CLEAR_GAIN);
+    for (int d = 1; d < (int)MIN(base->flat.source->traits.dimensions_seen, 3) && !keeps_to_rows; d++) {
+        gang_shape shape = gang_along(base, d);
+        if (!memcmp(shape.items, usual.code.shape.items, sizeof shape.items)) continue;
+        lanes_kernel other = with_gang(base, shape);
+        add_choice(&base->code, with_parts(&other), estimate_cycles(&other, &other));
+    }
+    lanes_kernel alone = with_gang(base, (gang_shape){{1, 1, 1}, base->code.choices->shape.along});
+    add_choice(&base->code, alone.code.shape, estimate_cycles(&alone, &usual));
+}
+
+lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yoke_math math, const gang_request *r) {
+    flat_options options = {math, .private_words = true, .unrolls = true, r->launch.premises & HAS_SMALL_ARRAYS, r->launch.local};
+    flat_kernel flat = flatten_kernel(a, u, kernel, options);
+    if (flat.private_bytes > MOST_PRIVATE_BYTES)
+        error_at(a, kernel->source->token->at, "its private variables are past the limit of %d bytes", MOST_PRIVATE_BYTES);
+    lanes_kernel l = {a, flat, .launch = r->launch, .why_scalar = why_scalar(a, &flat), .width = 1};
+    if (l.why_scalar) {
+        add_choice(&l.code, (gang_shape){{1, 1, 1}, 0}, 1);
+        return with_gang(&l, l.code.choices->shape);
+    }
+    l.width = (int)r->lanes;
+    l.flat = keep_in_registers(a, &flat, r->launch.premises);
+    weigh_gangs(&l, r->keeps_to_rows);
+    if (r->only_weighs) return l;
+    l = with_gang(&l, r->shape ? *r->shape : l.code.choices->shape);
+    const node *before = l.flat.body;
+    l.flat = join_rounds(&l);
+    return l.flat.body == before ? l : with_gang(&l, l.code.shape);
+}

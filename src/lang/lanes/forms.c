@@ -1,0 +1,172 @@
+/* How a run is moved: from the pattern of its address, as whole vectors if that is cheaper than lane by lane. */
+#include "lang/lanes/lanes.h"
+
+enum { MOST_DEPTH = 8, MOST_WINDOWS = 64, MOST_REACH = 1 << 24 };
+
+/* Each part is tested by itself. */
+static pattern in_parts(const lanes_kernel *l, pattern p) {
+    pattern parts = {0};
+    for (int k = 0; k < lane_count(l); k++) parts.leader[k] = (uint8_t)(k - k % l->width);
+    part_lanes(l, &p, &parts, false);
+    return p;
+}
+
+static bool is_described(const lanes_kernel *l, const node *n) { return !facts_of(l, n).varies || facts_of(l, n).pattern; }
+
+static bool is_linear(const node *n) {
+    return n->code == N_ADD || n->code == N_SUB || ((n->code == N_MUL || n->code == N_SHL) && is_constant(n->args[1]));
+}
+
+/* A clamp, a remainder or a mask mostly leaves its operand's pattern alone. A factor that is not known may well be 1.
+ */
+static const node *likely_source(const lanes_kernel *l, const node *n, run *r) {
+    if (n->code == N_PHI) return n->args[0];
+    const node *x = n->args[n->code == N_SELECT], *y = n->args[1 + (n->code == N_SELECT)];
+    r->is_unlikely |= n->code == N_MUL && is_whole_number(n->type);
+    bool keeps = n->code == N_SELECT || (n->code >= N_ADD && n->code <= N_XOR) || n->code == N_SUB || n->code == N_REM ||
+                 n->code == N_UREM || n->code == N_CONVERT || n->code == N_UCONVERT ||
+                 (n->code == N_CALL && !n->primitive->is_maths);
+    return !keeps ? NULL : is_uniform(l, x) ? y : x;
+}
+
+/* Adds to `sum`. With `is_tested`, it notes the values whose patterns are only guessed. */
+static bool add_value(lanes_kernel *l, run *r, pattern *sum, const node *n, uint64_t scale, int depth, bool is_tested) {
+    pattern own = {0};
+    if (!n || !depth--) return false;
+    if (is_described(l, n)) {
+        own = pattern_in(l, facts_of(l, n));
+    } else if (is_linear(n) && is_whole_number(n->type)) {
+        if (n->code == N_MUL || n->code == N_SHL)
+            return add_value(l, r, sum, n->args[0], n->code == N_MUL ? scale * n->args[1]->bits : scale << n->args[1]->bits, depth, is_tested);
+        return add_value(l, r, sum, n->args[0], scale, depth, is_tested) &&
+               add_value(l, r, sum, n->args[1], n->code == N_ADD ? scale : -scale, depth, is_tested);
+    } else {
+        if (!add_value(l, r, &own, likely_source(l, n, r), 1, depth, false)) return false;
+        own = *keep_pattern(l, in_parts(l, own), n->type);
+        if (is_tested) ARENA_PUSH(l->arena, r->guesses, (guess){n, keep_pattern(l, own, n->type)});
+    }
+    add_pattern(l, sum, &own, scale);
+    return true;
+}
+
+static bool has_one_leader_in_each_part(const lanes_kernel *l, const pattern *p) {
+    for (int k = 0; k < lane_count(l); k++)
+        if (p->leader[k] != p->leader[k - k % l->width]) return false;
+    return true;
+}
+
+static bool is_near(const lanes_kernel *l, const pattern *p) {
+    for (int k = 0; k < lane_count(l); k++)
+        if (p->offset[k] < -MOST_REACH || p->offset[k] > MOST_REACH) return false;
+    return true;
+}
+
+static bool find_pattern(lanes_kernel *l, run *r) {
+    const node *index = lone_index(r->base);
+    bool is_exact = index && index->code == N_CONVERT && l->launch.premises & HAS_SMALL_ARRAYS;
+    pattern sum = {0};
+    for (const term *t = r->address.terms; t < r->address.terms + r->address.count; t++) {
+        pattern own = {0};
+        if (!add_value(l, r, &own, t->value, 1, MOST_DEPTH, true)) return false;
+        const pattern *kept = keep_pattern(l, own, t->value->type);
+        if (!is_near(l, kept)) return false;
+        if (t->extension && !is_exact && !facts_of(l, t->value).limit) ARENA_PUSH(l->arena, r->unwrapped, (extended){*t, kept});
+        add_pattern(l, &sum, kept, (uint64_t)t->scale);
+    }
+    r->pattern = keep_pattern(l, sum, F_U64);
+    return is_near(l, r->pattern);
+}
+
+static bool has_stride(const lanes_kernel *l, const pattern *p, int64_t stride) {
+    for (int k = 0; k < lane_count(l); k++)
+        if (p->offset[k] - p->offset[k - k % l->width] != stride * (k % l->width)) return false;
+    return has_one_leader_in_each_part(l, p);
+}
+
+static bool is_dense(const lanes_kernel *l, const run *r) {
+    for (size_t i = 0; i < r->members.count; i++)
+        if (!has_stride(l, r->pattern, r->members.items[i].access->access.width)) return false;
+    return true;
+}
+
+static int64_t end_of_run(const run *r) {
+    int64_t end = INT64_MIN;
+    for (size_t i = 0; i < r->members.count; i++)
+        end = MAX(end, r->members.items[i].offset + r->members.items[i].access->access.width);
+    return end;
+}
+
+static bool is_triples(const lanes_kernel *l, const run *r) {
+    return r->stores && r->members.count == 3 && end_of_run(r) - r->members.items->offset == 3 && has_stride(l, r->pattern, 3);
+}
+
+/* Stores go by whole words, and loads by members. */
+static bool list_fields(lanes_kernel *l, run *r) {
+    for (size_t i = 0; r->stores && i < r->pieces.count; i++) {
+        if (r->pieces.items[i].bytes < 4) return false;
+        for (int at = 0; at < r->pieces.items[i].bytes; at += 4)
+            ARENA_PUSH(l->arena, r->fields, (field){r->pieces.items[i].offset + at, .bytes = 4});
+    }
+    for (const run_member *m = r->members.items; !r->stores && m < r->members.items + r->members.count; m++)
+        for (int at = 0; at < m->access->access.width; at += 4)
+            ARENA_PUSH(l->arena, r->fields, (field){m->offset + at, .bytes = MIN(m->access->access.width, 4)});
+    return true;
+}
+
+/* What the lanes of one part that follow a leader touch, from first to last. */
+static void find_reach(const lanes_kernel *l, const run *r, int lane, int64_t *start, int64_t *end) {
+    *start = INT64_MAX, *end = INT64_MIN;
+    for (int k = lane - lane % l->width; k / l->width == lane / l->width; k++) {
+        if (r->pattern->leader[k] != r->pattern->leader[lane]) continue;
+        *start = MIN(*start, r->pattern->offset[k] + r->members.items->offset);
+        *end = MAX(*end, r->pattern->offset[k] + end_of_run(r));
+    }
+}
+
+/* Windows tile the reach. A load's last one moves back to lie within it, if it can, and so needs no mask. */
+static bool route_lane(lanes_kernel *l, run *r, field *f, int lane) {
+    int64_t size = 4L * l->width, start, end, at = r->pattern->offset[lane] + f->offset;
+    find_reach(l, r, lane, &start, &end);
+    int64_t words_end = start + (int64_t)round_up((uint64_t)(end - start), 4);
+    window w = {r->pattern->leader[lane], (uint8_t)(lane / l->width), .start = at - (at - start) % size};
+    if ((at - start) % 4 + f->bytes > 4) return false;
+    if (!r->stores && words_end - start >= size) w.start = MIN(w.start, words_end - size);
+    size_t i = 0;
+    while (i < r->windows.count && (r->windows.items[i].leader != w.leader || r->windows.items[i].part != w.part || r->windows.items[i].start != w.start)) i++;
+    if (i == MOST_WINDOWS) return false;
+    if (i == r->windows.count) ARENA_PUSH(l->arena, r->windows, w);
+    f->routes[lane] = (route){(uint8_t)i, (uint8_t)((at - w.start) / 4), (uint8_t)((at - w.start) % 4 * 8)};
+    window *own = &r->windows.items[i];
+    own->words |= (uint16_t)(r->stores ? 1U << f->routes[lane].word : (1U << MIN(words_end - w.start, size) / 4) - 1);
+    own->may_overread |= words_end > end && w.start + size >= words_end;
+    return true;
+}
+
+static bool find_windows(lanes_kernel *l, run *r, float *cycles) {
+    if (l->width < 8 || !list_fields(l, r)) return false;
+    for (field *f = r->fields.items; f < r->fields.items + r->fields.count; f++) {
+        uint64_t used = 0;
+        for (int lane = 0; lane < lane_count(l); lane++) {
+            if (!route_lane(l, r, f, lane)) return false;
+            used |= 1UL << f->routes[lane].window;
+        }
+        *cycles += 0.8F * (float)__builtin_popcountll(used) + (f->bytes < 4 ? 1.0F : 0);
+    }
+    for (int lane = 1; lane < lane_count(l); lane++) *cycles += r->pattern->leader[lane] == lane ? 1.5F : 0;
+    *cycles += (float)r->windows.count;
+    return true;
+}
+
+void choose_form(lanes_kernel *l, run *r) {
+    float spread = 3.0F * (float)l->parts, fast = 0;
+    for (size_t i = 0; i < r->pieces.count; i++)
+        spread += (float)lane_count(l) * (r->stores ? 1.2F : 0.8F) + (float)(l->parts * r->pieces.items[i].bytes) / 2;
+    if (find_pattern(l, r)) {
+        r->form = is_dense(l, r) ? RUN_DENSE : is_triples(l, r) && l->width > 4 ? RUN_TRIPLES : RUN_WINDOWS;
+        fast = r->form == RUN_WINDOWS ? 0 : (float)((size_t)l->parts * r->members.count) * (r->form == RUN_DENSE ? 1 : 2);
+        if (r->form == RUN_WINDOWS && !(find_windows(l, r, &fast) && fast < spread)) r->form = RUN_SPREAD;
+    }
+    if (r->form == RUN_SPREAD) r->guesses.count = r->unwrapped.count = 0;
+    r->is_unlikely &= r->form != RUN_SPREAD;
+    r->cycles = r->form == RUN_SPREAD ? spread : r->is_unlikely ? (fast + 3 * spread) / 4 : fast + (float)r->guesses.count;
+}

@@ -1,0 +1,194 @@
+/* The passes that put a flat kernel into the lanes of the CPU's vectors. They make every choice, so a code generator
+ * only spells out what they have noted.
+ *
+ * A gang has `parts` vectors of `width` items each, and a 64-bit value takes two registers for each part. A gang of one
+ * item may still use the lanes, for the rounds of a loop. */
+#pragma once
+
+#include "base/gang.h"
+#include "lang/flat/flat.h"
+
+/* Lane k holds its leader's value plus offset[k], wrapping. A leader is the first of the lanes that follow it. */
+typedef struct pattern {
+    uint8_t leader[MOST_GANG];
+    int64_t offset[MOST_GANG];
+} pattern;
+
+typedef struct facts {
+    bool is_known;
+    bool varies;            /* else lane 0 leads all, and a scalar holds its value */
+    const pattern *pattern; /* NULL: the lanes are all the same, or if it varies, nothing is known */
+    uint8_t zeros;          /* low bits that are clear in each leader's value */
+    uint32_t limit;         /* if not 0, it is below this in every lane */
+    bool diverges;          /* a block whose lanes arrive at different times */
+    bool is_bypassed;       /* a block that some lanes leave for an outer one */
+    bool is_saved;          /* it outlives a barrier, so it lives in the gang's frame */
+    bool is_used;
+    struct run *run;  /* of a load or store whose address is not uniform */
+    bool is_combined; /* an atomic that the gang makes once, for all its lanes */
+    uint8_t own_copy; /* from 1: where an atomic may go instead */
+} facts;
+
+/* A 64-bit address as a sum. A term with an extension is a 32-bit value. */
+typedef struct term {
+    const node *value;
+    int64_t scale;
+    node_code extension; /* N_CONVERT, N_UCONVERT or 0 */
+} term;
+
+typedef struct address {
+    term terms[8];
+    int count;
+} address;
+
+/* A value that is likely to follow a pattern, as a clamped index does away from the edges. */
+typedef struct guess {
+    const node *value;
+    const pattern *pattern;
+} guess;
+
+typedef struct extended {
+    term term;
+    const pattern *pattern; /* of its 32 bits */
+} extended;
+
+/* A vector of words, at `start` bytes from a leader's address. */
+typedef struct window {
+    uint8_t leader, part;
+    int64_t start;
+    uint16_t words;    /* those that may be touched */
+    bool may_overread; /* its last word goes past the kernel's last byte, so it must not cross into another page */
+} window;
+
+typedef struct route {
+    uint8_t window, word, shift;
+} route;
+
+/* Up to 4 bytes of each lane, `offset` from its address. */
+typedef struct field {
+    int64_t offset;
+    int bytes;
+    route routes[MOST_GANG];
+} field;
+
+/* 1, 2, 4, 8 or 16 bytes that one instruction moves for one lane. */
+typedef struct piece {
+    int64_t offset;
+    int bytes;
+} piece;
+
+typedef struct run_member {
+    const node *access;
+    int64_t offset;
+    size_t piece;
+} run_member;
+
+typedef enum run_form {
+    RUN_SPREAD,  /* lane by lane, in pieces */
+    RUN_DENSE,   /* each member's lanes are neighbours; any mask will do */
+    RUN_WINDOWS, /* whole vectors, rearranged; all lanes must be running */
+    RUN_TRIPLES  /* stores of three bytes each, with no gaps; likewise */
+} run_form;
+
+/* Loads, or stores, at one address and constants. They happen together: where the first load is, or the last store.
+ * Where the conditions of another form fail, they are spread. */
+typedef struct run {
+    const node *base, *happens_at;
+    bool stores;
+    LIST(run_member) members; /* by offset */
+    address address;
+    LIST(piece) pieces;
+
+    run_form form;
+    const pattern *pattern; /* of the address */
+    LIST(guess) guesses;    /* that must hold */
+    LIST(extended) unwrapped;  /* terms that must get through their lanes without wrapping */
+    bool is_unlikely;
+    LIST(window) windows;
+    LIST(field) fields;
+    float cycles;
+} run;
+
+typedef struct lanes_kernel {
+    arena *arena;
+    flat_kernel flat;
+    facts *facts; /* by id */
+    launch_class launch;
+    gang_code code;
+    const char *why_scalar; /* it may not use vectors at all; else NULL */
+    int width, parts;       /* without vectors, 1 and 1 */
+    bool has_items_in_lanes;
+    map patterns;
+    const node *own_atomics[MOST_OWN_COPIES]; /* one of those that go to each copy */
+} lanes_kernel;
+
+/* choose.c. Leaves through the arena if the kernel is beyond the lowering. */
+lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yoke_math math, const gang_request *r);
+
+static inline facts facts_of(const lanes_kernel *l, const node *n) {
+    return is_constant(n) ? (facts){.is_known = true} : l->facts[n->id];
+}
+static inline bool is_uniform(const lanes_kernel *l, const node *n) {
+    return !facts_of(l, n).varies && !facts_of(l, n).pattern;
+}
+static inline int halves_of(const node *n) { return bytes_of(n->type) / 4; }
+static inline int registers_of(const lanes_kernel *l, const node *n) {
+    return facts_of(l, n).varies ? l->parts * halves_of(n) : 1;
+}
+static inline const node *moved_value(const node *access) { return access->code == N_STORE ? access->args[1] : access; }
+
+/* An item's place in its gang. */
+static inline int place_in_gang(gang_shape g, int lane, int dimension) {
+    for (int d = 0; d < dimension; d++) lane /= g.items[d];
+    return lane % g.items[dimension];
+}
+
+/* ---- patterns.c ---- */
+
+static inline int lane_count(const lanes_kernel *l) { return l->width * l->parts; }
+pattern pattern_in(const lanes_kernel *l, facts f);
+
+/* Parts the lanes of `p` that `by` parts; with `exactly`, also those that have other offsets there. */
+void part_lanes(const lanes_kernel *l, pattern *p, const pattern *by, bool exactly);
+
+/* Adds `scale` times another's offsets, and parts the lanes as that does. */
+void add_pattern(const lanes_kernel *l, pattern *p, const pattern *other, uint64_t scale);
+
+/* `p` has any offsets that are right within each leader's lanes; to those, `zeros` are relative. */
+facts facts_with(lanes_kernel *l, pattern p, flat_type t, int zeros);
+const pattern *keep_pattern(lanes_kernel *l, pattern p, flat_type t);
+
+/* ---- shapes.c ---- */
+
+void find_shapes(lanes_kernel *l);
+address split_address(const lanes_kernel *l, const node *at);
+
+/* ---- aliases.c ---- */
+
+const node *array_of(const node *address); /* an argument or a variable; NULL if that is not plain */
+
+/* Whether one item's two accesses may touch the same byte. Other items' do not count: that would be a race. */
+bool may_alias(const node *a, const node *b, uint32_t premises);
+
+static inline bool is_access(const node *n) { return n->code >= N_LOAD && n->code <= N_ATOMIC; }
+static inline bool orders_memory(const node *n) {
+    return n->code == N_FENCE || n->code == N_BARRIER || n->code == N_ATOMIC || n->access.is_volatile;
+}
+
+/* ---- The other passes, in order ---- */
+
+/* registers.c: what a loop loads and stores at one address stays in a register meanwhile. */
+flat_kernel keep_in_registers(arena *a, const flat_kernel *k, uint32_t premises);
+
+/* loops.c: how many rounds of a loop can go as one. Needs the runs. */
+unsigned rounds_at_once(const lanes_kernel *l, const node *loop);
+flat_kernel join_rounds(const lanes_kernel *l);
+
+void study_atomics(lanes_kernel *l);        /* atomics.c */
+void find_runs(lanes_kernel *l);              /* runs.c */
+void choose_form(lanes_kernel *l, run *r);    /* forms.c */
+float estimate_cycles(const lanes_kernel *l, const lanes_kernel *in_lanes); /* cost.c */
+void find_saved(lanes_kernel *l);             /* saved.c */
+
+/* atomics.c. For "add", "umin" and so on, the value that changes nothing. False if the order of those could matter. */
+bool find_identity(const char *operation, flat_type t, uint64_t *bits);
