@@ -6,7 +6,6 @@
 #include "api/check.h"
 #include "api/images.h"
 #include "api/inspect.h"
-#include "base/pixel.h"
 
 yoke_arg yoke_arg_int(int64_t value) { return (yoke_arg){.kind = YOKE_ARG_INT, .as.i = value}; }
 yoke_arg yoke_arg_uint(uint64_t value) { return (yoke_arg){.kind = YOKE_ARG_UINT, .as.u = value}; }
@@ -169,9 +168,8 @@ static yoke_status check_elements(launch *l, const yoke_param_info *param, const
                   param->type_name, param->element_size, bytes);
 }
 
-static yoke_status bind_array(launch *l, uint32_t i) {
+static yoke_status bind_array(launch *l, uint32_t i, const yoke_arg *arg) {
     const yoke_param_info *param = l->kernel->info.params[i];
-    const yoke_arg *arg = &l->options.args[i];
     uint64_t bytes;
     if (!is_array_arg(arg))
         return REFUSE(l, param, "takes an array of %s, but is given %s", param->type_name, kind_name(arg));
@@ -218,14 +216,20 @@ static yoke_status bind_image(launch *l, uint32_t i, yoke_image *image) {
     yoke_arg pixels;
     TRY(read_image_argument(&l->kernel->info, i, &l->options.args[i], image, &pixels));
     bool is_3d = same_text(param->type_name, "image3d_t");
-    if (image->array || image->order || !(is_3d || same_text(param->type_name, "image2d_t")) ||
-        pixels.count != image->width * image->height * image->depth * pixel_bytes(format_of(image)))
-        return REFUSE(l, param, "is of type %s, but code that only a driver reads takes only plain 2-D and 3-D images",
-                      param->type_name);
+    if (!is_3d && !same_text(param->type_name, "image2d_t"))
+        return REFUSE(l, param, "is of type %s, but code that only a driver reads takes only 2-D and 3-D images", param->type_name);
     if (!is_3d) image->depth = 0;
-    l->bindings[i] = (binding){param->is_const ? BIND_IMAGE : BIND_WRITTEN_IMAGE, image, .bytes = pixels.count};
+    TRY(bind_array(l, i, &pixels));
+    l->bindings[i].image = image;
     l->has_images = true;
     return YOKE_OK;
+}
+
+static store *kept_at(const launch *l, uint32_t i) {
+    const yoke_array *own = l->bindings[i].image                       ? l->bindings[i].image->array
+                            : l->options.args[i].kind == YOKE_ARG_KEPT ? l->options.args[i].as.data
+                                                                       : NULL;
+    return own ? own->store : NULL;
 }
 
 static bool is_placed(const launch *l, uint32_t i) { return l->bindings[i].kind == BIND_MEMORY && l->bindings[i].data; }
@@ -251,14 +255,10 @@ static void add_region(launch *l, uint32_t first) {
     for (uint32_t i = first; i < l->kernel->info.param_count; i++)
         if (l->views[i].region == index) l->views[i].offset = (int64_t)((uintptr_t)l->bindings[i].data - start);
     int64_t size = (int64_t)(end - start);
-    bool is_kept = l->options.args[first].kind == YOKE_ARG_KEPT;
+    bool is_kept = kept_at(l, first);
     l->has_host_arrays |= !is_kept;
     l->regions[index] = (region){host, size, first, is_kept ? NULL : locked_for(l->program->context, host, size),
                                  .is_on_device = is_on_device};
-}
-
-static store *kept_at(const launch *l, uint32_t i) {
-    return l->options.args[i].kind == YOKE_ARG_KEPT ? ((const yoke_array *)l->options.args[i].as.data)->store : NULL;
 }
 
 void launch_keep_region(launch *l, size_t r, store *s) {
@@ -297,7 +297,7 @@ yoke_status bind_arguments(launch *l) {
         else if (param->kind == YOKE_PARAM_SAMPLER)
             TRY(bind_sampler(l, i));
         else
-            TRY(bind_array(l, i));
+            TRY(bind_array(l, i, &l->options.args[i]));
         room += room_for(param, &l->options.args[i]);
     }
     for (uint32_t i = 0; i < kernel->param_count; i++)

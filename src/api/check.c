@@ -91,7 +91,7 @@ static yoke_status check_parts(launch *l) {
     TRY(check_range(l));
     TRY(read_declarations(l));
     if (!l->items || l->options.verify) return YOKE_OK;
-    l->can_cut = l->kernel->function && !l->has_images;
+    l->can_cut = l->kernel->function;
     /* Whoever asks for a split gets the one that these very arguments allow, and all ranks must find the same. */
     analysis_request request = request_for(l, l->weights || l->options.chunks || l->program->number);
     l->analysis = analysis_find(&l->memory->analyses, &request, &l->analysis_seconds);

@@ -152,20 +152,19 @@ typedef enum binding_kind {
     BIND_VALUE,
     BIND_LOCAL,
     BIND_MEMORY,
-    BIND_IMAGE,
-    BIND_WRITTEN_IMAGE,
     BIND_SAMPLER
 } binding_kind;
 
 typedef struct binding {
     binding_kind kind;
     const void
-        *data; /* a value or an image's description; without a buffer, an address that the device reaches, or NULL */
+        *data; /* a value; without a buffer, an address that the device reaches, or NULL */
     buffer *buffer;
     int64_t offset; /* of the pointer within the buffer; may lie outside it */
     uint64_t bytes; /* or a sampler's yoke_sampling */
     char *reach;    /* the host's bytes that the chunk may touch through `data`, for a driver that needs_reach */
     uint64_t reach_bytes : 63, is_read_only : 1;
+    const yoke_image *image; /* how the memory is laid out, if the driver is to make an image of it; else NULL */
 } binding;
 
 /* On a back end whose buffers are their addresses. */

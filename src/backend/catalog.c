@@ -34,18 +34,17 @@ static void match_hardware(device_spec *own, spec_list all) {
             own->hardware = other->hardware;
 }
 
-static void find_stand_in(arena *a, device_spec *own, spec_list all) {
+static void find_stand_in(device_spec *own, spec_list all) {
     for (const device_spec *other = all.items; other < all.items + all.count; other++)
         if (!other->needs_lowering && same_text(other->hardware, own->hardware) &&
             (!own->stand_in || abilities_of(other) > abilities_of(own->stand_in)))
             own->stand_in = other;
-    if (own->stand_in && own->stand_in->has_images) own->macros = arena_format(a, "%s __IMAGE_SUPPORT__", own->macros);
 }
 
 static device_catalog finish(arena *a, spec_list found, const char *notes) {
     for (size_t i = 0; i < found.count; i++) match_hardware(&found.items[i], found);
     for (size_t i = 0; i < found.count; i++)
-        if (found.items[i].needs_lowering) find_stand_in(a, &found.items[i], found);
+        if (found.items[i].needs_lowering) find_stand_in(&found.items[i], found);
     return (device_catalog){found.items, found.count, notes, false};
 }
 

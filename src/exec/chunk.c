@@ -75,8 +75,6 @@ static void bind_windows(active_chunk *a, chunk c) {
         binding *b = &a->bindings[i];
         const window *w = l->views[i].region < 0 ? NULL : &a->windows[l->views[i].region];
         *b = l->bindings[i];
-        if (b->kind == BIND_IMAGE || b->kind == BIND_WRITTEN_IMAGE) traffic_of(a->share)->up += (int64_t)b->bytes;
-        if (b->kind == BIND_WRITTEN_IMAGE) traffic_of(a->share)->down += (int64_t)b->bytes;
         if (w && w->buffer)
             *b = (binding){BIND_MEMORY, NULL, w->buffer, l->views[i].offset - w->base, .bytes = b->bytes};
         if (w) describe_use(a->share->layout.plan, a->share->layout.device, i, c, b);

@@ -30,6 +30,7 @@ void describe_use(const plan *p, const device *d, uint32_t param, chunk c, bindi
     int64_t r = p->launch->views[param].region;
     const region_footprint *f = &p->footprints->regions[r];
     b->is_read_only = !f->writes.count;
+    b->image = p->launch->bindings[param].image;
     if (b->buffer || !d->driver->needs_reach) return;
     byte_range reach = f->is_constant ? (byte_range){0, f->size} : reach_of(f, c.first, c.end);
     if (reach.start >= reach.end) reach = (byte_range){0, 0};

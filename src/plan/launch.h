@@ -29,7 +29,8 @@ typedef struct launch {
     launch_shape shape;
     uint64_t items;
     bool can_cut; /* into chunks, even if they must all run on one device */
-    bool has_images, has_device_arrays, has_host_arrays, has_kept, has_range_callback;
+    bool has_images; /* that a driver must make */
+    bool has_device_arrays, has_host_arrays, has_kept, has_range_callback;
     uint32_t odd_param; /* from 1: one whose array's elements are neither its own size nor one number's; or 0 */
     uint64_t odd_bytes;
     bool has_groups; /* else each device picks its own local size */

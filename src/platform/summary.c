@@ -7,9 +7,9 @@
 
 typedef struct row {
     struct row *next;
-    char *name, *why_whole, *warning;
+    char *name, *why_whole, *why_alone, *warning;
     bool is_kernel;
-    uint64_t count, whole, up, down;
+    uint64_t count, whole, alone, up, down;
     double seconds;
     uint64_t items[]; /* for each device */
 } row;
@@ -46,6 +46,8 @@ static void print_summary(void) {
         if (r->why_whole)
             (void)fprintf(stderr, "%s ran whole in %" PRIu64 " of %" PRIu64 " launches: %s\n", r->name, r->whole,
                           r->count, r->why_whole);
+        if (r->why_alone)
+            (void)fprintf(stderr, "%s stayed on one device in %" PRIu64 " of %" PRIu64 " launches: %s\n", r->name, r->alone, r->count, r->why_alone);
         if (r->warning) (void)fprintf(stderr, "warning: %s\n", r->warning);
     }
     unlock_all();
@@ -72,6 +74,18 @@ static row *row_for(const char *name, bool is_kernel, uint32_t devices) {
     return *link = r;
 }
 
+static void note_if_alone(row *r, const yoke_report *report) {
+    const yoke_device_report *idle = NULL;
+    uint32_t working = 0;
+    for (uint32_t i = report->device_count; i--;) {
+        working += report->devices[i]->items > 0;
+        if (report->devices[i]->why_idle) idle = report->devices[i];
+    }
+    if (working != 1 || !idle || report->why_whole) return;
+    r->alone++;
+    if (!r->why_alone && asprintf(&r->why_alone, "%s: %s", idle->id, idle->why_idle) < 0) r->why_alone = NULL;
+}
+
 void add_to_summary(const char *what, bool is_kernel) {
     const yoke_report *report = process ? yoke_last_report() : NULL;
     if (!report) return;
@@ -83,6 +97,7 @@ void add_to_summary(const char *what, bool is_kernel) {
         r->up += report->devices[i]->bytes_up;
         r->down += report->devices[i]->bytes_down;
     }
+    note_if_alone(r, report);
     r->count++;
     r->seconds += report->seconds;
     r->whole += report->why_whole != NULL;

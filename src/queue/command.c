@@ -87,14 +87,10 @@ static void add_accesses_of(command *c, const launch *l) {
         how.written = if_shareable(r->store);
         add_access(c, r->host + h.written.start, h.written.end - h.written.start, how);
     }
-    for (const binding *b = l->bindings; l->has_images && b < l->bindings + l->kernel->info.param_count; b++)
-        if (b->kind == BIND_IMAGE || b->kind == BIND_WRITTEN_IMAGE)
-            add_access(c, ((const yoke_image *)b->data)->pixels, (int64_t)b->bytes,
-                       (access){.writes = b->kind == BIND_WRITTEN_IMAGE, .uses = true});
 }
 
 command *launch_command(launch *l) {
-    size_t accesses = 2 * l->region_count + !!l->options.in_order + (l->has_images ? l->kernel->info.param_count : 0);
+    size_t accesses = 2 * l->region_count + !!l->options.in_order;
     command *c = new_command(l->program->context, accesses, 0, NULL);
     if (!c) return launch_release(l), NULL;
     c->job.launch = l;

@@ -19,7 +19,8 @@
     X(GetKernelWorkGroupInfo) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueWriteBuffer) \
     X(EnqueueReadBufferRect) X(EnqueueWriteBufferRect) X(EnqueueFillBuffer) X(EnqueueCopyBuffer) X(EnqueueMapBuffer) \
     X(EnqueueUnmapMemObject) X(GetEventInfo) X(RetainEvent) X(ReleaseEvent) X(Flush) X(Finish) X(CreateImage) \
-    X(EnqueueReadImage) X(CreateSampler) X(ReleaseSampler) X(CreateSubDevices) X(ReleaseDevice) \
+    X(EnqueueCopyImageToBuffer) X(EnqueueCopyBufferToImage) \
+    X(CreateSampler) X(ReleaseSampler) X(CreateSubDevices) X(ReleaseDevice) \
     X(GetEventProfilingInfo) X(EnqueueCopyBufferRect) X(EnqueueBarrierWithWaitList) X(WaitForEvents)
 
 /* NULL with a loader for OpenCL 1.2. */
@@ -83,7 +84,7 @@ static inline bool should_block(const opencl_driver *d, double polled_seconds) {
 typedef struct made {
     cl_mem memory;
     cl_sampler sampler;
-    const yoke_image *written;
+    yoke_image image; /* if `memory` is one */
     size_t offset, bytes; /* that the kernel may write: of `memory`, to be mapped, or else of `original` */
     cl_mem original;      /* that `memory` is a copy of */
     const char *reach;    /* that it wraps */

@@ -1,5 +1,6 @@
 /* Sets a kernel's arguments, with the objects that they need for this one launch. */
 #include "backend/opencl/api.h"
+#include "base/pixel.h"
 
 typedef struct call {
     queue *queue;
@@ -86,31 +87,34 @@ static cl_int set_memory(call *c, cl_uint index, const binding *b, bool has_shif
     return code || !has_shift ? code : CL(SetKernelArg, c->kernel, c->hidden++, sizeof shift, &shift);
 }
 
+/* Between a driver's image and the buffer that has its pixels. Rows with gaps go one by one. */
+static cl_int copy_image(queue *q, const made *m, bool is_back) {
+    const yoke_image *image = &m->image;
+    size_t depth = MAX(image->depth, 1), row = image->width * pixel_bytes(format_of(image));
+    bool is_tight = image->row_pitch == row && image->slice_pitch == row * image->height;
+    size_t extent[] = {image->width, is_tight ? image->height : 1, is_tight ? depth : 1};
+    cl_int code = CL_SUCCESS;
+    for (size_t i = 0; i < (is_tight ? 1 : image->height * depth) && !code; i++) {
+        size_t origin[] = {0, i % image->height, i / image->height};
+        size_t at = m->offset + origin[1] * image->row_pitch + origin[2] * image->slice_pitch;
+        code = is_back ? CL(EnqueueCopyImageToBuffer, q->handle, m->memory, m->original, origin, extent, at, 0, NULL, next_event(q))
+                       : CL(EnqueueCopyBufferToImage, q->handle, m->original, m->memory, at, origin, extent, 0, NULL, next_event(q));
+    }
+    return code;
+}
+
 static cl_int set_image(call *c, cl_uint index, const binding *b) {
-    static const cl_channel_type plain[] = {
-        [YOKE_I8] = CL_SIGNED_INT8,     [YOKE_U8] = CL_UNSIGNED_INT8, [YOKE_I16] = CL_SIGNED_INT16,
-        [YOKE_U16] = CL_UNSIGNED_INT16, [YOKE_I32] = CL_SIGNED_INT32, [YOKE_U32] = CL_UNSIGNED_INT32,
-        [YOKE_F16] = CL_HALF_FLOAT,     [YOKE_F32] = CL_FLOAT};
-    static const cl_channel_type normalized[] = {
-        [YOKE_I8] = CL_SNORM_INT8, [YOKE_U8] = CL_UNORM_INT8, [YOKE_I16] = CL_SNORM_INT16, [YOKE_U16] = CL_UNORM_INT16};
-    const yoke_image *image = b->data;
-    cl_image_format format = {image->channels == 1   ? CL_R
-                              : image->channels == 2 ? CL_RG
-                                                     : CL_RGBA,
-                              (image->normalized ? normalized : plain)[image->type]};
-    cl_image_desc shape = {.image_type = image->depth ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D,
-                           .image_width = image->width,
-                           .image_height = image->height,
+    const yoke_image *image = b->image;
+    cl_image_format format = {find_order(image->order, image->channels)->opencl, opencl_channel_type(format_of(image))};
+    cl_image_desc shape = {image->depth ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D, image->width, image->height,
                            .image_depth = image->depth};
-    /* Source that only the driver reads may do both. */
-    cl_mem_flags use = b->kind == BIND_IMAGE             ? CL_MEM_READ_ONLY
-                       : c->dispatch->module->is_patched ? CL_MEM_WRITE_ONLY
-                                                         : CL_MEM_READ_WRITE;
-    cl_int code;
-    cl_mem memory =
-        CL(CreateImage, c->queue->driver->context, use | CL_MEM_COPY_HOST_PTR, &format, &shape, image->pixels, &code);
-    code = keep(c, (made){.memory = memory, .written = b->kind == BIND_IMAGE ? NULL : image}, code);
-    return code ? code : CL(SetKernelArg, c->kernel, index, sizeof(cl_mem), &memory);
+    made m = {.image = *image, .bytes = b->is_read_only ? 0 : b->bytes};
+    cl_int code = host_address(b) ? wrap(c, b, host_address(b), b->bytes, (made){.bytes = b->bytes}, &m.original) : CL_SUCCESS;
+    if (!host_address(b)) m.original = b->buffer->memory, m.offset = (size_t)b->offset;
+    if (!code)
+        m.memory = CL(CreateImage, c->queue->driver->context, b->is_read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE, &format, &shape, NULL, &code);
+    if (!(code = keep(c, m, code))) code = copy_image(c->queue, &m, false);
+    return code ? code : CL(SetKernelArg, c->kernel, index, sizeof(cl_mem), &m.memory);
 }
 
 static cl_int set_sampler(call *c, cl_uint index, uint64_t sampling) {
@@ -122,17 +126,11 @@ static cl_int set_sampler(call *c, cl_uint index, uint64_t sampling) {
     return code ? code : CL(SetKernelArg, c->kernel, index, sizeof(cl_sampler), &sampler);
 }
 
-static cl_int read_image(queue *q, const made *m) {
-    size_t origin[] = {0, 0, 0}, extent[] = {m->written->width, m->written->height, MAX(m->written->depth, 1)};
-    return CL(EnqueueReadImage, q->handle, m->memory, CL_FALSE, origin, extent, 0, 0, m->written->pixels, 0, NULL,
-              next_event(q));
-}
-
 /* Only a map makes a driver promise that the host sees what a kernel wrote. Where it made no copy, that moves nothing.
  */
 cl_int return_results(queue *q, const made *m) {
-    if (m->written) return read_image(q, m);
     if (!m->bytes) return CL_SUCCESS;
+    if (m->image.width) return copy_image(q, m, true);
     if (m->original)
         return CL(EnqueueCopyBuffer, q->handle, m->memory, m->original, 0, m->offset, m->bytes, 0, NULL, next_event(q));
     cl_int code;
@@ -163,12 +161,12 @@ yoke_status set_arguments(queue *q, cl_kernel kernel, const dispatch *d) {
     cl_int code = CL_SUCCESS;
     for (cl_uint i = 0; i < d->arg_count && !code; i++) {
         const binding *b = &d->args[i];
-        if (b->kind == BIND_MEMORY)
+        if (b->image)
+            code = set_image(c, i, b);
+        else if (b->kind == BIND_MEMORY)
             code = set_memory(c, i, b, d->module->is_patched);
         else if (b->kind == BIND_SAMPLER)
             code = set_sampler(c, i, b->bytes);
-        else if (b->kind == BIND_IMAGE || b->kind == BIND_WRITTEN_IMAGE)
-            code = set_image(c, i, b);
         else
             code = CL(SetKernelArg, c->kernel, i, b->bytes, b->kind == BIND_LOCAL ? NULL : b->data);
     }

@@ -45,7 +45,8 @@ static yoke_status enqueue(queue *q, opencl_kernel *k, const dispatch *d, const 
         code = CL(EnqueueNDRangeKernel, q->handle, k->handle, d->dimensions, has_offset ? offset : NULL, global, local,
                   previous != NULL, previous ? &previous : NULL, event);
     if (!code) note_run(q, k, *event);
-    for (size_t i = first_made; i < q->made.count && !code; i++) code = return_results(q, &q->made.items[i]);
+    /* Backwards, since an image goes back into what was made before it. */
+    for (size_t i = q->made.count; i-- > first_made && !code;) code = return_results(q, &q->made.items[i]);
     return checked_on(q, code, false, "launching the kernel");
 }
 
@@ -60,7 +61,6 @@ static yoke_status enqueue_grids(queue *q, opencl_kernel *k, const dispatch *d, 
     for (uint64_t done = 0; done < d->count[dimension]; done += most) {
         part.first[dimension] = d->first[dimension] + done;
         part.count[dimension] = MIN(d->count[dimension] - done, most);
-        if (done) TRY(opencl_finish(q)); /* each grid takes its images from the host anew */
         TRY(enqueue_grids(q, k, &part, dimension + 1));
     }
     return YOKE_OK;
