@@ -105,7 +105,8 @@ FAMILIES: dict[str, dict[str, Callable[[int], Case]]] = {
     "sorting": {
         "bitonic_step": lambda s: case([4 * M * s], below(M, 8 * M * s, u4), u4(64), u4(4)),
         "sort_in_groups": lambda s: case([M * s], below(M, M * s, u4), zeros(M * s, u4), local=[256]),
-        "scan_by_tree": lambda s: case([2 * M * s], below(9, 4 * M * s), zeros(4 * M * s, i4), Local(512, 4), local=[256]),
+        "scan_by_tree": lambda s: case(
+            [2 * M * s], below(9, 4 * M * s), zeros(4 * M * s, i4), Local(512, 4), local=[256]),
         "count_digits": lambda s: case([32768 * s], below(M, 8 * M * s, u4), zeros(M * s // 2, u4), i4(256)),
         "search_sorted": lambda s: case(
             [M * s], aligned(np.sort(below(M, 65536))), below(M, M * s), zeros(M * s, i4), i4(65536)),
@@ -113,7 +114,8 @@ FAMILIES: dict[str, dict[str, Callable[[int], Case]]] = {
             [8192 * s], aligned(np.sort(below(M, 4 * M * s).reshape(-1, 256))), zeros(4 * M * s, i4), i4(256)),
         "sum_by_core": lambda s: case([2 * s], below(M, 8 * M * s), zeros(2 * s, i4), i4(4 * M), local=[1]),
         "scale_by_core": lambda s: case([4 * s], reals(8 * M * s), zeros(8 * M * s), i4(8 * M * s), local=[1]),
-        "checksums": lambda s: case([16384 * s], pixels(8 * M * s), below(1 << 32, 256, u4), zeros(16384 * s, u4), i4(512)),
+        "checksums": lambda s: case(
+            [16384 * s], pixels(8 * M * s), below(1 << 32, 256, u4), zeros(16384 * s, u4), i4(512)),
         "hash_and_count": lambda s: case(
             [4 * M * s], below(1 << 63, 4 * M * s, np.uint64), zeros(4 * M * s, u4), np.uint64(1000003)),
     },
@@ -130,7 +132,8 @@ FAMILIES: dict[str, dict[str, Callable[[int], Case]]] = {
             local=[128]),
         "butterflies": lambda s: case([2 * M * s], reals(8 * M * s), zeros(8 * M * s), i4(1024)),
         "complex_product": lambda s: case([M * s], *(reals(2 * M * s, "f8") for _ in range(3))),
-        "nearest_centre": lambda s: case([M * s // 8], reals(M * s // 8 * 34), reals(272), zeros(M * s // 8, i4), i4(34)),
+        "nearest_centre": lambda s: case(
+            [M * s // 8], reals(M * s // 8 * 34), reals(272), zeros(M * s // 8, i4), i4(34)),
         "heat_in_small_cubes": lambda s: case(
             [128, 128, 256 * s], reals(130 * 130 * (256 * s + 2)), zeros(130 * 130 * (256 * s + 2)), i4(130),
             local=[4, 4, 4]),

@@ -400,8 +400,9 @@ class DevicesAndCheck(InFolder):
         self.assertIn(b"cpu, 1 units", listing)
 
     def test_printed_c_builds_for_aarch64(self):
+        narrow = "-U__AVX512F__ -U__AVX2__"
         for kernel in sorted((Path(__file__).parent.parent / "bench" / "kernels").glob("*.cl")):
-            text = self.call("yoke", "check", kernel, "--emit", "c")
+            text = self.call("yoke", "check", kernel, "--emit", "c", YOKE_CFLAGS=narrow)
             build = ["aarch64-linux-gnu-gcc", "-O2", "-w", "-shared", "-fPIC", "-xc", "-", "-lm", "-Wl,-z,defs"]
             subprocess.run(build, input=text.encode(), cwd=self.folder, check=True)
 

@@ -117,6 +117,87 @@ static void parts_of_a_packed_struct_lie_across_words(void **state) {
     for (int i = 0; i < 20; i++) assert_memory_equal(out[i], right[i % 2], sizeof *right);
 }
 
+static void an_idle_lane_gives_no_address_to_its_neighbours(void **state) {
+    const char *options[] = {"-DIDLE=i%16==0 -DROW=i/16 -DPLACE=i%16", "-DIDLE=i%8==0 -DROW=i/8 -DPLACE=i%8",
+                             "-DIDLE=i<2 -DROW=i%2 -DPLACE=i/2"};
+    int *x = patterned_ints(1024), *starts = patterned_ints(64);
+    for (int form = 0; form < 3; form++) {
+        yoke_program *p = compile_or_fail(
+            *state, SOURCE(kernel void k(global const int *starts, global const int *x, global int *y, int n) {
+                uint i = get_global_id(0), sum = 0;
+                if (IDLE) return;
+                int start = starts[ROW] & 255;
+                for (int j = 0; j < n; j++) sum = sum * 3 + x[start + PLACE + j * 64];
+                y[i] = sum;
+            }),
+            YOKE_COMPILE_OPTIONS(.opencl_options = options[form]));
+        int y[512] = {0}, row = 16 >> form;
+        assert_ok(YOKE_RUN(p, "k", 512, yoke_host(starts, 64), yoke_host(x, 1024), yoke_host(y, 512), 2));
+        for (int i = 0; i < 512; i++) {
+            const int *own = x + (form < 2 ? starts[i / row] + i % row : starts[i % 2] + i / 2);
+            assert_int_equal(y[i], (form < 2 ? i % row == 0 : i < 2) ? 0 : own[0] * 3 + own[64]);
+        }
+    }
+    free(x), free(starts);
+}
+
+static void a_sum_stays_in_memory_once_arrays_overlap(void **state) {
+    yoke_program *p = compile_or_fail(*state, SOURCE(kernel void k(global int *sums, global const int *x, int n) {
+        int i = get_global_id(0);
+        for (int j = 0; j < n; j++) sums[4 * i + 1] += x[4 * i + j];
+    }),
+                                      NULL);
+    for (int turn = 0; turn < 3; turn++) {
+        int sums[160], ones[160];
+        for (size_t i = 0; i < COUNT(sums); i++) sums[i] = ones[i] = 1;
+        assert_ok(YOKE_RUN(p, "k", 40, yoke_host(sums, 160), yoke_host(turn == 1 ? sums : ones, 160), 4));
+        for (size_t i = 0; i < COUNT(sums); i++) assert_int_equal(sums[i], i % 4 != 1 ? 1 : turn == 1 ? 6 : 5);
+    }
+}
+
+static void each_thread_folds_its_own_copy_in_once(void **state) {
+    yoke_program *p = compile_or_fail(
+        *state, SOURCE(kernel void k(global const int *x, global int *counts, global int *least, global long *sum) {
+            int i = get_global_id(0);
+            atomic_inc(counts + x[i]);
+            atomic_min(least + x[i], -i);
+            atom_add(sum, (long)i);
+        }),
+        NULL);
+    enum { ITEMS = 3000001 };
+    int *x = patterned_ints(ITEMS), counts[101] = {0}, least[101] = {-ITEMS}, right[2][101] = {{0}, {-ITEMS}};
+    int64_t sum = 7;
+    for (int turn = 0; turn < 3; turn++) {
+        assert_ok(YOKE_RUN(p, "k", ITEMS, yoke_host(x, ITEMS), yoke_host(counts, 101), yoke_host(least, 101),
+                           yoke_host(&sum, 1)));
+        for (int i = 0; i < ITEMS; i++) right[0][x[i]]++, right[1][x[i]] = x[i] ? -i : -ITEMS;
+    }
+    assert_memory_equal(counts, right[0], sizeof counts);
+    assert_memory_equal(least, right[1], sizeof least);
+    assert_int_equal(sum, 7 + 3 * ((int64_t)ITEMS * (ITEMS - 1) / 2));
+    free(x);
+}
+
+static void one_kernel_runs_in_groups_of_many_shapes(void **state) {
+    yoke_program *p = compile_or_fail(*state, SOURCE(kernel void k(global int *x) {
+        local int ids[64];
+        int own = get_local_id(1) * get_local_size(0) + get_local_id(0), id = get_global_id(1) * 48 + get_global_id(0);
+        ids[own] = id;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        x[id] = ids[get_local_size(0) * get_local_size(1) - 1 - own];
+    }),
+                                      NULL);
+    const uint64_t shapes[][2] = {{1, 48}, {4, 4}, {3, 2}, {48, 1}, {1, 1}, {4, 4}, {1, 48}};
+    for (size_t s = 0; s < COUNT(shapes); s++) {
+        int x[48][48], w = (int)shapes[s][0], h = (int)shapes[s][1];
+        assert_ok(yoke_run(p, YOKE_LAUNCH(.kernel = "k", .global = {48, 48}, .local = {shapes[s][0], shapes[s][1]},
+                                          YOKE_ARGS(yoke_host(*x, sizeof x / sizeof **x)))));
+        for (int i = 0; i < 48; i++)
+            for (int j = 0; j < 48; j++)
+                assert_int_equal(x[i][j], (i + h - 1 - 2 * (i % h)) * 48 + j + w - 1 - 2 * (j % w));
+    }
+}
+
 static void a_spin_lock_does_not_hang(void **state) {
     yoke_program *p = compile_or_fail(*state, SOURCE(kernel void k(volatile global int *lock_and_count) {
         while (atomic_cmpxchg(lock_and_count, 0, 1)) continue;
@@ -162,6 +243,10 @@ int main(void) {
                                        cmocka_unit_test(division_by_one_divisor_is_exact),
                                        cmocka_unit_test(an_index_that_wraps_between_lanes_is_followed),
                                        cmocka_unit_test(parts_of_a_packed_struct_lie_across_words),
+                                       cmocka_unit_test(an_idle_lane_gives_no_address_to_its_neighbours),
+                                       cmocka_unit_test(a_sum_stays_in_memory_once_arrays_overlap),
+                                       cmocka_unit_test(each_thread_folds_its_own_copy_in_once),
+                                       cmocka_unit_test(one_kernel_runs_in_groups_of_many_shapes),
                                        cmocka_unit_test(a_spin_lock_does_not_hang),
                                        cmocka_unit_test(the_callers_rounding_mode_is_neither_used_nor_changed),
                                        cmocka_unit_test(opencl_stands_in_for_one_kernel_only)};

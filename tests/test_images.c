@@ -4,9 +4,10 @@
 #include "support/support.h"
 
 static const char source[] = SOURCE(
-    typedef sampler_t how; const how edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+    typedef sampler_t how, unused; const how edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 
-    float4 at(read_only image2d_t, int, int);
+    float4 __attribute__((overloadable)) at(read_only image2d_t, int, int);
+    float4 __attribute__((overloadable)) at(read_only image3d_t from, int x, int y) { return -1; }
 
     kernel void blur(read_only image2d_t in, write_only image2d_t out) {
         int x = get_global_id(0), y = get_global_id(1);
@@ -14,7 +15,8 @@ static const char source[] = SOURCE(
                      (at(in, x, y - 1) + at(in, x, y + 1) + at(in, x - 1, y) + at(in, x + 1, y)) / 4);
     }
 
-    float4 at(read_only image2d_t from, int x, int y) { return read_imagef((from), edge, (int2)(x, y)); }
+    float4 __attribute__((overloadable))
+    at(read_only image2d_t from, int x, int y) { return read_imagef((from), edge, (int2)(x, y)); }
 
     kernel void sample(image1d_t line, image1d_array_t lines, image2d_t flat, image2d_array_t flats, image3d_t solid,
                        sampler_t s, global const float4 *where, global float4 *out) {
@@ -285,19 +287,25 @@ static void a_driver_makes_the_images_of_code_that_only_it_reads(void **state) {
     fill_pattern(in, COUNT(in));
     for (const char *const *selector = (const char *[]){"cpu", "sim", NULL}; *selector; selector++) {
         yoke_context *c = open_or_fail(*selector);
-        yoke_program *p = compile_or_fail(c, "kernel void k(image2d_t in, write_only image2d_t out, sampler_t how) {"
-                                             "    int2 at = (int2)(get_global_id(0), get_global_id(1));"
-                                             "    write_imagef(out, at, read_imagef(in, how, at + 1) * __builtin_popcount(3)); }", NULL);
+        yoke_program *p =
+            compile_or_fail(c,
+                            "kernel void k(image2d_t in, write_only image2d_t out, sampler_t how) {"
+                            "    int2 at = (int2)(get_global_id(0), get_global_id(1));"
+                            "    write_imagef(out, at, read_imagef(in, how, at + 1) * __builtin_popcount(3)); }",
+                            NULL);
         yoke_array *kept = yoke_array_create(c, COUNT, YOKE_F32, 4);
         assert_ok(yoke_array_fill(kept, 0, COUNT, &(float){-1}));
-        assert_ok(yoke_run(p, YOKE_LAUNCH(.kernel = "k", .global = {W, H - 1},
-                                          YOKE_ARGS(GREY(.pixels = in), GREY(.array = kept, .row_pitch = sizeof(float[PITCH])),
-                                                    yoke_arg_sampler(YOKE_ADDRESS_CLAMP)))));
+        assert_ok(yoke_run(
+            p, YOKE_LAUNCH(.kernel = "k", .global = {W, H - 1},
+                           YOKE_ARGS(GREY(.pixels = in), GREY(.array = kept, .row_pitch = sizeof(float[PITCH])),
+                                     yoke_arg_sampler(YOKE_ADDRESS_CLAMP)))));
         assert_contains(yoke_last_report()->why_whole, "only the driver");
         assert_ok(yoke_array_read(kept, 0, COUNT, out));
         for (int x = 0; x < PITCH; x++)
             for (int y = 0; y < H; y++)
-                assert_true(out[y * PITCH + x] == (x == W || y == H - 1 ? -1 : x == W - 1 ? 0 : 2 * in[(y + 1) * W + x + 1]));
+                assert_true(out[y * PITCH + x] == (x == W || y == H - 1 ? -1
+                                                   : x == W - 1         ? 0
+                                                                        : 2 * in[(y + 1) * W + x + 1]));
         yoke_close(c);
     }
 }
@@ -338,6 +346,7 @@ int main(void) {
                                             cmocka_unit_test(integers_saturate_and_stray_writes_are_dropped),
                                             cmocka_unit_test(the_rest_of_the_program_is_as_ever)};
     const struct CMUnitTest once[] = {cmocka_unit_test(only_rows_and_their_halo_move),
-                                      cmocka_unit_test(a_driver_makes_the_images_of_code_that_only_it_reads), cmocka_unit_test(mistakes_are_named)};
+                                      cmocka_unit_test(a_driver_makes_the_images_of_code_that_only_it_reads),
+                                      cmocka_unit_test(mistakes_are_named)};
     return run_on_every_lineup(source, everywhere, COUNT(everywhere)) + cmocka_run_group_tests(once, NULL, NULL);
 }

@@ -217,7 +217,8 @@ static yoke_status bind_image(launch *l, uint32_t i, yoke_image *image) {
     TRY(read_image_argument(&l->kernel->info, i, &l->options.args[i], image, &pixels));
     bool is_3d = same_text(param->type_name, "image3d_t");
     if (!is_3d && !same_text(param->type_name, "image2d_t"))
-        return REFUSE(l, param, "is of type %s, but code that only a driver reads takes only 2-D and 3-D images", param->type_name);
+        return REFUSE(l, param, "is of type %s, but code that only a driver reads takes only 2-D and 3-D images",
+                      param->type_name);
     if (!is_3d) image->depth = 0;
     TRY(bind_array(l, i, &pixels));
     l->bindings[i].image = image;
@@ -275,9 +276,10 @@ static yoke_status attach_kept(launch *l) {
         if (r && kept_at(l, i) != kept_at(l, (uint32_t)r->param))
             return REFUSE(l, l->kernel->info.params[i], "overlaps '%s', but only one of them is that kept array",
                           l->kernel->info.params[r->param]->name);
-        if (!r || r->param != i || !kept_at(l, i)) continue;
-        launch_keep_region(l, (size_t)l->views[i].region, kept_at(l, i));
-        if (!r->store->is_named) store_name(r->store, l->kernel->info.params[i]->name, l->kernel->info.name);
+        store *s = r && r->param == i ? kept_at(l, i) : NULL;
+        if (!s) continue;
+        launch_keep_region(l, (size_t)l->views[i].region, s);
+        if (!s->is_named) store_name(s, l->kernel->info.params[i]->name, l->kernel->info.name);
     }
     return YOKE_OK;
 }

@@ -1,10 +1,10 @@
 /* The one table that each kind of device fills. Back ends hold no policy, and trust their arguments. */
 #pragma once
 
-#include "base/gang.h"
 #include "base/alloc.h"
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/gang.h"
 #include "base/hash.h"
 #include "base/status.h"
 
@@ -148,17 +148,11 @@ typedef struct buffer_copy {
     int64_t from_offset, from_pitch, to_offset, to_pitch, length, rows;
 } buffer_copy;
 
-typedef enum binding_kind {
-    BIND_VALUE,
-    BIND_LOCAL,
-    BIND_MEMORY,
-    BIND_SAMPLER
-} binding_kind;
+typedef enum binding_kind { BIND_VALUE, BIND_LOCAL, BIND_MEMORY, BIND_SAMPLER } binding_kind;
 
 typedef struct binding {
     binding_kind kind;
-    const void
-        *data; /* a value; without a buffer, an address that the device reaches, or NULL */
+    const void *data; /* a value; without a buffer, an address that the device reaches, or NULL */
     buffer *buffer;
     int64_t offset; /* of the pointer within the buffer; may lie outside it */
     uint64_t bytes; /* or a sampler's yoke_sampling */

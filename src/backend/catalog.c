@@ -41,7 +41,7 @@ static void find_stand_in(device_spec *own, spec_list all) {
             own->stand_in = other;
 }
 
-static device_catalog finish(arena *a, spec_list found, const char *notes) {
+static device_catalog finish(spec_list found, const char *notes) {
     for (size_t i = 0; i < found.count; i++) match_hardware(&found.items[i], found);
     for (size_t i = 0; i < found.count; i++)
         if (found.items[i].needs_lowering) find_stand_in(&found.items[i], found);
@@ -76,7 +76,7 @@ static void look(void) {
         remember_devices(&forever, key, found.items + own, found.count - own);
     else
         forget_devices(key);
-    catalog = finish(&forever, found, notes.text);
+    catalog = finish(found, notes.text);
     has_looked = true;
 }
 
@@ -93,7 +93,7 @@ static void recall(void) {
     if (setjmp(escape)) return;
     spec_list found = {0};
     discover(&forever, false, &found, &(writer){.arena = &forever});
-    if (recall_devices(&forever, &found)) recalled = finish(&forever, found, "");
+    if (recall_devices(&forever, &found)) recalled = finish(found, "");
     recalled.is_recalled = true;
 }
 

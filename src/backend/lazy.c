@@ -47,7 +47,8 @@ yoke_status lazy_find(module *base, const char *name, lazy_kernel **out) {
     if (!k) return YOKE_ERROR_MEMORY;
     if (k->is_ready) return YOKE_OK;
     lock(&k->monitor);
-    yoke_status status = k->is_ready || k->failure.status ? failure_raise(&k->failure) : m->kind->compile(m->driver, &m->input, k);
+    yoke_status status =
+        k->is_ready || k->failure.status ? failure_raise(&k->failure) : m->kind->compile(m->driver, &m->input, k);
     if (status && status != YOKE_ERROR_MEMORY) failure_keep(&k->failure); /* that one may pass */
     k->is_ready = !status;
     unlock(&k->monitor);

@@ -17,7 +17,7 @@ typedef struct lazy_kernel {
 typedef struct lazy_kind {
     size_t kernel_bytes;
     yoke_status (*compile)(driver *d, const build_input *input, lazy_kernel *k);
-    void (*release)(driver *d, lazy_kernel *k);              /* also if it was never compiled */
+    void (*release)(driver *d, lazy_kernel *k); /* also if it was never compiled */
 } lazy_kind;
 
 yoke_status lazy_build(const lazy_kind *kind, driver *d, const build_input *input, module **out);

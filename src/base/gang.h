@@ -35,10 +35,10 @@ typedef struct gang_choice {
 
 typedef struct gang_request {
     launch_class launch;
-    unsigned lanes;         /* of 32 bits in a vector: 4, 8 or 16 */
+    unsigned lanes;          /* of 32 bits in a vector: 4, 8 or 16 */
     const gang_shape *shape; /* NULL: the one that looks best */
-    bool keeps_to_rows; /* its gangs lie along dimension 0 */
-    bool only_weighs;       /* no code is wanted */
+    bool keeps_to_rows;      /* its gangs lie along dimension 0 */
+    bool only_weighs;        /* no code is wanted */
 } gang_request;
 
 typedef struct gang_code {

@@ -7,9 +7,8 @@ enum { BINDINGS_ON_STACK = 32 };
 /* One that another device may have to redo stays with the workers, which see to that. */
 bool launch_may_stream(const launch *l) {
     const yoke_launch *o = &l->options;
-    if (!l->items || !l->has_kept || l->has_host_arrays || l->has_range_callback ||
-        l->writes_through || l->narrowed || o->progress || o->chunk_done || o->chunks || o->time_limit ||
-        launch_prints(l))
+    if (!l->items || !l->has_kept || l->has_host_arrays || l->has_range_callback || l->writes_through || l->narrowed ||
+        o->progress || o->chunk_done || o->chunks || o->time_limit || launch_prints(l))
         return false;
     bool any = false;
     for (uint32_t i = 0; i < l->device_count; i++) {

@@ -60,10 +60,10 @@ typedef struct renaming {
 
 typedef struct generated_kernel {
     const ir_function *function;
-    const section *section; /* NULL in a .cl file */
-    const char *name;       /* the user's */
-    size_t param_count;     /* likewise */
-    emitted code[YOKE_CPU_KINDS];           /* its `text` is NULL if only OpenCL drivers can build it */
+    const section *section;       /* NULL in a .cl file */
+    const char *name;             /* the user's */
+    size_t param_count;           /* likewise */
+    emitted code[YOKE_CPU_KINDS]; /* its `text` is NULL if only OpenCL drivers can build it */
 } generated_kernel;
 
 typedef struct generator {

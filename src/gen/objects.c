@@ -70,7 +70,8 @@ const char *build_objects(generator *g, size_t *size) {
     for (const generated_kernel *k = g->kernels.items; k < g->kernels.items + g->kernels.count; k++)
         for (int kind = 0; kind < YOKE_CPU_KINDS; kind++)
             if (built_name(g, k, kind))
-                add_object(g, &all, FORMAT(g, "%s%s", k->code[kind].prelude, k->code[kind].text), built_name(g, k, kind), kind);
+                add_object(g, &all, FORMAT(g, "%s%s", k->code[kind].prelude, k->code[kind].text),
+                           built_name(g, k, kind), kind);
     if (!all.objects.count) add_object(g, &all, "", "none", YOKE_FOR_ANY_CPU);
     pool_fan_out(compile_some, &all, (unsigned)MIN(all.objects.count, os_cores()));
     name_list link = bare_compiler(g);

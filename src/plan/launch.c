@@ -41,7 +41,8 @@ yoke_status check_device(const launch *l, uint32_t index) {
     if (d->is_broken) return failure_raise(&d->broken);
     if (b->has_failed) return failure_raise(&b->failure);
     if (l->has_images && !d->spec.has_images && !(d->spec.stand_in && d->spec.stand_in->has_images))
-        return fail(YOKE_ERROR_NO_DEVICE, "it takes an image in code that Yoke cannot read, which needs an OpenCL driver that has images");
+        return fail(YOKE_ERROR_NO_DEVICE,
+                    "it takes an image in code that Yoke cannot read, which needs an OpenCL driver that has images");
     return check_group_and_reach(l, d);
 }
 

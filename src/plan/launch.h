@@ -28,7 +28,7 @@ typedef struct launch {
     yoke_launch options; /* only its callbacks and counts; the rest points to the caller's memory */
     launch_shape shape;
     uint64_t items;
-    bool can_cut; /* into chunks, even if they must all run on one device */
+    bool can_cut;    /* into chunks, even if they must all run on one device */
     bool has_images; /* that a driver must make */
     bool has_device_arrays, has_host_arrays, has_kept, has_range_callback;
     uint32_t odd_param; /* from 1: one whose array's elements are neither its own size nor one number's; or 0 */

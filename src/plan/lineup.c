@@ -4,8 +4,7 @@
 
 static const char *why_not_remote(const plan *p) {
     const launch *l = p->launch;
-    if (p->footprints->why_whole || l->has_device_arrays)
-        return "a launch that runs whole stays on the root";
+    if (p->footprints->why_whole || l->has_device_arrays) return "a launch that runs whole stays on the root";
     if (l->has_range_callback) return "a declared range is a function, which other ranks cannot call";
     return l->is_collective ? NULL : "only a collective launch reaches other ranks";
 }

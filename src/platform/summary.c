@@ -47,7 +47,8 @@ static void print_summary(void) {
             (void)fprintf(stderr, "%s ran whole in %" PRIu64 " of %" PRIu64 " launches: %s\n", r->name, r->whole,
                           r->count, r->why_whole);
         if (r->why_alone)
-            (void)fprintf(stderr, "%s stayed on one device in %" PRIu64 " of %" PRIu64 " launches: %s\n", r->name, r->alone, r->count, r->why_alone);
+            (void)fprintf(stderr, "%s stayed on one device in %" PRIu64 " of %" PRIu64 " launches: %s\n", r->name,
+                          r->alone, r->count, r->why_alone);
         if (r->warning) (void)fprintf(stderr, "warning: %s\n", r->warning);
     }
     unlock_all();

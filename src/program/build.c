@@ -35,7 +35,7 @@ static yoke_status build_now(yoke_program *p, device *d, build *b) {
                          .include_dirs = s->include_dirs.items,
                          .embedded = p->embedded,
                          .lower = lower_kernel,
-.expect = expect_launch,
+                         .expect = expect_launch,
                          .source = b->variant};
     return d->backend->build(d->driver, &input, &b->module);
 }

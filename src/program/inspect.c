@@ -9,8 +9,6 @@
 #include "program/program.h"
 
 static void explain_lanes(writer *out, const yoke_program *p, const unit_kernel *kernel) {
-    if (!(p = program_to_ask((yoke_program *)p, kernel->info.name))) arena_escape(out->arena);
-    kernel = unit_find_kernel(p->main->unit, kernel->info.name);
     arena scratch = {0};
     const gang_request usual = {any_launch(USUAL_PREMISES), .lanes = 16, .only_weighs = true};
     emitted code;
@@ -43,9 +41,12 @@ static char *explain_into(arena *a, const yoke_program *p, bool with_lanes) {
     write_text(&out, "");
     for (size_t i = 0; i < v->unit->kernels.count; i++) {
         const unit_kernel *kernel = &v->unit->kernels.items[i];
-        const yoke_program *own = program_for(p, kernel->info.name);
-        if (own != p) kernel = unit_find_kernel(own->main->unit, kernel->info.name);
-        explain_kernel(&out, own->main->unit, kernel);
+        const yoke_kernel_info *written =
+            &unit_find_kernel(program_for(p, kernel->info.name)->main->unit, kernel->info.name)->info;
+        const yoke_program *own = program_to_ask((yoke_program *)p, kernel->info.name);
+        if (!own) return NULL;
+        kernel = unit_find_kernel(own->main->unit, kernel->info.name);
+        explain_kernel(&out, own->main->unit, kernel, written);
         explain_race(&out, own->main->unit, kernel);
         if (with_lanes && kernel->function) explain_lanes(&out, own, kernel);
     }
@@ -68,17 +69,21 @@ uint32_t dimensions_used(const yoke_program *program, const char *name) {
 
 yoke_status show_to_drivers(yoke_program *program) { return program_build_all(program, false); }
 
-static char *emit_into(arena *a, const yoke_program *p, const gang_request *request, const char *name) {
+static char *emit_into(arena *a, const yoke_program *p, bool is_c, const char *name) {
     const unit *u = p->main->unit;
     jmp_buf escape;
     writer all = {.arena = a};
     a->escape = &escape;
     if (setjmp(escape)) return NULL;
     write_text(&all, "");
+    const gang_request usual = {any_launch(USUAL_PREMISES), .lanes = is_c ? cpu_usual_lanes(a) : 0};
     for (const unit_kernel *k = u->kernels.items; k < u->kernels.items + u->kernels.count; k++) {
         if (name && !same_text(name, k->info.name)) continue;
+        const yoke_program *own = program_to_ask((yoke_program *)p, k->info.name);
         emitted code;
-        if (emit_kernel(a, p->main, k, p->settings.math, request, &code)) return NULL;
+        if (!own || emit_kernel(a, own->main, unit_find_kernel(own->main->unit, k->info.name), p->settings.math,
+                                is_c ? &usual : NULL, &code))
+            return NULL;
         a->escape = &escape;
         write_format(&all, "%s%s", all.length ? "" : code.prelude, code.text);
     }
@@ -87,7 +92,7 @@ static char *emit_into(arena *a, const yoke_program *p, const gang_request *requ
 
 char *emit_program(const yoke_program *p, const char *language, const char *kernel) {
     bool is_c = same_text(language, "c"), is_opencl = same_text(language, "opencl");
-    p = program_for(p, kernel);
+    if (!(p = is_opencl ? program_to_ask((yoke_program *)p, kernel) : program_for(p, kernel))) return NULL;
     if (!is_c && !is_opencl && !same_text(language, "cuda")) {
         fail(YOKE_ERROR_ARGUMENT, "--emit takes 'opencl', 'c' or 'cuda', not '%s'", language);
     } else if (is_opencl && p->settings.format == YOKE_FORMAT_OPENCL_C) {
@@ -98,7 +103,7 @@ char *emit_program(const yoke_program *p, const char *language, const char *kern
         fail(YOKE_ERROR_ARGUMENT, "C is printed for one kernel at a time. Name it after the file.");
     } else if (!kernel || find_kernel_in(p->main, kernel)) {
         arena scratch = {0};
-        char *text = emit_into(&scratch, p, is_c ? &(gang_request){any_launch(USUAL_PREMISES), .lanes = lanes_of_kind(cpu_best_kind())} : NULL, kernel);
+        char *text = emit_into(&scratch, p, is_c, kernel);
         arena_release(&scratch);
         return text;
     }

@@ -1,12 +1,13 @@
 #include "program/lower.h"
 
-yoke_status emit_kernel(arena *a, const variant *v, const unit_kernel *kernel, yoke_math math, const gang_request *request,
- emitted *out) {
+yoke_status emit_kernel(arena *a, const variant *v, const unit_kernel *kernel, yoke_math math,
+                        const gang_request *request, emitted *out) {
     jmp_buf escape;
     a->escape = &escape;
     /* This is a reason among others in a report, so it quotes no line. */
     if (setjmp(escape)) return fail(yoke_error_status(), "%.*s", (int)strcspn(yoke_error(), "\n"), yoke_error());
-    *out = request ? emit_c(a, v->unit, kernel->function, math, request) : emit_cuda(a, v->unit, kernel->function, math);
+    *out =
+        request ? emit_c(a, v->unit, kernel->function, math, request) : emit_cuda(a, v->unit, kernel->function, math);
     return YOKE_OK;
 }
 
@@ -16,8 +17,7 @@ yoke_status lower_kernel(const build_input *input, const char *name, const gang_
     const unit_kernel *kernel = find_kernel_in(v, name);
     arena scratch = {0};
     emitted result = {0};
-    yoke_status status =
-        kernel ? emit_kernel(&scratch, v, kernel, input->math, request, &result) : YOKE_ERROR_ARGUMENT;
+    yoke_status status = kernel ? emit_kernel(&scratch, v, kernel, input->math, request, &result) : YOKE_ERROR_ARGUMENT;
     if (!status && !(out->text = mem_format("%s%s", result.prelude, result.text))) status = YOKE_ERROR_MEMORY;
     out->local_bytes = result.local_bytes;
     out->gang = result.code;

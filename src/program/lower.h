@@ -9,5 +9,6 @@ yoke_status emit_kernel(arena *a, const variant *v, const unit_kernel *kernel, y
                         const gang_request *request, emitted *out);
 
 /* build_input's `lower` and `expect`. Its `source` is the variant. */
-yoke_status lower_kernel(const build_input *input, const char *kernel, const gang_request *request, lowered_kernel *out);
+yoke_status lower_kernel(const build_input *input, const char *kernel, const gang_request *request,
+                         lowered_kernel *out);
 void expect_launch(const build_input *input, const char *kernel, expected_launch *out);

@@ -22,10 +22,10 @@ typedef struct kernel_memory {
     monitor monitor;
     history *histories[SIZE_CLASSES]; /* two for each doubling */
     digest latest_values;
-    atomic_uint unweighed; /* launches since one weighed the devices */
+    atomic_uint unweighed;                     /* launches since one weighed the devices */
     atomic_bool is_launched, has_first_launch; /* the second once this is filled in: */
     expected_launch first_launch;
-    bool is_rewritten;     /* for its images, so that only these run */
+    bool is_rewritten; /* for its images, so that only these run */
     struct image_program *_Atomic image_programs;
 } kernel_memory;
 

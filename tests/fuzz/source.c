@@ -116,12 +116,14 @@ static void plan_launch(arena *a, void *user) {
 
 static void explain(arena *a, void *user) {
     const subject *s = user;
-    explain_kernel(&(writer){.arena = a}, s->unit, s->kernel);
+    explain_kernel(&(writer){.arena = a}, s->unit, s->kernel, &s->kernel->info);
 }
 
 static void print_c(arena *a, void *user) {
     const subject *s = user;
-    REQUIRE(*emit_c(a, s->unit, s->kernel->function, (yoke_math)below(YOKE_MATH_FAST + 1), &(gang_request){any_launch((uint32_t)below(USUAL_PREMISES + 1)), .lanes = 4U << below(3)}).text);
+    REQUIRE(*emit_c(a, s->unit, s->kernel->function, (yoke_math)below(YOKE_MATH_FAST + 1),
+                    &(gang_request){any_launch((uint32_t)below(USUAL_PREMISES + 1)), .lanes = 4U << below(3)})
+                 .text);
 }
 
 static void print_cuda(arena *a, void *user) {

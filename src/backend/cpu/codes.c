@@ -1,5 +1,5 @@
-/* Which of a kernel's codes a chunk runs. The first is made for the first launch. Another is made only if none can run a
- * launch, or once launches of one class have lost more by not having it than they may lose by waiting for it. Then a
+/* Which of a kernel's codes a chunk runs. The first is made for the first launch. Another is made only if none can run
+ * a launch, or once launches of one class have lost more by not having it than they may lose by waiting for it. Then a
  * gang that looks nearly as good is timed against it. */
 #include "backend/cpu/cpu.h"
 
@@ -57,8 +57,9 @@ static yoke_status make_code(cpu_kernel *k, launch_class c, const gang_shape *sh
     const char *notes = k->driver->compiler ? NULL : find_devices()->notes;
     cpu_code *code = notes ? NULL : NEW(cpu_code, 1);
     double start = os_now();
-    yoke_status status = notes ? fail(YOKE_ERROR_NO_DEVICE, "%.*s", (int)strlen(notes) - 1, notes)
-                         : code ? cpu_library_take(k->driver->compiler, lowered.text, code) : YOKE_ERROR_MEMORY;
+    yoke_status status = notes  ? fail(YOKE_ERROR_NO_DEVICE, "%.*s", (int)strlen(notes) - 1, notes)
+                         : code ? cpu_library_take(k->driver->compiler, lowered.text, code)
+                                : YOKE_ERROR_MEMORY;
     mem_free(lowered.text);
     if (status) return mem_free(code), status;
     k->build_seconds = MAX(k->build_seconds, os_now() - start);
@@ -115,7 +116,8 @@ static yoke_status add_class(cpu_kernel *k, const launch_class *c) {
 
 static float cycles_of(const gang_code *weighed, gang_shape shape) {
     for (unsigned i = 0; i < weighed->choice_count; i++)
-        if (!memcmp(weighed->choices[i].shape.items, shape.items, sizeof shape.items)) return weighed->choices[i].cycles;
+        if (!memcmp(weighed->choices[i].shape.items, shape.items, sizeof shape.items))
+            return weighed->choices[i].cycles;
     return weighed->choices[0].cycles * UNWEIGHED_GANG;
 }
 
@@ -147,7 +149,7 @@ yoke_status cpu_choose_code(cpu_kernel *k, const dispatch *d, cpu_class **found,
         own = find_class(k, &c);
         if (own && own->seconds >= own->review_at) review(k, own);
         unlock(&k->base.monitor);
-        TRY(status);
+        if (!own) return status;
     }
     const cpu_code *rival = own->rival;
     *found = own;

@@ -23,7 +23,8 @@ static yoke_status compile(driver *d, const build_input *input, lazy_kernel *bas
     if (!carried) return cpu_make_first_code(k);
     cpu_code *code = NEW(cpu_code, 1);
     if (!code) return YOKE_ERROR_MEMORY;
-    *code = (cpu_code){NULL, any_launch(0), .gang.shape.items = {(uint8_t)carried->gang_items, 1, 1}, base->local_bytes, .native = carried};
+    *code = (cpu_code){NULL, any_launch(0), .gang.shape.items = {(uint8_t)carried->gang_items, 1, 1},
+                       .local_bytes = base->local_bytes, .native = carried};
     k->codes = code;
     return YOKE_OK;
 }
@@ -42,7 +43,9 @@ static yoke_status query_limits(module *m, const char *kernel, kernel_limits *ou
     lazy_kernel *k;
     TRY(lazy_find(m, kernel, &k));
     const cpu_kernel *own = (cpu_kernel *)k;
-    *out = (kernel_limits){NATIVE_GROUP_ITEMS, own->input ? cpu_lanes(own->driver->compiler) : own->codes->native->gang_items, k->local_bytes};
+    *out =
+        (kernel_limits){NATIVE_GROUP_ITEMS,
+                        own->input ? cpu_lanes(own->driver->compiler) : own->codes->native->gang_items, k->local_bytes};
     return YOKE_OK;
 }
 

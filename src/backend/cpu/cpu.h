@@ -9,6 +9,9 @@
 /* Adds the device, and a note if there is no C compiler. */
 void cpu_discover(arena *a, spec_list *found, writer *notes);
 
+/* The 32-bit lanes of the vectors that the device would have. */
+unsigned cpu_usual_lanes(arena *a);
+
 /* What printed C is always compiled with. */
 #define NATIVE_FLAGS                                                                                                   \
     "-O2", "-fPIC", "-pipe", "-w", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing",                    \
@@ -21,7 +24,7 @@ static inline unsigned lanes_of_kind(int kind) { return kind == YOKE_FOR_AVX512 
 typedef struct cpu_compiler {
     LIST(const char *) command; /* ends with NULL */
     digest identity;            /* of all but the text that shapes the code */
-    atomic_uint lanes; /* 0 until the compiler has been asked */
+    atomic_uint lanes;          /* 0 until the compiler has been asked */
 } cpu_compiler;
 
 typedef struct cpu_driver {
@@ -82,7 +85,7 @@ void cpu_note_time(cpu_kernel *k, cpu_class *own, const cpu_code *code, double s
 void cpu_release_codes(cpu_kernel *k);
 
 /* embedded.c */
-int cpu_best_kind(void);                                              /* that this processor runs */
+int cpu_best_kind(void);                                                 /* that this processor runs */
 const native_kernel *cpu_adopt(const build_input *input, cpu_kernel *k); /* NULL if the program does not carry it */
 
 /* items.c: what native_kernel's `run` does, for the user's own C function */

@@ -34,7 +34,8 @@ static cpu_compiler *describe_compiler(arena *a, const char *path, const process
 
 /* Only flags of the user's can make it differ from the processor's. */
 static unsigned ask_for_lanes(const cpu_compiler *c) {
-    static const char probe[] = "#if defined __AVX512F__\n16\n#elif defined __AVX2__ && defined __FMA__\n8\n#else\n4\n#endif\n";
+    static const char probe[] =
+        "#if defined __AVX512F__\n16\n#elif defined __AVX2__ && defined __FMA__\n8\n#else\n4\n#endif\n";
     const char **command = NEW(const char *, c->command.count + 2);
     blob answer = {0};
     if (!command) return 0;
@@ -49,6 +50,11 @@ static unsigned ask_for_lanes(const cpu_compiler *c) {
 unsigned cpu_lanes(cpu_compiler *c) {
     if (!c->lanes) c->lanes = os_variable("YOKE_CFLAGS") ? ask_for_lanes(c) : lanes_of_kind(cpu_best_kind());
     return MAX(c->lanes, 4);
+}
+
+unsigned cpu_usual_lanes(arena *a) {
+    const char *path = find_compiler(a);
+    return path ? cpu_lanes(describe_compiler(a, path, &(processor){0})) : lanes_of_kind(cpu_best_kind());
 }
 
 void cpu_discover(arena *a, spec_list *found, writer *notes) {

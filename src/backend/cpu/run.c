@@ -108,14 +108,17 @@ static void help(void *user) {
 
 static uint64_t count_steps(const cpu_code *code, const dispatch *d, int i) {
     uint64_t gang = code->gang.shape.items[i], early = code->launch.premises & HAS_SMALL_IDS ? d->first[i] % gang : 0;
-    return !d->count[i] ? 0 : code->native->has_groups ? divide_up(d->count[i], d->local[i]) : divide_up(early + d->count[i], gang);
+    return !d->count[i]               ? 0
+           : code->native->has_groups ? divide_up(d->count[i], d->local[i])
+                                      : divide_up(early + d->count[i], gang);
 }
 
 static void lay_out_copies(job *j, double atomics) {
     j->scratch_bytes = j->copies_at = round_up(j->scratch_bytes, WIDEST_ALIGNMENT);
     for (unsigned i = 0; i < j->code->gang.own_copy_count; i++) {
         struct own_copy own = j->code->gang.own_copies[i];
-        uint64_t elements = j->dispatch->args[own.param].bytes / own.element_bytes, bytes = elements * own.element_bytes;
+        uint64_t elements = j->dispatch->args[own.param].bytes / own.element_bytes,
+                 bytes = elements * own.element_bytes;
         j->copy_bytes[i] = bytes <= MOST_OWN_COPY_BYTES && (double)(elements * j->most_threads) <= atomics ? bytes : 0;
         j->scratch_bytes += round_up(j->copy_bytes[i], WIDEST_ALIGNMENT);
     }

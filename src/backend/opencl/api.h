@@ -84,7 +84,7 @@ static inline bool should_block(const opencl_driver *d, double polled_seconds) {
 typedef struct made {
     cl_mem memory;
     cl_sampler sampler;
-    yoke_image image; /* if `memory` is one */
+    yoke_image image;     /* if `memory` is one */
     size_t offset, bytes; /* that the kernel may write: of `memory`, to be mapped, or else of `original` */
     cl_mem original;      /* that `memory` is a copy of */
     const char *reach;    /* that it wraps */

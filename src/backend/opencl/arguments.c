@@ -97,8 +97,10 @@ static cl_int copy_image(queue *q, const made *m, bool is_back) {
     for (size_t i = 0; i < (is_tight ? 1 : image->height * depth) && !code; i++) {
         size_t origin[] = {0, i % image->height, i / image->height};
         size_t at = m->offset + origin[1] * image->row_pitch + origin[2] * image->slice_pitch;
-        code = is_back ? CL(EnqueueCopyImageToBuffer, q->handle, m->memory, m->original, origin, extent, at, 0, NULL, next_event(q))
-                       : CL(EnqueueCopyBufferToImage, q->handle, m->original, m->memory, at, origin, extent, 0, NULL, next_event(q));
+        code = is_back ? CL(EnqueueCopyImageToBuffer, q->handle, m->memory, m->original, origin, extent, at, 0, NULL,
+                            next_event(q))
+                       : CL(EnqueueCopyBufferToImage, q->handle, m->original, m->memory, at, origin, extent, 0, NULL,
+                            next_event(q));
     }
     return code;
 }
@@ -109,10 +111,12 @@ static cl_int set_image(call *c, cl_uint index, const binding *b) {
     cl_image_desc shape = {image->depth ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D, image->width, image->height,
                            .image_depth = image->depth};
     made m = {.image = *image, .bytes = b->is_read_only ? 0 : b->bytes};
-    cl_int code = host_address(b) ? wrap(c, b, host_address(b), b->bytes, (made){.bytes = b->bytes}, &m.original) : CL_SUCCESS;
+    cl_int code =
+        host_address(b) ? wrap(c, b, host_address(b), b->bytes, (made){.bytes = b->bytes}, &m.original) : CL_SUCCESS;
     if (!host_address(b)) m.original = b->buffer->memory, m.offset = (size_t)b->offset;
     if (!code)
-        m.memory = CL(CreateImage, c->queue->driver->context, b->is_read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE, &format, &shape, NULL, &code);
+        m.memory = CL(CreateImage, c->queue->driver->context, b->is_read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE,
+                      &format, &shape, NULL, &code);
     if (!(code = keep(c, m, code))) code = copy_image(c->queue, &m, false);
     return code ? code : CL(SetKernelArg, c->kernel, index, sizeof(cl_mem), &m.memory);
 }

@@ -10,7 +10,8 @@ static void print_private_access(printer *p, const node *n, int part) {
         return print_line(p, "%s = pick_vu32(%s, %s, %s);", word, m, vector_of(p, n->args[1], part), word);
     }
     word = TEXT(p, "OWN_WORDS(%s_4, &f->words[0][%d], %s, %s, (%s))", n->code == N_LOAD ? "gather" : "scatter", part,
-                TEXT(p, "(%s)", vector_of(p, index, part)), m, n->code == N_LOAD ? "splat_vu32(0)" : vector_of(p, n->args[1], part));
+                TEXT(p, "(%s)", vector_of(p, index, part)), m,
+                n->code == N_LOAD ? "splat_vu32(0)" : vector_of(p, n->args[1], part));
     n->code == N_LOAD ? define(p, n, part, word) : print_line(p, "%s;", word);
 }
 
@@ -34,9 +35,10 @@ static void print_single_access(printer *p, const node *n, const node *value) {
     if (n->code == N_LOAD) return define(p, n, 0, place);
     if (is_uniform(p->lanes, value)) return print_line(p, "%s = %s;", place, scalar_of(p, value));
     for (int part = 0; part < p->parts; part++) {
-        const char *own = halves_of(value) == 1 ? TEXT(p, "%s[lane]", vector_of(p, value, part))
-                                                : TEXT(p, "(lane < LANES / 2 ? %s : %s)[lane %% (LANES / 2)]",
-                                                       vector_of(p, value, 2 * part), vector_of(p, value, 2 * part + 1));
+        const char *own = halves_of(value) == 1
+                              ? TEXT(p, "%s[lane]", vector_of(p, value, part))
+                              : TEXT(p, "(lane < LANES / 2 ? %s : %s)[lane %% (LANES / 2)]",
+                                     vector_of(p, value, 2 * part), vector_of(p, value, 2 * part + 1));
         print_line(p, "LAST_RUNNING(m%d) %s = %s;", part, place, own);
     }
 }

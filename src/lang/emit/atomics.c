@@ -22,8 +22,11 @@ static void print_folded(printer *p, const node *n, int part) {
     uint64_t identity;
     find_identity(n->name, n->type, &identity);
     for (int reg = part * halves_of(n); reg < (part + 1) * halves_of(n); reg++)
-        print_line(p, "%s;", call_with(p, n, TEXT(p, "%s, fold_%s_%s(pick_%s(%s, %s, splat_%s(%#" PRIx64 ")))", scalar_of(p, n->args[0]),
-                                                  n->name, type, type, mask_for(p, n, reg), vector_of(p, n->args[1], reg), type, identity)));
+        print_line(
+            p, "%s;",
+            call_with(p, n,
+                      TEXT(p, "%s, fold_%s_%s(pick_%s(%s, %s, splat_%s(%#" PRIx64 ")))", scalar_of(p, n->args[0]),
+                           n->name, type, type, mask_for(p, n, reg), vector_of(p, n->args[1], reg), type, identity)));
 }
 
 static void print_each_lane(printer *p, const node *n, int part) {
@@ -38,8 +41,10 @@ static void print_each_lane(printer *p, const node *n, int part) {
         print_line(p, "sum = %s;", call_with(p, n, TEXT(p, "%s, sum", scalar_of(p, n->args[0]))));
         for (int h = 0; h < halves_of(n); h++) print_line(p, "%s[%d] += sum;", old, h);
     } else {
-        for (int i = 0; i < 3 && n->args[i]; i++) args = TEXT(p, "%s%s%s", args, i ? ", " : "", in_each_lane(p, n->args[i], part, i));
-        print_line(p, "EACH_RUNNING(m%d) %s%s%s;", part, is_used ? own : "", is_used ? " = " : "", call_with(p, n, args));
+        for (int i = 0; i < 3 && n->args[i]; i++)
+            args = TEXT(p, "%s%s%s", args, i ? ", " : "", in_each_lane(p, n->args[i], part, i));
+        print_line(p, "EACH_RUNNING(m%d) %s%s%s;", part, is_used ? own : "", is_used ? " = " : "",
+                   call_with(p, n, args));
     }
     print_line(p, "}");
     for (int h = 0; is_used && h < halves_of(n); h++) define(p, n, part * halves_of(n) + h, TEXT(p, "%s[%d]", old, h));
@@ -58,12 +63,14 @@ void print_atomic(printer *p, const node *n) {
 void print_own_copies(printer *p) {
     const gang_code *code = &p->lanes->code;
     if (!code->own_copy_count) return;
-    write_text(&p->out, "void yoke_own_copies(const u64 *args, int is_end) {\n    const arguments in = read_arguments(args);\n");
+    write_text(&p->out,
+               "void yoke_own_copies(const u64 *args, int is_end) {\n    const arguments in = read_arguments(args);\n");
     for (unsigned i = 0; i < code->own_copy_count; i++) {
         const node *n = p->lanes->own_atomics[i];
         uint64_t identity;
         find_identity(n->name, n->type, &identity);
-        print_line(p, "START_OR_END(%s, %s, %#" PRIx64 ", in.own[%u], is_end);", n->name, type_name(n->type, false, false), identity, i);
+        print_line(p, "START_OR_END(%s, %s, %#" PRIx64 ", in.own[%u], is_end);", n->name,
+                   type_name(n->type, false, false), identity, i);
     }
     write_text(&p->out, "}\n\n");
 }

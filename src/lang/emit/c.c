@@ -43,10 +43,11 @@ static void print_arguments(printer *p) {
 
 static void print_settings(printer *p) {
     const lanes_kernel *l = p->lanes;
-    write_format(&p->out, "\n#define PARTS %d\n#define HAS_GROUPS %d\n#define HAS_BARRIERS %d\n#define ALONG %d\n", p->parts,
-                 l->flat.source->traits.observes_groups, p->barriers > 0, l->code.shape.along);
+    write_format(&p->out, "\n#define PARTS %d\n#define HAS_GROUPS %d\n#define HAS_BARRIERS %d\n#define ALONG %d\n",
+                 p->parts, l->flat.source->traits.observes_groups, p->barriers > 0, l->code.shape.along);
     write_format(&p->out, "#define HAS_FULL_COPY %d\n#define GANGS_ARE_ALIGNED %d\n",
-                 l->has_items_in_lanes && (!is_long(&l->flat) || l->launch.local[0]), !!(l->launch.premises & HAS_SMALL_IDS));
+                 l->has_items_in_lanes && (!is_long(&l->flat) || l->launch.local[0]),
+                 !!(l->launch.premises & HAS_SMALL_IDS));
     for (int d = 0; d < 3; d++)
         write_format(&p->out, "#define GANG_%d %d\n#define LOCAL_%d %s\n", d, l->code.shape.items[d], d,
                      l->launch.local[d] ? TEXT(p, "%uul", l->launch.local[d]) : TEXT(p, "r->local[%d]", d));
@@ -57,9 +58,11 @@ static const char *running_lanes(printer *p, int part) {
     const char *mask = "splat_vbit(1)";
     for (int d = 0; d < 3; d++) {
         int64_t places[MOST_GANG];
-        if (l->code.shape.items[d] == 1 || (l->launch.local[d] && l->launch.local[d] % l->code.shape.items[d] == 0)) continue;
+        if (l->code.shape.items[d] == 1 || (l->launch.local[d] && l->launch.local[d] % l->code.shape.items[d] == 0))
+            continue;
         for (int k = 0; k < l->width; k++) places[k] = place_in_gang(l->code.shape, part * l->width + k, d);
-        mask = TEXT(p, "%s & lanes_between(%s, at->start[%d], at->end[%d])", mask, vector_literal(p, F_U32, places), d, d);
+        mask =
+            TEXT(p, "%s & lanes_between(%s, at->start[%d], at->end[%d])", mask, vector_literal(p, F_U32, places), d, d);
     }
     return TEXT(p, "at->is_full ? splat_vbit(1) : %s", mask);
 }
@@ -78,9 +81,12 @@ static void print_gang(printer *p) {
     print_arguments(p);
     print_own_copies(p);
     write_format(&p->out, "typedef struct frame {\n    u32 resume;\n%s", p->frame.text);
-    for (int part = 0; p->lanes->has_items_in_lanes && part < masks; part++) write_format(&p->out, "    vbit m%d;\n", part);
+    for (int part = 0; p->lanes->has_items_in_lanes && part < masks; part++)
+        write_format(&p->out, "    vbit m%d;\n", part);
     if (k->private_bytes)
-        write_format(&p->out, p->lanes->has_items_in_lanes ? "    vu32 words[%" PRId64 "][PARTS];\n" : "    u32 words[%" PRId64 "];\n",
+        write_format(&p->out,
+                     p->lanes->has_items_in_lanes ? "    vu32 words[%" PRId64 "][PARTS];\n"
+                                                  : "    u32 words[%" PRId64 "];\n",
                      k->private_bytes / 4 + 4);
     write_text(&p->out, "} frame;\n\n"
                         "BULKY u32 run_gang(const native_range *r, const arguments *in, const gang *at, frame "

@@ -35,8 +35,8 @@ static void print_repeat(printer *p, const node *leave) {
                 if (writes)
                     print_line(p, "%s = next%u_%d;", name_of(p, phi, reg), phi->id, reg);
                 else
-                    print_line(p, "%s next%u_%d = %s;", type_name(phi->type, facts_of(p->lanes, phi).varies, false), phi->id,
-                               reg, value_for(p, phi, leave->values.items[i], reg));
+                    print_line(p, "%s next%u_%d = %s;", type_name(phi->type, facts_of(p->lanes, phi).varies, false),
+                               phi->id, reg, value_for(p, phi, leave->values.items[i], reg));
         }
 }
 
@@ -129,12 +129,8 @@ static void print_list(printer *p, const node *first) {
         switch (n->code) {
         case N_LOAD:
         case N_STORE:
-        case N_ATOMIC:
-            (p->is_cuda ? print_cuda_access : print_access)(p, n);
-            break;
-        case N_FOLD:
-            define(p, n, 0, fold_of(p, n));
-            break;
+        case N_ATOMIC: (p->is_cuda ? print_cuda_access : print_access)(p, n); break;
+        case N_FOLD: define(p, n, 0, fold_of(p, n)); break;
         case N_FENCE: print_line(p, "%s();", n->name); break;
         case N_BARRIER: print_barrier(p, n); break;
         case N_BLOCK: print_block(p, n); break;

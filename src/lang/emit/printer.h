@@ -21,7 +21,8 @@ typedef struct printer {
 #define TEXT(p, ...) arena_format((p)->arena, __VA_ARGS__)
 
 static inline printer start_printer(const lanes_kernel *l) {
-    return (printer){l->arena, l, &l->flat, l->facts, l->parts, .out = {.arena = l->arena}, .frame = {.arena = l->arena}};
+    return (printer){
+        l->arena, l, &l->flat, l->facts, l->parts, .out = {.arena = l->arena}, .frame = {.arena = l->arena}};
 }
 
 /* emit.c */
@@ -55,7 +56,7 @@ const char *fold_of(printer *p, const node *n);
 
 /* accesses.c */
 const char *argument_read(printer *p, const node *load,
-                          const char *args);         /* NULL unless it reads a by-value argument */
+                          const char *args); /* NULL unless it reads a by-value argument */
 void print_access(printer *p, const node *n);
 
 /* runs.c */

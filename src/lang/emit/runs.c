@@ -37,6 +37,10 @@ static const char *all_addresses(printer *p, const address *a, int reg, int64_t 
     return sum;
 }
 
+static const char *table_of(printer *p, const run *r) {
+    return TEXT(p, "%s + %" PRId64 "l", address_in_lane(p, &r->address, 0, true), r->members.items->offset);
+}
+
 /* ---- Conditions ---- */
 
 static const char *test_guess(printer *p, guess g, int reg) {
@@ -44,32 +48,39 @@ static const char *test_guess(printer *p, guess g, int reg) {
     const uint8_t *leader = g.pattern->leader + first;
     const char *type = type_name(g.value->type, true, false), *own = vector_of(p, g.value, reg), *leaders = "";
     for (int k = 0; k < count; k++) leaders = TEXT(p, "%s%s, ", leaders, lane_of(p, g.value, leader[k]));
-    leaders = memcmp(leader, leader + 1, (size_t)count - 1) ? TEXT(p, "(%s){%s}", type, leaders)
-                                                            : TEXT(p, "splat_%s(%s)", type, lane_of(p, g.value, *leader));
-    return TEXT(p, "!any(ne_%s(%s, %s + %s))", type, own, leaders, vector_literal(p, g.value->type, g.pattern->offset + first));
+    leaders = memcmp(leader, leader + 1, (size_t)count - 1)
+                  ? TEXT(p, "(%s){%s}", type, leaders)
+                  : TEXT(p, "splat_%s(%s)", type, lane_of(p, g.value, *leader));
+    return TEXT(p, "!any(ne_%s(%s, %s + %s))", type, own, leaders,
+                vector_literal(p, g.value->type, g.pattern->offset + first));
 }
 
 static void test_unwrapped(printer *p, writer *all, const extended *e, int part) {
     for (int leader = 0; leader < lane_count(p->lanes); leader++) {
         int64_t least = 0, most = 0;
         for (int k = part * p->lanes->width; k < (part + 1) * p->lanes->width; k++)
-            if (e->pattern->leader[k] == leader) least = MIN(least, e->pattern->offset[k]), most = MAX(most, e->pattern->offset[k]);
+            if (e->pattern->leader[k] == leader)
+                least = MIN(least, e->pattern->offset[k]), most = MAX(most, e->pattern->offset[k]);
         if (least || most)
-            write_format(all, " && stays_%s(%s, %" PRId64 ", %" PRId64 ")", e->term.extension == N_CONVERT ? "s32" : "u32",
-                         lane_of(p, e->term.value, leader), least, most);
+            write_format(all, " && stays_%s(%s, %" PRId64 ", %" PRId64 ")",
+                         e->term.extension == N_CONVERT ? "s32" : "u32", lane_of(p, e->term.value, leader), least,
+                         most);
     }
 }
 
 /* NULL if it has none. */
 static const char *conditions_of(printer *p, const run *r, int part) {
     writer all = {.arena = p->arena};
+    if (r->form == RUN_TABLE) return TEXT(p, "is_in_one_page(%s, %" PRId64 ")", table_of(p, r), r->table_bytes);
     if (r->form != RUN_DENSE) write_format(&all, " && all(m%d)", part);
     for (const guess *g = r->guesses.items; g < r->guesses.items + r->guesses.count; g++)
-        for (int h = 0; h < halves_of(g->value); h++) write_format(&all, " && %s", test_guess(p, *g, part * halves_of(g->value) + h));
+        for (int h = 0; h < halves_of(g->value); h++)
+            write_format(&all, " && %s", test_guess(p, *g, part * halves_of(g->value) + h));
     for (size_t i = 0; i < r->unwrapped.count; i++) test_unwrapped(p, &all, &r->unwrapped.items[i], part);
     for (const window *w = r->windows.items; r->form == RUN_WINDOWS && w < r->windows.items + r->windows.count; w++)
         if (w->part == part && w->may_overread)
-            write_format(&all, " && is_in_one_page(%s)", at_offset(p, r, w->leader, w->start + 4L * (31 - __builtin_clz(w->words))));
+            write_format(&all, " && is_in_one_page(%s, 4)",
+                         at_offset(p, r, w->leader, w->start + 4L * (31 - __builtin_clz(w->words))));
     return all.length ? all.text + strlen(" && ") : NULL;
 }
 
@@ -81,7 +92,8 @@ static void give(printer *p, const node *load, int reg, const char *bits) {
 
 static void give_words(printer *p, const node *load, int part, const char *low, const char *high) {
     int width = load->access.width;
-    for (int h = 0; width == 8 && h < 2; h++) give(p, load, 2 * part + h, TEXT(p, "pair_words(%s, %s, %d)", low, high, h));
+    for (int h = 0; width == 8 && h < 2; h++)
+        give(p, load, 2 * part + h, TEXT(p, "pair_words(%s, %s, %d)", low, high, h));
     if (width < 8) give(p, load, part, width == 4 ? low : TEXT(p, "%s & %uu", low, (1U << 8 * width) - 1));
 }
 
@@ -93,7 +105,8 @@ static const char *stored_word(printer *p, const run *r, int part, int64_t offse
         int width = m->access->access.width;
         if (m->offset >= offset + 4 || m->offset + width <= offset || (m->offset < offset && width < 8)) continue;
         if (width == 8 && (offset - m->offset) % 4 == 0)
-            return TEXT(p, "words_of((vu64)%s, (vu64)%s, %d)", vector_of(p, value, 2 * part), vector_of(p, value, 2 * part + 1), m->offset < offset);
+            return TEXT(p, "words_of((vu64)%s, (vu64)%s, %d)", vector_of(p, value, 2 * part),
+                        vector_of(p, value, 2 * part + 1), m->offset < offset);
         if (m->offset + width > offset + 4) continue;
         const char *own = TEXT(p, "(vu32)%s", vector_of(p, value, part));
         if (width < 4) own = TEXT(p, "(%s & %uu) << %" PRId64, own, (1U << 8 * width) - 1, 8 * (m->offset - offset));
@@ -109,7 +122,8 @@ static void print_dense(printer *p, const run *r, int part) {
         const node *value = moved_value(m->access);
         int width = m->access->access.width, halves = halves_of(value);
         for (int h = 0, reg = part * halves; h < halves; h++, reg++) {
-            const char *at = at_offset(p, r, part * p->lanes->width, m->offset + 4L * h * p->lanes->width), *mask = mask_for(p, value, reg);
+            const char *at = at_offset(p, r, part * p->lanes->width, m->offset + 4L * h * p->lanes->width),
+                       *mask = mask_for(p, value, reg);
             if (r->stores)
                 print_line(p, "store_%d(%s, %s, (vu%d)%s);", width, at, mask, 32 * halves, vector_of(p, value, reg));
             else
@@ -145,7 +159,8 @@ static const char *loaded_field(printer *p, const run *r, const field *f, int pa
 static void print_window_loads(printer *p, const run *r, int part) {
     for (size_t i = 0; i < r->windows.count; i++) {
         const window *w = &r->windows.items[i];
-        if (w->part == part) print_line(p, "vu32 w%zu = load_window(%s, %#x);", i, at_offset(p, r, w->leader, w->start), w->words);
+        if (w->part == part)
+            print_line(p, "vu32 w%zu = load_window(%s, %#x);", i, at_offset(p, r, w->leader, w->start), w->words);
     }
     const field *f = r->fields.items;
     for (const run_member *m = r->members.items; m < r->members.items + r->members.count; m++) {
@@ -155,7 +170,8 @@ static void print_window_loads(printer *p, const run *r, int part) {
 }
 
 static void print_window_stores(printer *p, const run *r, int part) {
-    for (size_t i = 0; i < r->fields.count; i++) print_line(p, "vu32 w%zu = %s;", i, stored_word(p, r, part, r->fields.items[i].offset));
+    for (size_t i = 0; i < r->fields.count; i++)
+        print_line(p, "vu32 w%zu = %s;", i, stored_word(p, r, part, r->fields.items[i].offset));
     for (const window *w = r->windows.items; w < r->windows.items + r->windows.count; w++) {
         const char *words = NULL;
         for (size_t i = 0; w->part == part && i < r->fields.count; i++) {
@@ -184,9 +200,11 @@ static void print_gather(printer *p, const run *r, int part, size_t index, const
     if (own->bytes == 8 && !is_wide) print_line(p, "split_pairs(w);");
     for (const run_member *m = r->members.items; m < r->members.items + r->members.count; m++) {
         int64_t at = m->offset - own->offset;
-        for (int h = 0; m->piece == index && is_wide && h < 2; h++) give(p, m->access, 2 * part + h, TEXT(p, "w[%d]", h));
+        for (int h = 0; m->piece == index && is_wide && h < 2; h++)
+            give(p, m->access, 2 * part + h, TEXT(p, "w[%d]", h));
         if (m->piece == index && !is_wide)
-            give_words(p, m->access, part, TEXT(p, "w[%" PRId64 "] >> %" PRId64, at / 4, at % 4 * 8), TEXT(p, "w[%" PRId64 "]", at / 4 + 1));
+            give_words(p, m->access, part, TEXT(p, "w[%" PRId64 "] >> %" PRId64, at / 4, at % 4 * 8),
+                       TEXT(p, "w[%" PRId64 "]", at / 4 + 1));
     }
 }
 
@@ -196,8 +214,9 @@ static void print_scatter(printer *p, const run *r, int part, size_t index, cons
     while (first->piece != index) first++;
     bool is_wide = is_one_wide_member(r, index);
     for (int i = 0; 4 * i < own->bytes; i++)
-        print_line(p, "w[%d] = %s;", i, is_wide ? TEXT(p, "(vu32)%s", vector_of(p, first->access->args[1], 2 * part + i))
-                                                : stored_word(p, r, part, own->offset + 4L * i));
+        print_line(p, "w[%d] = %s;", i,
+                   is_wide ? TEXT(p, "(vu32)%s", vector_of(p, first->access->args[1], 2 * part + i))
+                           : stored_word(p, r, part, own->offset + 4L * i));
     if (own->bytes == 8 && !is_wide) print_line(p, "join_pairs(w);");
     print_line(p, "%sscatter_%d(&t, %" PRId64 ", w);", how, own->bytes, own->offset - r->members.items->offset);
 }
@@ -206,19 +225,27 @@ static void print_scatter(printer *p, const run *r, int part, size_t index, cons
 static void print_spread(printer *p, const run *r, int part) {
     int64_t first = r->members.items->offset;
     const char *how = r->form == RUN_SPREAD || r->is_unlikely ? "" : "apart_";
-    print_line(p, "vu32 w[4]; lane_table t; fill_table(&t, %s, %s, m%d);", all_addresses(p, &r->address, 2 * part, first),
-               all_addresses(p, &r->address, 2 * part + 1, first), part);
+    print_line(p, "vu32 w[4]; lane_table t; fill_table(&t, %s, %s, m%d);",
+               all_addresses(p, &r->address, 2 * part, first), all_addresses(p, &r->address, 2 * part + 1, first),
+               part);
     for (size_t i = 0; i < r->pieces.count; i++) (r->stores ? print_scatter : print_gather)(p, r, part, i, how);
 }
 
 static void print_fast(printer *p, const run *r, int part) {
     int64_t first = r->members.items->offset;
     if (r->form == RUN_DENSE) return print_dense(p, r, part);
+    if (r->form == RUN_TABLE)
+        return give_words(p, r->happens_at, part,
+                          TEXT(p, "look_up(%s, %" PRId64 ", %s, %d)", table_of(p, r), r->table_bytes,
+                               vector_of(p, r->table_index, part), r->happens_at->access.width),
+                          NULL);
     if (r->form == RUN_WINDOWS) return (r->stores ? print_window_stores : print_window_loads)(p, r, part);
-    print_line(p, "store_triples(%s, %s);", at_offset(p, r, part * p->lanes->width, first), stored_word(p, r, part, first));
+    print_line(p, "store_triples(%s, %s);", at_offset(p, r, part * p->lanes->width, first),
+               stored_word(p, r, part, first));
 }
 
-static void print_braced(printer *p, const char *opening, void (*print)(printer *, const run *, int), const run *r, int part) {
+static void print_braced(printer *p, const char *opening, void (*print)(printer *, const run *, int), const run *r,
+                         int part) {
     print_line(p, "%s{", opening);
     p->depth++;
     print(p, r, part);
@@ -232,7 +259,8 @@ void print_run(printer *p, const run *r) {
     for (int part = 0; part < p->parts; part++) {
         const char *conditions = r->form == RUN_SPREAD ? NULL : conditions_of(p, r, part);
         if (r->form != RUN_SPREAD)
-            print_braced(p, !conditions ? "" : TEXT(p, r->is_unlikely ? "if (%s) " : "if (LIKELY(%s)) ", conditions), print_fast, r, part);
+            print_braced(p, !conditions ? "" : TEXT(p, r->is_unlikely ? "if (%s) " : "if (LIKELY(%s)) ", conditions),
+                         print_fast, r, part);
         if (conditions || r->form == RUN_SPREAD) print_braced(p, conditions ? "else " : "", print_spread, r, part);
     }
 }

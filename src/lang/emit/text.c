@@ -93,9 +93,9 @@ void define_variable(printer *p, const char *type, const char *name, const char 
 void define(printer *p, const node *n, int reg, const char *value) {
     const char *type = type_name(n->type, facts_of(p->lanes, n).varies, false);
     define_variable(p, type, name_of(p, n, reg),
-                    value                   ? value
+                    value                          ? value
                     : facts_of(p->lanes, n).varies ? TEXT(p, "(%s){0}", type)
-                                            : "0");
+                                                   : "0");
 }
 
 /* Without printf, which would take seconds over a large table. */

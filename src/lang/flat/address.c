@@ -24,7 +24,8 @@ static split split_sum(builder *b, node *n, int depth, const node *exact) {
         return (split){binary(b, n->code, x.rest, n->args[1]),
                        n->code == N_MUL ? x.constant * n->args[1]->bits : x.constant << n->args[1]->bits};
     split y = split_sum(b, n->args[1], depth - 1, exact);
-    return (split){binary(b, n->code, x.rest, y.rest), n->code == N_ADD ? x.constant + y.constant : x.constant - y.constant};
+    return (split){binary(b, n->code, x.rest, y.rest),
+                   n->code == N_ADD ? x.constant + y.constant : x.constant - y.constant};
 }
 
 const node *lone_index(const node *address) {
@@ -35,7 +36,8 @@ const node *lone_index(const node *address) {
     if ((array->code != N_ARGUMENT && array->code != N_ADDRESS) || (uint64_t)offset + MOST_OFFSET > 2UL * MOST_OFFSET ||
         (uint64_t)more + MOST_OFFSET > 2UL * MOST_OFFSET)
         return NULL;
-    if (index->code == N_MUL && is_constant(index->args[1]) && index->args[1]->bits < MOST_OFFSET) index = index->args[0];
+    if (index->code == N_MUL && is_constant(index->args[1]) && index->args[1]->bits < MOST_OFFSET)
+        index = index->args[0];
     return is_extension(index) ? index : NULL;
 }
 

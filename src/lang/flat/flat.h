@@ -60,7 +60,7 @@ typedef enum node_code {
 /* A function that each target supplies. */
 typedef struct primitive {
     const char *name;
-    bool is_maths; /* it is in C's maths library, and no instruction */
+    bool is_maths;          /* it is in C's maths library, and no instruction */
     bool is_rounded_freely; /* its forms for scalars and for vectors may differ in the last bits */
 } primitive;
 
@@ -128,6 +128,7 @@ typedef struct flat_kernel {
     LIST(storage *) storages;
     map placed; /* the same, by variable */
     int64_t private_bytes, local_bytes;
+    bool has_words;    /* its private memory is words already */
     const node *print; /* the first, if there is any */
 } flat_kernel;
 

@@ -1,4 +1,5 @@
 /* Inlines a kernel's calls and turns its control into blocks, then runs the passes. */
+#include "lang/flat/copy.h"
 #include "lang/flat/flattening.h"
 
 static void flatten_list(flattener *f, const ir_op *first);
@@ -146,8 +147,6 @@ flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, f
     inline_function(&f, kernel, args, false);
     end_block(&f.b);
     promote_variables(&f.b, body);
-    builder second = start_builder(a, at);
-    k.body = rebuild_as_values(&second, body, &k, options);
-    prune(a, &k);
-    return k;
+    finish_kernel(a, body, &k, false);
+    return options.private_words && k.private_bytes ? promote_again(a, &k) : k;
 }

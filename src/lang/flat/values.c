@@ -6,6 +6,10 @@ enum { MOST_SPECULATED = 24 };
 
 enum { MOST_UNROLLED = 600, MOST_TRIPS = 32 };
 
+/* More is worth unrolling if a private array may then become values. A loop within may have its rounds known by then.
+ */
+enum { MOST_UNROLLED_FOR_ARRAYS = 2000, USUAL_INNER_TRIPS = 4 };
+
 typedef struct rebuilder {
     builder *b;
     flat_kernel *kernel;
@@ -63,14 +67,33 @@ static node *new_phi(rebuilder *r, node *construct, flat_type t, size_t index, n
 
 static node *as_flag(builder *b, node *test) { return choose(b, test, number(b, F_U32, 1), number(b, F_U32, 0)); }
 
+static bool indexes_private_array(const node *first) {
+    int64_t offset;
+    for (const node *n = first; n; n = n->next)
+        if (((n->code == N_LOAD || n->code == N_STORE) && n->access.space == SPACE_PRIVATE &&
+             without_offset(n->args[0], &offset)->code > N_ADDRESS) ||
+            indexes_private_array(n->body))
+            return true;
+    return false;
+}
+
 /* Counts a body's nodes, and takes back its leaves if it is to be dropped. */
-static unsigned measure(const node *first, bool drops) {
-    unsigned size = 0;
+static uint64_t measure(const node *first, bool drops, bool takes_loops) {
+    uint64_t size = 0;
     for (const node *n = first; n; n = n->next) {
         if (drops && n->code == N_LEAVE) n->target->leaves.count--;
-        size += (n->code == N_BARRIER || n->code == N_LOOP ? MOST_UNROLLED : 1) + measure(n->body, drops);
+        size += n->code == N_BARRIER || (n->code == N_LOOP && !takes_loops) ? MOST_UNROLLED_FOR_ARRAYS : 1;
+        uint64_t inner = measure(n->body, drops, takes_loops);
+        size += MIN(inner, MOST_UNROLLED_FOR_ARRAYS) * (n->code == N_LOOP ? USUAL_INNER_TRIPS : 1);
     }
     return size;
+}
+
+static unsigned trips_to_unroll(const rebuilder *r, const node *loop) {
+    bool has_array = !r->kernel->has_words && indexes_private_array(loop->body);
+    uint64_t most =
+        (has_array ? MOST_UNROLLED_FOR_ARRAYS : MOST_UNROLLED) / (measure(loop->body, false, has_array) + 1);
+    return r->options.unrolls ? count_trips(r->b, loop, (unsigned)MIN(most, MOST_TRIPS)) : 0;
 }
 
 static node *rebuild_loop(rebuilder *r, node *n) {
@@ -90,11 +113,9 @@ static node *rebuild_loop(rebuilder *r, node *n) {
 static void rebuild_or_unroll(rebuilder *r, node *n) {
     builder *b = r->b;
     node **link = b->tail, *loop = rebuild_loop(r, n);
-    unsigned trips = r->options.unrolls
-                         ? count_trips(b, loop, MIN(MOST_UNROLLED / (measure(loop->body, false) + 1), MOST_TRIPS))
-                         : 0;
+    unsigned trips = trips_to_unroll(r, loop);
     if (!trips) return;
-    measure(loop->body, true);
+    measure(loop->body, true, false);
     for (size_t i = 0; i < loop->values.count; i++) n->slots.items[i]->value = loop->values.items[i]->args[0];
     *(b->tail = link) = NULL;
     n->copy = NULL;
@@ -213,7 +234,8 @@ static node *rebuild_access(rebuilder *r, const node *n, node **args) {
 
 static node *copy_of(rebuilder *r, const node *n) {
     if (n->code == N_ADDRESS) return place_storage(r->b, r->kernel, n->storage, r->options.private_words);
-    bool is_local = n->code == N_INDEX && (n->index == B_LOCAL_SIZE || n->index == B_LOCAL_ID) && n->bits != LANE_NUMBER;
+    bool is_local =
+        n->code == N_INDEX && (n->index == B_LOCAL_SIZE || n->index == B_LOCAL_ID) && n->bits != LANE_NUMBER;
     uint32_t size = is_local && r->options.local ? r->options.local[n->bits] : 0;
     if (size && (n->index == B_LOCAL_SIZE || size == 1)) return number(r->b, F_U64, size - (n->index == B_LOCAL_ID));
     if (n->code < N_ADDRESS) return share_node(r->b, (node){n->code, n->type, .bits = n->bits, .index = n->index});

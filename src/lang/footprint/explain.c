@@ -44,13 +44,14 @@ static void explain_region(writer *out, const region_footprint *r) {
     if (r->why) write_format(out, "\n        %s", r->why);
 }
 
-static void explain_params(writer *out, const unit_kernel *kernel, const argument_view *args, const footprints *f) {
+static void explain_params(writer *out, const yoke_kernel_info *kernel, const argument_view *args,
+                           const footprints *f) {
     static const char *const spaces[] = {[YOKE_PARAM_GLOBAL] = "global ",
                                          [YOKE_PARAM_CONSTANT] = "constant ",
                                          [YOKE_PARAM_LOCAL] = "local ",
                                          [YOKE_PARAM_ANY] = NULL};
-    for (uint32_t i = 0; i < kernel->info.param_count; i++) {
-        const yoke_param_info *param = kernel->info.params[i];
+    for (uint32_t i = 0; i < kernel->param_count; i++) {
+        const yoke_param_info *param = kernel->params[i];
         const char *space = spaces[param->kind];
         write_format(out, "    %s%s%s %s%s", space ? space : "",
                      param->is_const && param->kind == YOKE_PARAM_GLOBAL ? "const " : "", param->type_name,
@@ -67,7 +68,7 @@ static void explain_params(writer *out, const unit_kernel *kernel, const argumen
         write_format(out, "    Splits along dimension %u.\n", f->dimension);
 }
 
-void explain_kernel(writer *out, const unit *u, const unit_kernel *kernel) {
+void explain_kernel(writer *out, const unit *u, const unit_kernel *kernel, const yoke_kernel_info *written) {
     argument_view *args = ARENA_NEW(out->arena, argument_view, kernel->info.param_count);
     write_format(out, "kernel %s\n", kernel->info.name);
     footprints *f = u->followed ? suppose_launch(out->arena, u, kernel, args) : NULL;
@@ -76,7 +77,7 @@ void explain_kernel(writer *out, const unit *u, const unit_kernel *kernel) {
     out->arena->escape = &escape;
     volatile bool is_written = false;
     if (!setjmp(escape)) {
-        explain_params(out, kernel, args, f);
+        explain_params(out, written, args, f);
         is_written = true;
     }
     out->arena->escape = outer;

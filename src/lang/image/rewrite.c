@@ -98,8 +98,9 @@ static void rewrite_samplers(rewriter *r) {
         if (is_sampler) edit_at(&r->patcher, t)->instead = "int";
         if (depth || !(is_sampler || map_find(&typedefs, (uintptr_t)t->word))) continue;
         if (find_specifier(r, t, K_TYPEDEF)) {
-            while (t[1].word->code != ';') t++;
-            *map_place(r->arena, &typedefs, (uintptr_t)t->word) = r;
+            for (; t->word->code != ';'; t++)
+                if (t[1].word->code == ',' || t[1].word->code == ';')
+                    *map_place(r->arena, &typedefs, (uintptr_t)t->word) = r;
         } else if (!find_specifier(r, t, K_CONSTANT)) {
             edit_at(&r->patcher, t)->before = "__constant ";
         }
@@ -133,8 +134,23 @@ static void rewrite_params(rewriter *r, const function *f, bracket list) {
     edit_at(&r->patcher, list.close)->before = tail.text;
 }
 
+/* Overloads would clash once all images are pointers and samplers are ints. `near` is at the name, or after it. */
+static void rename_overload(rewriter *r, const function *f, const token *near) {
+    bool may_clash = false;
+    for (size_t i = 0; f->is_overloadable && !f->is_kernel && f->body && i < f->type->params.count; i++)
+        may_clash |=
+            f->type->params.items[i]->type->kind == T_IMAGE || f->type->params.items[i]->type->kind == T_SAMPLER;
+    if (!may_clash) return;
+    while (near->word != f->name) near--;
+    edit_at(&r->patcher, near)->instead =
+        arena_format(r->arena, "yoke_%s_%td", f->name->text, f->token - r->patcher.unit->tokens.items);
+}
+
 static void rewrite_function(rewriter *r, const function *f) {
-    for (size_t i = 0; i < f->declarations.count; i++) rewrite_params(r, f, f->declarations.items[i]);
+    for (size_t i = 0; i < f->declarations.count; i++) {
+        rename_overload(r, f, f->declarations.items[i].open);
+        rewrite_params(r, f, f->declarations.items[i]);
+    }
 }
 
 /* What is left is its prototype. */
@@ -225,6 +241,7 @@ static void rewrite_call(rewriter *r, const expr *call) {
     for (size_t i = 0; i < call->args.count; i++)
         if (call->args.items[i]->type->kind == T_IMAGE) write_tail(r, &tail, image_in(r, call->args.items[i]));
     edit_at(&r->patcher, call->last)->before = tail.text;
+    if (call->kind == E_CALL) rename_overload(r, call->function, call->first);
     if (call->kind == E_BUILTIN && call->builtin->kind == B_IMAGE)
         edit_at(&r->patcher, call->first)->instead = function_for(r, call);
 }

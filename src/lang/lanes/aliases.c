@@ -10,7 +10,8 @@ typedef struct search {
 
 /* What is scaled or extended is an index. Any other 64-bit value could be a pointer, or the distance to one. */
 static bool is_index(const node *n, int depth) {
-    if (n->code == N_ADD || n->code == N_SUB) return depth && is_index(n->args[0], depth - 1) && is_index(n->args[1], depth - 1);
+    if (n->code == N_ADD || n->code == N_SUB)
+        return depth && is_index(n->args[0], depth - 1) && is_index(n->args[1], depth - 1);
     return is_constant(n) || n->code == N_INDEX || is_extension(n) || n->code == N_MUL || n->code == N_SHL;
 }
 

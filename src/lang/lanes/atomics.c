@@ -32,7 +32,8 @@ static bool is_only_folded(const lanes_kernel *l, const node *atomic, const node
     for (size_t i = 0; i < l->flat.nodes.count; i++) {
         const node *n = l->flat.nodes.items[i], *own = is_shared_access(n) ? array_of(n->args[0]) : NULL;
         if (!is_shared_access(n) || (own && own != array)) continue;
-        if (!own || n->code != N_ATOMIC || l->facts[i].is_used || n->type != atomic->type || !same_text(n->name, atomic->name))
+        if (!own || n->code != N_ATOMIC || l->facts[i].is_used || n->type != atomic->type ||
+            !same_text(n->name, atomic->name))
             return false;
     }
     return true;

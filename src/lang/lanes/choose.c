@@ -17,7 +17,8 @@ static bool is_in_loop(const node *n) {
 }
 
 static bool is_read_from_others(const node *n) {
-    return n && (n->code == N_ATOMIC || (n->code == N_LOAD && n->access.is_volatile && n->access.space == SPACE_GLOBAL));
+    return n &&
+           (n->code == N_ATOMIC || (n->code == N_LOAD && n->access.is_volatile && n->access.space == SPACE_GLOBAL));
 }
 
 /* An item that spins for a lock would keep the lane that holds it from going on. */
@@ -69,6 +70,12 @@ static gang_shape gang_along(const lanes_kernel *l, int along) {
     return g;
 }
 
+/* A load that one part makes once for several lanes, and two parts would make for each. */
+static bool is_shared_by_neighbours(const lanes_kernel *l, const lanes_kernel *doubled, const node *n) {
+    facts one = facts_of(l, n), two = facts_of(doubled, n);
+    return n->code == N_LOAD && (!one.varies || one.pattern) && two.varies && !two.pattern;
+}
+
 static gang_shape with_parts(const lanes_kernel *l) {
     gang_shape g = l->code.shape;
     bool has_chain = false;
@@ -80,7 +87,11 @@ static gang_shape with_parts(const lanes_kernel *l) {
         if (n->code == N_LOOP && rounds_at_once(l, n) > 1) return g;
         has_chain |= n->code == N_PHI && n->target->code == N_LOOP && n->type != F_BOOL && l->facts[i].varies;
     }
-    g.items[g.along] *= (uint8_t)(1 + has_chain);
+    if (!has_chain) return g;
+    g.items[g.along] *= 2;
+    lanes_kernel doubled = with_gang(l, g);
+    for (size_t i = 0; i < l->flat.nodes.count; i++)
+        if (is_shared_by_neighbours(l, &doubled, l->flat.nodes.items[i])) return l->code.shape;
     return g;
 }
 
@@ -104,10 +115,12 @@ static void weigh_gangs(lanes_kernel *base, bool keeps_to_rows) {
 }
 
 lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yoke_math math, const gang_request *r) {
-    flat_options options = {math, .private_words = true, .unrolls = true, r->launch.premises & HAS_SMALL_ARRAYS, r->launch.local};
+    flat_options options = {math, .private_words = true, .unrolls = true, r->launch.premises & HAS_SMALL_ARRAYS,
+                            r->launch.local};
     flat_kernel flat = flatten_kernel(a, u, kernel, options);
     if (flat.private_bytes > MOST_PRIVATE_BYTES)
-        error_at(a, kernel->source->token->at, "its private variables are past the limit of %d bytes", MOST_PRIVATE_BYTES);
+        error_at(a, kernel->source->token->at, "its private variables are past the limit of %d bytes",
+                 MOST_PRIVATE_BYTES);
     lanes_kernel l = {a, flat, .launch = r->launch, .why_scalar = why_scalar(a, &flat), .width = 1};
     if (l.why_scalar) {
         add_choice(&l.code, (gang_shape){{1, 1, 1}, 0}, 1);

@@ -1,7 +1,7 @@
 /* How a run is moved: from the pattern of its address, as whole vectors if that is cheaper than lane by lane. */
 #include "lang/lanes/lanes.h"
 
-enum { MOST_DEPTH = 8, MOST_WINDOWS = 64, MOST_REACH = 1 << 24 };
+enum { MOST_DEPTH = 8, MOST_WINDOWS = 64, MOST_REACH = 1 << 24, MOST_TABLE_BYTES = 512 };
 
 /* Each part is tested by itself. */
 static pattern in_parts(const lanes_kernel *l, pattern p) {
@@ -11,7 +11,9 @@ static pattern in_parts(const lanes_kernel *l, pattern p) {
     return p;
 }
 
-static bool is_described(const lanes_kernel *l, const node *n) { return !facts_of(l, n).varies || facts_of(l, n).pattern; }
+static bool is_described(const lanes_kernel *l, const node *n) {
+    return !facts_of(l, n).varies || facts_of(l, n).pattern;
+}
 
 static bool is_linear(const node *n) {
     return n->code == N_ADD || n->code == N_SUB || ((n->code == N_MUL || n->code == N_SHL) && is_constant(n->args[1]));
@@ -23,8 +25,8 @@ static const node *likely_source(const lanes_kernel *l, const node *n, run *r) {
     if (n->code == N_PHI) return n->args[0];
     const node *x = n->args[n->code == N_SELECT], *y = n->args[1 + (n->code == N_SELECT)];
     r->is_unlikely |= n->code == N_MUL && is_whole_number(n->type);
-    bool keeps = n->code == N_SELECT || (n->code >= N_ADD && n->code <= N_XOR) || n->code == N_SUB || n->code == N_REM ||
-                 n->code == N_UREM || n->code == N_CONVERT || n->code == N_UCONVERT ||
+    bool keeps = n->code == N_SELECT || (n->code >= N_ADD && n->code <= N_XOR) || n->code == N_SUB ||
+                 n->code == N_REM || n->code == N_UREM || n->code == N_CONVERT || n->code == N_UCONVERT ||
                  (n->code == N_CALL && !n->primitive->is_maths);
     return !keeps ? NULL : is_uniform(l, x) ? y : x;
 }
@@ -37,7 +39,8 @@ static bool add_value(lanes_kernel *l, run *r, pattern *sum, const node *n, uint
         own = pattern_in(l, facts_of(l, n));
     } else if (is_linear(n) && is_whole_number(n->type)) {
         if (n->code == N_MUL || n->code == N_SHL)
-            return add_value(l, r, sum, n->args[0], n->code == N_MUL ? scale * n->args[1]->bits : scale << n->args[1]->bits, depth, is_tested);
+            return add_value(l, r, sum, n->args[0],
+                             n->code == N_MUL ? scale * n->args[1]->bits : scale << n->args[1]->bits, depth, is_tested);
         return add_value(l, r, sum, n->args[0], scale, depth, is_tested) &&
                add_value(l, r, sum, n->args[1], n->code == N_ADD ? scale : -scale, depth, is_tested);
     } else {
@@ -70,7 +73,8 @@ static bool find_pattern(lanes_kernel *l, run *r) {
         if (!add_value(l, r, &own, t->value, 1, MOST_DEPTH, true)) return false;
         const pattern *kept = keep_pattern(l, own, t->value->type);
         if (!is_near(l, kept)) return false;
-        if (t->extension && !is_exact && !facts_of(l, t->value).limit) ARENA_PUSH(l->arena, r->unwrapped, (extended){*t, kept});
+        if (t->extension && !is_exact && !facts_of(l, t->value).limit)
+            ARENA_PUSH(l->arena, r->unwrapped, (extended){*t, kept});
         add_pattern(l, &sum, kept, (uint64_t)t->scale);
     }
     r->pattern = keep_pattern(l, sum, F_U64);
@@ -97,7 +101,8 @@ static int64_t end_of_run(const run *r) {
 }
 
 static bool is_triples(const lanes_kernel *l, const run *r) {
-    return r->stores && r->members.count == 3 && end_of_run(r) - r->members.items->offset == 3 && has_stride(l, r->pattern, 3);
+    return r->stores && r->members.count == 3 && end_of_run(r) - r->members.items->offset == 3 &&
+           has_stride(l, r->pattern, 3);
 }
 
 /* Stores go by whole words, and loads by members. */
@@ -132,7 +137,9 @@ static bool route_lane(lanes_kernel *l, run *r, field *f, int lane) {
     if ((at - start) % 4 + f->bytes > 4) return false;
     if (!r->stores && words_end - start >= size) w.start = MIN(w.start, words_end - size);
     size_t i = 0;
-    while (i < r->windows.count && (r->windows.items[i].leader != w.leader || r->windows.items[i].part != w.part || r->windows.items[i].start != w.start)) i++;
+    while (i < r->windows.count && (r->windows.items[i].leader != w.leader || r->windows.items[i].part != w.part ||
+                                    r->windows.items[i].start != w.start))
+        i++;
     if (i == MOST_WINDOWS) return false;
     if (i == r->windows.count) ARENA_PUSH(l->arena, r->windows, w);
     f->routes[lane] = (route){(uint8_t)i, (uint8_t)((at - w.start) / 4), (uint8_t)((at - w.start) % 4 * 8)};
@@ -153,20 +160,43 @@ static bool find_windows(lanes_kernel *l, run *r, float *cycles) {
         *cycles += 0.8F * (float)__builtin_popcountll(used) + (f->bytes < 4 ? 1.0F : 0);
     }
     for (int lane = 1; lane < lane_count(l); lane++) *cycles += r->pattern->leader[lane] == lane ? 1.5F : 0;
-    *cycles += (float)r->windows.count;
+    for (const window *w = r->windows.items; w < r->windows.items + r->windows.count; w++)
+        *cycles += r->stores && w->words & (w->words + 1) ? 10 : 1; /* masked stores are slow on AMD's processors */
     return true;
+}
+
+/* Loads at one address and a small index. Registers can hold all that they might read. */
+static bool find_table(const lanes_kernel *l, run *r) {
+    const term *index = NULL;
+    for (const term *t = r->address.terms; t < r->address.terms + r->address.count; t++) {
+        if (!is_uniform(l, t->value) && index) return false;
+        if (!is_uniform(l, t->value)) index = t;
+    }
+    int width = r->members.items->access->access.width;
+    if (r->stores || r->members.count > 1 || l->width < 16 || width > 4) return false;
+    if (!index || !index->extension || index->scale != width) return false;
+    r->table_index = index->value;
+    r->table_bytes =
+        (int64_t)round_up((uint64_t)facts_of(l, index->value).limit * (uint64_t)width, 8UL * (uint64_t)l->width);
+    return r->table_bytes && r->table_bytes <= MOST_TABLE_BYTES;
 }
 
 void choose_form(lanes_kernel *l, run *r) {
     float spread = 3.0F * (float)l->parts, fast = 0;
     for (size_t i = 0; i < r->pieces.count; i++)
-        spread += (float)lane_count(l) * (r->stores ? 1.2F : 0.8F) + (float)(l->parts * r->pieces.items[i].bytes) / 2;
+        spread +=
+            (float)lane_count(l) * (r->stores ? 1.5F : 1.2F) + (float)(l->parts * r->pieces.items[i].bytes) * 0.75F;
     if (find_pattern(l, r)) {
         r->form = is_dense(l, r) ? RUN_DENSE : is_triples(l, r) && l->width > 4 ? RUN_TRIPLES : RUN_WINDOWS;
-        fast = r->form == RUN_WINDOWS ? 0 : (float)((size_t)l->parts * r->members.count) * (r->form == RUN_DENSE ? 1 : 2);
+        fast = r->form == RUN_WINDOWS
+                   ? 0
+                   : (float)((size_t)l->parts * r->members.count) * (r->form == RUN_DENSE ? 1.0F : 2.0F);
         if (r->form == RUN_WINDOWS && !(find_windows(l, r, &fast) && fast < spread)) r->form = RUN_SPREAD;
     }
-    if (r->form == RUN_SPREAD) r->guesses.count = r->unwrapped.count = 0;
-    r->is_unlikely &= r->form != RUN_SPREAD;
-    r->cycles = r->form == RUN_SPREAD ? spread : r->is_unlikely ? (fast + 3 * spread) / 4 : fast + (float)r->guesses.count;
+    if (r->form == RUN_SPREAD) r->guesses.count = r->unwrapped.count = r->is_unlikely = false;
+    if (r->form == RUN_SPREAD && find_table(l, r))
+        r->form = RUN_TABLE, fast = (float)l->parts * (2 + (float)r->table_bytes / 64);
+    r->cycles = r->form == RUN_SPREAD ? spread
+                : r->is_unlikely      ? (fast + 3 * spread) / 4
+                                      : fast + (float)r->guesses.count;
 }

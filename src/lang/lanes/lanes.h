@@ -86,6 +86,7 @@ typedef struct run_member {
 typedef enum run_form {
     RUN_SPREAD,  /* lane by lane, in pieces */
     RUN_DENSE,   /* each member's lanes are neighbours; any mask will do */
+    RUN_TABLE,   /* a load that looks up in `table_bytes`, which must lie in one page; likewise */
     RUN_WINDOWS, /* whole vectors, rearranged; all lanes must be running */
     RUN_TRIPLES  /* stores of three bytes each, with no gaps; likewise */
 } run_form;
@@ -100,12 +101,14 @@ typedef struct run {
     LIST(piece) pieces;
 
     run_form form;
-    const pattern *pattern; /* of the address */
-    LIST(guess) guesses;    /* that must hold */
-    LIST(extended) unwrapped;  /* terms that must get through their lanes without wrapping */
+    const pattern *pattern;   /* of the address */
+    LIST(guess) guesses;      /* that must hold */
+    LIST(extended) unwrapped; /* terms that must get through their lanes without wrapping */
     bool is_unlikely;
     LIST(window) windows;
     LIST(field) fields;
+    const node *table_index;
+    int64_t table_bytes;
     float cycles;
 } run;
 
@@ -184,11 +187,11 @@ flat_kernel keep_in_registers(arena *a, const flat_kernel *k, uint32_t premises)
 unsigned rounds_at_once(const lanes_kernel *l, const node *loop);
 flat_kernel join_rounds(const lanes_kernel *l);
 
-void study_atomics(lanes_kernel *l);        /* atomics.c */
-void find_runs(lanes_kernel *l);              /* runs.c */
-void choose_form(lanes_kernel *l, run *r);    /* forms.c */
+void study_atomics(lanes_kernel *l);                                        /* atomics.c */
+void find_runs(lanes_kernel *l);                                            /* runs.c */
+void choose_form(lanes_kernel *l, run *r);                                  /* forms.c */
 float estimate_cycles(const lanes_kernel *l, const lanes_kernel *in_lanes); /* cost.c */
-void find_saved(lanes_kernel *l);             /* saved.c */
+void find_saved(lanes_kernel *l);                                           /* saved.c */
 
 /* atomics.c. For "add", "umin" and so on, the value that changes nothing. False if the order of those could matter. */
 bool find_identity(const char *operation, flat_type t, uint64_t *bits);

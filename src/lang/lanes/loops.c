@@ -1,7 +1,7 @@
 /* Several rounds of a counted loop as one. Where items have the lanes and each walks along its own row, the rounds are
  * unrolled, so that their accesses form runs. Where one item has them all, each lane takes a round. The loop itself
  * follows, for the rounds that are left. */
-#include "lang/lanes/copy.h"
+#include "lang/flat/copy.h"
 #include "lang/lanes/lanes.h"
 
 enum { MOST_UNROLLED_NODES = 500, MOST_DEPTH = 12, NO_STEP = INT32_MIN };
@@ -26,7 +26,8 @@ static int64_t step_of(const node *loop, const node *n, int depth) {
     int64_t x = n->code == N_PHI || !is_pure(n) ? NO_STEP : step_of(loop, n->args[0], depth - 1);
     int64_t y = x != NO_STEP && (n->code == N_ADD || n->code == N_SUB) ? step_of(loop, n->args[1], depth - 1) : NO_STEP;
     if (y != NO_STEP) step = n->code == N_ADD ? x + y : x - y;
-    if (x != NO_STEP && n->code == N_MUL && is_constant(n->args[1]) && n->args[1]->bits < 1024) step = x * (int64_t)n->args[1]->bits;
+    if (x != NO_STEP && n->code == N_MUL && is_constant(n->args[1]) && n->args[1]->bits < 1024)
+        step = x * (int64_t)n->args[1]->bits;
     if (n->code == N_CONVERT || n->code == N_UCONVERT) step = x;
     return step > -(1 << 20) && step < 1 << 20 ? step : NO_STEP;
 }
@@ -63,7 +64,9 @@ static unsigned rounds_to_unroll(const lanes_kernel *l, const node *loop) {
 
 static const char *name_of_fold(const node *n) {
     static const char *const names[] = {[N_ADD] = "add", [N_AND] = "and", [N_OR] = "or", [N_XOR] = "xor"};
-    const char *name = n->code == N_CALL ? n->primitive->name : n->code >= N_ADD && n->code <= N_XOR ? names[n->code] : NULL;
+    const char *name = n->code == N_CALL                      ? n->primitive->name
+                       : n->code >= N_ADD && n->code <= N_XOR ? names[n->code]
+                                                              : NULL;
     return name && is_whole_number(n->type) && find_identity(name, n->type, &(uint64_t){0}) ? name : NULL;
 }
 
@@ -95,8 +98,9 @@ static bool keeps_rounds_apart(const lanes_kernel *l, const node *loop, const no
     for (uint32_t i = loop->id + 1; i <= loop->last_id; i++) {
         const node *n = l->flat.nodes.items[i];
         if (!is_access(n)) continue;
-        if (without_offset(n->args[0], &second) != base ? may_alias(store, n, l->launch.premises)
-            : MAX(first + store->access.width, second + n->access.width) - MIN(first, second) > step)
+        if (without_offset(n->args[0], &second) != base
+                ? may_alias(store, n, l->launch.premises)
+                : MAX(first + store->access.width, second + n->access.width) - MIN(first, second) > step)
             return false;
     }
     return true;
@@ -158,9 +162,10 @@ static void copy_round(joiner *j) {
         if (n != j->loop->exit && !extends_counter(j, n)) copy_node(&j->copier, n);
 }
 
-#define EACH_PHI(phi, loop) \
-    for (node *const *each_ = (loop)->values.items, *phi; each_ < (loop)->values.items + (loop)->values.count; each_++) \
-        if ((phi = *each_))
+#define EACH_PHI(phi, loop)                                                                                            \
+    for (node *const *each_ = (loop)->values.items, *(phi); each_ < (loop)->values.items + (loop)->values.count;       \
+         each_++)                                                                                                      \
+        if (((phi) = *each_))
 
 static void unroll_rounds(joiner *j, unsigned rounds) {
     copier *c = &j->copier;
@@ -188,7 +193,8 @@ static void share_lanes(joiner *j, slot **folds) {
         *own = binary(b, N_ADD, *own, with_number(b, N_MUL, cast(b, N_CONVERT, phi->type, lane), step));
     }
     copy_round(j);
-    EACH_PHI(phi, loop) if (folds[phi->id - loop->id]) set(b, folds[phi->id - loop->id], copy_of_value(c, next_value(phi)));
+    EACH_PHI(phi, loop)
+    if (folds[phi->id - loop->id]) set(b, folds[phi->id - loop->id], copy_of_value(c, next_value(phi)));
 }
 
 static void finish_fold(joiner *j, const node *phi, slot *lanes) {
@@ -196,8 +202,12 @@ static void finish_fold(joiner *j, const node *phi, slot *lanes) {
     const char *name = fold_of(j->kernel, j->loop, phi);
     node *all = append(b, (node){N_FOLD, phi->type, .args = {get(b, lanes)}, .name = name});
     node *before = get(b, j->copier.slots[phi->id]);
-    node_code code = same_text(name, "add") ? N_ADD : same_text(name, "and") ? N_AND : same_text(name, "or") ? N_OR : N_XOR;
-    set(b, j->copier.slots[phi->id], find_primitive(name) ? call(b, name, before, all, NULL) : binary(b, code, before, all));
+    node_code code = same_text(name, "add")   ? N_ADD
+                     : same_text(name, "and") ? N_AND
+                     : same_text(name, "or")  ? N_OR
+                                              : N_XOR;
+    set(b, j->copier.slots[phi->id],
+        find_primitive(name) ? call(b, name, before, all, NULL) : binary(b, code, before, all));
 }
 
 static bool join(copier *c, const node *loop) {

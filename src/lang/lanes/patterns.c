@@ -11,14 +11,16 @@ void part_lanes(const lanes_kernel *l, pattern *p, const pattern *by, bool exact
     memcpy(before, p->leader, sizeof before);
     for (int k = 0; k < lane_count(l); k++) {
         int j = before[k];
-        while (before[j] != before[k] || by->leader[j] != by->leader[k] || (exactly && by->offset[j] != by->offset[k])) j++;
+        while (before[j] != before[k] || by->leader[j] != by->leader[k] || (exactly && by->offset[j] != by->offset[k]))
+            j++;
         p->leader[k] = (uint8_t)j;
     }
 }
 
 void add_pattern(const lanes_kernel *l, pattern *p, const pattern *other, uint64_t scale) {
     part_lanes(l, p, other, false);
-    for (int k = 0; k < lane_count(l); k++) p->offset[k] = (int64_t)((uint64_t)p->offset[k] + scale * (uint64_t)other->offset[k]);
+    for (int k = 0; k < lane_count(l); k++)
+        p->offset[k] = (int64_t)((uint64_t)p->offset[k] + scale * (uint64_t)other->offset[k]);
 }
 
 /* Equal patterns are one object. */

@@ -1,7 +1,7 @@
 /* A loop that goes back to one address in each round, as `c[i] += ...` does, keeps its value in a register. It is
  * loaded if the loop runs at all, and stored on the way out if it was written, so nothing is touched that the kernel
  * would leave alone. */
-#include "lang/lanes/copy.h"
+#include "lang/flat/copy.h"
 #include "lang/lanes/lanes.h"
 
 enum { MOST_CELLS = 16, MOST_ACCESSES = 256 };
@@ -24,7 +24,8 @@ typedef struct promoter {
 } promoter;
 
 static bool is_same_place(const node *a, const node *b) {
-    return a->args[0] == b->args[0] && a->access.width == b->access.width && moved_value(a)->type == moved_value(b)->type;
+    return a->args[0] == b->args[0] && a->access.width == b->access.width &&
+           moved_value(a)->type == moved_value(b)->type;
 }
 
 static cell *cell_of(promoter *p, const node *n) {
@@ -45,7 +46,8 @@ static void consider(promoter *p, const node *first, const node *const *accesses
         if (!is_same_place(first, accesses[i])) continue;
         if (p->exit && accesses[i]->id <= p->exit->last_id && accesses[i]->id > p->exit->id) return;
         own.is_stored |= accesses[i]->code == N_STORE;
-        own.is_stored_each_round |= accesses[i]->code == N_STORE && is_certain(p, accesses[i]) && follows_exit(p, first);
+        own.is_stored_each_round |=
+            accesses[i]->code == N_STORE && is_certain(p, accesses[i]) && follows_exit(p, first);
     }
     for (int i = 0; i < count; i++)
         if (!is_same_place(first, accesses[i]) && (own.is_stored || accesses[i]->code == N_STORE) &&
@@ -92,7 +94,8 @@ static void load_cells(promoter *p, bool after_exit) {
     builder *b = &p->copier.b;
     for (const cell *own = p->cells; own < p->cells + p->count; own++)
         if (follows_exit(p, own->first) == after_exit)
-            set(b, own->value, append(b, (node){N_LOAD, own->value->type, .args = {own->address}, .access = own->first->access}));
+            set(b, own->value,
+                append(b, (node){N_LOAD, own->value->type, .args = {own->address}, .access = own->first->access}));
 }
 
 static void start_cells(promoter *p) {

@@ -46,7 +46,8 @@ static void add_member(lanes_kernel *l, run *r, const node *n) {
     r->base = without_offset(n->args[0], &own.offset);
     if (r->stores || !r->happens_at) r->happens_at = n;
     ARENA_PUSH(l->arena, r->members, own);
-    for (run_member *m = &r->members.items[r->members.count - 1]; m > r->members.items && m[-1].offset > own.offset; m--)
+    for (run_member *m = &r->members.items[r->members.count - 1]; m > r->members.items && m[-1].offset > own.offset;
+         m--)
         m[0] = m[-1], m[-1] = own;
     l->facts[n->id].run = r;
 }
@@ -91,7 +92,8 @@ static size_t members_in_piece(const run *r, size_t first, int bytes) {
         if ((m->offset - start) % 4 + MIN(m->access->access.width, 4) > 4 || (r->stores && m->offset != end)) break;
         end = MAX(end, end_of(m));
     }
-    bool stays_within = r->stores ? end == start + bytes : start + bytes <= end_of(&r->members.items[r->members.count - 1]);
+    bool stays_within =
+        r->stores ? end == start + bytes : start + bytes <= end_of(&r->members.items[r->members.count - 1]);
     return (stays_within || end == start + bytes) && 2 * (end - start) > bytes ? i - first : 0;
 }
 

@@ -11,7 +11,8 @@ static int zeros_of(const lanes_kernel *l, const node *n) {
 
 static int zeros_in_every_lane(const lanes_kernel *l, const node *n) {
     uint64_t bits = 1UL << zeros_of(l, n);
-    for (int k = 0; facts_of(l, n).pattern && k < lane_count(l); k++) bits |= (uint64_t)facts_of(l, n).pattern->offset[k];
+    for (int k = 0; facts_of(l, n).pattern && k < lane_count(l); k++)
+        bits |= (uint64_t)facts_of(l, n).pattern->offset[k];
     return __builtin_ctzll(bits);
 }
 
@@ -29,7 +30,8 @@ static facts meet(lanes_kernel *l, facts a, facts b, flat_type t) {
     add_pattern(l, &apart, &other, UINT64_MAX);
     part_lanes(l, &p, &apart, true);
     memcpy(other.leader, p.leader, sizeof p.leader);
-    return facts_with(l, p, t, MIN(a.zeros, facts_with(l, other, t, b.zeros).zeros));
+    int zeros = facts_with(l, other, t, b.zeros).zeros;
+    return facts_with(l, p, t, MIN(a.zeros, zeros));
 }
 
 static facts shape_of_phi(lanes_kernel *l, const node *phi) {
@@ -58,6 +60,7 @@ static uint32_t limit_of_index(const lanes_kernel *l, const node *n) {
 /* What is made of small numbers cannot wrap. */
 static uint32_t find_limit(const lanes_kernel *l, const node *n) {
     if (n->code == N_INDEX) return limit_of_index(l, n);
+    if (n->code == N_LOAD && n->access.width == 1) return 256;
     if (!is_whole_number(n->type) || n->code < N_ADD || n->code > N_UCONVERT || !is_whole_number(n->args[0]->type))
         return 0;
     uint64_t x = limit_of(l, n->args[0]), y = n->args[1] ? limit_of(l, n->args[1]) : 0, limit = 0;
@@ -85,7 +88,8 @@ static facts shape_of_index(lanes_kernel *l, const node *n) {
 /* The low bits that hold the offsets, if those never carry into the leaders' bits; else -1. */
 static int bits_of_offsets(const lanes_kernel *l, const node *n) {
     uint64_t all = 0;
-    for (int k = 0; facts_of(l, n).pattern && k < lane_count(l); k++) all |= (uint64_t)facts_of(l, n).pattern->offset[k];
+    for (int k = 0; facts_of(l, n).pattern && k < lane_count(l); k++)
+        all |= (uint64_t)facts_of(l, n).pattern->offset[k];
     int bits = all ? 64 - __builtin_clzll(all) : 0;
     return bits <= zeros_of(l, n) ? bits : -1;
 }
@@ -105,7 +109,10 @@ static bool works_on_bits(lanes_kernel *l, const node *n, facts *out) {
     pattern p = pattern_in(l, facts_of(l, x));
     for (int k = 0; k < lane_count(l); k++) {
         uint64_t own = (uint64_t)p.offset[k];
-        p.offset[k] = (int64_t)(code == N_AND ? own & c : code == N_OR ? own | (c & low) : code == N_XOR ? own ^ (c & low) : own >> c);
+        p.offset[k] = (int64_t)(code == N_AND   ? own & c
+                                : code == N_OR  ? own | (c & low)
+                                : code == N_XOR ? own ^ (c & low)
+                                                : own >> c);
     }
     int zeros = zeros_of(l, x);
     if (code == N_AND && !(c >> zeros)) zeros = 31;
@@ -126,13 +133,15 @@ static facts shape_of_any(lanes_kernel *l, const node *n) {
     for (int i = 0; i < 3 && n->args[i]; i++) {
         if (is_uniform(l, n->args[i])) continue;
         int bits = bits_of_offsets(l, n->args[i]);
-        bool offsets_decide_nothing = (n->code == N_LT || n->code == N_ULT) && !i && is_whole_number(n->args[0]->type) &&
-                                      bits >= 0 && zeros_in_every_lane(l, n->args[1]) >= bits;
+        bool offsets_decide_nothing = (n->code == N_LT || n->code == N_ULT) && !i &&
+                                      is_whole_number(n->args[0]->type) && bits >= 0 &&
+                                      zeros_in_every_lane(l, n->args[1]) >= bits;
         pattern own = pattern_in(l, facts_of(l, n->args[i]));
         part_lanes(l, &p, &own, !offsets_decide_nothing);
     }
     bool multiplies = n->code == N_MUL && is_whole_number(n->type);
-    return facts_with(l, p, n->type, multiplies ? zeros_in_every_lane(l, n->args[0]) + zeros_in_every_lane(l, n->args[1]) : 0);
+    return facts_with(l, p, n->type,
+                      multiplies ? zeros_in_every_lane(l, n->args[0]) + zeros_in_every_lane(l, n->args[1]) : 0);
 }
 
 static facts shape_of(lanes_kernel *l, const node *n) {
@@ -143,6 +152,9 @@ static facts shape_of(lanes_kernel *l, const node *n) {
         return (facts){.is_known = true, .varies = l->has_items_in_lanes};
     for (int i = 0; i < 3 && n->args[i]; i++)
         if (facts_of(l, n->args[i]).varies && !facts_of(l, n->args[i]).pattern) return varying;
+    /* An idle lane loads nothing, so it cannot lead. In one part, no form trusts a second leader unless all lanes run.
+     */
+    if (n->args[0] && n->code == N_LOAD && l->parts > 1 && !is_uniform(l, n->args[0])) return varying;
     if (!is_whole_number(n->type) || !n->args[0]) return shape_of_any(l, n);
     const node *x = n->args[0], *y = n->args[1];
     facts found;
@@ -152,7 +164,8 @@ static facts shape_of(lanes_kernel *l, const node *n) {
         add_pattern(l, &p, &other, n->code == N_ADD ? 1 : UINT64_MAX);
         return facts_with(l, p, n->type, MIN(zeros_of(l, x), zeros_of(l, y)));
     }
-    if ((n->code == N_MUL || n->code == N_SHL) && is_constant(y)) return scaled(l, n, n->code == N_MUL ? y->bits : 1UL << y->bits);
+    if ((n->code == N_MUL || n->code == N_SHL) && is_constant(y))
+        return scaled(l, n, n->code == N_MUL ? y->bits : 1UL << y->bits);
     if ((n->code == N_CONVERT || n->code == N_UCONVERT) && is_whole_number(x->type) &&
         (n->type == F_U32 || limit_of(l, x) || bits_of_offsets(l, x) >= 0))
         return scaled(l, n, 1);
@@ -175,7 +188,8 @@ static bool note_leave(lanes_kernel *l, const node *leave) {
 static bool update(lanes_kernel *l, const node *n) {
     facts *f = &l->facts[n->id], old = *f, now = meet(l, old, shape_of(l, n), n->type);
     *f = (facts){now.is_known, now.varies, now.pattern, now.zeros, .limit = find_limit(l, n)};
-    return old.is_known != now.is_known || old.varies != now.varies || old.pattern != now.pattern || old.zeros != now.zeros;
+    return old.is_known != now.is_known || old.varies != now.varies || old.pattern != now.pattern ||
+           old.zeros != now.zeros;
 }
 
 static bool update_phis(lanes_kernel *l, const node *construct) {

@@ -42,8 +42,14 @@ INLINE vf32 rsqrt_vf32(vf32 x) {
     return MM(mask3_fmadd_ps)(error, r * 0.5f, r, eq_vf32(error, error));
 }
 
-INLINE vu32 load_4(u64 at, vbit m) { return (vu32)MM(maskz_loadu_epi32)(m, (void *)at); }
-INLINE vu64 load_8(u64 at, vbit m) { return (vu64)MM(maskz_loadu_epi64)(m, (void *)at); }
+/* AMD's processors do not prefetch for masked loads. */
+#ifdef __SSE4A__
+#define UNLESS_FULL(m, full, t, masked) (LIKELY(m == full) ? AT(t, at) : (t)masked)
+#else
+#define UNLESS_FULL(m, full, t, masked) (t)masked
+#endif
+INLINE vu32 load_4(u64 at, vbit m) { return UNLESS_FULL(m, 0xffff, vu32, MM(maskz_loadu_epi32)(m, (void *)at)); }
+INLINE vu64 load_8(u64 at, vbit m) { return UNLESS_FULL(m, 0xff, vu64, MM(maskz_loadu_epi64)(m, (void *)at)); }
 NARROW_LOAD(1, u8, (vu32)MM(cvtepu8_epi32)((__m128i)x)) NARROW_LOAD(2, u16, (vu32)MM(cvtepu16_epi32)((raw_half)x))
 #define MASKED_STORE(bytes, t, bits) INLINE void store_##bytes(u64 at, vbit m, vu32 x) { \
     if (LIKELY(all(m))) AT(v##t, at) = (v##t)MM(cvtepi32_epi##bits)((raw)x); \

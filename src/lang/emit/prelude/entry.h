@@ -14,7 +14,8 @@ INLINE bit run_round(const native_range *r, const arguments *in, gang *at, frame
                 at->global[0] = r->offset[0] + at->group[0] * LOCAL_0 + at->local[0];
                 at->global[1] = r->offset[1] + at->group[1] * LOCAL_1 + at->local[1];
                 at->global[2] = r->offset[2] + at->group[2] * LOCAL_2 + at->local[2];
-                at->end[0] = LOCAL_0 - at->local[0], at->end[1] = LOCAL_1 - at->local[1], at->end[2] = LOCAL_2 - at->local[2];
+                at->end[0] = LOCAL_0 - at->local[0], at->end[1] = LOCAL_1 - at->local[1],
+                at->end[2] = LOCAL_2 - at->local[2];
                 f->resume = run_gang(r, in, at, f, resume);
                 goes_on |= f->resume != FINISHED;
             }
@@ -61,7 +62,8 @@ static void run(const native_range *range, const u64 *args, u64 step, u64 end, v
             PLACE(A, x);
             if (GANG_ITEMS == 1 || (HAS_FULL_COPY && FITS(A) && FITS(B) && FITS(C))) {
                 at.is_full = 1;
-                for (u64 left = GANG_ITEMS == 1 || last - x < at.end[A] / sizes[A] ? last - x : at.end[A] / sizes[A]; left--; x++) {
+                for (u64 left = GANG_ITEMS == 1 || last - x < at.end[A] / sizes[A] ? last - x : at.end[A] / sizes[A];
+                     left--; x++) {
                     run_gang(r, &in, &at, frames, 0);
                     at.global[A] += sizes[A];
                 }

@@ -1,17 +1,25 @@
 /* Loads and stores that are not one plain vector. */
 // clang-format off
 #define IN_MEMORY(array) __asm__("" : "+m"(array))
+#define EACH_QUAD(q) _Pragma("GCC unroll 4") for (int q = 0; q < LANES / 4; q++)
 
 /* Whether an index gets through the lanes without wrapping. */
 INLINE bit stays_u32(u32 first, s64 least, s64 most) { return first + least >= 0 && first + most <= 0xffffffffl; }
 INLINE bit stays_s32(u32 first, s64 least, s64 most) {
     return (s32)first + least >= -0x80000000l && (s32)first + most <= 0x7fffffffl;
 }
-INLINE bit is_in_one_page(u64 word) { return word % 4096 <= 4092; }
+INLINE bit is_in_one_page(u64 at, u64 bytes) { return at % 4096 <= 4096 - bytes; }
 
-/* `words` is a constant, with a bit for each that may be touched. One alone is given to every lane. */
+/* `words` is a constant, with a bit for each of the first few. One alone is given to every lane. AMD's processors do not
+ * prefetch for masked loads, so those take only what is left over. */
 INLINE vu32 load_window(u64 at, u32 words) {
-    return words == 1 ? splat_vu32(AT(u32, at)) : words == (1 << LANES) - 1 ? AT(vu32, at) : load_4(at, lanes_in(words));
+    if (words == 1) return splat_vu32(AT(u32, at));
+    if (words == (1 << LANES) - 1) return AT(vu32, at);
+    if (words == (1 << LANES / 2) - 1) return join(AT(hu32, at), (hu32){0});
+    const int whole = __builtin_popcount(words) / 4, rest = words >> 4 * whole << 4 * whole;
+    quad all[4] = {0};
+    EACH_QUAD(q) if (q < whole) all[q] = AT(quad, at + 16 * q);
+    return rest ? from_quads(all) | load_4(at, lanes_in(rest)) : from_quads(all);
 }
 INLINE void store_window(u64 at, u32 words, vu32 x) {
     if (words == (1 << LANES) - 1) AT(vu32, at) = x;
@@ -19,6 +27,15 @@ INLINE void store_window(u64 at, u32 words, vu32 x) {
     else if (words == 15) AT(quad, at) = quad_of(x, 0);
     else store_4(at, lanes_in(words), x);
 }
+
+#if LANES == 16
+INLINE vu32 look_up(u64 table, u32 bytes, vu32 index, u32 width) {
+    vu32 word = index / (4 / width), r = permute2(AT(vu32, table), AT(vu32, table + 64), word);
+    _Pragma("GCC unroll 4") for (u32 at = 128; at < bytes; at += 128)
+        r = pick_vu32(lt_vu32(word, splat_vu32(at / 4)), r, permute2(AT(vu32, table + at), AT(vu32, table + at + 64), word));
+    return r >> index * width % 4 * 8;
+}
+#endif
 
 /* Each lane's low three bytes. */
 INLINE void store_triples(u64 at, vu32 x) {
@@ -52,7 +69,6 @@ INLINE void fill_table(lane_table *t, vu64 low, vu64 high, vbit m) {
 }
 
 #define IN_LANE(type, lane) AT(type, ((const u64 *)t->at)[lane] + offset)
-#define EACH_QUAD(q) _Pragma("GCC unroll 4") for (int q = 0; q < LANES / 4; q++)
 #define EACH_OF_FOUR(i) _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++)
 #define FOUR(type, q) (quad){IN_LANE(type, 4 * q), IN_LANE(type, 4 * q + 1), IN_LANE(type, 4 * q + 2), IN_LANE(type, 4 * q + 3)}
 typedef u64 two __attribute__((vector_size(16)));
@@ -90,4 +106,4 @@ MOVE(scatter_16, IN_MEMORY(t->at); transpose_quads(w); EACH_QUAD(q) EACH_OF_FOUR
 #define OWN_WORD(words, index, h) ((u64)(words) + vu32_to_vu64(((index) * (PARTS * LANES) + count_vu32(0)), h) * 4)
 #define OWN_WORDS(move, words, index, m, value) ({ \
     vu32 w[] = {value}; lane_table t; fill_table(&t, OWN_WORD(words, index, 0), OWN_WORD(words, index, 1), m); move(&t, 0, w); w[0]; })
-// clang-format on
+    // clang-format on

@@ -16,6 +16,12 @@ typedef struct copier {
 /* Fills in all of *c but for `takes`. */
 flat_kernel copy_kernel(arena *a, const flat_kernel *k, copier *c);
 
+/* Unrolling has made more indices constant. The result has its private memory in words, and `k` is spent. */
+flat_kernel promote_again(arena *a, const flat_kernel *k);
+
+/* From slots to a finished kernel. */
+void finish_kernel(arena *a, node *body, flat_kernel *k, bool private_words);
+
 node *copy_of_value(copier *c, const node *n); /* NULL stays NULL */
 void copy_node(copier *c, const node *n);      /* without asking `takes` about this one */
 void copy_list(copier *c, const node *first);

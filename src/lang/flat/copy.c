@@ -1,4 +1,4 @@
-#include "lang/lanes/copy.h"
+#include "lang/flat/copy.h"
 
 node *copy_of_value(copier *c, const node *n) {
     if (!n || n->code > N_ADDRESS) return n ? c->copies[n->id] : NULL;
@@ -8,7 +8,9 @@ node *copy_of_value(copier *c, const node *n) {
 void start_phis(copier *c, const node *construct) {
     for (size_t i = 0; i < construct->values.count; i++) {
         const node *phi = construct->values.items[i];
-        if (phi) c->slots[phi->id] = new_slot(&c->b, phi->args[0] ? copy_of_value(c, phi->args[0]) : number(&c->b, phi->type, 0));
+        if (phi)
+            c->slots[phi->id] =
+                new_slot(&c->b, phi->args[0] ? copy_of_value(c, phi->args[0]) : number(&c->b, phi->type, 0));
     }
 }
 
@@ -50,27 +52,52 @@ void copy_node(copier *c, const node *n) {
     } else if (is_pure(n)) {
         c->copies[n->id] = copy_pure(c, n, args);
     } else {
-        c->copies[n->id] =
-            append(b, (node){n->code, n->type, .args = {args[0], args[1], args[2]}, .access = n->access, .name = n->name});
+        c->copies[n->id] = append(
+            b, (node){n->code, n->type, .args = {args[0], args[1], args[2]}, .access = n->access, .name = n->name});
     }
 }
 
 void copy_list(copier *c, const node *first) {
     for (const node *n = first; n; n = n->next)
-        if (!c->takes(c, n)) copy_node(c, n);
+        if (!c->takes || !c->takes(c, n)) copy_node(c, n);
+}
+
+static void start_copier(arena *a, const flat_kernel *k, copier *c) {
+    *c = (copier){start_builder(a, k->source->source->token->at), k, ARENA_NEW(a, node *, k->nodes.count),
+                  ARENA_NEW(a, slot *, k->nodes.count), c->takes};
+}
+
+void finish_kernel(arena *a, node *body, flat_kernel *k, bool private_words) {
+    builder b = start_builder(a, k->source->source->token->at);
+    flat_options options = k->options;
+    options.private_words = private_words;
+    k->nodes = (node_list){0};
+    k->body = rebuild_as_values(&b, body, k, options);
+    prune(a, k);
 }
 
 flat_kernel copy_kernel(arena *a, const flat_kernel *k, copier *c) {
-    place at = k->source->source->token->at;
-    *c = (copier){start_builder(a, at), k, ARENA_NEW(a, node *, k->nodes.count), ARENA_NEW(a, slot *, k->nodes.count), c->takes};
-    copy_node(c, k->body);
     flat_kernel copy = *k;
-    flat_options options = k->options;
-    options.private_words = false; /* they are words already */
-    builder second = start_builder(a, at);
-    copy.nodes = (node_list){0};
-    copy.body = rebuild_as_values(&second, c->copies[k->body->id], &copy, options);
-    prune(a, &copy);
+    start_copier(a, k, c);
+    copy_node(c, k->body);
+    finish_kernel(a, c->copies[k->body->id], &copy, false); /* they are words already */
+    return copy;
+}
+
+flat_kernel promote_again(arena *a, const flat_kernel *k) {
+    flat_kernel copy = {k->source, k->options, .has_words = true, .print = k->print};
+    copier c = {0};
+    start_copier(a, k, &c);
+    node *body = c.copies[k->body->id] = enter(&c.b, N_BLOCK, NULL);
+    for (storage **s = k->storages.items; s < k->storages.items + k->storages.count; s++) {
+        if ((*s)->space != SPACE_PRIVATE) continue;
+        (*s)->stays = false, (*s)->cells = NULL;
+        append(&c.b, (node){.code = N_DECLARE, .storage = *s});
+    }
+    copy_list(&c, k->body->body);
+    close_construct(&c.b);
+    promote_variables(&c.b, body);
+    finish_kernel(a, body, &copy, true);
     return copy;
 }
 
@@ -95,7 +122,8 @@ node *hoist(copier *c, const node *loop, const node *n) {
 
 static bool leaves_only_outwards(const node *loop, const node *exit, const node *first) {
     for (const node *n = first; n; n = n->next)
-        if (n->code == N_LEAVE ? n->target->id >= loop->id && n->target->id < exit->id : !leaves_only_outwards(loop, exit, n->body))
+        if (n->code == N_LEAVE ? n->target->id >= loop->id && n->target->id < exit->id
+                               : !leaves_only_outwards(loop, exit, n->body))
             return false;
     return true;
 }
