@@ -24,7 +24,7 @@ kernel void place(global const int *slot, global int *y) { y[slot[get_global_id(
 kernel void total(global const float *x, volatile global float *sum) {
     volatile global int *bits = (volatile global int *)sum;
     for (int old = *bits, seen;; old = seen)
-        if ((seen = atomic_cmpxchg(bits, old, as_int(as_float(old) + x[get_global_id(0)]))) == old) break;
+        if ((seen = atomic_cmpxchg(bits, old, as_int(1 * as_float(old) + x[get_global_id(0)]))) == old) break;
 }
 """
 IMAGES = """

@@ -13,7 +13,7 @@ static const char source[] = SOURCE(
     }
     kernel void total(global const int *x, global float *sum) {
         volatile global int *bits = (volatile global int *)sum;
-        for (int old = *bits, seen; (seen = atomic_cmpxchg(bits, old, as_int(as_float(old) + x[get_global_id(0)]))) != old;) old = seen;
+        for (int old = *bits, seen; (seen = atomic_cmpxchg(bits, old, as_int(1 * as_float(old) + x[get_global_id(0)]))) != old;) old = seen;
     }
     typedef struct { int a; int4 v; } pair;
     constant int table[] = {1, 2};

@@ -259,10 +259,11 @@ static void others_take_over_the_tasks_and_stages_of_a_lost_device(void **unused
 static void a_pool_runs_the_program_that_its_own_devices_have(void **unused) {
     (void)unused;
     yoke_context *c = open_or_fail("cpu,portable");
-    yoke_program *own = compile_or_fail(c,
-                                        "kernel void k(global int *x) {\n#ifdef cl_khr_3d_image_writes\n*x = 1;\n"
-                                        "#else\n*x = 2;\n#endif\n}",
-                                        NULL);
+    yoke_program *own =
+        compile_or_fail(c,
+                        "kernel void k(global int *x) {\n#ifdef cl_khr_3d_image_writes\n*x = __builtin_popcount(1);\n"
+                        "#else\n*x = 2;\n#endif\n}",
+                        NULL);
     int x[2] = {0};
     for (uint32_t i = 0; i < 2; i++) {
         yoke_launch *task = YOKE_LAUNCH(.kernel = "k", .global = {1}, YOKE_ARGS(yoke_host(&x[i], 1)));

@@ -154,7 +154,7 @@ const char *opencl_driver_at(size_t index) {
 
 yoke_context *open_without_devices(void) {
     static const device_spec absent = {.info = {.id = "none:0", .name = "no device"},
-                                       .macros = "__OPENCL_VERSION__=120 __IMAGE_SUPPORT__ cl_khr_fp64"};
+                                       .macros = "__OPENCL_VERSION__=120 cl_khr_fp64"};
     yoke_context *c = yoke_open_devices((const yoke_device_info *[]){&absent.info}, 1);
     if (!c) return NULL;
     fail(YOKE_ERROR_NO_DEVICE, "there is no device");

@@ -4,6 +4,7 @@
 #include "lang/footprint/relevance.h"
 #include "lang/opencl_text.h"
 #include "lang/reading.h"
+#include "lang/retry/retry.h"
 #include "lang/signature.h"
 
 typedef struct job {
@@ -44,6 +45,7 @@ static void follow(void *user) {
     u->tree = read_tree(&u->words, u->tokens, &u->verdict);
     u->tokens = u->tree.tokens;
     u->ir = lower(&u->arena, &u->tree, &u->recursive);
+    replace_retry_loops(&u->arena, &u->ir);
     u->relevance = find_relevance(&u->arena, &u->ir);
     describe_kernels(u);
     u->code = write_patched_opencl(u, j->contracts);

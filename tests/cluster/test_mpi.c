@@ -100,9 +100,10 @@ static void another_devices_program_stays_on_the_root(void) {
     yoke_close(opencl);
     if (!opencl) return (void)puts("skipped: it needs an OpenCL driver");
     open_with("cpu,opencl", "cpu", "cpu");
-    yoke_program *two = yoke_mpi_compile(
-        cluster,
-        "#ifdef cl_khr_3d_image_writes\nkernel void own(global int *y) { *y = 7; }\n#endif\nkernel void k() {}", NULL);
+    yoke_program *two = yoke_mpi_compile(cluster,
+                                         "#ifdef cl_khr_3d_image_writes\nkernel void own(global int *y) { *y = "
+                                         "__builtin_popcount(127); }\n#endif\nkernel void k() {}",
+                                         NULL);
     CHECK(!yoke_mpi_run(cluster, two,
                         YOKE_LAUNCH(.kernel = "own", .global = {1}, .devices = "opencl", YOKE_ARGS(yoke_host(y, 1)))));
     CHECK(*y == (rank ? 0 : 7));

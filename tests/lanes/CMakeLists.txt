@@ -17,7 +17,7 @@ foreach(build avx512 avx2 portable)
   math(EXPR first "${first} + 8")
 endforeach()
 
-foreach(topic atomics generic halves)
+foreach(topic atomics retries generic halves)
   add_test(NAME language_${topic} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(language_${topic} PROPERTIES
     ENVIRONMENT "YOKE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/bench;YOKE_CACHE=off")

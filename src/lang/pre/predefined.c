@@ -22,7 +22,7 @@ static const char hint_macros[] = "__extension__= _Noreturn= __builtin_expect(va
                                   "__builtin_assume(fact)=((void)0) __builtin_unreachable()=((void)0)";
 
 /* What Yoke supplies on every device. */
-static const char extension_macros[] = "cl_khr_fp16";
+static const char extension_macros[] = "cl_khr_fp16 cl_khr_3d_image_writes";
 static const char feature_macros[] =
     "__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device "
     "__opencl_c_work_group_collective_functions cl_ext_float_atomics __opencl_c_ext_fp32_global_atomic_add "
