@@ -27,7 +27,7 @@ REFUSED = {
     "one more parameter": (r"(?<=yoke_event_wait\()", "int flags, ", "yoke_event_wait"),
     "another result": (r"uint32_t(?= yoke_device_count)", "uint64_t", "yoke_device_count"),
     "a callback's parameter": (r"(?<=yoke_lost_fn\)\()", "int first, ", "yoke_lost_fn"),
-    "fields of one type swap": (r"width, height;", "height, width;", "yoke_image"),
+    "fields of one type swap": (r"row_pitch, slice_pitch; /\* bytes from", "slice_pitch, row_pitch; /*", "yoke_image"),
     "a field in the middle": (r"(?=const char \*why_whole;)", "double novel;", "yoke_report"),
     "a field is gone": (r"uint32_t is_const;", "", "is_const"),
     "another type, beside growth": (
