@@ -160,8 +160,9 @@ static bool find_windows(lanes_kernel *l, run *r, float *cycles) {
         *cycles += 0.8F * (float)__builtin_popcountll(used) + (f->bytes < 4 ? 1.0F : 0);
     }
     for (int lane = 1; lane < lane_count(l); lane++) *cycles += r->pattern->leader[lane] == lane ? 1.5F : 0;
+    /* Masked stores are slow on AMD's processors, most of all with gaps. Under four words they gain nothing. */
     for (const window *w = r->windows.items; w < r->windows.items + r->windows.count; w++)
-        *cycles += r->stores && w->words & (w->words + 1) ? 10 : 1; /* masked stores are slow on AMD's processors */
+        *cycles += !r->stores ? 1.0F : w->words & (w->words + 1) ? 10.0F : w->words < 15 ? 3.0F : 1.0F;
     return true;
 }
 
