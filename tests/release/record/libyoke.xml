@@ -131,7 +131,7 @@
         <var-decl name='as' type-id='ac5ab595' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='yoke_image' size-in-bits='384' is-struct='yes' visibility='default' id='22093a97'>
+    <class-decl name='yoke_image' size-in-bits='640' is-struct='yes' visibility='default' id='22093a97'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -156,6 +156,21 @@
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='pixels' type-id='eaa32e2f' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='array' type-id='fcfbe463' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='row_pitch' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='slice_pitch' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='order' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='608'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
     </class-decl>
     <typedef-decl name='__int64_t' type-id='95e97e5e' id='0c9942d2'/>
     <typedef-decl name='__uint32_t' type-id='f0981eeb' id='62f1140c'/>
@@ -164,6 +179,7 @@
     <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <typedef-decl name='yoke_arg' type-id='1bb8bad2' id='b5cf252b'/>
+    <typedef-decl name='yoke_array' type-id='ddd54c13' id='2f12aa62'/>
     <typedef-decl name='yoke_image' type-id='22093a97' id='3191cdfe'/>
     <typedef-decl name='yoke_type' type-id='b94193f5' id='b553c911'/>
     <union-decl name='__anonymous_union__' size-in-bits='64' is-anonymous='yes' visibility='default' id='ac5ab595'>
@@ -186,6 +202,7 @@
     <qualified-type-def type-id='3191cdfe' const='yes' id='5e1252ce'/>
     <pointer-type-def type-id='5e1252ce' size-in-bits='64' id='fad87cec'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <pointer-type-def type-id='2f12aa62' size-in-bits='64' id='fcfbe463'/>
     <type-decl name='void' id='48b5725f'/>
     <function-decl name='yoke_arg_int' mangled-name='yoke_arg_int' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_arg_int'>
       <parameter type-id='9da381c4'/>
@@ -241,6 +258,7 @@
       <parameter type-id='9c313c2d'/>
       <return type-id='b5cf252b'/>
     </function-decl>
+    <class-decl name='yoke_array' is-struct='yes' visibility='default' is-declaration-only='yes' id='ddd54c13'/>
   </abi-instr>
   <abi-instr address-size='64' path='array.c' language='LANG_C11'>
     <enum-decl name='yoke_status' id='27bdb467'>
@@ -258,12 +276,10 @@
       <enumerator name='YOKE_ERROR_KERNEL' value='10'/>
       <enumerator name='YOKE_ERROR_TIME' value='11'/>
     </enum-decl>
-    <typedef-decl name='yoke_array' type-id='ddd54c13' id='2f12aa62'/>
     <typedef-decl name='yoke_context' type-id='a6cc69bd' id='e57206a0'/>
     <typedef-decl name='yoke_status' type-id='27bdb467' id='a8ae9d5b'/>
     <qualified-type-def type-id='2f12aa62' const='yes' id='1df14852'/>
     <pointer-type-def type-id='1df14852' size-in-bits='64' id='9ad514e8'/>
-    <pointer-type-def type-id='2f12aa62' size-in-bits='64' id='fcfbe463'/>
     <pointer-type-def type-id='e57206a0' size-in-bits='64' id='975b7efd'/>
     <function-decl name='yoke_array_create' mangled-name='yoke_array_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_array_create'>
       <parameter type-id='975b7efd'/>
@@ -309,7 +325,6 @@
       <parameter type-id='fcfbe463'/>
       <return type-id='a8ae9d5b'/>
     </function-decl>
-    <class-decl name='yoke_array' is-struct='yes' visibility='default' is-declaration-only='yes' id='ddd54c13'/>
     <class-decl name='yoke_context' is-struct='yes' visibility='default' is-declaration-only='yes' id='a6cc69bd'/>
   </abi-instr>
   <abi-instr address-size='64' path='context.c' language='LANG_C11'>
