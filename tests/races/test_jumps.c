@@ -104,7 +104,7 @@ static void items_meet_at_a_barrier_whichever_way_they_came(void **context) {
     int *x = patterned_ints(N), y[N];
     check_split(p, x, y);
     for (int i = 0; i < N; i++) {
-        const int *group = x + i / GROUP * GROUP;
+        const int *group = x + (i - i % GROUP);
         assert_int_equal(y[i], x[i] + 2 * group[(i + 1) % GROUP] + group[(i + 2) % GROUP]);
     }
     free(x);

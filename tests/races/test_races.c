@@ -79,8 +79,8 @@ static void what_only_looks_like_one_is_left_alone(void **unused) {
         "y[i] = min(y[i], y[i % 32] + y[i / 32 * 32]);", /* a step of Floyd-Warshall */
         "y[i] -= (i ? x[i] : 0) * y[0];",
         "global int2 *v = (global int2 *)y; v[i].y = v[(i + 1) % n].x;",
-        "typedef struct { int a, b; } pair; global pair *p = (global pair *)y; pair next = p[(i + 1) % n], own = p[i];"
-        "own.b = next.a; p[i] = own;",
+        ("typedef struct { int a, b; } pair; global pair *p = (global pair *)y;"
+         "pair next = p[(i + 1) % n], own = p[i]; own.b = next.a; p[i] = own;"),
         "atomic_add(y, x[i]);",
         "GROUPS y[i] = x[i]; MEET; y[n + i] = y[i ^ 1];",
         "GROUPS y[t] = t; MEET; y[n + i] = y[(t + 1) % 128];", /* each group fills in the same table */

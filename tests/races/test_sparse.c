@@ -101,7 +101,7 @@ static uint64_t run_step(void) {
 
 /* A study that is not made in advance is made once it would have paid. */
 static void run_until_only_halos_move(void) {
-    for (int step = 0; run_step() > 2 * HALO_BYTES; step++) assert_in_range(step, 0, 5000);
+    for (int step = 0; run_step() > 2UL * HALO_BYTES; step++) assert_in_range(step, 0, 5000);
 }
 
 static void a_step_moves_its_halo(void **unused) {

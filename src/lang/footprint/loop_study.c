@@ -169,7 +169,7 @@ static const form *rounds_until_equal(machine *m, const loop *l, const carried *
 static wide limit_from(machine *m, const loop *l, carried *c) {
     algebra *g = m->algebra;
     wide step = c->step->constant;
-    assert(step);
+    if (!step) return NO_LIMIT;
     interval allowed = range_of(c->probe.form),
              next = bounds(g, guards_of(l->again), linear(g, 1, c->probe.form, 0, NULL, step));
     if (next.low > next.high) return 0;

@@ -6,8 +6,9 @@ static const char *channel_name(pixel_format f) { return scalar_type((type_kind)
 static const char *lanes_suffix(pixel_format f) { return f.channels == 1 ? "" : f.channels == 2 ? "2" : "4"; }
 static bool is_scaled(pixel_format f, const char *lane) { return f.normalized && same_text(lane, "float"); }
 
+/* Of a channel of 8 or 16 bits. */
 static int largest_value(pixel_format f) {
-    return (1 << (8 * channel_bytes(f) - (f.type == YOKE_I8 || f.type == YOKE_I16))) - 1;
+    return (channel_bytes(f) == 1 ? UINT8_MAX : UINT16_MAX) >> (f.type == YOKE_I8 || f.type == YOKE_I16);
 }
 
 /* OpenCL leaves it undefined to read or write 32-bit channels as another type. GPUs move the bits. */

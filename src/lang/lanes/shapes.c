@@ -144,32 +144,37 @@ static facts shape_of_any(lanes_kernel *l, const node *n) {
                       multiplies ? zeros_in_every_lane(l, n->args[0]) + zeros_in_every_lane(l, n->args[1]) : 0);
 }
 
+static bool has_unknown_operand(const lanes_kernel *l, const node *n) {
+    for (int i = 0; i < 3 && n->args[i]; i++)
+        if (facts_of(l, n->args[i]).varies && !facts_of(l, n->args[i]).pattern) return true;
+    return false;
+}
+
 static facts shape_of(lanes_kernel *l, const node *n) {
     if (n->code == N_PHI) return shape_of_phi(l, n);
     if (n->code == N_INDEX) return shape_of_index(l, n);
     if (n->code == N_FOLD) return (facts){.is_known = true};
     if (n->code == N_ATOMIC || (n->code == N_LOAD && n->access.space == SPACE_PRIVATE))
         return (facts){.is_known = true, .varies = l->has_items_in_lanes};
-    for (int i = 0; i < 3 && n->args[i]; i++)
-        if (facts_of(l, n->args[i]).varies && !facts_of(l, n->args[i]).pattern) return varying;
-    /* An idle lane loads nothing, so it cannot lead. In one part, no form trusts a second leader unless all lanes run.
-     */
-    if (n->args[0] && n->code == N_LOAD && l->parts > 1 && !is_uniform(l, n->args[0])) return varying;
+    /* An idle lane loads nothing, so it cannot lead. Within a part, several leaders count only if all lanes run. */
+    if (n->code == N_LOAD && l->parts > 1 && !is_uniform(l, n->args[0])) return varying;
+    if (has_unknown_operand(l, n)) return varying;
     if (!is_whole_number(n->type) || !n->args[0]) return shape_of_any(l, n);
     const node *x = n->args[0], *y = n->args[1];
     facts found;
     if (works_on_bits(l, n, &found)) return found;
-    if (n->code == N_ADD || n->code == N_SUB) {
+    if (y && (n->code == N_ADD || n->code == N_SUB)) {
         pattern p = pattern_in(l, facts_of(l, x)), other = pattern_in(l, facts_of(l, y));
         add_pattern(l, &p, &other, n->code == N_ADD ? 1 : UINT64_MAX);
         return facts_with(l, p, n->type, MIN(zeros_of(l, x), zeros_of(l, y)));
     }
-    if ((n->code == N_MUL || n->code == N_SHL) && is_constant(y))
+    if (y && (n->code == N_MUL || n->code == N_SHL) && is_constant(y))
         return scaled(l, n, n->code == N_MUL ? y->bits : 1UL << y->bits);
     if ((n->code == N_CONVERT || n->code == N_UCONVERT) && is_whole_number(x->type) &&
         (n->type == F_U32 || limit_of(l, x) || bits_of_offsets(l, x) >= 0))
         return scaled(l, n, 1);
-    if (n->code == N_SELECT && is_uniform(l, x)) return meet(l, all_facts(l, y), all_facts(l, n->args[2]), n->type);
+    if (y && n->args[2] && n->code == N_SELECT && is_uniform(l, x))
+        return meet(l, all_facts(l, y), all_facts(l, n->args[2]), n->type);
     return shape_of_any(l, n);
 }
 
