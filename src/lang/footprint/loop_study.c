@@ -1,5 +1,4 @@
 /* What a loop carries from round to round, how that changes, and how many rounds there can be. */
-#include <assert.h>
 
 #include "lang/footprint/loop.h"
 
