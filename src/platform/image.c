@@ -55,6 +55,7 @@ static cl_int check_image_desc(cl_context c, cl_mem_flags flags, const cl_image_
     if (!is_a(c, CONTEXT)) return CL_INVALID_CONTEXT;
     CHECK(check_flags(flags));
     CHECK(read_format(format, image));
+    if (d && d->buffer && d->image_type == CL_MEM_OBJECT_IMAGE2D) return CL_INVALID_OPERATION; /* optional in 3.0 */
     if (!d || d->num_mip_levels || d->num_samples || !d->buffer == (d->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER))
         return CL_INVALID_IMAGE_DESCRIPTOR;
     CHECK(read_sizes(d, image));
