@@ -54,7 +54,7 @@ typedef struct gang_code {
 } gang_code;
 
 static inline unsigned items_in_gang(gang_shape g) { return (unsigned)g.items[0] * g.items[1] * g.items[2]; }
-static inline bool same_gang(gang_shape a, gang_shape b) { return !memcmp(&a, &b, sizeof a); }
+static inline bool same_items(gang_shape a, gang_shape b) { return !memcmp(a.items, b.items, sizeof a.items); }
 
 /* For code that is made before any launch. */
 static inline launch_class any_launch(uint32_t premises) {

@@ -116,8 +116,7 @@ static yoke_status add_class(cpu_kernel *k, const launch_class *c) {
 
 static float cycles_of(const gang_code *weighed, gang_shape shape) {
     for (unsigned i = 0; i < weighed->choice_count; i++)
-        if (!memcmp(weighed->choices[i].shape.items, shape.items, sizeof shape.items))
-            return weighed->choices[i].cycles;
+        if (same_items(weighed->choices[i].shape, shape)) return weighed->choices[i].cycles;
     return weighed->choices[0].cycles * UNWEIGHED_GANG;
 }
 

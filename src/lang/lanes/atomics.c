@@ -17,8 +17,8 @@ bool find_identity(const char *operation, flat_type t, uint64_t *bits) {
 static void note_uses(lanes_kernel *l) {
     for (size_t i = 0; i < l->flat.nodes.count; i++) {
         const node *n = l->flat.nodes.items[i];
-        for (size_t k = 0; k < 3 + (n->code == N_LEAVE ? n->values.count : 0); k++) {
-            const node *value = k < 3 ? n->args[k] : n->values.items[k - 3];
+        for (size_t k = 0; k < operand_count(n); k++) {
+            const node *value = operand_of(n, k);
             if (value && !is_constant(value)) l->facts[value->id].is_used = true;
         }
     }

@@ -25,8 +25,8 @@ static bool is_read_from_others(const node *n) {
 static const node *find_spin(const flat_kernel *k) {
     for (size_t i = 0; i < k->nodes.count; i++) {
         const node *n = k->nodes.items[i];
-        for (size_t use = 0; use < 3 + (n->code == N_LEAVE ? n->values.count : 0); use++) {
-            const node *value = use < 3 ? n->args[use] : n->values.items[use - 3];
+        for (size_t use = 0; use < operand_count(n); use++) {
+            const node *value = operand_of(n, use);
             if (is_read_from_others(value) && is_in_loop(value)) return value;
         }
     }
@@ -106,7 +106,7 @@ static void weigh_gangs(lanes_kernel *base, bool keeps_to_rows) {
     add_choice(&base->code, with_parts(&usual), estimate_cycles(&usual, &usual) / CLEAR_GAIN);
     for (int d = 1; d < (int)MIN(base->flat.source->traits.dimensions_seen, 3) && !keeps_to_rows; d++) {
         gang_shape shape = gang_along(base, d);
-        if (!memcmp(shape.items, usual.code.shape.items, sizeof shape.items)) continue;
+        if (same_items(shape, usual.code.shape)) continue;
         lanes_kernel other = with_gang(base, shape);
         add_choice(&base->code, with_parts(&other), estimate_cycles(&other, &other));
     }

@@ -140,6 +140,10 @@ static inline int registers_of(const lanes_kernel *l, const node *n) {
 }
 static inline const node *moved_value(const node *access) { return access->code == N_STORE ? access->args[1] : access; }
 
+/* A node's arguments, of which some are NULL, and then the values that a leave carries. */
+static inline size_t operand_count(const node *n) { return 3 + (n->code == N_LEAVE ? n->values.count : 0); }
+static inline const node *operand_of(const node *n, size_t i) { return i < 3 ? n->args[i] : n->values.items[i - 3]; }
+
 /* An item's place in its gang. */
 static inline int place_in_gang(gang_shape g, int lane, int dimension) {
     for (int d = 0; d < dimension; d++) lane /= g.items[d];
