@@ -56,9 +56,16 @@ bool is_locked_for(const layout *s, size_t region);
 /* Until a mirror claims its results, others still hold what a redone chunk would need. */
 bool claims_late(const layout *s, size_t region);
 
-/* Whether a kernel can be given that device's mirror of the region, or else the host's memory, as it is. */
-bool suits_mirror(const plan *p, size_t region, uint32_t device, bool is_alone);
+/* Whether a kernel can be given the host's memory as it is. */
 bool suits_host(const plan *p, size_t region, const device *d);
+
+/* extents.c */
+bool suits_mirror(const plan *p, size_t region, uint32_t device, bool is_alone);
+
+/* Slices of one array are several regions, but one mirror. Returns the bytes that this one adds. */
+int64_t add_mirror(layout *s, size_t region);
+
+static inline bool lies_inside(byte_range reach, int64_t size) { return reach.start >= 0 && reach.end <= size; }
 
 static inline bool needs_print_buffer(const layout *s) {
     return launch_prints(s->plan->launch) && !s->device->backend->take_prints;

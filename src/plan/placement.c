@@ -3,7 +3,6 @@
 #include "plan/layout.h"
 
 static const region_footprint *footprint_of(const layout *s, size_t r) { return &s->plan->footprints->regions[r]; }
-static bool lies_inside(byte_range reach, int64_t size) { return reach.start >= 0 && reach.end <= size; }
 
 /* The buffer starts so that the most demanding access is aligned as if its array began a buffer of its own. */
 int64_t window_base(const layout *s, size_t r, byte_range reach) {
@@ -69,13 +68,6 @@ bool suits_host(const plan *p, size_t r, const device *d) {
     return is_usable_in_place(p, r, d) && lies_inside(p->footprints->regions[r].reach, p->footprints->regions[r].size);
 }
 
-bool suits_mirror(const plan *p, size_t r, uint32_t index, bool alone) {
-    const region *own = &p->launch->regions[r];
-    const region_footprint *f = &p->footprints->regions[r];
-    return own->store && can_have_mirror(own->store, index) && (alone || !commits_gaps(f)) &&
-           !((base_in_store(own) + f->anchor) & (f->alignment - 1)) && lies_inside(f->reach, f->size);
-}
-
 bool is_locked_for(const layout *s, size_t r) {
     const region *own = &s->plan->launch->regions[r];
     return reaches_locked(s->device, own->store ? own->store->locked_for : own->locked_for);
@@ -87,16 +79,6 @@ bool is_locked_for(const layout *s, size_t r) {
 bool claims_late(const layout *s, size_t r) {
     const region_footprint *f = footprint_of(s, r);
     return s->placements[r].kind == PLACE_MIRROR && !(f->class == CLASS_WINDOW && f->reads_others);
-}
-
-/* Slices of one array are several regions, but one mirror. Returns what this one adds. */
-static int64_t add_mirror(layout *s, size_t r) {
-    const region *own = &s->plan->launch->regions[r];
-    s->placements[r].base = -base_in_store(own);
-    for (size_t i = 0; i < s->memory.count; i++)
-        if (s->mirrored[i] == own->store) return 0;
-    s->mirrored[s->memory.count++] = own->store;
-    return block_size(s->device, own->store->bytes);
 }
 
 /* When memory is tight, anything that can be a window is one. */
