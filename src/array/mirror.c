@@ -5,9 +5,8 @@
 static device_memory *memory_of(const store *s, unsigned device) { return &s->context->residency->devices[device]; }
 
 bool can_have_mirror(const store *s, uint32_t index) {
-    const device *d = &s->context->devices[index];
-    return index < MIN(s->context->device_count, MOST_HOLDERS) && !works_in_place(d) && !d->spec.is_remote &&
-           (uint64_t)s->bytes <= d->spec.info.largest_buffer;
+    return keeps_mirrors(s->context, index) &&
+           (uint64_t)s->bytes <= s->context->devices[index].spec.info.largest_buffer;
 }
 
 static int64_t size_on(const store *s, unsigned device) {

@@ -71,6 +71,12 @@ static inline void one_span(span_list *out, int64_t start, int64_t length) {
 
 static inline int64_t end_of_span(span s) { return s.start + s.pitch * (s.rows - 1) + s.length; }
 
+static inline int64_t length_of(byte_range r) { return MAX(r.end - r.start, 0); }
+
+static inline byte_range hull_of(byte_range a, byte_range b) {
+    return !length_of(a) ? b : !length_of(b) ? a : (byte_range){MIN(a.start, b.start), MAX(a.end, b.end)};
+}
+
 /* Spans that count from `base`. */
 typedef struct store_part {
     store *store;
@@ -109,6 +115,11 @@ bool store_has(store_part p);
 yoke_status fail_gone(const store *s, const char *name);
 
 /* ---- mirror.c ---- */
+
+static inline bool keeps_mirrors(const yoke_context *c, uint32_t index) {
+    return index < MIN(c->device_count, MOST_HOLDERS) && !works_in_place(&c->devices[index]) &&
+           !c->devices[index].spec.is_remote;
+}
 
 /* Whether this is a device that could have a mirror of it. The device has started. */
 bool can_have_mirror(const store *s, uint32_t device);

@@ -65,6 +65,12 @@ bool suits_mirror(const plan *p, size_t region, uint32_t device, bool is_alone);
 /* Slices of one array are several regions, but one mirror. Returns the bytes that this one adds. */
 int64_t add_mirror(layout *s, size_t region);
 
+/* The part of a launch's units whose kept arrays a discrete device has room for, beside its part of `other_bytes`. */
+double room_for(const launch *l, const footprints *f, uint32_t device, int64_t other_bytes);
+
+/* Whether its kept arrays can stay on the discrete devices that it may use, on one or spread, and need not stream. */
+bool kept_arrays_fit(const launch *l);
+
 static inline bool lies_inside(byte_range reach, int64_t size) { return reach.start >= 0 && reach.end <= size; }
 
 static inline bool needs_print_buffer(const layout *s) {
