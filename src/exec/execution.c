@@ -9,9 +9,8 @@ static share *end_of_shares(const execution *x) { return x->shares + x->launch->
 /* One allocation holds everything, because small launches notice each one. */
 static execution *new_execution(job *j) {
     size_t devices = j->launch->device_count, regions = j->launch->region_count;
-    execution *x =
-        mem_zeroed(1, sizeof *x + devices * (sizeof(share) + sizeof(pace) +
-                                             regions * (sizeof(placement) + sizeof(held_region) + sizeof(store *))));
+    size_t each = sizeof(placement) + sizeof(held_region) + sizeof *(layout){0}.mirrored;
+    execution *x = mem_zeroed(1, sizeof *x + devices * (sizeof(share) + sizeof(pace) + regions * each));
     if (!x) return NULL;
     x->job = j;
     x->launch = j->launch;
@@ -26,7 +25,7 @@ static execution *new_execution(job *j) {
         s->held = (held_region *)next;
         s->layout =
             (layout){x->plan, device_at(x->plan, i), s->index = i, .placements = (placement *)(s->held + regions)};
-        s->layout.mirrored = (store **)(s->layout.placements + regions);
+        s->layout.mirrored = (void *)(s->layout.placements + regions);
         next = (char *)(s->layout.mirrored + regions);
     }
     return x;

@@ -90,6 +90,7 @@ typedef struct batch {
     double seconds;
     LIST(store *) stores;
     buffer **buffers; /* of the stores, when it was recorded */
+    int64_t *starts;  /* of their extents then */
     dispatch *dispatches;
     binding *bindings;
     recording *recording;

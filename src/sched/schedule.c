@@ -137,7 +137,7 @@ static chunk take_own(schedule *s, pace *p) {
 chunk schedule_take(schedule *s, size_t device, double now) {
     pace *p = &s->devices[device];
     chunk taken = s->is_fixed ? take_own(s, p) : (chunk){0};
-    if (!chunk_units(taken) && schedule_unclaimed(s)) {
+    if (!chunk_units(taken) && !p->limits.keeps_to_share && schedule_unclaimed(s)) {
         chunk *from = s->returned.count ? &s->returned.items[s->returned.count - 1] : &s->open;
         uint64_t size = next_size(s, p, now);
         if (size && chunk_units(*from) < size + size / 4 && chunk_units(*from) <= p->limits.most)

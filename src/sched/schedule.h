@@ -17,9 +17,10 @@ typedef struct chunk_limits {
     uint64_t enough; /* to keep all of it busy */
     uint64_t least;  /* below which a smaller chunk takes just as long */
     uint64_t most;
-    double overhead; /* seconds for a chunk of any size */
-    double rate;     /* units a second, from earlier launches; else 0 */
-    double portion;  /* of a shared launch, as a guess from the devices' sizes; 0: an equal one */
+    double overhead;     /* seconds for a chunk of any size */
+    double rate;         /* units a second, from earlier launches; else 0 */
+    double portion;      /* of a shared launch, as a guess from the devices' sizes; 0: an equal one */
+    bool keeps_to_share; /* it has room only for its fixed share, so it takes nothing that others give back */
 } chunk_limits;
 
 typedef struct pace {
