@@ -646,6 +646,10 @@ typedef struct yoke_report {
     uint32_t rank_count;
 
     double analysis_seconds; /* finding what it touches; 0 if that was known already */
+
+    /* Which steps of a sequence, or started launches, ran as one chain, and why others did not: a line for each. NULL
+     * if there was nothing to chain it to. The bytes and times of a chain count for its last step. */
+    const char *chains;
 } yoke_report;
 
 /* The launch that this thread last ran, or the event that it last waited for; or NULL. Valid until its next one. */

@@ -25,11 +25,18 @@ typedef struct yoke_sequence {
     uint32_t reserved;
     yoke_round_fn after_round;
     void *user;
+
+    /* Kept arrays that only pass values between steps. They count as zeros at the start and after each call of
+     * after_round, and hold anything during those calls and at the end. Chained steps never store them. */
+    yoke_array *const *scratch;
+    uint32_t scratch_count;
+    uint32_t step_by_step; /* chain nothing, and bring host arrays back after each step */
 } yoke_sequence;
 
 #define YOKE_SEQUENCE(...) (&(yoke_sequence){.size = sizeof(yoke_sequence), __VA_ARGS__})
 
-/* Blocks. Stores the number of whole rounds, also after a failure, unless rounds_done is NULL. */
+/* Blocks. Nothing else may use its arrays meanwhile, but after_round. Stores the number of whole rounds, also after a
+ * failure, unless rounds_done is NULL. */
 YOKE_EXPORT yoke_status yoke_sequence_run(yoke_program *program, const yoke_sequence *sequence, uint64_t *rounds_done);
 
 /* ---- Pipelines ---- */

@@ -47,6 +47,7 @@ set_tests_properties(${all_tests} PROPERTIES LABELS native TIMEOUT 600 ENVIRONME
                      "YOKE_BUILD=${PROJECT_BINARY_DIR};YOKE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache;LOCPATH=${locales}")
 
 add_subdirectory(builtins)
+add_subdirectory(chains)
 add_subdirectory(corpus)
 add_subdirectory(generated)
 add_subdirectory(lanes)

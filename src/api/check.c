@@ -160,6 +160,16 @@ void launch_confine(launch *l, uint32_t first, const bool *allowed, bool writes_
     for (uint32_t i = 0; i < l->device_count; i++) l->chosen[i] &= allowed ? allowed[i] : i == first;
 }
 
+void launch_copy_region(launch *l, size_t r, store *s, char *copy) {
+    for (uint32_t i = 0; i < l->kernel->info.param_count; i++)
+        if (l->views[i].region == (int64_t)r) l->bindings[i].data = copy + l->views[i].offset;
+    l->regions[r].host = copy;
+    l->regions[r].locked_for = NULL;
+    launch_keep_region(l, r, s);
+    l->has_host_arrays = false;
+    for (size_t i = 0; i < l->region_count; i++) l->has_host_arrays |= !l->regions[i].store;
+}
+
 void launch_make_collective(launch *l) { l->is_collective = true; }
 
 yoke_status launch_narrow(launch *l, chunk units, char *const *arrays) {

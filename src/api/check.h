@@ -14,7 +14,8 @@ yoke_status check_plain_launch(yoke_program *p, const yoke_launch *given, const 
 /* It runs on `first`, or on another allowed device if that one drops out. NULL allows no other. */
 void launch_confine(launch *l, uint32_t first, const bool *allowed, bool writes_through);
 void launch_make_collective(launch *l);
-yoke_status launch_narrow(launch *l, chunk units, char *const *arrays); /* which stand for its arguments' addresses */
+yoke_status launch_narrow(launch *l, chunk units, char *const *arrays);  /* which stand for its arguments' addresses */
+void launch_copy_region(launch *l, size_t region, store *s, char *copy); /* in place of the caller's memory */
 void launch_keep_region(launch *l, size_t region, store *s);
 
 /* ---- Within api/ ---- */

@@ -20,4 +20,5 @@ typedef struct far_report {
 
 yoke_device_report report_of(const command *c, uint32_t device); /* it points into the command */
 void publish_report(const command *c, const far_report *far);    /* `far` may be NULL */
+void publish_last_step(const command *c, const char *chains);    /* of a sequence */
 void clear_report(void);

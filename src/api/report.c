@@ -1,6 +1,7 @@
 /* The report is a copy in the thread's own storage, so that it outlives the launch, its program and its context. */
 #include "api/event.h"
 #include "base/os.h"
+#include "plan/chain.h"
 
 static _Thread_local const yoke_report *latest;
 
@@ -53,18 +54,28 @@ static const char *why_idle(const command *c, uint32_t index) {
     return "the others would finish sooner without it";
 }
 
+/* Devices share each step of a chain as they do the whole. */
+static uint64_t items_of_step(const command *chain, const launch *step, uint32_t index) {
+    double before = 0, all = (double)chain->job.launch->items;
+    for (uint32_t i = 0; i < index; i++) before += (double)chain->job.outcome.devices[i].items;
+    return share_boundary(step->items, before + (double)chain->job.outcome.devices[index].items, all) -
+           share_boundary(step->items, before, all);
+}
+
 yoke_device_report report_of(const command *c, uint32_t index) {
-    const device_outcome *did = &c->job.outcome.devices[index];
+    const command *ran = c->chain ? c->chain : c;
+    const device_outcome *did = &ran->job.outcome.devices[index];
     const traffic *moved = &c->job.outcome.moved[index];
     const device *d = did->device ? did->device : &c->job.context->devices[index];
+    bool is_chain = ran->job.launch && ran->job.launch->chain;
     return (yoke_device_report){d->spec.info.name,
-                                why_idle(c, index),
-                                did->items,
+                                why_idle(ran, index),
+                                is_chain ? items_of_step(ran, last_step_of(c->job.launch), index) : did->items,
                                 did->chunks,
                                 (uint64_t)moved->up,
                                 (uint64_t)moved->down,
                                 (uint64_t)did->peak_bytes,
-                                did->busy_seconds,
+                                c->job.outcome.devices[index].busy_seconds,
                                 did->is_lost,
                                 d->spec.info.id,
                                 did->why_stand_in.status ? failure_text(&did->why_stand_in) : NULL,
@@ -94,7 +105,7 @@ static void put_devices(copier *c, const command *own, const far_report *far, yo
 }
 
 static const char *put_warnings(copier *c, const job *j, const footprints *f, uint64_t dropped_prints) {
-    const launch *l = j->launch;
+    const launch *l = last_step_of(j->launch);
     const kernel_analysis *a = j->plan.tight ? j->plan.tight : l->analysis;
     char dropped[96], odd[320], all[4096];
     const yoke_param_info *param = l->odd_param ? l->kernel->info.params[l->odd_param - 1] : NULL;
@@ -116,11 +127,13 @@ static const char *put_warnings(copier *c, const job *j, const footprints *f, ui
 }
 
 static void put_launch(copier *c, const job *j, uint64_t dropped_prints, yoke_report *r) {
-    const launch *l = j->launch;
-    const footprints *f = j->plan.footprints ? j->plan.footprints : l->analysis ? l->analysis->footprints : NULL;
+    const launch *l = last_step_of(j->launch);
+    const footprints *f = j->plan.footprints && l == j->launch ? j->plan.footprints
+                          : l->analysis                        ? l->analysis->footprints
+                                                               : NULL;
     const yoke_param_report **params = put(c, NULL, l->kernel->info.param_count * sizeof(void *));
     r->params = params;
-    r->analysis_seconds = l->analysis_seconds + j->plan.analysis_seconds;
+    r->analysis_seconds = j->launch->analysis_seconds + j->plan.analysis_seconds;
     r->split_dimension = f ? f->dimension : 0;
     r->why_whole = put_text(c, why_whole(l, f));
     r->warning = put_warnings(c, j, f, dropped_prints);
@@ -133,21 +146,25 @@ static void put_launch(copier *c, const job *j, uint64_t dropped_prints, yoke_re
     }
 }
 
-static const yoke_report *put_report(copier *c, const command *own, const far_report *far) {
+static const yoke_report *put_report(copier *c, const command *own, const far_report *far, const char *chains) {
     const outcome *o = &own->job.outcome;
     yoke_report r = {.seconds = o->ran.end - o->ran.start,
                      .waited_seconds = o->ran.start ? o->ran.start - own->submitted_at : 0};
+    r.chains = put_text(c, chains);
     put_devices(c, own, far, &r);
     if (own->job.launch) put_launch(c, &own->job, o->dropped_prints + far->dropped_prints, &r);
     return put(c, &r, sizeof r);
 }
 
-void publish_report(const command *own, const far_report *far) {
+static void publish(const command *own, const far_report *far, const char *chains) {
     enum { USUAL_BYTES = 4096 };
     latest = NULL;
     for (copier c = {.used = USUAL_BYTES}; !latest;) {
         c = (copier){thread_storage(c.used), 0, c.used};
         if (!c.memory) return;
-        latest = put_report(&c, own, far ? far : &(far_report){0});
+        latest = put_report(&c, own, far ? far : &(far_report){0}, chains);
     }
 }
+
+void publish_report(const command *own, const far_report *far) { publish(own, far, own->chain_note); }
+void publish_last_step(const command *own, const char *chains) { publish(own, NULL, chains); }

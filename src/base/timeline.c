@@ -36,11 +36,15 @@ static double origin;
 
 static const struct {
     const char *tracks, *category, *unit;
-} kinds[] = {
-    [SLICE_LAUNCH] = {"launches", "launch", "items"},      [SLICE_SETUP] = {"setting up", "setup", "bytes"},
-    [SLICE_STAGING] = {"staging", "staging", "bytes"},     [SLICE_UPLOAD] = {"uploads", "upload", "bytes"},
-    [SLICE_KERNEL] = {"kernels", "kernel", "items"},       [SLICE_DOWNLOAD] = {"downloads", "download", "bytes"},
-    [SLICE_TRANSFER] = {"transfers", "transfer", "bytes"}, [SLICE_COPY] = {"copies", "copy", "bytes"}};
+} kinds[] = {[SLICE_CHAIN] = {"chains", "chain", "steps"},
+             [SLICE_LAUNCH] = {"launches", "launch", "items"},
+             [SLICE_SETUP] = {"setting up", "setup", "bytes"},
+             [SLICE_STAGING] = {"staging", "staging", "bytes"},
+             [SLICE_UPLOAD] = {"uploads", "upload", "bytes"},
+             [SLICE_KERNEL] = {"kernels", "kernel", "items"},
+             [SLICE_DOWNLOAD] = {"downloads", "download", "bytes"},
+             [SLICE_TRANSFER] = {"transfers", "transfer", "bytes"},
+             [SLICE_COPY] = {"copies", "copy", "bytes"}};
 
 /* The first that is free by then, or a new one. */
 static track *track_for(track_group *g, slice_kind kind, int64_t start) {

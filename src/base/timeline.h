@@ -9,6 +9,7 @@ typedef struct track_group track_group;
 
 typedef enum slice_kind {
     SLICE_LAUNCH,
+    SLICE_CHAIN, /* weighing one; its name is the verdict */
     SLICE_TRANSFER,
     SLICE_SETUP,
     SLICE_STAGING,
@@ -24,7 +25,7 @@ typedef struct slice {
     slice_kind kind;
     uint64_t amount;   /* items of a launch or kernel, else bytes; 0: none */
     double start, end; /* by os_now() */
-    char name[96];
+    char name[160];
 } slice;
 
 /* Starts the timeline in a file, or for timeline_save() if the path is NULL. Once it is on, this changes nothing. */

@@ -4,8 +4,8 @@
 
 static yoke_status equip(active_chunk *a) {
     const launch *l = launch_of(a->share);
-    size_t params = l->kernel->info.param_count;
-    if (!a->windows && !(a->windows = mem_zeroed(1, l->region_count * sizeof(window) + params * sizeof(binding) + 1)))
+    if (!a->windows &&
+        !(a->windows = mem_zeroed(1, l->region_count * sizeof(window) + most_params(l) * sizeof(binding) + 1)))
         return YOKE_ERROR_MEMORY;
     a->bindings = (binding *)(a->windows + l->region_count);
     return a->channel ? YOKE_OK : channel_take(a->share->layout.device, &a->channel);
@@ -30,10 +30,22 @@ static yoke_status open_window(active_chunk *a, size_t r, chunk c) {
                                               : YOKE_OK;
 }
 
+static bool copies_in_place(const share *s) { return launch_of(s)->chain && works_in_place(s->layout.device); }
+
 /* Page-locked memory needs no slot, except for results that the kernel also reads: those must arrive whole first. */
-static bool is_direct(const move *m, bool up) { return m->is_locked && (up || !m->is_read); }
+static bool is_direct(const share *s, const move *m, bool up) {
+    return copies_in_place(s) ? up || !m->is_guarded : m->is_locked && (up || !m->is_read);
+}
 
 /* Results reuse the slot from its start: by then the queue has sent what was there. */
+static bool sort_move(const share *s, const move *m, bool up, int64_t *used, sorted_moves *out) {
+    move_list *list = is_direct(s, m, up)                   ? &out->direct
+                      : *used + move_bytes(m) <= SLOT_BYTES ? &out->staged
+                                                            : &out->oversized;
+    if (list == &out->staged) *used += move_bytes(m);
+    return LIST_PUSH(*list, *m);
+}
+
 static yoke_status sort_moves(active_chunk *a, chunk c, bool up, sorted_moves *out) {
     share *s = a->share;
     int64_t used = 0;
@@ -44,14 +56,13 @@ static yoke_status sort_moves(active_chunk *a, chunk c, bool up, sorted_moves *o
             s->layout.placements[r].kind == PLACE_MIRROR)
             continue;
         (up ? spans_to_upload : spans_to_download)(footprint_of(s, r), c.first, c.end, &spans);
-        *(up ? &traffic_of(s)->up : &traffic_of(s)->down) += bytes_in(&spans);
-        for (size_t i = 0; i < spans.count; i++) {
-            move m = move_in(s, r, a->windows[r].buffer, a->windows[r].base, spans.items[i]);
-            move_list *list = is_direct(&m, up)                     ? &out->direct
-                              : used + move_bytes(&m) <= SLOT_BYTES ? &out->staged
-                                                                    : &out->oversized;
-            if (list == &out->staged) used += move_bytes(&m);
-            if (!LIST_PUSH(*list, m)) return YOKE_ERROR_MEMORY;
+        if (!copies_in_place(s)) *(up ? &traffic_of(s)->up : &traffic_of(s)->down) += bytes_in(&spans);
+        for (size_t i = 0, count = 1; i < spans.count; i++) {
+            move parts[MOST_SEAM_PARTS];
+            parts[0] = move_in(s, r, a->windows[r].buffer, a->windows[r].base, spans.items[i]);
+            if (!up) TRY(part_seams(a, r, c, parts, &count));
+            for (size_t part = 0; part < count; part++)
+                if (!sort_move(s, &parts[part], up, &used, out)) return YOKE_ERROR_MEMORY;
         }
     }
     return used ? channel_need_slot(s->layout.device, a->channel) : YOKE_OK;
@@ -69,16 +80,11 @@ static yoke_status enqueue_moves(active_chunk *a, const sorted_moves *c,
     return YOKE_OK;
 }
 
-static void bind_windows(active_chunk *a, chunk c) {
-    const launch *l = launch_of(a->share);
-    for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {
-        binding *b = &a->bindings[i];
-        const window *w = l->views[i].region < 0 ? NULL : &a->windows[l->views[i].region];
-        *b = l->bindings[i];
-        if (w && w->buffer)
-            *b = (binding){BIND_MEMORY, NULL, w->buffer, l->views[i].offset - w->base, .bytes = b->bytes};
-        if (w) describe_use(a->share->layout.plan, a->share->layout.device, i, c, b);
-    }
+void bind_window(const active_chunk *a, size_t r, int64_t offset, chunk c, binding *b) {
+    const window *w = &a->windows[r];
+    const layout *own = &a->share->layout;
+    if (w->buffer) *b = (binding){BIND_MEMORY, NULL, w->buffer, offset - w->base, .bytes = b->bytes};
+    describe_use(own->plan, own->device, (uint32_t)own->plan->launch->regions[r].param, c, b);
 }
 
 static transfer print_transfer(const active_chunk *a, int64_t offset, void *host, int64_t bytes) {
@@ -91,19 +97,29 @@ static bool downloads_late(const active_chunk *a) {
     return a->share->layout.device->spec.is_part || a->share->layout.device->spec.is_remote;
 }
 
+static yoke_status run_kernel(active_chunk *a, chunk c) {
+    const launch *l = launch_of(a->share);
+    const backend *b = a->share->layout.device->backend;
+    for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {
+        a->bindings[i] = l->bindings[i];
+        if (l->views[i].region >= 0) bind_window(a, (size_t)l->views[i].region, l->views[i].offset, c, &a->bindings[i]);
+        a->bindings[i].image = l->bindings[i].image;
+    }
+    dispatch d;
+    describe_dispatch(a->share->layout.plan, &a->share->layout.grid, c, a->bindings, &d);
+    d.cores_taken = a->share->execution->cores_taken;
+    if (a->print_block.buffer)
+        d.print = (binding){BIND_MEMORY, NULL, a->print_block.buffer, 0, .bytes = PRINT_BUFFER_BYTES};
+    return b->run(a->channel->queue, &d);
+}
+
 static yoke_status enqueue_chunk(active_chunk *a, chunk c) {
     const backend *b = a->share->layout.device->backend;
     queue *q = a->channel->queue;
     TRY(enqueue_moves(a, &a->inputs, b->upload));
-    dispatch d;
-    describe_dispatch(a->share->layout.plan, &a->share->layout.grid, c, a->bindings, &d);
-    d.cores_taken = a->share->execution->cores_taken;
-    if (a->print_block.buffer) {
-        TRY(b->fill(q, a->print_block.buffer, 0, sizeof a->print_head, "", 1));
-        d.print = (binding){BIND_MEMORY, NULL, a->print_block.buffer, 0, .bytes = PRINT_BUFFER_BYTES};
-    }
-    a->has_run = true; /* a failure may come after some of it */
-    TRY(b->run(q, &d));
+    if (a->print_block.buffer) TRY(b->fill(q, a->print_block.buffer, 0, sizeof a->print_head, "", 1));
+    a->has_run = a->share->execution->has_begun = true; /* a failure may come after some of it */
+    TRY((launch_of(a->share)->chain ? run_tile : run_kernel)(a, c));
     a->share->has_run = true;
     if (!downloads_late(a)) TRY(enqueue_moves(a, &a->outputs, b->download));
     return b->flush(q);
@@ -115,7 +131,7 @@ static yoke_status submit(active_chunk *a, chunk c) {
     for (size_t r = 0; r < launch_of(s)->region_count; r++) TRY(open_window(a, r, c));
     if (needs_print_buffer(&s->layout) && !a->print_block.buffer)
         TRY(share_take_block(s, PRINT_BUFFER_BYTES, &a->print_block));
-    bind_windows(a, c);
+    drop_edges(&a->edges);
     if (launch_of(s)->has_kept) TRY(fetch_kept(s, c));
     if (launch_of(s)->has_kept) TRY(claim_kept(s, c, false));
     TRY(sort_moves(a, c, true, &a->inputs));
@@ -201,6 +217,7 @@ yoke_status chunk_complete(active_chunk *a, bool *spoiled) {
     /* Again, in case another device has fetched them unfinished. */
     bool is_only = chunk_units(a->chunk) == s->layout.plan->footprints->units;
     status = launch_of(s)->has_kept && !is_only ? claim_kept(s, a->chunk, false) : YOKE_OK;
+    if (!status) status = close_seams(a);
     *spoiled |= status != YOKE_OK;
     return status;
 }
@@ -219,5 +236,7 @@ void chunk_release(active_chunk *a) {
     mem_free(a->windows);
     release_moves(&a->inputs);
     release_moves(&a->outputs);
+    drop_edges(&a->edges);
+    mem_free(a->edges.items);
     mem_free(a->printed.items);
 }

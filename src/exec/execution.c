@@ -37,10 +37,14 @@ void execution_release(execution *x) {
         failure_clear(&s->did.failure);
         failure_clear(&s->did.why_stand_in);
         failure_clear(&s->shortage);
+        mem_free(s->step_grids);
         mem_free(s->uncommitted.items);
         mem_free(s->unprinted.items);
     }
     schedule_release(&x->schedule);
+    drop_edges(&x->seams.edges);
+    mem_free(x->seams.edges.items);
+    mem_free(x->seams.is_done);
     mem_free(x->half_done.items);
     mem_free(x->notices.items);
     mem_free(x->unprinted.items);
@@ -171,7 +175,8 @@ static void judge_stop(execution *x) {
              x->launch->kernel->info.name, failed->layout.device->spec.info.name, failure_text(why));
         failure_keep(&x->failure);
     }
-    if (x->has_claimed && x->failure.status && (!was_stopped || failed || x->plan->footprints->why_whole))
+    if (x->has_claimed && x->failure.status &&
+        (!was_stopped || failed || x->plan->footprints->why_whole || x->launch->chain))
         spoil_kept(x);
 }
 
@@ -197,6 +202,7 @@ static void sum_up(execution *x) {
     o->failure = x->failure;
     if (x->started_at) o->ran = (period){x->started_at, os_now()};
     o->is_timed = true;
+    o->has_begun = x->has_begun || x->has_claimed;
     o->is_cold = x->is_cold;
     o->is_shared = x->schedule.is_shared;
     o->dropped_prints = x->dropped_prints;

@@ -18,6 +18,21 @@ typedef struct held_region {
     block block, baseline;
 } held_region;
 
+/* Results of a chain that wait aside (seams.c). */
+typedef struct held_edge {
+    size_t region;
+    byte_range range;
+    char *bytes;
+} held_edge;
+
+typedef LIST(held_edge) held_edges;
+
+typedef struct seams {
+    held_edges edges;
+    bool *is_done; /* for each cell */
+    uint64_t done; /* cells before the first that is not */
+} seams;
+
 typedef struct share {
     execution *execution;
     uint32_t index;
@@ -27,6 +42,7 @@ typedef struct share {
     bool is_in_lineup, is_led_by_caller, was_cold;
     layout layout; /* fixed while it works */
     held_region *held;
+    grid *step_grids; /* of a chain */
 
     unsigned replans;
     failure shortage; /* that made it plan again */
@@ -62,9 +78,10 @@ struct execution {
     uint64_t items_run, items_committed, dropped_prints;
     LIST(chunk) half_done; /* a failed device may have stored some of their results */
     uint64_t half_done_units;
+    seams seams;
     double started_at;
     bool is_cold, has_ended;
-    atomic_bool is_stopping, has_claimed;
+    atomic_bool is_stopping, has_claimed, has_begun;
     failure failure;
 
     LIST(notice) notices;
@@ -78,6 +95,11 @@ static inline const region_footprint *footprint_of(const share *s, size_t r) {
     return &s->layout.plan->footprints->regions[r];
 }
 static inline traffic *traffic_of(const share *s) { return &s->execution->job->outcome.moved[s->index]; }
+
+/* Its workers are the CPU's threads, and each runs a chain's tiles by itself. */
+static inline bool has_tile_threads(const share *s) {
+    return launch_of(s)->chain && works_in_place(s->layout.device) && s->layout.most_workers > 1;
+}
 
 /* ---- execution.c; the caller holds the monitor ---- */
 
@@ -95,6 +117,13 @@ void unlock_and_settle(execution *x);
 void lead_share(void *s); /* a task: prepares the device, joins, works, and releases a reference to the job */
 void share_fail(share *s, bool is_fatal); /* for this thread's latest failure; fatal if work cannot be redone */
 void share_leave(share *s);
+yoke_status build_for(const launch *l, uint32_t *device, module **m, kernel_limits *limits); /* or for its stand-in */
+yoke_status warm_up(const plan *p, device *d, const grid *g);
+
+/* ---- tile.c and seams.c ---- */
+
+yoke_status prepare_steps(share *s);
+void drop_edges(held_edges *edges);
 
 /* ---- worker.c: the last worker to stop makes the share leave ---- */
 

@@ -3,9 +3,8 @@
 #include "exec/execution.h"
 
 /* The launch may end meanwhile, so nothing here may touch the caller's arrays. */
-static yoke_status warm_up(const share *s) {
-    const launch *l = launch_of(s);
-    device *d = s->layout.device;
+yoke_status warm_up(const plan *p, device *d, const grid *g) {
+    const launch *l = p->launch;
     if (d->driver->blocks) return YOKE_OK; /* it is done with a kernel once it knows its limits */
     channel *c;
     binding *bindings = NEW(binding, l->kernel->info.param_count);
@@ -14,7 +13,7 @@ static yoke_status warm_up(const share *s) {
         bindings[i] = l->bindings[i].kind == BIND_MEMORY ? (binding){.kind = BIND_MEMORY} : l->bindings[i];
     if (!status) {
         dispatch empty;
-        describe_dispatch(s->layout.plan, &s->layout.grid, (chunk){0}, bindings, &empty);
+        describe_dispatch(p, g, (chunk){0}, bindings, &empty);
         status = d->backend->prepare(c->queue, &empty);
         channel_give(d, c);
     }
@@ -22,40 +21,51 @@ static yoke_status warm_up(const share *s) {
     return status;
 }
 
-static yoke_status build_kernel(share *s, module **m, kernel_limits *limits) {
+yoke_status build_for(const launch *l, uint32_t *index, module **m, kernel_limits *limits) {
+    const kernel_build *built = &l->memory->builds[*index];
+    if (built->is_ready && built->module) return *m = built->module, *limits = built->limits, YOKE_OK;
+    TRY(program_build_kernel(l->program, l->kernel->info.name, index, limits));
+    *m = l->program->builds[*index].module;
+    return YOKE_OK;
+}
+
+static yoke_status prepare_kernel(share *s) {
     execution *x = s->execution;
     const launch *l = x->launch;
-    const kernel_build *built = &l->memory->builds[s->index];
+    layout *own = &s->layout;
     uint32_t index = s->index;
-    if (built->is_ready && built->module) return *m = built->module, *limits = built->limits, YOKE_OK;
-    TRY(program_build_kernel(l->program, l->kernel->info.name, &index, limits));
-    *m = l->program->builds[index].module;
-    if (index == s->index) return YOKE_OK;
-    lock(&x->monitor);
-    s->did.device = s->layout.device = device_at(x->plan, index);
-    failure_keep(&s->did.why_stand_in);
-    unlock(&x->monitor);
-    return check_group_and_reach(l, s->layout.device);
+    module *m;
+    kernel_limits limits;
+    TRY(build_for(l, &index, &m, &limits));
+    if (index != s->index) {
+        lock(&x->monitor);
+        s->did.device = own->device = device_at(x->plan, index);
+        failure_keep(&s->did.why_stand_in);
+        unlock(&x->monitor);
+        TRY(check_group_and_reach(l, own->device));
+    }
+    TRY(check_kernel_limits(l, own->device, &limits));
+    own->group_shape = choose_group_shape(own->plan, s->index, own->device);
+    own->grid = make_grid(l, own->device, m, &limits, own->group_shape);
+    return YOKE_OK;
 }
 
 static yoke_status prepare(share *s) {
     const launch *l = launch_of(s);
     layout *own = &s->layout;
-    module *m;
-    kernel_limits limits;
-    TRY(build_kernel(s, &m, &limits));
+    TRY((l->chain ? prepare_steps : prepare_kernel)(s));
     device *d = own->device;
     if (d->is_broken) return failure_raise(&d->broken);
-    TRY(check_kernel_limits(l, d, &limits));
-    own->grid = make_grid(l, d, m, &limits, own->group_shape = choose_group_shape(own->plan, s->index, d));
     if (l->has_device_arrays) TRY(d->backend->await_caller(d->driver));
     device_reconsider(d);
     yoke_status status = place_regions(own);
     l->memory->builds[s->index].refused = status && !d->ceiling ? analysis_of(own->plan)->id : 0;
     if (status && s->replans) fail(status, "it keeps running out of memory: %s", failure_text(&s->shortage));
     TRY(status);
-    if (own->most_workers > 1 && own->plan->footprints->units / own->limits.most > CHUNKS_TO_STOCK) device_stock(d);
-    return warm_up(s);
+    if (own->most_workers > 1 && !has_tile_threads(s) &&
+        own->plan->footprints->units / own->limits.most > CHUNKS_TO_STOCK)
+        device_stock(d);
+    return l->chain ? YOKE_OK : warm_up(own->plan, d, &own->grid);
 }
 
 void share_fail(share *s, bool is_fatal) {

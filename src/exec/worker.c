@@ -17,7 +17,8 @@ static void go_on(void *user);
 static void count_cores(execution *x) {
     unsigned cores = 0;
     for (const share *s = x->shares; s < x->shares + x->launch->device_count; s++)
-        cores += (s->workers > 1 || s->waits_for_staging) && !s->layout.device->spec.real ? s->workers : 0;
+        if (s->workers && !s->layout.device->spec.real && !has_tile_threads(s))
+            cores += s->workers > 1 || s->waits_for_staging ? s->workers : 0;
     if (cores == x->cores_taken) return;
     x->cores_taken = cores;
     for (uint32_t i = 0; i < x->launch->device_count; i++) {
@@ -55,10 +56,22 @@ static bool staging_pays(const share *own) {
     return true;
 }
 
+/* As many as there are cores that do not stage. */
+static void adjust_tile_threads(worker *w) {
+    share *s = w->share;
+    unsigned wanted = s->layout.most_workers - MIN(s->execution->cores_taken, s->layout.most_workers - 1);
+    if (s->workers - s->retiring > wanted)
+        w->is_retiring = true, s->retiring++;
+    else if (s->workers < wanted &&
+             schedule_left_for(&s->execution->schedule, s->index) > s->workers * s->layout.limits.most)
+        recruit(s);
+}
+
 static void adjust_workers(worker *w, const active_chunk *a) {
     share *s = w->share;
     execution *x = s->execution;
     if (s->layout.most_workers == 1 || w->is_retiring) return;
+    if (has_tile_threads(s)) return adjust_tile_threads(w);
     /* Judged by single chunks, each lucky one would add a worker. */
     double cost = a->host_seconds / (double)chunk_units(a->chunk);
     s->staging_cost += (cost - s->staging_cost) / (s->did.chunks > 4 ? 4 : 1);
@@ -100,6 +113,7 @@ static void give_back(share *s, chunk *c) {
 }
 
 static bool writes_in_place(const share *s) {
+    if (launch_of(s)->chain && works_in_place(s->layout.device)) return true;
     for (size_t r = 0; r < launch_of(s)->region_count; r++)
         if (s->layout.placements[r].kind <= PLACE_MIRROR && !claims_late(&s->layout, r) &&
             footprint_of(s, r)->writes.count)
@@ -225,7 +239,9 @@ void start_work(share *s, double loading_seconds) {
     x->schedule.devices[s->index].busy_seconds += loading_seconds;
     if (x->launch->has_kept) s->fetching_nanoseconds += (int64_t)(1e9 * loading_seconds);
     s->did.stagers = s->workers = 1;
-    if (limits.rate && own->most_workers > 1) {
+    if (has_tile_threads(s)) {
+        for (unsigned i = 1; i < own->most_workers; i++) recruit(s);
+    } else if (limits.rate && own->most_workers > 1) {
         uint64_t chunks = schedule_left_for(&x->schedule, s->index) / limits.most;
         /* In a launch of few chunks there is no time to find out. */
         bool takes_all = !x->schedule.is_shared && chunks <= 4UL * own->most_workers;

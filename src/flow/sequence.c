@@ -1,6 +1,7 @@
 /* A list of launches, repeated. Its steps are ordinary commands. The host runs ahead of those that go on a stream, and
- * once short ones have settled on one device, many rounds go as one batch. */
-#include "api/event.h"
+ * once short ones have settled on one device, many rounds go as one batch. Large ones may go as chains. */
+#include "flow/runner.h"
+
 #include "base/os.h"
 #include "base/sized.h"
 #include "flow/steps.h"
@@ -14,26 +15,6 @@ static yoke_arg swapped(const void *user, yoke_arg given) {
     return given;
 }
 
-typedef struct runner {
-    yoke_program *program;
-    yoke_sequence sequence;
-    uint64_t round, rounds_done; /* that have been issued, and that have ended well */
-    launch **checked;            /* a round's steps */
-
-    /* A ring of what is in flight, and how many rounds each ends. */
-    struct issued {
-        command *command;
-        uint64_t rounds;
-    } issued[STEPS_IN_FLIGHT];
-    uint64_t oldest, next;
-
-    uint64_t period;     /* rounds, after which the same arrays come again */
-    job **recent;        /* the steps of the latest period, by their place in it */
-    batch *batch;        /* the latest, which may be in flight */
-    uint64_t next_batch; /* the earliest round for one */
-    failure failure;     /* the first */
-} runner;
-
 /* Waits until only so many are in flight. Stops counting rounds at the first failure. */
 static yoke_status wait_until(runner *r, uint64_t left) {
     if (r->next - r->oldest > left) command_wait(r->issued[(r->next - left - 1) % STEPS_IN_FLIGHT].command);
@@ -42,7 +23,7 @@ static yoke_status wait_until(runner *r, uint64_t left) {
         command_wait(own.command); /* which cannot be refused: issuing it was not */
         bool fails = !r->failure.status && failure_of_command(own.command)->status;
         if (own.command->job.launch && (fails || (!r->failure.status && r->oldest + 1 == r->next)))
-            publish_report(own.command, NULL);
+            publish_last_step(own.command, notes_of(r));
         if (fails) failure_raise(failure_of_command(own.command)), failure_keep(&r->failure);
         if (!r->failure.status) r->rounds_done += own.rounds;
         command_release(own.command);
@@ -50,19 +31,20 @@ static yoke_status wait_until(runner *r, uint64_t left) {
     return r->failure.status;
 }
 
-/* Takes over the command. */
-static yoke_status issue(runner *r, command *c, uint64_t rounds, uint64_t most_in_flight) {
-    if (!c) return YOKE_ERROR_MEMORY;
-    c->outlook = (outlook){(r->sequence.rounds - r->round - 1) * r->sequence.step_count,
-                           r->period * r->sequence.step_count, false};
-    if (r->sequence.after_round) c->outlook.ahead = 0; /* it may stop at any round */
-    yoke_status status = command_issue(c);
-    if (status) return command_release(c), status;
-    bool has_run = !c->job.batch || went_on_stream(c);
-    r->issued[r->next++ % STEPS_IN_FLIGHT] = (struct issued){c, has_run ? rounds : 0};
-    r->round += has_run ? rounds : 0;
+/* Both take over the command. */
+static yoke_status add_issued(runner *r, command *c, uint64_t rounds, uint64_t most_in_flight) {
+    r->issued[r->next++ % STEPS_IN_FLIGHT] = (struct issued){c, rounds};
+    r->round += rounds;
     if (!went_on_stream(c) && failure_of_command(c)->status) return wait_until(r, 0);
     return r->next - r->oldest >= most_in_flight ? wait_until(r, most_in_flight / 2) : YOKE_OK;
+}
+
+static yoke_status issue(runner *r, command *c, uint64_t rounds, uint64_t most_in_flight) {
+    if (!c) return YOKE_ERROR_MEMORY;
+    c->outlook = (outlook){(r->end - r->round - 1) * r->sequence.step_count, r->period * r->sequence.step_count, false};
+    yoke_status status = command_issue(c);
+    if (status) return command_release(c), status;
+    return add_issued(r, c, !c->job.batch || went_on_stream(c) ? rounds : 0, most_in_flight);
 }
 
 static void remember(job **place, command *c) {
@@ -71,33 +53,83 @@ static void remember(job **place, command *c) {
     if (c) c->job.references++;
 }
 
-/* All of a round's steps are checked before any runs. */
-static yoke_status run_round(runner *r) {
+static void forget_recent(runner *r) {
+    for (uint64_t i = 0; i < r->period * r->sequence.step_count; i++) remember(&r->recent[i], NULL);
+    r->next_batch = r->round + 2 * r->period;
+}
+
+static void release_steps(launch **steps, uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < end; i++) launch_release(steps[i]), steps[i] = NULL;
+}
+
+yoke_status check_round(const runner *r, uint64_t round, launch **out) {
     const yoke_sequence *s = &r->sequence;
-    job **recent = r->recent + r->round % r->period * s->step_count;
-    yoke_status status = YOKE_OK;
-    uint32_t checked = 0, i = 0;
-    while (checked < s->step_count &&
-           !(status = check_step(r->program, s->steps, checked, r->round % 2 ? swapped : as_given, s, NULL,
-                                 &r->checked[checked])))
-        checked++;
-    for (; i < checked && !status; i++) {
-        command *c = launch_command(r->checked[i]);
-        remember(&recent[i], c);
-        status = issue(r, c, i + 1 == checked, STEPS_IN_FLIGHT);
+    for (uint32_t i = 0; i < s->step_count; i++) {
+        yoke_status status = check_step(r->program, s->steps, i, round % 2 ? swapped : as_given, s, NULL, &out[i]);
+        if (status) return release_steps(out, 0, i), status;
+        use_host_copies(&r->ahead.copies, out[i]);
     }
-    while (i < checked) launch_release(r->checked[i++]);
+    return YOKE_OK;
+}
+
+/* Takes over the chain. If no device can begin it, its steps are still to run. */
+static yoke_status run_chain(runner *r, launch *chain, bool *has_run) {
+    yoke_status status = scratch_prepare(&r->scratch, chain);
+    command *c = status ? NULL : launch_command(chain);
+    if (!c) return status ? (launch_release(chain), status) : YOKE_ERROR_MEMORY;
+    if ((status = command_issue(c))) return command_release(c), status;
+    const outcome *o = &c->job.outcome;
+    if (!(*has_run = !o->failure.status || o->has_begun || o->failure.status == YOKE_ERROR_CANCELLED)) {
+        refuse_chain(r, chain, failure_text(&o->failure));
+        return command_release(c), YOKE_OK;
+    }
+    uint64_t steps = r->step + steps_in(chain);
+    note_chain(r, chain);
+    r->step = (uint32_t)(steps % r->sequence.step_count);
+    status = add_issued(r, c, steps / r->sequence.step_count, STEPS_IN_FLIGHT);
+    forget_recent(r);
+    return status;
+}
+
+static yoke_status run_step(runner *r) {
+    const yoke_sequence *s = &r->sequence;
+    TRY(scratch_prepare(&r->scratch, r->checked[r->step]));
+    command *c = launch_command(r->checked[r->step]);
+    r->checked[r->step] = NULL;
+    remember(&r->recent[r->round % r->period * s->step_count + r->step], c);
+    r->step = (r->step + 1) % s->step_count;
+    return issue(r, c, !r->step, STEPS_IN_FLIGHT);
+}
+
+/* Up to the round's end, or through one chain. All of a round's steps are checked before any runs. */
+static yoke_status run_round(runner *r) {
+    TRY(check_round(r, r->round, r->checked));
+    if (!r->step && should_look_ahead(r)) {
+        release_steps(r->checked, 0, r->sequence.step_count);
+        TRY(wait_until(r, 0));
+        TRY(look_ahead(r));
+        forget_recent(r);
+        TRY(check_round(r, r->round, r->checked));
+    }
+    yoke_status status = YOKE_OK;
+    bool has_chained = false;
+    do {
+        launch *chain = next_chain(r);
+        if (chain) status = run_chain(r, chain, &has_chained);
+        if (!status && !has_chained) status = run_step(r);
+    } while (!status && !has_chained && r->step);
+    release_steps(r->checked, 0, r->sequence.step_count);
     return status;
 }
 
 /* How many periods one batch should hold; 0 if none is due. The last round is an ordinary one, for the report. */
 static uint64_t periods_to_batch(const runner *r) {
     uint64_t steps = r->period * r->sequence.step_count;
-    if (r->sequence.after_round || r->round < r->next_batch || r->round % r->period) return 0;
+    if (r->sequence.after_round || r->round < r->next_batch || r->round % r->period || r->step) return 0;
     uint64_t periods = (r->sequence.rounds - r->round - 1) / r->period;
     double seconds = 0;
     for (uint64_t i = 0; i < steps; i++) {
-        if (!can_replay(r->recent[i], r->recent[0])) return 0;
+        if (!r->recent[i] || !can_replay(r->recent[i], r->recent[0])) return 0;
         seconds += r->recent[i]->entry.seconds;
     }
     return seconds > LONGEST_REPLAYED * (double)steps ? 0
@@ -118,26 +150,59 @@ static yoke_status run_batches(runner *r, uint64_t periods) {
     return status;
 }
 
+/* Waits for what is in flight, whose failure comes before this one. */
+static void settle(runner *r, yoke_status status) {
+    failure own = {0};
+    if (status && !r->failure.status) failure_keep(&own);
+    if (wait_until(r, 0))
+        failure_clear(&own);
+    else
+        r->failure = own;
+}
+
 static yoke_status run_rounds(runner *r) {
-    const yoke_sequence *s = &r->sequence;
-    while (r->round < s->rounds) {
+    while (r->round < r->end) {
         uint64_t periods = periods_to_batch(r);
         TRY(periods ? run_batches(r, periods) : run_round(r));
-        if (!s->after_round) continue;
-        TRY(wait_until(r, 0));
-        if (s->after_round(s->user, r->round)) break;
     }
     return YOKE_OK;
 }
 
+static bool should_redo(const runner *r) {
+    return r->ahead.copies.can_redo &&
+           (r->failure.status == YOKE_ERROR_DEVICE || r->failure.status == YOKE_ERROR_MEMORY);
+}
+
+/* Where a device takes copies of host arrays with it, the rounds start over from the caller's memory. */
+static void run_until_callback(runner *r) {
+    scratch_clear(&r->scratch);
+    settle(r, run_rounds(r));
+    if (r->ahead.copies.list.count && !should_redo(r)) {
+        yoke_status status = return_host_copies(&r->ahead.copies);
+        if (status) r->rounds_done = r->ahead.copied_at;
+        settle(r, status);
+    }
+    bool redoes = r->ahead.copies.list.count && should_redo(r);
+    if (r->ahead.has_looked) forget_recent(r), end_lookahead(r);
+    if (!redoes) return;
+    failure_clear(&r->failure);
+    r->round = r->rounds_done = r->ahead.copied_at;
+    r->step = 0;
+    r->ahead.has_lost_copies = true;
+    forget_recent(r);
+    run_until_callback(r);
+}
+
 static yoke_status run_to_end(runner *r) {
-    failure own = {0};
-    if (run_rounds(r) && !r->failure.status) failure_keep(&own);
-    wait_until(r, 0);
+    const yoke_sequence *s = &r->sequence;
+    for (bool stops = false; r->round < s->rounds && !stops;) {
+        r->end = s->after_round ? r->round + 1 : s->rounds;
+        run_until_callback(r);
+        stops = r->failure.status || (s->after_round && s->after_round(s->user, r->round));
+    }
     batch_release(r->batch);
-    for (uint64_t i = 0; i < r->period * r->sequence.step_count; i++) remember(&r->recent[i], NULL);
-    yoke_status status = failure_raise(r->failure.status ? &r->failure : &own);
-    failure_clear(&own);
+    forget_recent(r);
+    yoke_status status = failure_raise(&r->failure);
     failure_clear(&r->failure);
     return status;
 }
@@ -155,7 +220,10 @@ yoke_status yoke_sequence_run(yoke_program *p, const yoke_sequence *given, uint6
     runner r = {p, s, .checked = NEW(launch *, s.step_count), .period = s.swap_count ? 2 : 1};
     r.next_batch = r.period;
     r.recent = r.checked ? NEW(job *, r.period * s.step_count) : NULL;
-    yoke_status status = r.recent ? run_to_end(&r) : YOKE_ERROR_MEMORY;
+    yoke_status status = r.recent ? scratch_start(&r.scratch, &s, p->context, &r.ahead.cycle) : YOKE_ERROR_MEMORY;
+    if (!status) status = run_to_end(&r);
+    mem_free(r.scratch.items);
+    mem_free(r.ahead.notes);
     mem_free(r.checked);
     mem_free(r.recent);
     if (rounds_done) *rounds_done = r.rounds_done;

@@ -2,12 +2,14 @@
 #include "plan/launch.h"
 
 #include "base/recycle.h"
+#include "plan/chain.h"
 
 void launch_release(launch *l) {
-    if (!l) return;
+    if (!l || (l->borrowers && l->borrowers--)) return;
     for (size_t i = 0; i < l->store_count; i++) store_release(l->stores[i]);
     footprints_release(l->narrowed);
     analysis_release(l->analysis);
+    chain_release(l->chain);
     program_release(l->program);
     recycled_give(l, l->bytes);
 }

@@ -1,4 +1,5 @@
-/* A launch that has been checked: all that the caller gave, in Yoke's own memory. Only api/ writes it. */
+/* A launch that has been checked: all that the caller gave, in Yoke's own memory. Only api/ writes it, or
+ * else chain_launch.c. */
 #pragma once
 
 #include "array/store.h"
@@ -21,6 +22,8 @@ static inline int64_t base_in_store(const region *r) { return r->host - r->store
 
 typedef struct launch {
     size_t bytes;
+    atomic_uint borrowers; /* each releases it too */
+    struct chain *chain;   /* the launches that it stands for (chain.h); or NULL */
     yoke_program *program;
     variant *variant;
     const unit_kernel *kernel;

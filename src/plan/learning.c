@@ -2,6 +2,8 @@
  * local size. */
 #include <math.h>
 
+#include "base/os.h"
+#include "device/selector.h"
 #include "plan/plan.h"
 
 static size_t size_class(uint64_t items) {
@@ -65,6 +67,16 @@ void recall_rate(plan *p, uint32_t index) {
     open_history(p->launch);
     trust_rate(p, index, kept_rate(kept_trials(p->launch, index), false), repeats_work(p));
     close_history(p->launch);
+}
+
+double expected_seconds(const launch *l) {
+    device_plan devices[MOST_DEVICES];
+    plan p = {l, .devices = memset(devices, 0, l->device_count * sizeof *devices)};
+    double rate = l->can_cut && !l->kernel->function->traits.repeats ? LOOPLESS_RATE * os_cores() : 0, timed = 0;
+    p.leader = leading_store(&p);
+    recall_rates(&p);
+    for (uint32_t i = 0; i < l->device_count; i++) timed = MAX(timed, devices[i].rate);
+    return timed || rate ? (double)l->items / (timed ? timed : rate) : INFINITY;
 }
 
 /* A launch for one device goes where it would end first, behind the launches that are there. An untried device counts

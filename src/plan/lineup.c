@@ -40,6 +40,17 @@ static void rule_out(plan *p, uint32_t index) {
     own->role = ROLE_OUT;
 }
 
+void list_takers(const launch *l, bool *takers) {
+    device_plan devices[MOST_DEVICES];
+    plan p = {l, .footprints = l->analysis->footprints,
+              .devices = memset(devices, 0, l->device_count * sizeof *devices)};
+    for (uint32_t i = 0; i < l->device_count; i++) {
+        rule_out(&p, i);
+        takers[i] = devices[i].role != ROLE_OUT;
+    }
+    plan_release(&p);
+}
+
 const char refused_before[] = "it could not hold or run an earlier launch like this one";
 
 double preference(const plan *p, uint32_t index) {
@@ -129,7 +140,7 @@ static void pick(plan *p, uint32_t favourite, outlook around) {
     } else if (l->options.chunks || l->weights) {
         pick_as_told(p, favourite);
     } else {
-        return (p->leader = leading_store(p)) ? plan_on_partition(p, around) : pick_by_history(p);
+        return !l->chain && (p->leader = leading_store(p)) ? plan_on_partition(p, around) : pick_by_history(p);
     }
     if (p->leader || (p->split != SPLIT_FIXED && p->split != SPLIT_DEALT)) recall_rates(p);
 }

@@ -18,6 +18,7 @@ typedef struct device_outcome {
 typedef struct outcome {
     failure failure;
     period ran;     /* zeros if it never began */
+    bool has_begun; /* on the host: some array may have changed */
     bool is_timed;  /* else that is an estimate */
     bool is_cold;   /* its time says little about later launches */
     bool is_shared; /* devices drew its chunks */

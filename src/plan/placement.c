@@ -1,6 +1,7 @@
 /* Where a device keeps each region, and how large its chunks may be. */
 #include "lang/print.h"
 #include "plan/layout.h"
+#include "plan/tiles.h"
 
 static const region_footprint *footprint_of(const layout *s, size_t r) { return &s->plan->footprints->regions[r]; }
 
@@ -81,12 +82,22 @@ bool claims_late(const layout *s, size_t r) {
     return s->placements[r].kind == PLACE_MIRROR && !(f->class == CLASS_WINDOW && f->reads_others);
 }
 
+static bool is_private(const layout *s, size_t r) {
+    return s->plan->launch->chain && s->plan->launch->chain->arrays.items[r].is_private;
+}
+
+/* A chain writes no mirror, so that each tile is final as soon as it is back. */
+static bool takes_mirror(const layout *s, size_t r) {
+    return s->device == device_at(s->plan, s->index) && !(s->plan->launch->chain && footprint_of(s, r)->writes.count) &&
+           suits_mirror(s->plan, r, s->index, is_alone(s->plan));
+}
+
 /* When memory is tight, anything that can be a window is one. */
 static placement_kind choose_kind(const layout *s, size_t r, bool is_tight) {
     const region_footprint *f = footprint_of(s, r);
     if (s->plan->launch->regions[r].is_on_device) return PLACE_IN_PLACE;
-    if (!is_tight && s->device == device_at(s->plan, s->index) && suits_mirror(s->plan, r, s->index, is_alone(s->plan)))
-        return PLACE_MIRROR;
+    if (is_private(s, r)) return PLACE_WINDOW;
+    if (!is_tight && takes_mirror(s, r)) return PLACE_MIRROR;
     bool has_windows = f->class == CLASS_WINDOW ||
                        (is_tight && f->class == CLASS_SHARED && !f->is_constant && s->plan->launch->can_cut);
     if (works_in_place(s->device) && is_usable_in_place(s->plan, r, s->device) &&
@@ -120,7 +131,7 @@ static int64_t choose_kinds(layout *s, bool is_tight, int64_t *mirror_bytes) {
         placement *p = &s->placements[r];
         bool updates = f->reads.count && f->writes.count;
         /* If this device's chunks may all be redone, none may have changed what it reads. */
-        if (s->defers && updates && p->kind > PLACE_MIRROR && !is_tight) p->kind = PLACE_RESIDENT;
+        if (s->defers && updates && p->kind > PLACE_MIRROR && !is_tight && !is_private(s, r)) p->kind = PLACE_RESIDENT;
         s->commits_early |= updates && p->kind != PLACE_RESIDENT && !claims_late(s, r);
         s->moves_windows |= p->kind == PLACE_WINDOW || p->kind == PLACE_COMMON;
         if (p->kind == PLACE_MIRROR) *mirror_bytes += add_mirror(s, r);
@@ -173,16 +184,44 @@ static uint64_t in_steps(const layout *s, uint64_t units) {
     return units < s->limits.step || units == chunk_units(s->plan->units) ? units : units - units % s->limits.step;
 }
 
+/* A core's tile stays in cache, and each core has many. One that is too large for that takes all the cores in turn. */
+static void fit_to_cores(layout *s) {
+    const chain *c = s->plan->launch->chain;
+    uint64_t threads = s->device->spec.info.units, even = c->cells / (TILES_FOR_BALANCE * threads);
+    uint64_t cells = MAX(MIN((uint64_t)(CACHED_TILE / c->cell_bytes), even), c->least_cells);
+    bool is_small = (int64_t)cells * c->cell_bytes <= 2 * LARGEST_CACHED_TILE && cells * threads <= c->cells / 2;
+    size_windows(s, s->most_staged = s->limits.most = cells);
+    s->depth = 1;
+    s->most_workers = is_small ? (unsigned)threads : 1;
+    s->limits.enough = 4UL * s->most_workers * cells;
+}
+
+/* To keep their halos narrow, a chain's tiles are large even if only a few fit at once. */
+static bool is_too_large(const layout *s, uint64_t units, int64_t each, int64_t room, int64_t chunks) {
+    const chain *c = s->plan->launch->chain;
+    if (c && units <= c->good_cells) return each > room / TILES_IN_FLIGHT || each > MOST_HELD_BYTES;
+    return each > room / 2 || (each > room / chunks && each > 4 * SMALLEST_USEFUL_BYTES);
+}
+
+/* A worker waits while other threads stage a tile that exceeds its slot, so it has one at a time. */
+static void count_workers(layout *s, uint64_t units, int64_t chunks) {
+    bool is_large = s->plan->launch->chain && (chunks <= TILES_IN_FLIGHT || staged_bytes(s, units) > SLOT_BYTES);
+    s->depth = chunks > 1 && !is_large ? 2 : 1;
+    s->most_workers = (unsigned)(is_large ? MIN(chunks, TILES_IN_FLIGHT + 1) : MAX(chunks / 2, 1));
+}
+
 static bool fit(layout *s, bool is_tight) {
     const launch *l = s->plan->launch;
     s->capacity = works_in_place(s->device) ? INT64_MAX / 8 : device_capacity(s->device);
     int64_t mirrors = 0, lasting = choose_kinds(s, is_tight, &mirrors), room = s->capacity - lasting - mirrors;
     if (room < 0) return false;
+    if (l->chain && runs_tiles_in_cache(s->device)) return fit_to_cores(s), true;
     bool is_serial = s->plan->footprints->why_whole || launch_prints(l) || s->device->driver->blocks;
     int64_t chunks = is_serial ? 1 : s->moves_windows ? 2L * s->device->shared_stagers : 2;
     uint64_t units = in_steps(s, l->can_cut ? units_to_stage(s) : chunk_units(s->plan->units));
+    if (l->chain) units = MAX(MIN(units, chunk_units(s->plan->units) / LEAST_TILES), l->chain->good_cells);
     int64_t each = size_windows(s, units);
-    while (units > 1 && l->can_cut && (each > room / 2 || (each > room / chunks && each > 4 * SMALLEST_USEFUL_BYTES))) {
+    while (units > 1 && l->can_cut && is_too_large(s, units, each, room, chunks)) {
         uint64_t fewer = in_steps(s, units - MAX(units / 4, 1));
         int64_t smaller = size_windows(s, fewer);
         if (each <= room && smaller > each - each / 16) break; /* the windows are not what is large */
@@ -192,8 +231,7 @@ static bool fit(layout *s, bool is_tight) {
     each = size_windows(s, units);
     if (each > room) return false;
     if (each) chunks = MIN(chunks, MIN(room / each, MAX(MOST_WINDOW_BYTES / each, 2)));
-    s->depth = chunks > 1 ? 2 : 1;
-    s->most_workers = (unsigned)MAX(chunks / 2, 1);
+    count_workers(s, units, chunks);
     s->most_staged = units;
     s->limits.most = s->moves_windows ? units : chunk_units(s->plan->units);
     s->memory.scratch_bytes =
@@ -242,7 +280,16 @@ static double portion_of(const layout *s) {
     return (double)items_to_fill(&all[s->index].spec, USUAL_GROUP) / total;
 }
 
-static void set_limits(layout *s) {
+static void set_chain_limits(layout *s) {
+    const launch *l = s->plan->launch;
+    uint64_t cell_items = MAX(l->items / l->chain->cells / steps_in(l), 1);
+    s->limits.step = 1;
+    s->limits.least = divide_up(l->chain->least_cells, 4);
+    s->limits.enough =
+        MAX(divide_up(items_to_fill(&s->device->spec, USUAL_GROUP), cell_items), 2 * l->chain->good_cells);
+}
+
+static void set_kernel_limits(layout *s) {
     const launch *l = s->plan->launch;
     const footprints *f = s->plan->footprints;
     const device_spec *spec = &s->device->spec;
@@ -257,7 +304,15 @@ static void set_limits(layout *s) {
     /* A part has few units, so a chunk should give each as many groups as the others. */
     if (can_shrink && spec->is_part) a->step = round_up(divide_up(spec->info.units * group, unit_items), a->step);
     a->least = can_shrink ? round_up(divide_up(a->enough, spec->has_no_watchdog ? 2 : 4), a->step) : a->enough;
-    a->overhead = spec->launch_seconds;
+}
+
+static void set_limits(layout *s) {
+    const launch *l = s->plan->launch;
+    const footprints *f = s->plan->footprints;
+    const device_spec *spec = &s->device->spec;
+    chunk_limits *a = &s->limits;
+    (l->chain ? set_chain_limits : set_kernel_limits)(s);
+    a->overhead = spec->launch_seconds * (double)(l->chain ? steps_in(l) : 1);
     a->rate = s->plan->devices[s->index].rate * (double)f->units / (double)l->items;
     a->portion = a->rate || is_alone(s->plan) ? 0 : portion_of(s);
 }

@@ -96,6 +96,8 @@ double preference(const plan *p, uint32_t device); /* above 0 if it can take par
 
 /* ---- Within plan/ ---- */
 
+void list_takers(const launch *l, bool *takers); /* for each device, whether it could run the launch */
+
 extern const char refused_before[]; /* why a device is idle whose preference is 0 */
 
 bool adopt_analysis(plan *p, kernel_analysis *a); /* if it suits. Takes over the reference */
@@ -128,6 +130,7 @@ void charge_team(const plan *p, double seconds);
 
 /* Also recalls the rates, and says why the others are idle if it chooses one device. */
 size_t choose_by_history(plan *p, const bool *usable, size_t favourite, const char **why_alone);
+double expected_seconds(const launch *l); /* on its best device; infinite if there is no telling */
 void recall_rates(plan *p);
 void recall_rate(plan *p, uint32_t device);           /* alone, on kept arrays */
 void forecast_devices(plan *p, device_forecast *out); /* their times, or 0 if none has been timed; and the rates */

@@ -153,6 +153,8 @@ static void kernel_memory_release(kernel_memory *k) {
     release_image_programs(k);
     analysis_cache_release(&k->analyses);
     for (size_t i = 0; i < SIZE_CLASSES; i++) mem_free(k->histories[i]);
+    for (size_t i = 0; i < CHAINS_REMEMBERED; i++)
+        if (k->chains[i]) kernel_memory_release(k->chains[i]), mem_free(k->chains[i]);
 }
 
 void program_release(yoke_program *p) {

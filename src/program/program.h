@@ -13,7 +13,7 @@ typedef struct kernel_build {
     _Atomic uint64_t refused; /* the id of the latest analysis that the device could not hold or run */
 } kernel_build;
 
-enum { SIZE_CLASSES = 128 };
+enum { SIZE_CLASSES = 128, CHAINS_REMEMBERED = 16 };
 
 /* What a kernel's launches remember. */
 typedef struct kernel_memory {
@@ -23,10 +23,12 @@ typedef struct kernel_memory {
     history *histories[SIZE_CLASSES]; /* two for each doubling */
     digest latest_values;
     atomic_uint unweighed;                     /* launches since one weighed the devices */
+    atomic_uint chain_misses, chain_skips;     /* weighings in a row that found no chain; launches until the next */
     atomic_bool is_launched, has_first_launch; /* the second once this is filled in: */
     expected_launch first_launch;
     bool is_rewritten; /* for its images, so that only these run */
     struct image_program *_Atomic image_programs;
+    struct kernel_memory *_Atomic chains[CHAINS_REMEMBERED]; /* that start with it, by a hash of their steps */
 } kernel_memory;
 
 /* The program as some devices' macros make it. */

@@ -25,6 +25,8 @@ static void destroy(job *j) {
     clear(&j->outcome.failure);
     clear(&c->refusal);
     clear(&c->late_refusal);
+    if (c->chain) command_release(c->chain);
+    if (c->chain_note) mem_free(c->chain_note);
     execution_release(j->execution);
     plan_release(&j->plan);
     launch_release(j->launch);

@@ -66,6 +66,8 @@ struct yoke_event {
     follower first_followers[2]; /* most commands have no more */
     failure refusal;             /* that keeps it from starting; then it has ended */
     failure late_refusal;        /* that came while it was being issued */
+    command *chain;              /* that ran it among other started launches (gather.c); or NULL */
+    char *chain_note;            /* for its report; or NULL */
     bool has_inherited, is_unheard, is_released, is_watched;
 
     unsigned holds; /* its work, and callbacks that have blocked */
@@ -137,6 +139,10 @@ char *inherited_text(command *later, const command *earlier);
 command *first_unheard(const yoke_context *c);
 void mark_heard(command *c);
 
+/* issue.c: a waiting launch that a chain will run, and one that it will not after all */
+void take_into_chain(command *c);
+void give_back_from_chain(command *c);
+
 /* wait.c */
 extern unsigned sleeping_waiters;
 bool is_ready_to_issue(const command *c);
@@ -156,3 +162,8 @@ void call_ended(end_callback *due);
 void tell_of_losses(command *c); /* and then drops its hold */
 void hold_command(job *j, int change);
 void complete_command(job *j);
+void run_launch_alone(command *c); /* that has been issued */
+void trace_command(const command *c);
+
+/* gather.c: runs a launch that is being issued in one chain with those that wait for it, if that pays */
+bool run_in_chain(command *first);

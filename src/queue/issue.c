@@ -90,15 +90,21 @@ static void study_and_launch(void *user) {
     execute_launch(&c->job, c->has_helper);
 }
 
+static void run_launch(command *c, outlook around, bool may_inline) {
+    job *j = &c->job;
+    plan_once(c, around);
+    c->task = (queued_task){.run = study_and_launch, .user = c};
+    if (j->plan.study.is_due && c->has_helper) return study_and_launch(c);
+    if (j->plan.study.is_due && !task_post(queue_of(c)->transfers, &c->task)) return;
+    execute_launch(j, c->has_helper || (may_inline && is_short_in_place(&j->plan)));
+}
+
+void run_launch_alone(command *c) { run_launch(c, c->outlook, false); }
+
 static void run_on_host(command *c, outlook around, bool may_inline) {
     job *j = &c->job;
-    if (j->launch && j->launch->items) {
-        plan_once(c, around);
-        c->task = (queued_task){.run = study_and_launch, .user = c};
-        if (j->plan.study.is_due && c->has_helper) return study_and_launch(c);
-        if (j->plan.study.is_due && !task_post(queue_of(c)->transfers, &c->task)) return;
-        return execute_launch(j, c->has_helper || (may_inline && is_short_in_place(&j->plan)));
-    }
+    if (j->launch && j->launch->items)
+        return !c->has_helper && around.ahead && run_in_chain(c) ? (void)0 : run_launch(c, around, may_inline);
     if (!j->transfer) return complete_command(j); /* a batch that finds no stream does nothing */
     if (c->has_helper || (may_inline && is_short_on_host(j->transfer))) return run_transfer(c);
     c->task = (queued_task){.run = run_transfer, .user = c};
@@ -112,6 +118,14 @@ static void count_writes(const command *c) {
     for (const access *a = c->accesses; a < c->accesses + c->access_count; a++)
         if (a->written) a->written->writes++;
 }
+
+void take_into_chain(command *c) {
+    begin_issue(c);
+    count_writes(c);
+    end_issue(c, COMMAND_RUNNING);
+}
+
+void give_back_from_chain(command *c) { end_issue(c, COMMAND_WAITING); }
 
 static bool is_doomed(const command *c) {
     return c->refusal.status || c->late_refusal.status || c->job.outcome.failure.status;
@@ -165,7 +179,7 @@ static void count_traffic(const job *j) {
     }
 }
 
-static void trace(const command *c) {
+void trace_command(const command *c) {
     static const char *const transfers[] = {"write", "read", "fill", "copy", "view"};
     const job *j = &c->job;
     if (!j->context->tracks || (j->batch && !went_on_stream(c))) return;
@@ -194,7 +208,7 @@ void complete_command(job *j) {
     command_queue *q = queue_of(c);
     end_callback *due = NULL;
     count_traffic(j);
-    trace(c);
+    trace_command(c);
     lock(&queue_monitor);
     q->enqueued -= c->state == COMMAND_ENQUEUED;
     end_issue(c, COMMAND_COMPLETE);

@@ -274,6 +274,45 @@ enum { SURVEYS_IN_STUDY = 4 };
 #define GROUP_MARGIN 0.97
 enum { GROUP_WINS = 2, GROUP_FIRST_SAMPLES = 2 };
 
+/* ---- Chains ---- */
+
+/* A step that touches less gains nothing by a chain: its moves are short, or its arrays stay in cache anyway. */
+#define SMALLEST_STAGED_CHAIN (4 * MIB)
+#define SMALLEST_CACHED_CHAIN (CACHE_BYTES / 2)
+
+/* A core's tile should stay in its own cache. Halos may need a larger one, which the shared cache still holds. */
+#define CACHED_TILE (512 * KIB)
+#define LARGEST_CACHED_TILE (8 * MIB)
+
+/* On the CPU, a chain must leave at most this part of the traffic to memory. Caches hide some of the rest. */
+#define CACHING_MUST_LEAVE 0.75
+
+/* The part of the work that tiles may repeat for their halos, and the part that they aim for. */
+#define MOST_REPEATED (1.0 / 16)
+#define USUAL_REPEATED (1.0 / 32)
+
+/* One tile goes up, one computes and one comes down. With fewer than the second in all, or for each core, little would
+ * overlap or balance. */
+enum { TILES_IN_FLIGHT = 3, LEAST_TILES = 4, TILES_FOR_BALANCE = 16 };
+
+/* Cells are fine enough to share dear work evenly, but each takes about 0.2 us a step to work out. */
+enum { FEWEST_CELLS = 512, CELLS_IN_LEAST_TILE = 8, MOST_CELL_STEPS = 1 << 17 };
+
+/* Weighing stops after this many steps that gain nothing. A step is analysed for its own scalars if that is this short.
+ */
+enum { MOST_GAINLESS_STEPS = 6 };
+#define LONGEST_CHAIN_ANALYSIS 1e-3
+
+/* A chain of started launches cannot be cancelled, and none of them ends before all do. */
+#define LONGEST_STARTED_CHAIN 1.0
+#define LOOPLESS_RATE 1e9 /* items a second on a core, of a kernel with no loop that has not been timed */
+
+/* After each weighing that finds no chain, a kernel's started launches go twice as long without, up to this power. */
+enum { MOST_CHAIN_MISSES = 10 };
+
+/* A sequence keeps its host arrays on the devices if that saves this many bytes. Each move counts for some more. */
+#define SMALLEST_KEPT_SAVING (2 * MIB)
+
 /* ---- Flows ---- */
 
 /* Commands of a sequence that are in flight: enough to keep a stream busy over a sleep, and well under MOST_IN_FLIGHT.

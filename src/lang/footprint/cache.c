@@ -32,6 +32,7 @@ static byte_range inside(byte_range part, int64_t size) {
 static region_hull hull_of(region_footprint f, uint64_t units) {
     byte_range touched = inside(f.reach, f.size);
     f.reads.count = 0;
+    f.workspace = NULL;
     bool commits_gaps = f.class == CLASS_MERGED || f.class == CLASS_REDUCED;
     return (region_hull){touched, commits_gaps ? touched : inside(reach_of(&f, 0, units), f.size)};
 }
@@ -45,6 +46,8 @@ static kernel_analysis *analysis_of(footprints *f, bool is_loose, double seconds
     for (size_t i = 0; i < f->region_count; i++) a->hulls[i] = hull_of(f->regions[i], f->units);
     return a;
 }
+
+kernel_analysis *analysis_from(footprints *f) { return analysis_of(f, false, 0); }
 
 /* Takes over the reference, and gives an analysis that runs whole if there is a race. NULL if there is no memory. */
 static kernel_analysis *with_race(kernel_analysis *a, const analysis_request *r) {

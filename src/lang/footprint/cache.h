@@ -40,7 +40,8 @@ typedef struct analysis_cache {
 
 /* Gives a reference, and adds the time that it spent analysing to *seconds. Fails as find_footprints() does. */
 kernel_analysis *analysis_find(analysis_cache *cache, const analysis_request *request, double *seconds);
-void analysis_release(kernel_analysis *a); /* NULL is fine */
+kernel_analysis *analysis_from(footprints *f); /* takes them over, even if it fails */
+void analysis_release(kernel_analysis *a);     /* NULL is fine */
 void analysis_cache_release(analysis_cache *cache);
 
 /* ---- After analysis_find(), for arrays that hold indices ---- */

@@ -35,6 +35,8 @@ typedef struct byte_range {
     int64_t start, end;
 } byte_range;
 
+static inline byte_range shifted(byte_range r, int64_t by) { return (byte_range){r.start + by, r.end + by}; }
+
 /* If there is a pitch, each byte that unit u touches lies in drift * u + `bytes`, modulo the pitch. */
 typedef struct columns {
     int64_t pitch, drift;
@@ -58,6 +60,7 @@ typedef struct region_footprint {
     region_class class;
     int64_t size;
     band_list reads, writes;
+    const band *workspace;   /* of a chain: all that a chunk touches, of which it moves only those two; or NULL */
     LIST(byte_range) stored; /* bytes that the launch stores on every path */
     byte_range reach;        /* all that is touched, with bounded strays beyond either end */
     int64_t alignment;       /* the widest that an access needs, of the address at `anchor` */

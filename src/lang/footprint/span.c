@@ -122,8 +122,10 @@ void spans_to_download(const region_footprint *r, uint64_t first, uint64_t end, 
 
 byte_range reach_of(const region_footprint *r, uint64_t first, uint64_t end) {
     byte_range all = {INT64_MAX, INT64_MIN};
-    for (size_t i = 0; i < r->reads.count + r->writes.count; i++) {
-        const band *b = i < r->reads.count ? &r->reads.items[i] : &r->writes.items[i - r->reads.count];
+    for (size_t i = 0; i < (r->workspace ? 1 : r->reads.count + r->writes.count); i++) {
+        const band *b = r->workspace         ? r->workspace
+                        : i < r->reads.count ? &r->reads.items[i]
+                                             : &r->writes.items[i - r->reads.count];
         byte_range run = first_run(b, first, end);
         if (run.start >= run.end) continue;
         run = overlap(b->hull, (byte_range){run.start, run.end + b->period * (b->planes - 1)});

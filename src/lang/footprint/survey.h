@@ -72,7 +72,6 @@ void survey_kernel(survey *s);
 
 /* band.c: false if the access never happens. `hull` holds its bounds, strays included. */
 bool add_access(survey *s, const access *a, uint32_t dimension, byte_range hull, region_footprint *r);
-static inline byte_range shifted(byte_range r, int64_t by) { return (byte_range){r.start + by, r.end + by}; }
 
 static inline band still_band(byte_range hull, byte_range units, place at) {
     return (band){.planes = 1, .near = hull, .plane = hull, .hull = hull, .units = units, .at = at};

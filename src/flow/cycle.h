@@ -1,0 +1,66 @@
+/* A sequence's steps, checked ahead: those of one round, or of two where arrays swap. Chains, scratch arrays and copies
+ * of host arrays are all decided from it. */
+#pragma once
+
+#include "api/array.h"
+#include "plan/chain.h"
+
+typedef struct cycle {
+    launch **steps; /* NULL while the sequence has no use for it */
+    size_t count;
+    size_t next;   /* to run */
+    uint64_t left; /* steps until the sequence ends or calls back */
+} cycle;
+
+static inline launch *step_ahead(const cycle *c, size_t ahead) { return c->steps[(c->next + ahead) % c->count]; }
+
+/* ---- cycle.c ---- */
+
+/* Whether a step at least that far ahead may look at what those bytes hold by then. */
+bool are_bytes_needed(const cycle *c, size_t ahead, const char *start, const char *end);
+bool has_callbacks(const cycle *c);
+
+/* ---- scratch.c ---- */
+
+typedef struct scratch_array {
+    yoke_array *array;
+    bool counts_as_zeros; /* whatever its store holds */
+} scratch_array;
+
+typedef struct scratch {
+    scratch_array *items;
+    size_t count;
+    const cycle *cycle;
+} scratch;
+
+yoke_status scratch_start(scratch *all, const yoke_sequence *s, const yoke_context *context, const cycle *c);
+void scratch_clear(scratch *all);
+bool is_scratch(const scratch *all, const store *s);
+bool is_scratch_clear(const scratch *all);
+scratch_state ask_scratch(const void *all, const store *s, size_t steps);
+
+/* Before a launch or chain runs: puts zeros in those that it stores. Blocks. */
+yoke_status scratch_prepare(scratch *all, const launch *l);
+void scratch_note_chain(scratch *all, size_t steps); /* from the cycle's next, which has run */
+
+/* ---- host_copies.c ---- */
+
+/* A kept array that stands for some of the caller's memory, which stays as it was until the copy is returned. */
+typedef struct host_copy {
+    char *host;
+    int64_t size;
+    byte_range touched, written; /* from `host` */
+    bool is_needed;              /* what it holds at first */
+    yoke_array *array;
+} host_copy;
+
+typedef struct host_copies {
+    LIST(host_copy) list;
+    bool can_redo; /* the steps, from the caller's arrays, if a device takes the copies with it */
+} host_copies;
+
+/* Makes them if that pays, and else leaves the list empty. Blocks. */
+yoke_status copy_host_arrays(host_copies *out, const cycle *c, const scratch *own);
+void use_host_copies(const host_copies *all, launch *l);
+yoke_status return_host_copies(host_copies *all); /* blocks. It may clear `can_redo` */
+void release_host_copies(host_copies *all);

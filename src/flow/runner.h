@@ -1,0 +1,53 @@
+/* A sequence while it runs. sequence.c issues its steps, and lookahead.c decides which go as chains. */
+#pragma once
+
+#include "api/event.h"
+#include "flow/cycle.h"
+
+typedef struct lookahead {
+    cycle cycle;
+    bool *starts_no_chain; /* for each step of that */
+    const device *made_for;
+    launch *planned; /* a chain from the next step; or NULL */
+    host_copies copies;
+    uint64_t copied_at; /* the round */
+    bool has_looked, has_lost_copies;
+    char *notes; /* for the report; or NULL */
+} lookahead;
+
+typedef struct runner {
+    yoke_program *program;
+    yoke_sequence sequence;
+    uint64_t round, rounds_done; /* that have been issued, and that have ended well */
+    uint64_t end;                /* the round before which it ends or calls back */
+    uint32_t step;               /* of this round, the next to issue */
+    launch **checked;            /* a round's steps */
+    scratch scratch;
+    lookahead ahead;
+
+    /* A ring of what is in flight, and how many rounds each ends. */
+    struct issued {
+        command *command;
+        uint64_t rounds;
+    } issued[STEPS_IN_FLIGHT];
+    uint64_t oldest, next;
+
+    uint64_t period;     /* rounds, after which the same arrays come again */
+    job **recent;        /* the steps of the latest period, by their place in it */
+    batch *batch;        /* the latest, which may be in flight */
+    uint64_t next_batch; /* the earliest round for one */
+    failure failure;     /* the first */
+} runner;
+
+/* sequence.c: checks all of a round's steps, or else none */
+yoke_status check_round(const runner *r, uint64_t round, launch **out);
+
+/* ---- lookahead.c ---- */
+
+bool should_look_ahead(const runner *r); /* at the start of a round, whose steps are checked */
+yoke_status look_ahead(runner *r);       /* with nothing in flight. Blocks */
+launch *next_chain(runner *r);           /* or NULL */
+void refuse_chain(runner *r, const launch *chain, const char *why);
+void note_chain(runner *r, const launch *chain); /* that has run from the next step */
+void end_lookahead(runner *r);
+const char *notes_of(const runner *r);
