@@ -1,5 +1,5 @@
 /* Measures kept arrays on the devices that a selector names. docs/benchmarks.md gives the method.
- * Usage: bench_kept launch SELECTOR | bench_kept heat SELECTOR */
+ * Usage: bench_kept launch SELECTOR | bench_kept heat SELECTOR | bench_kept spread SELECTOR [SIDE] */
 #include "measure.h"
 
 static const char source[] =
@@ -95,8 +95,71 @@ static void time_heat(void) {
     }
 }
 
+static uint64_t all_traffic(void) {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < yoke_device_count(devices); i++) {
+        yoke_traffic own = {.size = sizeof own};
+        check(yoke_device_traffic(devices, i, &own));
+        bytes += own.bytes_up + own.bytes_down;
+    }
+    return bytes;
+}
+
+/* The first steps of a plain loop, and then the best of those that follow. */
+static heat_run run_spread(int side, const float *start, float *end) {
+    uint64_t cells = (uint64_t)side * (uint64_t)side;
+    check(yoke_program_build(program = yoke_compile(devices, source, NULL)));
+    yoke_array *plates[] = {yoke_array_create(devices, cells, YOKE_F32, sizeof(float)),
+                            yoke_array_create(devices, cells, YOKE_F32, sizeof(float))};
+    heat_run result = {.settled = INFINITY};
+    for (int run = 0; run < RUNS; run++) {
+        uint64_t before = all_traffic();
+        double began = now();
+        if (!run) check(yoke_array_write(plates[0], 0, cells, start));
+        for (int i = 0; i < STEPS; i++)
+            yoke_event_release(
+                yoke_start(program, YOKE_LAUNCH(.kernel = "spread", .global = {(uint64_t)side, (uint64_t)side},
+                                                YOKE_ARGS(plates[i % 2], plates[1 - i % 2], side))));
+        check(yoke_finish(devices));
+        *(run ? &result.settled : &result.first) = fmin(now() - began, result.settled);
+        result.bytes = (all_traffic() - before) / STEPS;
+    }
+    check(yoke_array_read(plates[0], 0, cells, end));
+    yoke_close(devices);
+    return result;
+}
+
+/* Each term of the selector is one device. It runs alone with all its memory, and then all run with too little. */
+static void time_spread(char *selector, int side) {
+    size_t bytes = (size_t)side * (size_t)side * sizeof(float);
+    float *start = malloc(bytes), *theirs = malloc(bytes), *ours = malloc(bytes);
+    char capped[1024] = "";
+    double rates = 0;
+    check(!start || !theirs || !ours);
+    for (size_t i = 0; i < bytes / sizeof(float); i++) start[i] = i % 97 ? 0 : 100;
+    for (char *term; (term = strsep(&selector, ","));) {
+        check(!(devices = yoke_open(term)));
+        heat_run alone = run_spread(side, start, theirs);
+        printf("%s alone: %.1f ms first, %.1f settled\n", term, alone.first * 1e3, alone.settled * 1e3);
+        rates += 1 / alone.settled;
+        size_t used = strlen(capped);
+        snprintf(capped + used, sizeof capped - used, "%s%s:mem=%.0f", used ? "," : "", term, 0.6 * 2 * (double)bytes);
+    }
+    check(!(devices = yoke_open(capped)));
+    heat_run all = run_spread(side, start, ours);
+    check(memcmp(ours, theirs, bytes) != 0);
+    printf("each capped at 0.6: %.1f ms first, %.1f settled: %.3f of the summed rates; %.1f rows move in a step\n",
+           all.first * 1e3, all.settled * 1e3, 1 / all.settled / rates,
+           (double)all.bytes / ((double)side * sizeof(float)));
+    free(start);
+    free(theirs);
+    free(ours);
+}
+
 int main(int argc, char **argv) {
-    if (argc != 3) return fputs("Usage: bench_kept launch|heat SELECTOR\n", stderr), 2;
+    if (argc > 2 && !strcmp(argv[1], "spread"))
+        return time_spread(argv[2], argc > 3 ? (int)strtol(argv[3], NULL, 10) : SIDE), EXIT_SUCCESS;
+    if (argc != 3) return fputs("Usage: bench_kept launch|heat|spread SELECTOR\n", stderr), 2;
     devices = yoke_open(argv[2]);
     check(!(program = yoke_compile(devices, source, NULL)));
     (strcmp(argv[1], "heat") ? time_launches : time_heat)();

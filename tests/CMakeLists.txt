@@ -9,7 +9,7 @@ target_include_directories(test_support PUBLIC ../include)
 target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA yoke_warnings Threads::Threads m)
 
 # These see only what a user's program sees.
-foreach(suite ranges classes declared launches programs source guest cpu kept transfers queue flow pitfalls measure sizes images)
+foreach(suite ranges classes declared launches programs source guest cpu kept spread transfers queue flow pitfalls measure sizes images)
   add_executable(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE test_support yoke)
   add_test(NAME ${suite} COMMAND test_${suite})

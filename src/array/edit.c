@@ -5,14 +5,6 @@ static store_part part_of(store *s, const span *rows) { return (store_part){s, 0
 static int64_t bytes_of(span rows) { return rows.length * rows.rows; }
 static device *device_of(const store *s, unsigned index) { return &s->context->devices[index]; }
 
-static bool pin_if_free(store *s, unsigned holder) {
-    if (holder == THE_HOST || device_of(s, holder)->is_broken) return false;
-    lock(monitor_of(s));
-    bool is_pinned = try_pin(s, holder);
-    unlock(monitor_of(s));
-    return is_pinned;
-}
-
 static void unpin(store *s, unsigned device) {
     lock(monitor_of(s));
     unpin_mirror(s, device);
@@ -24,12 +16,12 @@ typedef yoke_status (*edit_fn)(store *s, span rows, unsigned holder, void *user)
 /* The claim comes first, so that a new mirror is not cleared where it is about to be written. */
 static yoke_status edit(store *s, span rows, unsigned holder, edit_fn change, void *user) {
     yoke_status status = YOKE_OK;
-    if (pin_if_free(s, holder)) {
+    if (holder != THE_HOST && !device_of(s, holder)->is_broken) {
+        assert(contains(s->mirrors[holder].extent, hull_of_span(rows)));
         yoke_status claimed = store_claim(part_of(s, &rows), bit_of(holder));
         status = claimed ? claimed : open_mirror(s, holder);
         if (!status) status = change(s, rows, holder, user);
         if (status && !claimed) store_lose(part_of(s, &rows), 0);
-        unpin(s, holder);
         if (!status || claimed) return status;
         device_is_lost(device_of(s, holder));
     }
@@ -40,7 +32,8 @@ static yoke_status edit(store *s, span rows, unsigned holder, edit_fn change, vo
 }
 
 static move move_of(const store *s, unsigned device, span rows, host_rows host, int64_t bytes_in_all) {
-    return (move){{buffer_on(s, device), rows.start, rows.pitch, host.start, host.pitch, rows.length, rows.rows},
+    return (move){{buffer_on(s, device), offset_on(s, device, rows.start), rows.pitch, host.start, host.pitch,
+                   rows.length, rows.rows},
                   reaches_locked(device_of(s, device), host.locked_for),
                   .is_cold = bytes_in_all > CACHE_BYTES};
 }
@@ -93,8 +86,9 @@ static yoke_status fill_rows(store *s, span rows, unsigned holder, void *user) {
     device *d = device_of(s, holder);
     channel *c;
     TRY(channel_take(d, &c));
-    return channel_finish(
-        d, c, enqueue_fill(d, c->queue, buffer_on(s, holder), rows, f->element, pattern_bytes_of(f->element, f->size)));
+    return channel_finish(d, c,
+                          enqueue_fill(d, c->queue, buffer_on(s, holder), rows_on(s, holder, rows), f->element,
+                                       pattern_bytes_of(f->element, f->size)));
 }
 
 yoke_status store_fill(store *s, span rows, unsigned holder, const void *element, int64_t size) {
@@ -196,9 +190,9 @@ static yoke_status copy_in_device(store *s, span rows, unsigned holder, const co
     TRY(channel_take(d, &own));
     buffer_copy all = {buffer_on(c->from, holder),
                        buffer_on(s, holder),
-                       c->rows.start,
+                       offset_on(c->from, holder, c->rows.start),
                        c->rows.pitch,
-                       rows.start,
+                       offset_on(s, holder, rows.start),
                        rows.pitch,
                        rows.length,
                        rows.rows};
@@ -211,8 +205,9 @@ static yoke_status copy_rows(store *s, span rows, unsigned holder, void *user) {
         return store_read(c->from, c->rows, (host_rows){s->host + rows.start, rows.pitch, NULL}, c->moved);
     lock(monitor_of(s));
     holder_set all = holders_of(&c->from->map, c->rows.start, end_of_span(c->rows), &(holder_set){0});
-    bool is_near =
-        (all & bit_of(holder) || !(all & ON_HOST)) && can_have_mirror(c->from, holder) && try_pin(c->from, holder);
+    byte_range hull = hull_of_span(c->rows);
+    bool is_near = (all & bit_of(holder) || !(all & ON_HOST)) && try_pin_for(c->from, holder, hull);
+    if (is_near && !(is_near = contains(c->from->mirrors[holder].extent, hull))) unpin_mirror(c->from, holder);
     unlock(monitor_of(s));
     if (is_near) {
         yoke_status status = copy_in_device(s, rows, holder, c);

@@ -59,9 +59,15 @@ yoke_status note_arrival(const store_move *m) {
 }
 
 buffer_copy peer_copy_of(const store_move *m) {
-    span r = m->rows;
-    return (buffer_copy){
-        buffer_on(m->store, m->from), buffer_on(m->store, m->to), r.start, r.pitch, r.start, r.pitch, r.length, r.rows};
+    span from = rows_on(m->store, m->from, m->rows), to = rows_on(m->store, m->to, m->rows);
+    return (buffer_copy){buffer_on(m->store, m->from),
+                         buffer_on(m->store, m->to),
+                         from.start,
+                         from.pitch,
+                         to.start,
+                         to.pitch,
+                         to.length,
+                         to.rows};
 }
 
 static yoke_status copy_from_peer(device *d, const store_moves *moves) {
@@ -96,10 +102,11 @@ static yoke_status stage_host_copy(store *s, unsigned index, bool up, const stor
     if (!moves) return YOKE_ERROR_MEMORY;
     for (size_t i = 0; i < rows->count; i++) {
         span r = rows->items[i].rows;
-        moves[i] = (move){{buffer_on(s, index), r.start, r.pitch, s->host + r.start, r.pitch, r.length, r.rows},
-                          reaches_locked(d, s->locked_for),
-                          .is_cold = s->bytes > CACHE_BYTES,
-                          .is_guarded = s->is_adopted};
+        moves[i] = (move){
+            {buffer_on(s, index), offset_on(s, index, r.start), r.pitch, s->host + r.start, r.pitch, r.length, r.rows},
+            reaches_locked(d, s->locked_for),
+            .is_cold = s->bytes > CACHE_BYTES,
+            .is_guarded = s->is_adopted};
     }
     double start = os_now();
     yoke_status status = up ? stage_up(d, moves, rows->count) : stage_down(d, moves, rows->count, &(bool){false});

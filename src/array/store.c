@@ -27,6 +27,8 @@ store *store_create(yoke_context *c, void *adopted, int64_t bytes) {
     for (uint32_t i = 0; i < c->device_count; i++) s->mirrors[i].store = s;
     os_format(s->name, sizeof s->name, "of %" PRId64 " bytes", bytes);
     c->references++;
+    c->residency->bytes += bytes;
+    c->residency->unplaced += bytes;
     return s;
 }
 
@@ -36,6 +38,8 @@ void store_release(store *s) {
     drop_mirrors(s);
     lock(monitor_of(s));
     store_join(s, NULL);
+    c->residency->bytes -= s->bytes;
+    c->residency->unplaced -= s->bytes;
     unlock(monitor_of(s));
     store_unlock_pages(s);
     if (!s->is_adopted) mem_free_pages(s->host, (size_t)s->bytes);
@@ -58,7 +62,9 @@ void store_join(store *s, partition *p) {
     if (p) p->references++, p->bytes += s->bytes;
     if (old) old->bytes -= s->bytes;
     if (old && !--old->references) mem_free(old);
+    if (!old || !p) s->context->residency->unplaced += p ? -s->bytes : s->bytes;
     s->partition = p;
+    s->use.bytes = 0;
 }
 
 byte_range hull_of_part(store_part p) {

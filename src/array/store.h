@@ -1,5 +1,7 @@
 /* The bytes of a kept array, which it shares with its slices: on the host, and in a mirror on each device that has used
- * it. A mirror is as large as the array, but holds only the ranges that its device has needed or written.
+ * it. A mirror covers an extent of the array, and within that holds the ranges that its device has needed or written.
+ * No device holds a byte outside its extent. An extent and its buffer change only under the mirror's sole pin, so
+ * whoever has a pin may read both without the monitor.
  *
  * The map of holders says what will be true when the streams have done what is on them. The queue keeps others off the
  * ranges that an unfinished command writes. What it only copies, anyone may want, so `enqueued_copies` holds them off.
@@ -15,9 +17,11 @@
 typedef struct mirror {
     struct store *store;
     block block;
-    int64_t counted; /* against the device's capacity */
+    byte_range extent; /* while it has a pin or a buffer */
+    int64_t counted;   /* against the device's capacity */
     unsigned pins;
-    bool is_opening, is_leaving;
+    bool is_partial;             /* the extent is not the whole array */
+    bool is_opening, is_leaving; /* the second: it is being evicted, or is leaving its extent for another */
     list_link unpinned;
 } mirror;
 
@@ -35,6 +39,8 @@ typedef struct store {
     holder_map map;
     char name[96];        /* for messages: what the first launch called it */
     partition *partition; /* NULL before its first launch */
+    bool is_spread;       /* by a write before that */
+    use_record use;       /* in its partition */
     linked_list transits;
     unsigned enqueued_copies, waiters;
     double staged_seconds; /* to and from `host`; negative once locking it has been tried */
@@ -42,16 +48,16 @@ typedef struct store {
 } store;
 
 typedef struct device_memory {
-    int64_t reserved;         /* by launches, beside their mirrors */
-    int64_t pinned, unpinned; /* mirrors */
-    linked_list evictable;    /* used longest ago first */
-    bool is_evicting;
-    unsigned waiters;
+    int64_t reserved;          /* by launches, beside their mirrors */
+    int64_t pinned, unpinned;  /* mirrors */
+    linked_list evictable;     /* used longest ago first */
+    unsigned leaving, waiters; /* mirrors; commands */
 } device_memory;
 
 typedef struct residency {
     monitor monitor;
-    device_memory devices[]; /* stand-ins too */
+    _Atomic int64_t bytes, unplaced; /* of all stores, and of those that have no partition */
+    device_memory devices[];         /* stand-ins too */
 } residency;
 
 residency *residency_create(uint32_t device_count);
@@ -76,6 +82,16 @@ static inline int64_t length_of(byte_range r) { return MAX(r.end - r.start, 0); 
 static inline byte_range hull_of(byte_range a, byte_range b) {
     return !length_of(a) ? b : !length_of(b) ? a : (byte_range){MIN(a.start, b.start), MAX(a.end, b.end)};
 }
+
+static inline byte_range overlap_of(byte_range a, byte_range b) {
+    return (byte_range){MAX(a.start, b.start), MIN(a.end, b.end)};
+}
+
+static inline bool contains(byte_range outer, byte_range inner) {
+    return !length_of(inner) || (outer.start <= inner.start && inner.end <= outer.end);
+}
+
+static inline byte_range hull_of_span(span s) { return (byte_range){s.start, end_of_span(s)}; }
 
 /* Spans that count from `base`. */
 typedef struct store_part {
@@ -114,38 +130,82 @@ bool store_may_lack(const store *s);
 bool store_has(store_part p);
 yoke_status fail_gone(const store *s, const char *name);
 
-/* ---- mirror.c ---- */
+/* ---- extent.c; the caller holds the monitor ---- */
+
+static inline bool may_rebase(const device *d) {
+    return !d->has_started || d->driver->rebases;
+} /* as far as is known */
+
+/* Whether the device has room for all of the array, and for all of those that it may be used with. */
+bool fits_easily(const store *s, unsigned device);
+
+/* An extent that covers the need, with as much slack as the array's part of the device allows. */
+byte_range roomy_extent(const store *s, unsigned device, byte_range need, int64_t scratch_bytes);
+
+/* The same for a mirror that has outgrown its extent: it keeps that too, if that takes little or only `free_bytes`. */
+byte_range grown_extent(const store *s, unsigned device, byte_range need, int64_t scratch_bytes, int64_t free_bytes);
+
+/* The least that covers it. This one needs no monitor. */
+byte_range tight_extent(const store *s, unsigned device, byte_range need);
+
+/* ---- memory.c ---- */
 
 static inline bool keeps_mirrors(const yoke_context *c, uint32_t index) {
     return index < MIN(c->device_count, MOST_HOLDERS) && !works_in_place(&c->devices[index]) &&
            !c->devices[index].spec.is_remote;
 }
 
-/* Whether this is a device that could have a mirror of it. The device has started. */
-bool can_have_mirror(const store *s, uint32_t device);
+typedef struct mirror_need {
+    store *store;
+    byte_range range;  /* that its mirror must cover */
+    byte_range extent; /* that take_memory() has chosen */
+} mirror_need;
 
 /* What a command holds of a device's memory. It takes all at once, so that commands never wait for each other in a
- * ring. A store may be listed twice. */
+ * ring. Each store is listed once. */
 typedef struct memory_need {
     uint32_t device;
-    store *const *mirrored;
+    mirror_need *mirrored;
     size_t count;
     int64_t scratch_bytes;
 } memory_need;
 
-/* Waits until it fits, pins the mirrors, and evicts others. Even if that fails, the need must be given back. */
+/* Waits until it fits, pins the mirrors, gives them extents that serve, and evicts others. Even if that fails, the need
+ * must be given back. */
 yoke_status take_memory(yoke_context *c, memory_need need, traffic *moved);
 void give_memory(yoke_context *c, memory_need need);
 
-/* The caller holds the monitor. The first pins only if that needs neither a wait nor an eviction. */
+/* The caller holds the monitor. The first two pin only if that needs neither a wait nor an eviction. A mirror that has
+ * an extent keeps it, so that may not cover the need. The first and third are for such mirrors only. */
 bool try_pin(store *s, unsigned device);
+bool try_pin_for(store *s, unsigned device, byte_range need);
 void pin_mirror(store *s, unsigned device);
 void unpin_mirror(store *s, unsigned device);
-
-/* Gives a pinned mirror its buffer, if it has none. */
-yoke_status open_mirror(store *s, unsigned device);
-static inline buffer *buffer_on(const store *s, unsigned device) { return s->mirrors[device].block.buffer; }
 void drop_mirrors(store *s);
+
+/* ---- mirror.c: the buffer of a pinned mirror ---- */
+
+static inline bool has_extent(const mirror *m) { return m->pins || m->block.buffer; }
+static inline buffer *buffer_on(const store *s, unsigned device) { return s->mirrors[device].block.buffer; }
+
+static inline void set_extent(store *s, unsigned device, byte_range extent) {
+    s->mirrors[device].extent = extent;
+    s->mirrors[device].is_partial = length_of(extent) < s->bytes;
+}
+
+/* Where that byte of the array lies in the buffer. */
+static inline int64_t offset_on(const store *s, unsigned device, int64_t byte) {
+    return byte - s->mirrors[device].extent.start;
+}
+
+/* Gives it its buffer, if it has none. */
+yoke_status open_mirror(store *s, unsigned device);
+
+/* For one that is leaving. The caller holds the monitor, and both let go of it meanwhile. Bytes that lose their place
+ * go to the host, unless another holder has them. The first frees the buffer. The second copies within the device, to
+ * a buffer for an extent that overlaps the old one. After a failure, the mirror is sound for the extent that it has. */
+yoke_status empty_mirror(store *s, unsigned device, traffic *moved);
+yoke_status move_mirror(store *s, unsigned device, byte_range extent, traffic *moved);
 
 /* ---- fetch.c ---- */
 
@@ -186,12 +246,17 @@ typedef struct host_rows {
     const device *locked_for;
 } host_rows;
 
-/* `holder` is where the rows should be afterwards. The host steps in for a device that fails or has no room, because
- * writing is how a spoiled range is mended. */
+/* `holder` is where the rows should be afterwards: the host, or a device whose mirror is pinned and covers them. The
+ * host steps in for a device that fails, because writing is how a spoiled range is mended. */
 yoke_status store_write(store *s, span rows, unsigned holder, host_rows from, traffic *moved);
 yoke_status store_fill(store *s, span rows, unsigned holder, const void *element, int64_t element_size);
 yoke_status store_copy(store *s, span rows, unsigned holder, store *from, span from_rows, traffic *moved);
 yoke_status store_read(store *s, span rows, host_rows to, traffic *moved);
+
+/* The rows as they lie in the device's buffer. */
+static inline span rows_on(const store *s, unsigned device, span rows) {
+    return rows.start = offset_on(s, device, rows.start), rows;
+}
 
 /* The shortest pattern that a driver can repeat for this element, in bytes; 0 if there is none. */
 size_t pattern_bytes_of(const void *element, int64_t element_size);

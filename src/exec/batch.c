@@ -29,7 +29,9 @@ batch *batch_create(job *const *steps, size_t step_count, size_t repeats) {
         params += steps[i]->launch->kernel->info.param_count;
         is_listed = is_listed && add_stores(b, steps[i]->launch);
     }
-    if (is_listed && (b->bindings = NEW(binding, params)) && (b->buffers = NEW(buffer *, b->stores.count))) return b;
+    if (is_listed && (b->bindings = NEW(binding, params)) && (b->buffers = NEW(buffer *, b->stores.count)) &&
+        (b->starts = NEW(int64_t, b->stores.count)))
+        return b;
     batch_release(b);
     return NULL;
 }
@@ -41,16 +43,19 @@ void batch_release(batch *b) {
     for (size_t i = 0; i < b->step_count; i++) job_release(b->steps[i]);
     mem_free(b->stores.items);
     mem_free(b->buffers);
+    mem_free(b->starts);
     mem_free(b->dispatches);
     mem_free(b->bindings);
     mem_free(b);
 }
 
-/* A mirror that has been evicted since the recording has another address. */
+/* A mirror that has been evicted or moved since the recording has another buffer, or the same one for other bytes. */
 static bool is_ready(job *j, store_moves *copies) {
     const batch *b = j->batch;
-    for (size_t i = 0; b->dispatches && i < b->stores.count; i++)
-        if (b->buffers[i] != buffer_on(b->stores.items[i], b->device)) return false;
+    for (size_t i = 0; b->dispatches && i < b->stores.count; i++) {
+        const mirror *m = &b->stores.items[i]->mirrors[b->device];
+        if (b->buffers[i] != m->block.buffer || b->starts[i] != m->extent.start) return false;
+    }
     for (size_t i = 0; i < b->step_count; i++)
         if (!launch_kind.is_ready(b->steps[i], copies) || copies->count) return false;
     return true;
@@ -67,7 +72,10 @@ static yoke_status record(batch *b, device *d) {
         bindings += step->launch->kernel->info.param_count;
     }
     for (size_t i = b->step_count; i < count; i++) b->dispatches[i] = b->dispatches[i - b->step_count];
-    for (size_t i = 0; i < b->stores.count; i++) b->buffers[i] = buffer_on(b->stores.items[i], b->device);
+    for (size_t i = 0; i < b->stores.count; i++) {
+        b->buffers[i] = buffer_on(b->stores.items[i], b->device);
+        b->starts[i] = b->stores.items[i]->mirrors[b->device].extent.start;
+    }
     if (d->backend->record && d->backend->record(d->driver, b->dispatches, count, &b->recording)) b->recording = NULL;
     return YOKE_OK;
 }

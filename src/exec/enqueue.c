@@ -4,6 +4,10 @@
 
 #include "base/os.h"
 
+/* Running the interior while the halos travel takes two more orderings of queues and up to two more dispatches, some 15
+ * microseconds of the host's. In a shorter launch, that would cost more than waiting for the halos does. */
+#define SHORTEST_OVERLAPPED 250e-6
+
 static bool has_mirrors(const job *j, uint32_t device) { return !works_in_place(&j->context->devices[device]); }
 
 static bool can_follow(const job *j, holder_set behind) {
@@ -21,6 +25,12 @@ static void unpin_first(job *j, size_t count) {
     }
 }
 
+/* A stream gives an array only a whole mirror. Workers find the extents for a team that is short of memory. */
+static bool pin_unopened(const job *j, store *s, unsigned device) {
+    bool is_team = j->entry.on != bit_of(device);
+    return (!is_team || fits_easily(s, device)) && try_pin_for(s, device, (byte_range){0, s->bytes});
+}
+
 /* Sets *is_open if all the mirrors have their buffers. */
 static bool pin_all(job *j, bool *is_open) {
     const stream_entry *e = &j->entry;
@@ -28,8 +38,9 @@ static bool pin_all(job *j, bool *is_open) {
     *is_open = true;
     EACH_HOLDER(d, e->on) {
         for (size_t i = 0; i < e->store_count && has_mirrors(j, d); i++, count++) {
-            if (!try_pin(e->stores[i], d)) return unpin_first(j, count), false;
-            *is_open &= buffer_on(e->stores[i], d) != NULL;
+            store *s = e->stores[i];
+            if (buffer_on(s, d) ? try_pin(s, d) : (*is_open = false, pin_unopened(j, s, d))) continue;
+            return unpin_first(j, count), false;
         }
     }
     return true;
@@ -125,15 +136,33 @@ static yoke_status issue_on(job *j, uint32_t d) {
     return is_timed ? place_fence(j->context, d, timer) : YOKE_OK;
 }
 
+/* Without a side queue, the device just waits for its halos. */
+static yoke_status overlap_halos(job *j, uint32_t d) {
+    stream *s = &j->context->streams->devices[d];
+    channel *side = s->side;
+    if (!chunk_units(interior_of(j, d)) || (!side && channel_take(&j->context->devices[d], &side))) return YOKE_OK;
+    s->side = side;
+    j->entry.overlapped |= bit_of(d);
+    return backend_of(j, d)->follow(side->queue, queue_of(j, d));
+}
+
+static yoke_status issue_copies(job *j, uint32_t *at) {
+    stream_entry *e = &j->entry;
+    if (e->seconds > SHORTEST_OVERLAPPED) EACH_HOLDER(d, e->on) TRY(overlap_halos(j, *at = d));
+    for (const store_move *m = e->copies.items; m < e->copies.items + e->copies.count; m++) {
+        const stream *s = &j->context->streams->devices[ *at = m->to];
+        buffer_copy rows = peer_copy_of(m);
+        TRY(backend_of(j, m->to)->copy((e->overlapped & bit_of(m->to) ? s->side : s->channel)->queue, &rows));
+        j->outcome.moved[m->to].up += m->rows.length * m->rows.rows;
+    }
+    return YOKE_OK;
+}
+
 /* Every copy reads what was there before the job, so all come before any kernel. Sets *at to the device in use. */
 static yoke_status issue_all(job *j, holder_set behind, uint32_t *at) {
     stream_entry *e = &j->entry;
     EACH_HOLDER(d, e->on) TRY(get_in_line(j, *at = d, behind));
-    for (const store_move *m = e->copies.items; m < e->copies.items + e->copies.count; m++) {
-        buffer_copy rows = peer_copy_of(m);
-        TRY(backend_of(j, *at = m->to)->copy(queue_of(j, m->to), &rows));
-        j->outcome.moved[m->to].up += m->rows.length * m->rows.rows;
-    }
+    if (e->copies.count) TRY(issue_copies(j, at));
     EACH_HOLDER(d, e->on) TRY(issue_on(j, *at = d));
     return YOKE_OK;
 }

@@ -19,18 +19,6 @@ bool launch_may_stream(const launch *l) {
     return any;
 }
 
-static chunk share_of(const plan *p, uint32_t device) {
-    if (p->workers == 1) return all_units(p);
-    double total = 0, before = 0;
-    for (uint32_t i = 0; i < p->launch->device_count; i++) {
-        if (i == device) before = total;
-        total += p->devices[i].weight;
-    }
-    uint64_t units = p->footprints->units;
-    return (chunk){share_boundary(units, before, total),
-                   share_boundary(units, before + p->devices[device].weight, total), false};
-}
-
 static unsigned holder_of(const job *j, uint32_t device) {
     return works_in_place(&j->context->devices[device]) ? THE_HOST : device;
 }
@@ -65,42 +53,73 @@ static bool list_lacking(const job *j, size_t r, uint32_t device, store_moves *c
 static bool is_ready(job *j, store_moves *copies) {
     const region_hull *hulls = analysis_of(&j->plan)->hulls;
     EACH_HOLDER(d, j->entry.on) {
-        for (size_t r = 0; r < j->launch->region_count; r++)
-            if (!holds_hull(&j->launch->regions[r], hulls[r].touched, holder_of(j, d), &(holder_set){0}) &&
-                !list_lacking(j, r, d, copies))
+        unsigned holder = holder_of(j, d);
+        for (size_t r = 0; r < j->launch->region_count; r++) {
+            const region *own = &j->launch->regions[r];
+            if (own->store->mirrors[d].is_partial && !mirror_serves(&j->plan, r, d, share_of(&j->plan, d)))
                 return false;
+            if (!holds_hull(own, hulls[r].touched, holder, &(holder_set){0}) && !list_lacking(j, r, d, copies))
+                return false;
+        }
     }
     return true;
 }
 
-void describe_on_stream(const job *j, uint32_t index, unsigned group_shape, binding *bindings, dispatch *out) {
+static void describe_units(const job *j, uint32_t index, chunk own, unsigned group_shape, binding *bindings,
+                           dispatch *out) {
     const launch *l = j->launch;
     const kernel_build *built = &l->memory->builds[index];
-    chunk own = share_of(&j->plan, index);
     for (uint32_t i = 0; i < l->kernel->info.param_count; i++) {
         bindings[i] = l->bindings[i];
         if (l->views[i].region < 0) continue;
         const region *r = &l->regions[l->views[i].region];
         if (holder_of(j, index) != THE_HOST)
             bindings[i] = (binding){BIND_MEMORY, NULL, buffer_on(r->store, index),
-                                    base_in_store(r) + l->views[i].offset, .bytes = bindings[i].bytes};
+                                    offset_on(r->store, index, base_in_store(r) + l->views[i].offset),
+                                    .bytes = bindings[i].bytes};
         describe_use(&j->plan, &j->context->devices[index], i, own, &bindings[i]);
     }
     grid g = make_grid(l, &j->context->devices[index], built->module, &built->limits, group_shape);
     describe_dispatch(&j->plan, &g, own, bindings, out);
 }
 
+void describe_on_stream(const job *j, uint32_t index, unsigned group_shape, binding *bindings, dispatch *out) {
+    describe_units(j, index, share_of(&j->plan, index), group_shape, bindings, out);
+}
+
+/* The interior runs on the stream at once, and the edges on the side queue, behind their halos. */
+static yoke_status run_overlapped(const job *j, uint32_t index, queue *q, unsigned group_shape, binding *bindings) {
+    const backend *b = j->context->devices[index].backend;
+    queue *side = j->context->streams->devices[index].side->queue;
+    chunk own = share_of(&j->plan, index), interior = interior_of(j, index);
+    const chunk parts[] = {interior, {own.first, interior.first, false}, {interior.end, own.end, false}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (!chunk_units(parts[i])) continue;
+        dispatch d;
+        describe_units(j, index, parts[i], group_shape, bindings, &d);
+        TRY(b->run(i ? side : q, &d));
+    }
+    TRY(b->flush(side));
+    return b->follow(q, side);
+}
+
 static yoke_status issue(job *j, uint32_t index, queue *q, unsigned group_shape) {
     uint32_t count = j->launch->kernel->info.param_count;
     binding few[BINDINGS_ON_STACK], *bindings = count <= BINDINGS_ON_STACK ? few : NEW(binding, count);
     if (!bindings) return YOKE_ERROR_MEMORY;
-    dispatch d;
-    describe_on_stream(j, index, group_shape, bindings, &d);
-    const backend *b = j->context->devices[index].backend;
-    yoke_status status = j->launch->can_cut ? YOKE_OK : b->prepare(q, &d); /* built code has limits of its own */
-    if (!status) status = b->run(q, &d);
+    chunk own = share_of(&j->plan, index);
+    yoke_status status;
+    if (j->entry.overlapped & bit_of(index)) {
+        status = run_overlapped(j, index, q, group_shape, bindings);
+    } else {
+        dispatch d;
+        describe_units(j, index, own, group_shape, bindings, &d);
+        const backend *b = j->context->devices[index].backend;
+        status = j->launch->can_cut ? YOKE_OK : b->prepare(q, &d); /* built code has limits of its own */
+        if (!status) status = b->run(q, &d);
+    }
     if (bindings != few) mem_free(bindings);
-    j->outcome.devices[index].items = items_in(&j->plan, share_of(&j->plan, index));
+    j->outcome.devices[index].items = items_in(&j->plan, own);
     j->outcome.devices[index].chunks = 1;
     return status;
 }

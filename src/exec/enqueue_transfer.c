@@ -22,7 +22,10 @@ static holder_set holders_of_source(const transfer_request *t) {
 
 static bool is_ready(job *j, store_moves *copies) {
     (void)copies;
-    return !j->transfer->from.store || holders_of_source(j->transfer) & j->entry.on;
+    const transfer_request *t = j->transfer;
+    const mirror *target = t->to.store ? &t->to.store->mirrors[first_holder(j->entry.on)] : NULL;
+    if (target && target->is_partial && !contains(target->extent, hull_of_span(rows_of(t, &t->to)))) return false;
+    return !t->from.store || holders_of_source(t) & j->entry.on;
 }
 
 static yoke_status issue(job *j, uint32_t index, queue *q, unsigned group_shape) {
@@ -30,7 +33,7 @@ static yoke_status issue(job *j, uint32_t index, queue *q, unsigned group_shape)
     const transfer_request *t = j->transfer;
     device *d = &j->context->devices[index];
     const transfer_side *own = kept_side(&t->to, &t->from);
-    span rows = rows_of(t, own);
+    span rows = rows_on(own->store, index, rows_of(t, own));
     transfer ring = {
         buffer_on(own->store, index), rows.start, rows.pitch, j->entry.ring, t->length, t->length, t->rows};
     switch (t->kind) {
@@ -42,9 +45,9 @@ static yoke_status issue(job *j, uint32_t index, queue *q, unsigned group_shape)
     case TRANSFER_FILL:
         return enqueue_fill(d, q, ring.buffer, rows, t->from.start, pattern_bytes_of(t->from.start, t->element_size));
     default:
-        return d->backend->copy(q,
-                                &(buffer_copy){buffer_on(t->from.store, index), ring.buffer, rows_of(t, &t->from).start,
-                                               t->from.row_pitch, rows.start, rows.pitch, t->length, t->rows});
+        return d->backend->copy(q, &(buffer_copy){buffer_on(t->from.store, index), ring.buffer,
+                                                  offset_on(t->from.store, index, rows_of(t, &t->from).start),
+                                                  t->from.row_pitch, rows.start, rows.pitch, t->length, t->rows});
     }
 }
 
@@ -93,8 +96,7 @@ enqueue_result enqueue_transfer(job *j, holder_set behind) {
     bool suits =
         index != NO_DEVICE && has_stream(j->context, index) && (!t->from.store || holders_of_source(t) & bit_of(index));
     unlock(&j->context->residency->monitor);
-    for (size_t i = 0; i < e->store_count && suits; i++) suits = can_have_mirror(t->stores[i], index);
-    if (!suits) return DECLINED;
+    if (!suits || !keeps_mirrors(j->context, index)) return DECLINED;
     bool crosses = t->kind == TRANSFER_READ || t->kind == TRANSFER_WRITE;
     e->kind = &kind;
     e->on = bit_of(index);

@@ -22,6 +22,7 @@ static yoke_status fetch_for(share *s, size_t r, chunk c) {
     execution *x = s->execution;
     span_list spans;
     bool is_gone;
+    assert(holder_for(s, r) == THE_HOST || mirror_serves(x->plan, r, s->index, c));
     double start = os_now();
     yoke_status status =
         store_fetch(part_of(x->plan, r, c, true, &spans), holder_for(s, r), x->job->outcome.moved, &is_gone);
@@ -76,12 +77,21 @@ void spoil_kept(const execution *x) {
         if (writes_kept(x->plan, r)) store_lose(part_of(x->plan, r, all_units(x->plan), false, &spans), 0);
 }
 
+/* A device whose extents cover only its share takes no other chunk. If any are left when all have finished, one device
+ * starts again with a layout for those. */
 yoke_status open_mirrors(share *s) {
     const launch *l = launch_of(s);
+    layout *own = &s->layout;
+    own->has_had_share = true;
+    own->limits.keeps_to_share = false;
     for (size_t r = 0; r < l->region_count; r++) {
-        placement_kind kind = s->layout.placements[r].kind;
-        if (kind == PLACE_RESIDENT && store_of(l, r)) TRY(fetch_for(s, r, all_units(s->layout.plan)));
-        if (kind == PLACE_MIRROR) TRY(open_mirror(store_of(l, r), s->index));
+        placement *p = &own->placements[r];
+        if (p->kind == PLACE_RESIDENT && store_of(l, r)) TRY(fetch_for(s, r, all_units(own->plan)));
+        if (p->kind != PLACE_MIRROR) continue;
+        const mirror *m = &store_of(l, r)->mirrors[s->index];
+        p->base = m->extent.start - base_in_store(&l->regions[r]);
+        own->limits.keeps_to_share |= m->is_partial && !mirror_serves(own->plan, r, s->index, own->plan->units);
+        TRY(open_mirror(store_of(l, r), s->index));
     }
     return YOKE_OK;
 }

@@ -209,6 +209,7 @@ bool recover_streams(yoke_context *c, uint32_t device, holder_set linked, bool i
     EACH_HOLDER(d, linked) {
         stream *s = &all->devices[d];
         if (!s->channel) continue;
+        if (s->side && backend_of(c, d)->finish(s->side->queue)) failed |= bit_of(d);
         if (backend_of(c, d)->finish(s->channel->queue)) failed |= bit_of(d);
         drop_fences(c, d, s->fences.count, false);
     }

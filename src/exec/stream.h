@@ -35,6 +35,7 @@ typedef struct stream_entry {
     holder_set linked; /* the streams whose failure would take it */
     bool has_failed;   /* to be enqueued, so it is not tried again */
     store_moves copies;
+    holder_set overlapped; /* those whose copies and edges go on the side queue */
     double enqueued_at;
     list_link link;
 } stream_entry;
@@ -49,6 +50,7 @@ typedef struct placed_fence {
 
 typedef struct stream {
     channel *channel;
+    channel *side; /* for halos, or NULL. Within each job, it follows the stream and then the stream follows it */
     uint64_t enqueued, fenced, passed; /* positions */
     LIST(placed_fence) fences;         /* oldest first */
     unsigned unfenced;

@@ -30,37 +30,59 @@ static host_rows host_rows_of(job *j, const transfer_request *t, const transfer_
     return (host_rows){address_of(s, p), s->row_pitch, locked_for(j->context, s->start, bytes_spanned(t, s))};
 }
 
-static yoke_status put_part(job *j, const transfer_request *t, part p, unsigned holder) {
+/* A slice is cut between rows, or between the elements of a single one. */
+static yoke_status put_part(job *j, const transfer_request *t, int64_t slice, byte_range cut, unsigned holder) {
+    if (!length_of(cut)) return YOKE_OK;
     store *s = t->to.store;
+    part p = t->rows == 1 ? (part){slice, 0, cut.start, length_of(cut), 1}
+                          : (part){slice, cut.start, 0, t->length, length_of(cut)};
     if (t->kind == TRANSFER_FILL) return store_fill(s, span_of(&t->to, p), holder, t->from.start, t->element_size);
     if (t->kind == TRANSFER_WRITE)
         return store_write(s, span_of(&t->to, p), holder, host_rows_of(j, t, &t->from, p), j->outcome.moved);
     return store_copy(s, span_of(&t->to, p), holder, t->from.store, span_of(&t->from, p), j->outcome.moved);
 }
 
-/* How much of the slice lies before that place in the array: whole rows, or whole elements of a single one. */
-static int64_t cut_at(const transfer_request *t, int64_t slice, double fraction) {
-    const store *s = t->to.store;
-    int64_t elements = s->bytes / t->element_size,
-            place = (int64_t)share_boundary((uint64_t)elements, fraction, 1) * t->element_size;
-    int64_t bytes =
-        fraction >= 1 ? INT64_MAX / 2 : MAX(s->host + place - address_of(&t->to, (part){.slice = slice}), 0);
-    return t->rows == 1 ? MIN(bytes, t->length) : MIN((bytes + t->to.row_pitch - 1) / t->to.row_pitch, t->rows);
+/* How many of the slice's rows start before that byte of the array; of a single row, the bytes of such elements. */
+static int64_t cut_at(const transfer_request *t, int64_t slice, int64_t place) {
+    uint64_t bytes = (uint64_t)MAX(t->to.store->host + place - address_of(&t->to, (part){.slice = slice}), 0);
+    return t->rows == 1 ? MIN((int64_t)round_up(bytes, (uint64_t)t->element_size), t->length)
+                        : MIN((int64_t)divide_up(bytes, (uint64_t)t->to.row_pitch), t->rows);
+}
+
+/* The part of the slice that starts in `home` goes to the device. The host takes what its extent does not cover. */
+static yoke_status put_home(job *j, const transfer_request *t, int64_t slice, byte_range home, uint32_t device) {
+    store *s = t->to.store;
+    const yoke_context *c = s->context;
+    byte_range all = {cut_at(t, slice, home.start), cut_at(t, slice, home.end)};
+    if (!length_of(all)) return YOKE_OK;
+    int64_t beyond = (t->rows == 1 ? t->element_size : t->length) - 1; /* by which the last may end past its start */
+    lock(monitor_of(s));
+    bool is_near = c == j->context && c->devices[device].has_started && !c->devices[device].is_broken &&
+                   keeps_mirrors(c, device) &&
+                   try_pin_for(s, device, (byte_range){home.start, MIN(home.end + beyond, s->bytes)});
+    unlock(monitor_of(s));
+    if (!is_near) return put_part(j, t, slice, all, THE_HOST);
+    byte_range extent = s->mirrors[device].extent;
+    byte_range near = {CLAMP(cut_at(t, slice, extent.start), all.start, all.end), 0};
+    near.end = CLAMP(cut_at(t, slice, extent.end - beyond), near.start, all.end);
+    yoke_status status = put_part(j, t, slice, near, device);
+    lock(monitor_of(s));
+    unpin_mirror(s, device);
+    unlock(monitor_of(s));
+    if (!status) status = put_part(j, t, slice, (byte_range){all.start, near.start}, THE_HOST);
+    return status ? status : put_part(j, t, slice, (byte_range){near.end, all.end}, THE_HOST);
 }
 
 static yoke_status put_slice(job *j, const transfer_request *t, int64_t slice, const double *weights) {
-    const yoke_context *c = t->to.store->context;
-    uint32_t last = c->device_count - 1;
+    const store *s = t->to.store;
+    uint32_t last = s->context->device_count - 1;
     while (last && !weights[last]) last--;
     double so_far = 0;
-    int64_t done = 0;
-    for (uint32_t i = 0; i <= last; i++) {
-        int64_t end = cut_at(t, slice, i == last ? 1 : (so_far += weights[i]));
-        if (end <= done) continue;
-        part p = t->rows == 1 ? (part){slice, 0, done, end - done, 1} : (part){slice, done, 0, t->length, end - done};
-        bool is_near = c == j->context && c->devices[i].has_started && can_have_mirror(t->to.store, i);
-        TRY(put_part(j, t, p, is_near ? i : THE_HOST));
-        done = end;
+    byte_range home = {0};
+    for (uint32_t i = 0; i <= last; i++, home.start = home.end) {
+        uint64_t elements = share_boundary((uint64_t)(s->bytes / t->element_size), so_far += weights[i], 1);
+        home.end = i == last ? s->bytes : (int64_t)elements * t->element_size;
+        TRY(put_home(j, t, slice, home, i));
     }
     return YOKE_OK;
 }
@@ -107,7 +129,7 @@ static yoke_status view(job *j, const transfer_request *t) {
 /* Such a store has no mirror, and so nothing in transit either. */
 static bool is_host_only(const store *s) {
     for (uint32_t i = 0; s && i < s->context->device_count; i++)
-        if (s->mirrors[i].pins || buffer_on(s, i)) return false;
+        if (has_extent(&s->mirrors[i])) return false;
     return true;
 }
 

@@ -57,6 +57,7 @@ void streams_close(yoke_context *c) {
         stream *s = &all->devices[i];
         device *d = &c->devices[i];
         if (s->ring) d->backend->release_locked(d->driver, s->ring, s->ring_handle);
+        if (s->side) channel_finish(d, s->side, YOKE_OK);
         if (s->channel) channel_finish(d, s->channel, YOKE_OK);
         mem_free(s->fences.items);
         *s = (stream){0};

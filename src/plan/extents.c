@@ -4,22 +4,6 @@
 /* A share of spread arrays leaves this part of a device's memory for rounding, slack and the windows of host arrays. */
 #define SPREAD_MARGIN (1.0 / 32)
 
-bool suits_mirror(const plan *p, size_t r, uint32_t index, bool alone) {
-    const region *own = &p->launch->regions[r];
-    const region_footprint *f = &p->footprints->regions[r];
-    return own->store && can_have_mirror(own->store, index) && (alone || !commits_gaps(f)) &&
-           !((base_in_store(own) + f->anchor) & (f->alignment - 1)) && lies_inside(f->reach, f->size);
-}
-
-int64_t add_mirror(layout *s, size_t r) {
-    const region *own = &s->plan->launch->regions[r];
-    s->placements[r].base = -base_in_store(own);
-    for (size_t i = 0; i < s->memory.count; i++)
-        if (s->mirrored[i] == own->store) return 0;
-    s->mirrored[s->memory.count++] = own->store;
-    return block_size(s->device, own->store->bytes);
-}
-
 /* The bytes of its store that a region's mirror must cover for these units. Code that Yoke has not patched is given
  * the whole region, and a pointer to constants cannot start before its buffer. */
 static byte_range extent_of(const launch *l, const footprints *all, size_t r, const device *d, chunk c) {
@@ -29,9 +13,51 @@ static byte_range extent_of(const launch *l, const footprints *all, size_t r, co
                        : commits_gaps(f) || f->class == CLASS_WHOLE ? f->reach
                                                                     : reach_of(f, c.first, c.end);
     reach = (byte_range){base + MAX(reach.start, 0), base + MIN(reach.end, f->size)};
-    if (!l->can_cut || f->is_constant || (d->has_started && !d->driver->rebases))
+    if (!l->can_cut || f->is_constant || !may_rebase(d))
         return (byte_range){0, MIN(MAX(reach.end, 1), l->regions[r].store->bytes)};
     return reach;
+}
+
+static byte_range need_of(const plan *p, size_t r, uint32_t index, chunk c) {
+    return extent_of(p->launch, p->footprints, r, device_at(p, index), c);
+}
+
+bool mirror_serves(const plan *p, size_t r, uint32_t index, chunk c) {
+    return contains(p->launch->regions[r].store->mirrors[index].extent, need_of(p, r, index, c));
+}
+
+/* Only a fixed share is known beforehand. */
+static chunk units_for(const plan *p, uint32_t index) {
+    return p->split == SPLIT_FIXED && p->devices[index].weight ? share_of(p, index) : p->units;
+}
+
+static bool fits_one_buffer(const plan *p, const store *s, uint32_t index, byte_range need) {
+    return (uint64_t)length_of(tight_extent(s, index, need)) <= device_at(p, index)->spec.info.largest_buffer;
+}
+
+bool suits_mirror(const plan *p, size_t r, uint32_t index, bool alone) {
+    const region *own = &p->launch->regions[r];
+    const region_footprint *f = &p->footprints->regions[r];
+    return own->store && keeps_mirrors(own->store->context, index) && (alone || !commits_gaps(f)) &&
+           !((base_in_store(own) + f->anchor) & (f->alignment - 1)) && lies_inside(f->reach, f->size) &&
+           ((uint64_t)own->store->bytes <= own->store->context->devices[index].spec.info.largest_buffer ||
+            fits_one_buffer(p, own->store, index, need_of(p, r, index, units_for(p, index))));
+}
+
+static int64_t least_bytes(const layout *s, const mirror_need *n) {
+    if (!fits_one_buffer(s->plan, n->store, s->index, n->range)) return s->capacity + 1;
+    return block_size(s->device, length_of(tight_extent(n->store, s->index, n->range)));
+}
+
+int64_t add_mirror(layout *s, size_t r) {
+    store *own = s->plan->launch->regions[r].store;
+    byte_range range = need_of(s->plan, r, s->index, s->has_had_share ? s->plan->units : units_for(s->plan, s->index));
+    mirror_need *n = s->mirrored, *end = n + s->memory.count;
+    while (n < end && n->store != own) n++;
+    int64_t before = n < end ? least_bytes(s, n) : 0;
+    *n = (mirror_need){own, .range = n < end ? hull_of(n->range, range) : range};
+    s->memory.count += n == end;
+    return least_bytes(s, n) - before;
 }
 
 typedef struct demand {

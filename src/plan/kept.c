@@ -2,9 +2,7 @@
  * partition (sched/partition.h), and this file gives that its forecasts. */
 #include "base/os.h"
 #include "device/selector.h"
-#include "plan/plan.h"
-
-static int64_t bytes_of(byte_range r) { return r.end - r.start; }
+#include "plan/layout.h"
 
 store *leading_store(const plan *p) {
     const launch *l = p->launch;
@@ -14,8 +12,8 @@ store *leading_store(const plan *p) {
     store *leader = NULL;
     for (size_t r = 0; l->has_kept && r < l->region_count; r++) {
         store *s = l->regions[r].store;
-        *(s ? &kept : &host) += bytes_of(hulls[r].touched);
-        writes |= s && bytes_of(hulls[r].written);
+        *(s ? &kept : &host) += length_of(hulls[r].touched);
+        writes |= s && length_of(hulls[r].written);
         if (s && s->bytes > most) leader = s, most = s->bytes;
     }
     return writes || kept >= host ? leader : NULL; /* a table that is only read can be everywhere */
@@ -70,7 +68,7 @@ static double crossing_bytes(const plan *p, bool counts_halos) {
     for (size_t r = 0; r < p->launch->region_count; r++) {
         const region_footprint *f = &p->footprints->regions[r];
         if (!p->launch->regions[r].store) continue;
-        if (commits_gaps(f)) bytes += 3L * p->launch->device_count * bytes_of(f->reach);
+        if (commits_gaps(f)) bytes += 3L * p->launch->device_count * length_of(f->reach);
         if (commits_gaps(f) || !counts_halos) continue;
         const chunk parts[] = {{0, units / 2, false}, {units / 2, units, false}, all_units(p)};
         for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -79,6 +77,34 @@ static double crossing_bytes(const plan *p, bool counts_halos) {
         }
     }
     return (double)MAX(bytes, 0);
+}
+
+static void describe_launch(const plan *p, bool counts_halos, forecast *f) {
+    f->splits = plan_splits(p);
+    f->bytes = 0;
+    for (size_t r = 0; r < p->launch->region_count; r++)
+        f->bytes += p->launch->regions[r].store ? (double)length_of(analysis_of(p)->hulls[r].touched) : 0;
+    f->crossing_bytes = f->splits ? crossing_bytes(p, counts_halos) : 0;
+}
+
+static bool any_overflows(const plan *p, int64_t other_bytes) {
+    for (uint32_t i = 0; i < p->launch->device_count; i++)
+        if (keeps_mirrors(p->launch->program->context, i) && preference(p, i) > 0 &&
+            room_for(p->launch, p->footprints, i, other_bytes) < 1)
+            return true;
+    return false;
+}
+
+/* Extents follow the footprints, so a launch that overflows is worth its own. */
+static void weigh_memory(plan *p, device_forecast *devices, forecast *f) {
+    lock(monitor_of(p->leader));
+    partition *own = gather(p);
+    int64_t other_bytes = own ? note_uses(p, own) : 0;
+    unlock(monitor_of(p->leader));
+    if (!(f->is_tight = any_overflows(p, other_bytes))) return;
+    tighten_plan(p);
+    describe_launch(p, true, f);
+    forecast_room(p, other_bytes, f->bytes, devices);
 }
 
 static void make_forecast(plan *p, outlook around, device_forecast *devices, forecast *f) {
@@ -90,18 +116,41 @@ static void make_forecast(plan *p, outlook around, device_forecast *devices, for
     put_sleepers_aside(p, fastest * (double)around.ahead);
     if (fastest > ANALYSIS_FACTOR * l->analysis->seconds) tighten_plan(p);
     uint32_t able = 0;
+    int64_t kept_bytes = l->program->context->residency->bytes;
+    bool may_overflow = false;
     for (uint32_t i = 0; i < l->device_count; i++) {
         const device *d = device_at(p, i);
         able += devices[i].is_able = preference(p, i) > 0 && l->memory->builds[i].is_ready;
         devices[i].link_rate = link_rate_of(d);
         devices[i].family = d->has_started ? d->driver->family : NULL;
         devices[i].wait_seconds = around.is_awaited && !works_in_place(d) ? d->spec.launch_seconds / 2 : 0;
+        may_overflow |= devices[i].link_rate && might_fill(d, kept_bytes);
     }
     if (able > 1) recall_study(p);
-    *f = (forecast){devices, plan_splits(p), .ahead = around.ahead, .period = around.period};
-    for (size_t r = 0; r < l->region_count; r++)
-        f->bytes += l->regions[r].store ? (double)bytes_of(analysis_of(p)->hulls[r].touched) : 0;
-    if (f->splits) f->crossing_bytes = crossing_bytes(p, fastest > 4 * PEER_SECONDS);
+    *f = (forecast){devices, .ahead = around.ahead, .period = around.period};
+    describe_launch(p, fastest > 4 * PEER_SECONDS, f);
+    if (may_overflow) weigh_memory(p, devices, f);
+}
+
+/* If a write has spread the arrays, a launch that can be cut finds them there. */
+static void set_first_weights(const plan *p, outlook around, const forecast *f, partition *own, double *weights) {
+    bool usable[MOST_DEVICES];
+    uint32_t home = first_home(p, around);
+    for (uint32_t i = 0; i < p->launch->device_count; i++) usable[i] = preference(p, i) > 0;
+    bool is_spread = false;
+    for (size_t i = 0; i < p->launch->store_count; i++) is_spread |= p->launch->stores[i]->is_spread;
+    if (is_spread && f->splits && f->crossing_bytes < f->bytes && spread_unplaced(p->leader, home, usable, weights))
+        partition_set(own, weights);
+    else
+        partition_set_one(own, home);
+}
+
+/* A member builds the kernel if it must. Returns whether all are able. */
+static bool enlist(const plan *p, const partition *own, device_forecast *devices) {
+    bool are_able = true;
+    for (uint32_t i = 0; i < p->launch->device_count; i++)
+        if (own->weights[i]) are_able &= devices[i].is_able = i == own->leader || preference(p, i) > 0;
+    return are_able;
 }
 
 /* The caller holds the monitor. Returns how long the partition's launches have taken. */
@@ -110,14 +159,11 @@ static double choose_weights(const plan *p, outlook around, device_forecast *dev
     uint32_t count = p->launch->device_count;
     partition *own = gather(p);
     if (own && (!own->is_set || preference(p, (uint32_t)own->leader) <= 0))
-        partition_set_one(own, first_home(p, around));
+        set_first_weights(p, around, f, own, weights);
+    bool are_able = own && enlist(p, own, devices);
+    if (own && f->is_tight && partition_make_room(own, f, weights)) are_able = enlist(p, own, devices);
     size_t leader = own ? own->leader : strongest_device(p);
-    bool is_cut = own && own->is_team && f->splits && f->crossing_bytes < f->bytes;
-    for (uint32_t i = 0; own && i < count; i++) {
-        if (!own->weights[i]) continue;
-        devices[i].is_able = i == leader || preference(p, i) > 0; /* it builds the kernel if it must */
-        is_cut &= devices[i].is_able;
-    }
+    bool is_cut = are_able && own->is_team && f->splits && f->crossing_bytes < f->bytes;
     if (own && devices[leader].seconds) return partition_choose(own, f, weights), own->seconds;
     for (uint32_t i = 0; i < count; i++) weights[i] = is_cut ? own->weights[i] : i == leader;
     return 0;
@@ -199,17 +245,31 @@ void charge_team(const plan *p, double seconds) {
     unlock(monitor_of(p->leader));
 }
 
-/* Where a launch would most likely run. A GPU that would take long to start is not started for a write alone. */
+/* A GPU that would take long to start is not started for a write alone. */
+static bool takes_writes(const yoke_context *c, const device *d) {
+    if (d->is_broken || d->spec.is_remote) return false;
+    for (const device *cpu = c->devices; !d->has_started && d->spec.start_seconds && cpu < c->devices + c->device_count;
+         cpu++)
+        if (works_in_place(cpu) && !cpu->is_broken) return false;
+    return true;
+}
+
+/* Where a launch would most likely run. */
 static uint32_t likely_home(const store *s) {
     const yoke_context *c = s->context;
-    const device *best = NULL, *end = c->devices + c->device_count;
-    bool has_cpu = false;
-    for (const device *d = c->devices; d < end; d++) has_cpu |= works_in_place(d) && !d->is_broken;
-    for (const device *d = c->devices; d < end; d++)
-        if (!d->is_broken && !d->spec.is_remote && (d->has_started || !d->spec.start_seconds || !has_cpu) &&
-            is_stronger(d, best))
-            best = d;
+    const device *best = NULL;
+    for (const device *d = c->devices; d < c->devices + c->device_count; d++)
+        if (takes_writes(c, d) && is_stronger(d, best)) best = d;
     return best ? (uint32_t)(best - c->devices) : 0;
+}
+
+/* Whether that would be a team instead, for want of memory. */
+static bool likely_team(const store *s, uint32_t likely, double *weights) {
+    const yoke_context *c = s->context;
+    bool usable[MOST_DEVICES];
+    if (c->device_count == 1 || !might_fill(&c->devices[likely], c->residency->bytes)) return false;
+    for (uint32_t i = 0; i < c->device_count; i++) usable[i] = takes_writes(c, &c->devices[i]);
+    return spread_unplaced(s, likely, usable, weights);
 }
 
 static const partition *partition_of(store *s, const store *source) {
@@ -219,7 +279,10 @@ static const partition *partition_of(store *s, const store *source) {
 
 uint32_t only_home_of(store *s, store *source) {
     const partition *own = partition_of(s, source);
-    return !own ? likely_home(s) : own->is_team ? NO_DEVICE : (uint32_t)own->leader;
+    if (own) return own->is_team ? NO_DEVICE : (uint32_t)own->leader;
+    double weights[MOST_DEVICES];
+    uint32_t likely = likely_home(s);
+    return likely_team(s, likely, weights) ? NO_DEVICE : likely;
 }
 
 void homes_of(store *s, store *source, double *weights) {
@@ -227,10 +290,13 @@ void homes_of(store *s, store *source, double *weights) {
     lock(monitor_of(s));
     const partition *own = partition_of(s, source);
     uint32_t likely = own ? NO_DEVICE : likely_home(s);
-    for (uint32_t i = 0; i < c->device_count; i++) weights[i] = own ? own->weights[i] : i == likely;
+    bool is_spread = !own && likely_team(s, likely, weights);
+    for (uint32_t i = 0; i < c->device_count && !is_spread; i++) weights[i] = own ? own->weights[i] : i == likely;
+    s->is_spread |= is_spread;
     unlock(monitor_of(s));
-    if (!own && !works_in_place(&c->devices[likely]))
-        device_start(&c->devices[likely]); /* if it fails, the host serves */
+    for (uint32_t i = 0; i < c->device_count && !own; i++)
+        if (weights[i] && !works_in_place(&c->devices[i]))
+            device_start(&c->devices[i]); /* if it fails, the host serves */
 }
 
 void book_transfer(store *s, int64_t bytes, bool is_awaited) {

@@ -35,7 +35,8 @@ typedef struct layout {
     grid grid;
     unsigned group_shape;
     placement *placements; /* room for one of each for each region */
-    store **mirrored;
+    mirror_need *mirrored;
+    bool has_had_share; /* so it is now laid out for any chunk that is left */
 
     memory_need memory;
     int64_t capacity; /* that it is made for */
@@ -60,6 +61,23 @@ bool claims_late(const layout *s, size_t region);
 bool suits_host(const plan *p, size_t region, const device *d);
 
 /* extents.c */
+
+/* The units that a device takes in a launch that is not cut, or has fixed shares. */
+static inline chunk share_of(const plan *p, uint32_t device) {
+    if (p->workers == 1) return all_units(p);
+    double total = 0, before = 0;
+    for (uint32_t i = 0; i < p->launch->device_count; i++) {
+        if (i == device) before = total;
+        total += p->devices[i].weight;
+    }
+    uint64_t units = p->footprints->units;
+    return (chunk){share_boundary(units, before, total),
+                   share_boundary(units, before + p->devices[device].weight, total), false};
+}
+
+/* Whether the device's mirror of the region's array, which is pinned, covers what those units need. */
+bool mirror_serves(const plan *p, size_t region, uint32_t device, chunk c);
+
 bool suits_mirror(const plan *p, size_t region, uint32_t device, bool is_alone);
 
 /* Slices of one array are several regions, but one mirror. Returns the bytes that this one adds. */
@@ -70,6 +88,23 @@ double room_for(const launch *l, const footprints *f, uint32_t device, int64_t o
 
 /* Whether its kept arrays can stay on the discrete devices that it may use, on one or spread, and need not stream. */
 bool kept_arrays_fit(const launch *l);
+
+/* room.c. For note_uses() and spread_unplaced(), the caller holds the residency's monitor. */
+
+/* False if so many bytes of arrays surely fit, which is the usual case and quick to tell. */
+static inline bool might_fill(const device *d, int64_t bytes) {
+    return d->ceiling || (uint64_t)bytes > MIN(d->spec.info.memory / 4, d->spec.info.largest_buffer);
+}
+
+/* Returns the bytes of the partition's other arrays that are in use along with the launch's. */
+int64_t note_uses(const plan *p, partition *own);
+
+/* Fills in what the devices have no room for, and what that costs a launch that touches `bytes`. */
+void forecast_room(const plan *p, int64_t other_bytes, double bytes, device_forecast *devices);
+
+/* For an array that no launch has placed: if it and its like are too much for the `likely` device and fit the usable
+ * ones together, gives their weights. */
+bool spread_unplaced(const store *s, uint32_t likely, const bool *usable, double *weights);
 
 static inline bool lies_inside(byte_range reach, int64_t size) { return reach.start >= 0 && reach.end <= size; }
 

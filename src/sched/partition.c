@@ -4,10 +4,16 @@
 
 #include "sched/tuning.h"
 
+/* An array leaves the working set after one or two epochs of this many launches. Few loops have more. */
+enum { EPOCH_LAUNCHES = 64 };
+
+/* Extents have slack for the shares to shift by about this part of themselves, where the devices have room for it. */
+#define SHIFT_IN_SLACK 0.125
+
 partition *partition_create(size_t count) {
-    partition *p = mem_zeroed(1, sizeof *p + count * sizeof(double) + (count + 1) * sizeof(account));
+    partition *p = mem_zeroed(1, sizeof *p + 2 * count * sizeof(double) + (count + 1) * sizeof(account));
     if (p) *p = (partition){.device_count = count, .weights = (double *)(p + 1), .patience = 1};
-    if (p) p->accounts = (account *)(p->weights + count);
+    if (p) p->trial_weights = p->weights + count, p->accounts = (account *)(p->weights + 2 * count);
     return p;
 }
 
@@ -20,7 +26,7 @@ static void settle(partition *p) {
         if (p->weights[i] > p->weights[p->leader]) p->leader = i;
     p->is_set = true;
     p->is_team = p->weights[p->leader] < 1;
-    p->stay_seconds = 0;
+    p->stay_seconds = p->spilled_seconds = 0;
     for (size_t i = 0; i <= p->device_count; i++) p->accounts[i] = (account){0, p->launches};
 }
 
@@ -36,7 +42,60 @@ void partition_set_one(partition *p, size_t device) {
     settle(p);
 }
 
-static double seconds_alone(const device_forecast *d) { return d->is_able ? d->seconds + d->wait_seconds : INFINITY; }
+void partition_begin_uses(partition *p) {
+    if (++p->uses % EPOCH_LAUNCHES) return;
+    p->used_bytes[1] = p->used_bytes[0];
+    p->used_bytes[0] = 0;
+}
+
+/* What is used only once crosses the link once wherever it goes, so it should not move the others. */
+int64_t partition_use(partition *p, use_record *array, int64_t bytes) {
+    uint64_t epoch = p->uses / EPOCH_LAUNCHES;
+    if (!array->was_used) return array->was_used = true, 0;
+    int64_t before = array->epoch == epoch ? array->bytes : 0;
+    *array = (use_record){epoch, MAX(before, bytes), true};
+    p->used_bytes[0] += array->bytes - before;
+    return array->bytes;
+}
+
+int64_t partition_working_bytes(const partition *p) { return MIN(MAX(p->used_bytes[0], p->used_bytes[1]), p->bytes); }
+
+static double room_of(const device_forecast *d) { return 1 - d->overflow; }
+static bool overflows(const device_forecast *d, double weight) { return weight > room_of(d) + 1e-9; }
+
+/* Scales weights to a sum of 1, and gives what a device has no room for to the others. False, with nothing changed, if
+ * they cannot hold it all. */
+static bool bound_weights(const device_forecast *devices, size_t count, double *weights) {
+    double rooms = 0, scale = 0;
+    for (size_t i = 0; i < count; i++) rooms += weights[i] ? room_of(&devices[i]) : 0;
+    if (rooms < 1) return false;
+    for (size_t round = 0; round < count; round++) { /* each fills one more device, or changes nothing */
+        double left = 1, open = 0;
+        for (size_t i = 0; i < count; i++)
+            if (scale * weights[i] > room_of(&devices[i]))
+                left -= room_of(&devices[i]);
+            else
+                open += weights[i];
+        if (open) scale = left / open;
+    }
+    for (size_t i = 0; i < count; i++) weights[i] = MIN(scale * weights[i], room_of(&devices[i]));
+    return true;
+}
+
+bool spread_weights(const device_forecast *devices, size_t count, double *weights) {
+    for (size_t i = 0; i < count; i++) weights[i] = devices[i].strength;
+    return bound_weights(devices, count, weights);
+}
+
+static double seconds_alone(const device_forecast *d) {
+    return d->is_able ? d->seconds + d->spill_seconds + d->wait_seconds : INFINITY;
+}
+
+static bool are_able(const partition *p, const forecast *f) {
+    for (size_t i = 0; i < p->device_count; i++)
+        if (p->weights[i] && !f->devices[i].is_able) return false;
+    return true;
+}
 
 static double seconds_to_send(const device_forecast *a, const device_forecast *b, double bytes) {
     if (a == b) return 0;
@@ -52,7 +111,8 @@ static double seconds_as_team(const partition *p, const forecast *f, const doubl
     for (size_t i = 0; i < p->device_count; i++) {
         const device_forecast *d = &f->devices[i];
         if (!weights[i]) continue;
-        longest = MAX(longest, d->is_able ? weights[i] * d->team_seconds + d->wait_seconds : INFINITY);
+        double whole = d->team_seconds + (f->is_tight && overflows(d, weights[i]) ? d->spill_seconds : 0);
+        longest = MAX(longest, weights[i] * whole + d->wait_seconds);
         are_peers &= d->link_rate && d->family && d->family == leader->family;
         calls += PEER_SECONDS;
         crossing = MAX(crossing, seconds_to_send(leader, d, f->crossing_bytes));
@@ -60,7 +120,8 @@ static double seconds_as_team(const partition *p, const forecast *f, const doubl
     return longest + (are_peers ? calls : TEAM_SECONDS) + (p->is_team ? 0 : crossing);
 }
 
-/* Of those that have been timed, and would do enough to matter. False if that is only one. */
+/* Of those that have been timed, and would do enough to matter, if only by holding a share. False if that is only one.
+ */
 static bool find_best_team(const partition *p, const forecast *f, double *weights) {
     double fastest = INFINITY, total = 0;
     size_t members = 0;
@@ -68,11 +129,12 @@ static bool find_best_team(const partition *p, const forecast *f, double *weight
         if (d->is_able && d->is_timed) fastest = MIN(fastest, d->team_seconds);
     for (size_t i = 0; i < p->device_count; i++) {
         const device_forecast *d = &f->devices[i];
-        bool joins = d->is_able && d->is_timed && fastest / d->team_seconds > MOVE_HANDICAP - 1;
+        bool joins = d->is_able && d->is_timed && (f->is_tight || fastest / d->team_seconds > MOVE_HANDICAP - 1);
         total += weights[i] = joins ? 1 / d->team_seconds : 0;
         members += joins;
     }
     for (size_t i = 0; members > 1 && i < p->device_count; i++) weights[i] /= total;
+    if (members > 1 && f->is_tight) bound_weights(f->devices, p->device_count, weights);
     return members > 1;
 }
 
@@ -85,8 +147,22 @@ static double seconds_to_gather(const partition *p, const forecast *f) {
     return worst;
 }
 
+/* A device that is short of memory has no room for two buffers, so a share that leaves its slack goes through the host.
+ */
+static double seconds_to_reload(const partition *p, const forecast *f, const double *weights) {
+    double worst = 0, start = 0, new_start = 0;
+    for (size_t i = 0; f->is_tight && i < p->device_count; start += p->weights[i], new_start += weights[i++]) {
+        const device_forecast *d = &f->devices[i];
+        double own = p->weights[i], slack = CLAMP((room_of(d) - own) / 2, 0, SHIFT_IN_SLACK * own);
+        bool leaves = new_start < start - slack || new_start + weights[i] > start + own + slack;
+        if (d->overflow && weights[i] && leaves && !overflows(d, own))
+            worst = MAX(worst, 2 * own * (double)p->bytes / d->link_rate);
+    }
+    return worst;
+}
+
 static double seconds_to_move(const partition *p, const forecast *f, const double *weights) {
-    double seconds = MOVE_SECONDS;
+    double seconds = MOVE_SECONDS + seconds_to_reload(p, f, weights);
     for (size_t to = 0; to < p->device_count; to++) {
         size_t from = to;
         for (size_t i = 0; weights[to] > p->weights[to] && i < p->device_count; i++)
@@ -115,20 +191,43 @@ static bool has_earned(const partition *p, const forecast *f, size_t index, doub
     return a->gain > price && (index < p->device_count || price < TRIAL_BUDGET * (p->stay_seconds + in_sight));
 }
 
-static void move_if_earned(partition *p, const forecast *f, size_t index, const double *weights) {
-    double move = seconds_to_move(p, f, weights);
-    if (!has_earned(p, f, index, move)) return;
+static void move_to(partition *p, const double *weights, double move) {
     p->patience = p->stay_seconds < SHORT_STAY * p->move_seconds ? 2 * p->patience : MAX(p->patience / 2, 1);
     p->move_seconds = move;
     p->prepaid_seconds = 2 * move;
     partition_set(p, weights);
 }
 
+static void move_if_earned(partition *p, const forecast *f, size_t index, const double *weights) {
+    double move = seconds_to_move(p, f, weights);
+    if (has_earned(p, f, index, move)) move_to(p, weights, move);
+}
+
 static double seconds_now(const partition *p, const forecast *f, bool *is_cut) {
     double alone = seconds_alone(&f->devices[p->leader]);
-    double team = p->is_team && f->splits ? seconds_as_team(p, f, p->weights) : INFINITY;
+    double team = p->is_team && f->splits && are_able(p, f) ? seconds_as_team(p, f, p->weights) : INFINITY;
     *is_cut = isfinite(team) && (f->crossing_bytes < f->bytes || team + 2 * seconds_to_gather(p, f) < alone);
     return *is_cut ? team : alone;
+}
+
+static bool can_cut(const forecast *f) { return f->splits && f->crossing_bytes < f->bytes; }
+
+/* Staying would move the arrays too, at every launch, so the move has no price until the partition has proved fickle.
+ */
+bool partition_make_room(partition *p, const forecast *f, double *scratch) {
+    if (!f->is_tight || !can_cut(f)) return false;
+    bool is_cut, spills = false;
+    double now = seconds_now(p, f, &is_cut);
+    for (size_t i = 0; i < p->device_count; i++)
+        spills |= overflows(&f->devices[i], is_cut ? p->weights[i] : i == p->leader);
+    if (!spills || !spread_weights(f->devices, p->device_count, scratch)) return false;
+    double move = seconds_to_move(p, f, scratch);
+    if (f->devices[p->leader].seconds) {
+        p->spilled_seconds = MAX(p->spilled_seconds + now - MOVE_HANDICAP * seconds_as_team(p, f, scratch), 0);
+        if (p->spilled_seconds <= (p->patience - 1) * move) return false;
+    }
+    move_to(p, scratch, move);
+    return true;
 }
 
 /* `scratch` has room for weights. */
@@ -158,13 +257,16 @@ static bool try_device(partition *p, const forecast *f, size_t index, double now
     const device_forecast *d = &f->devices[index];
     double budget = TRIAL_BUDGET * p->seconds - p->trial_seconds, seconds = seconds_alone(d);
     double moves = 2 * seconds_to_send(&f->devices[p->leader], d, f->bytes), portion = 1;
-    bool can_cut = f->splits && f->crossing_bytes < f->bytes;
-    if (can_cut && (seconds > WHOLE_TRIAL_FACTOR * now || moves + seconds > budget))
-        portion = CLAMP(MIN(now / (now + seconds), budget / (2 * moves)), LEAST_TRIAL_PORTION, 0.5);
+    double *trial = p->trial_weights;
+    if (can_cut(f) && (seconds > WHOLE_TRIAL_FACTOR * now || moves + seconds > budget || d->overflow))
+        portion = MAX(MIN(MIN(now / (now + seconds), budget / (2 * moves)), MIN(room_of(d), 0.5)), LEAST_TRIAL_PORTION);
     double cost = TRIAL_SECONDS + portion * moves + MAX(portion * seconds - now, 0) + (portion < 1 ? 0 : now);
     if (!(cost <= budget)) return false;
+    for (size_t i = 0; i < p->device_count; i++) trial[i] = weights[i] * (1 - portion) + (i == index ? portion : 0);
+    cost += 2 * seconds_to_reload(p, f, trial);
+    if (!(cost <= budget)) return false;
     p->trial_seconds += cost;
-    for (size_t i = 0; i < p->device_count; i++) weights[i] = weights[i] * (1 - portion) + (i == index ? portion : 0);
+    memcpy(weights, trial, p->device_count * sizeof *weights);
     return true;
 }
 

@@ -153,7 +153,8 @@ yoke_context *open_rigged(const char *selector) {
     RIG(start), RIG(stop), RIG(build), RIG(allocate), RIG(release_buffer), RIG(allocate_locked), RIG(open_queue),
         RIG(close_queue);
     RIG(upload), RIG(download), RIG(fill), RIG(copy), RIG(follow), RIG(discard), RIG(run), RIG(flush), RIG(finish),
-        RIG(prepare), RIG(begin_timing), RIG(place_fence), RIG(poll_fence);
+        RIG(prepare), RIG(begin_timing), RIG(place_fence);
+    if (!context->devices->spec.sim.rate) RIG(poll_fence); /* a slow device is polled thousands of times */
     for (uint32_t i = 0; i < context->device_count; i++)
         if (context->devices[i].backend == real) context->devices[i].backend = &rigged;
     return context;

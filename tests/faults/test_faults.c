@@ -2,8 +2,6 @@
 #include "faults.h"
 #include "work.h"
 
-static const char three[] = "sim,sim,sim";
-
 static yoke_status attempt(yoke_context *c, const work *w) {
     yoke_program *p = yoke_compile(c, work_source, NULL);
     yoke_status status = p ? w->run(c, p) : yoke_error_status();
@@ -16,7 +14,7 @@ static void fail_each(atomic_long *countdown, yoke_status given) {
     for (const work *w = works; w < works + WORKS; w++) {
         long n = 1, failures = 0;
         for (int untouched = 0; untouched < 3; n++) {
-            yoke_context *c = open_rigged(three);
+            yoke_context *c = open_rigged(w->devices);
             faults.status = given;
             *countdown = n;
             yoke_status status = attempt(c, w);
@@ -75,7 +73,7 @@ static void others_take_over_from_lost_devices(void **unused) {
         unsigned short state[3] = {(unsigned short)seed, (unsigned short)(seed >> 16), 7};
         const work *w = &works[seed % WORKS];
         atomic_int told[3] = {0};
-        yoke_context *c = open_rigged(three);
+        yoke_context *c = open_rigged(w->devices);
         long spared = nrand48(state) % 3;
         for (long i = 1 + nrand48(state) % 2; i > 0; i--)
             faults.last_call[(spared + i) % 3] = 1 + nrand48(state) % (nrand48(state) % 2 ? 25 : 70);

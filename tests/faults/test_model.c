@@ -98,9 +98,13 @@ static void launch(player *p, int from, int to) {
     yoke_array *in = yoke_array_slice(p->arrays[from], (uint64_t)from_first, (uint64_t)n);
     yoke_array *out = yoke_array_slice(p->arrays[to], (uint64_t)to_first, (uint64_t)n);
     bool is_narrowed = !below(p, 5) && (kernel < EVERY_THIRD || device_count < 5);
+    double shares[MOST_DEVICES] = {1 + below(p, 4), below(p, 4), below(p, 4)};
+    bool has_shares = !is_narrowed && !below(p, 5);
     const yoke_launch *l =
         YOKE_LAUNCH(.kernel = names[kernel], .global = {(uint64_t)n}, YOKE_ARGS(yoke_kept(in), yoke_kept(out), n),
-                    .chunks = below(p, 4) ? 0 : (uint32_t)below(p, 6), .devices = is_narrowed ? one : NULL);
+                    .shares = has_shares ? shares : NULL, .share_count = has_shares ? device_count : 0,
+                    .chunks = has_shares || below(p, 4) ? 0 : (uint32_t)below(p, 6),
+                    .devices = is_narrowed ? one : NULL);
     if (below(p, 6))
         add_pending(p, yoke_start(program, l), false);
     else
@@ -245,7 +249,8 @@ static void play_on(const char *selector, long seed) {
     }
 }
 
-/* Of the five, one holds everything, two must evict, and one cannot hold two arrays. */
+/* Of the five, one holds everything, two must evict, and one cannot hold two arrays. In the last three sets, none holds
+ * what the players use together, so extents grow, shrink and move. The slow ones run interiors while halos travel. */
 static void random_commands_match_a_serial_model(void **unused) {
     (void)unused;
     const char *seeds = getenv("SEEDS"), *asked = getenv("MODEL_DEVICES");
@@ -253,8 +258,18 @@ static void random_commands_match_a_serial_model(void **unused) {
         char losing[96];
         snprintf(losing, sizeof losing, "sim:lose=%ld,sim:mem=50K:lose=%ld,sim", 1 + seed * 97 % 700,
                  seed * 31 % 90 + 1);
-        const char *const selectors[] = {"sim", "sim:mem=50K", "sim,sim",
-                                         "cpu", losing,        "sim,sim:mem=50K,sim:mem=45K,sim:mem=20K,cpu"};
+        char small_losing[96];
+        snprintf(small_losing, sizeof small_losing, "sim:mem=26K,sim:mem=26K:lose=%ld,sim:mem=30K",
+                 1 + seed * 53 % 600);
+        const char *const selectors[] = {"sim",
+                                         "sim:mem=50K",
+                                         "sim,sim",
+                                         "cpu",
+                                         losing,
+                                         "sim,sim:mem=50K,sim:mem=45K,sim:mem=20K,cpu",
+                                         "sim:mem=36K:rate=1500K,sim:mem=36K:rate=1500K",
+                                         "sim:mem=16K,sim:mem=14K,sim:mem=11K,sim:mem=20K",
+                                         small_losing};
         for (size_t i = 0; i < (asked ? 1 : COUNT(selectors)); i++) play_on(asked ? asked : selectors[i], seed);
     }
 }

@@ -96,6 +96,28 @@ static yoke_status sequence(yoke_context *c, yoke_program *p) {
     return YOKE_OK;
 }
 
+/* No device holds both arrays. An extent first grows within its device, and then the shares move all of them. */
+static yoke_status spread(yoke_context *c, yoke_program *p) {
+    static const double shares[][3] = {{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 3, 3}, {1, 3, 3}, {0, 0, 0}};
+    reset();
+    yoke_array *pair[] = {yoke_array_adopt(c, x, N, YOKE_U32, 4), NULL};
+    if (!pair[0] || !(pair[1] = yoke_array_create(c, N, YOKE_U32, 4))) return yoke_error_status();
+    for (uint64_t count = N / 16; count <= N / 8; count *= 2)
+        TRY(yoke_run(p, YOKE_LAUNCH(.kernel = "update", .global = {count}, .devices = "sim:0", YOKE_ARGS(pair[1]))));
+    TRY(yoke_array_copy(pair[0], 0, pair[1], 0, N / 4));
+    for (size_t i = 0; i < COUNT(shares); i++)
+        TRY(yoke_run(p, YOKE_LAUNCH(.kernel = "smooth", .global = {N}, .shares = *shares[i] ? shares[i] : NULL,
+                                    .share_count = *shares[i] ? 3 : 0, YOKE_ARGS(pair[i % 2], pair[1 - i % 2]))));
+    TRY(yoke_array_read(pair[0], 0, N, z));
+    static uint32_t steps[2][N];
+    for (uint32_t i = 0; i < N; i++) steps[0][i] = i < N / 16 ? 4 : i < N / 4 ? i < N / 8 : i;
+    for (size_t step = 0; step < COUNT(shares); step++)
+        for (int i = 0; i < N; i++)
+            steps[1 - step % 2][i] = steps[step % 2][i ? i - 1 : 0] + steps[step % 2][i + 1 < N ? i + 1 : i];
+    EXPECT(z, steps[0][i]);
+    return YOKE_OK;
+}
+
 static yoke_status pass_frames(yoke_pipeline *pipeline) {
     for (int frame = 0; frame < 5; frame++) TRY(yoke_pipeline_push(pipeline, y));
     for (uint32_t frame = 1; frame <= 5; frame++) {
@@ -145,6 +167,10 @@ static yoke_status pool(yoke_context *c, yoke_program *p) { return run_tasks(c, 
 static yoke_status groups(yoke_context *c, yoke_program *p) { return run_tasks(c, p, 3); }
 
 #define WORK(name, outlives)                                                                                           \
-    { #name, name, outlives }
-const work works[] = {WORK(in_place, 1), WORK(merged, 1), WORK(reduced, 1), WORK(whole, 1),   WORK(pipeline, 1),
-                      WORK(pool, 1),     WORK(groups, 1), WORK(kept, 0),    WORK(sequence, 0)};
+    { #name, name, outlives, "sim,sim,sim" }
+#define SMALL "sim:mem=16K:rate=4M" /* and slow enough to run its interior while halos travel */
+const work works[] = {WORK(in_place, 1), WORK(merged, 1),
+                      WORK(reduced, 1),  WORK(whole, 1),
+                      WORK(pipeline, 1), WORK(pool, 1),
+                      WORK(groups, 1),   WORK(kept, 0),
+                      WORK(sequence, 0), {"spread", spread, 0, SMALL "," SMALL "," SMALL}};

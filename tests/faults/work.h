@@ -9,7 +9,8 @@ typedef struct work {
     const char *name;
     yoke_status (*run)(yoke_context *c, yoke_program *p);
     int outlives_losses; /* else it may need what only a lost device had */
+    const char *devices; /* three */
 } work;
 
-enum { WORKS = 9 };
+enum { WORKS = 10 };
 extern const work works[WORKS];
