@@ -36,13 +36,14 @@ EXIT_OVER_LIMIT = 3
 # The CPU alone is stopped once a run has lasted this many times the GPU's first, because it is then not the best.
 HOPELESS, LEAST_LIMIT_SECONDS = 2, 0.3
 
-UNITS = {"ms": 1e3, "us": 1e6}
+UNITS = {"ms": 1e3, "us": 1e6, "MB": 1e-6}
 BOUNDS = {"at least": operator.ge, "at most": operator.le, "under": operator.lt}
 
 # Each makes a row's figure from Yoke's seconds and the peer's.
 FIGURES: dict[str, Callable[[float, float], float]] = {
     "of its speed": lambda ours, theirs: theirs / ours,
     "of its time": lambda ours, theirs: ours / theirs,
+    "times as many": lambda ours, theirs: ours / theirs,
     "us more": lambda ours, theirs: 1e6 * (ours - theirs),
 }
 
@@ -103,9 +104,9 @@ class Unmeasured(Exception):
 class Bench:
     """Makes each measurement when a row first needs it, and checks its results against those of the same job."""
 
-    def __init__(self, options: argparse.Namespace) -> None:
+    def __init__(self, options: argparse.Namespace, jobs: list[str]) -> None:
         self.options = options
-        self.jobs: list[str] = [job for job in JOBS if job in options.only] or JOBS
+        self.jobs = [job for job in jobs if job in options.only] or jobs
         self.measured: dict[str, Times | None] = {}
         self.references: dict[str, tuple[str, Checksum]] = {}
         self.failures: list[str] = []
@@ -136,9 +137,8 @@ class Bench:
             if not agree(value, expected):
                 self.fail(f"{job}, {way}", f"the result's checksum is {value}, against {expected} ({other})")
                 break
-        return Times(
-            statistics.median(s.first for s in samples), statistics.median(s.later for s in samples), checksums
-        )
+        first, later = statistics.median(s.first for s in samples), statistics.median(s.later for s in samples)
+        return Times(first, later, checksums, samples[0].moved)
 
     def yoke(self, job: str, devices: str, *more: str, limit: float = math.inf) -> Times:
         limit = min(limit, self.options.limit)
@@ -149,7 +149,8 @@ class Bench:
             if printed["class"] not in ([], ["merged"]):
                 raise RuntimeError(f"the output's class is {printed['class'][0]}, not merged")
             first, later = (float(printed[name][0]) if printed[name] else math.inf for name in ("first", "later"))
-            return Times(first, later, [*map(int, printed["exact"]), *map(float, printed["rounded"])])
+            checksums = [*map(int, printed["exact"]), *map(float, printed["rounded"])]
+            return Times(first, later, checksums, int(printed["moved"][0]) if printed["moved"] else 0)
 
         return self.measure(job, " ".join([f"on {devices}", *more]), take)
 
@@ -235,8 +236,10 @@ def started_rows(bench: Bench) -> Iterator[Row]:
     yield Row("a started launch on the CPU", ours, "a blocking one", theirs, "of its time", ("at most", 1.05), "us")
 
 
-# The kinds of row, in the table's order, and the jobs that each is made for.
-KINDS: list[tuple[str, Callable[..., Iterator[Row]], list[str]]] = [
+# A kind of row, and the jobs that it is made for.
+Kind = tuple[str, Callable[..., Iterator[Row]], list[str]]
+
+KINDS: list[Kind] = [
     ("loops", loop_rows, LOOPS),
     ("loops", mean_rows, []),
     ("first", first_rows, LOOPS),
@@ -249,14 +252,13 @@ KINDS: list[tuple[str, Callable[..., Iterator[Row]], list[str]]] = [
     ("choice", choice_rows, JOBS),
     ("halves", halves_rows, JOBS),
 ]
-KIND_NAMES = list(dict.fromkeys(name for name, _, _ in KINDS))
 
 
-def chosen_rows(bench: Bench) -> Iterator[Iterator[Row]]:
+def chosen_rows(bench: Bench, kinds: list[Kind]) -> Iterator[Iterator[Row]]:
     """In groups, each of which may fail alone."""
     only = bench.options.only
-    named = [name for name in KIND_NAMES if name in only]
-    for name, make, jobs in KINDS:
+    named = [name for name, _, _ in kinds if name in only]
+    for name, make, jobs in kinds:
         if name in named or not (named or (only and not jobs)):
             yield from (make(bench, job) for job in jobs if job in bench.jobs) if jobs else [make(bench)]
 
@@ -273,9 +275,8 @@ def save(path: Path, about: dict[str, list[str]], rows: list[Row], bench: Bench)
     path.write_text(json.dumps(json.loads(json.dumps(record), parse_constant=lambda _: None), indent=1) + "\n")
 
 
-def read_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    names = [*KIND_NAMES, *JOBS]
+def read_options(names: list[str], about: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=about, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     add = parser.add_argument
     add("--only", nargs="+", choices=names, default=[], metavar="NAME", help=f"kinds of row, jobs, or both: {names}")
     add("--save", type=Path, help="write the rows and all measurements there, as JSON")
@@ -284,6 +285,7 @@ def read_options() -> argparse.Namespace:
     add("--divide", type=int, default=1, choices=[1, 2, 4, 8, 16], help="shrink each side of the arrays, and the steps")
     add("--all", default="all", help="the selector for all devices")
     add("--gpu", default="gpu", help="the selector for the GPU alone")
+    add("--card", default="cuda:0", help="one term for the card, which takes :mem=")
     add("--half", default="cuda:0:units=64", help="the selector for half of the card")
     options = parser.parse_args()
     if options.repeat < 1 or not options.limit > 0:
@@ -291,14 +293,16 @@ def read_options() -> argparse.Namespace:
     return options
 
 
-def main() -> None:
-    start, bench = time.perf_counter(), Bench(read_options())
+def main(kinds: list[Kind], description: str) -> None:
+    jobs = list(dict.fromkeys(job for _, _, own in kinds for job in own))
+    names = list(dict.fromkeys(name for name, _, _ in kinds))
+    start, bench = time.perf_counter(), Bench(read_options(names + jobs, description), jobs)
     about = in_c("about", f"--devices={bench.options.all}", seconds=120)
     print(f"{', '.join(about['library'])} on {'; '.join(about['device'])}\n")
     print_cells(HEADINGS)
     print_cells(["---"] * len(HEADINGS))
     rows: list[Row] = []
-    for group in chosen_rows(bench):
+    for group in chosen_rows(bench, kinds):
         try:
             for row in group:
                 rows.append(row)
@@ -316,4 +320,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(KINDS, __doc__)

@@ -29,6 +29,7 @@ GROUPS_AS_CUDA = """
 #define get_local_id(d) (d ? threadIdx.y : threadIdx.x)
 #define get_group_id(d) (d ? blockIdx.y : blockIdx.x)
 #define barrier(fence) __syncthreads()
+#define atomic_add atomicAdd
 #define atomic_inc(at) atomicAdd(at, 1)
 """
 
@@ -43,6 +44,7 @@ class Times:
     first: float
     later: float
     checksums: list[Checksum] = field(default_factory=list)
+    moved: int = 0  # bytes over Yoke's links in the first run, where the job tells
 
 
 @cache
@@ -211,6 +213,18 @@ def solve(work: Work, side: int, steps: int) -> None:
     work.launches, work.go_on = [along("begin", count, b, x, r, p), *dot(r, r, 0)], iterate
 
 
+def transpose(work: Work, side: int, _: int) -> None:
+    out, source = work.scratch(side**2, np.float32), work.written(random_floats(side**2, 1))
+    work.launches = [(kernel("transpose"), (side // 16, side // 16), (16, 16), (source, out, np.int32(side)))]
+
+
+def scatter(work: Work, side: int, _: int) -> None:
+    """The output does not go up: the programmer knows that the places cover it, as Yoke cannot."""
+    out, source = work.scratch(side**2, np.float32), work.written(random_floats(side**2, 1))
+    places = np.arange(side**2, dtype=np.uint32) * np.uint32(2654435761) & np.uint32(side**2 - 1)
+    work.launches = [along("scatter", side**2, source, work.written(places), out)]
+
+
 # How each is set up, the side of its arrays, and its steps.
 JOBS: dict[str, tuple[Callable[[Work, int, int], None], int, int]] = {
     "axpy": (axpy, 16384, 0),
@@ -221,6 +235,9 @@ JOBS: dict[str, tuple[Callable[[Work, int, int], None], int, int]] = {
     "bitonic": (sort, 4096, 0),
     "solver": (solve, 1024, 300),
     "merged": (tiled, 8192, 200),
+    "host-picture": (picture, 16384, 0),
+    "transpose": (transpose, 16384, 0),
+    "scatter": (scatter, 8192, 0),
 }
 
 

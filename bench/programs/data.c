@@ -98,3 +98,24 @@ void print_rounded_checksum(const double *values, size_t count) {
     for (size_t i = 0; i < count; i++) sum += values[i] * (double)(1 + i % 7);
     printf("rounded %.17g\n", sum);
 }
+
+laplacian new_laplacian(int side) {
+    int count = 0;
+    size_t cells = (size_t)side * (size_t)side, entries = 5 * cells - 4 * (size_t)side;
+    int *starts = new_zeros((cells + 1) * sizeof *starts), *columns = new_zeros(entries * sizeof *columns);
+    double *values = new_zeros(entries * sizeof *values), *b = new_zeros(cells * sizeof *b);
+    float *random = new_random_floats(cells, 1);
+    for (int row = 0; row < side * side; row++) {
+        const int offsets[] = {-side, -1, 0, 1, side};
+        const bool is_inside[] = {row >= side, row % side > 0, true, row % side < side - 1, row / side < side - 1};
+        for (int i = 0; i < 5; i++) {
+            if (!is_inside[i]) continue;
+            columns[count] = row + offsets[i];
+            values[count++] = offsets[i] ? -1 : 4;
+        }
+        starts[row + 1] = count;
+        b[row] = random[row];
+    }
+    free(random);
+    return (laplacian){entries, starts, columns, values, b};
+}

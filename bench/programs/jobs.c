@@ -192,28 +192,12 @@ enum { GROUP_ITEMS = 256, GROUP_ELEMENTS = 1024, SLOT_OF_PQ = 2 };
 #define SOLVED 1e-12 /* r.r; the full size never gets there */
 
 static void make_system(work *w) {
-    int side = w->side, count = 0;
-    size_t entries = 5 * w->cells - 4 * (size_t)side;
-    int *starts = new_zeros((w->cells + 1) * sizeof *starts), *columns = new_zeros(entries * sizeof *columns);
-    double *values = new_zeros(entries * sizeof *values), *b = new_zeros(w->cells * sizeof *b);
-    float *random = new_random_floats(w->cells, 1);
-    for (int row = 0; row < side * side; row++) {
-        const int offsets[] = {-side, -1, 0, 1, side};
-        const bool is_inside[] = {row >= side, row % side > 0, true, row % side < side - 1, row / side < side - 1};
-        for (int i = 0; i < 5; i++) {
-            if (!is_inside[i]) continue;
-            columns[count] = row + offsets[i];
-            values[count++] = offsets[i] ? -1 : 4;
-        }
-        starts[row + 1] = count;
-        b[row] = random[row];
-    }
-    free(random);
+    laplacian m = new_laplacian(w->side);
     add_array(w, YOKE_F64, w->cells, NULL);
-    add_array(w, YOKE_I32, w->cells + 1, starts);
-    add_array(w, YOKE_I32, entries, columns);
-    add_array(w, YOKE_F64, entries, values);
-    add_array(w, YOKE_F64, w->cells, b);
+    add_array(w, YOKE_I32, w->cells + 1, m.starts);
+    add_array(w, YOKE_I32, m.entries, m.columns);
+    add_array(w, YOKE_F64, m.entries, m.values);
+    add_array(w, YOKE_F64, w->cells, m.vector);
     for (int i = R; i <= Q; i++) add_array(w, YOKE_F64, w->cells, NULL);
     add_array(w, YOKE_F64, w->cells / GROUP_ELEMENTS, NULL);
     add_array(w, YOKE_F64, SLOT_OF_PQ + 1, NULL);

@@ -138,3 +138,44 @@ kernel void slide(global const float *x, global float *y, int first) {
     int i = first + get_global_id(0);
     y[i] += x[i];
 }
+
+// ---- On host arrays ----
+
+kernel void scale(global const float *x, global float *y) { y[get_global_id(0)] = 1.5f * x[get_global_id(0)]; }
+kernel void lower(global const float *x, global float *y) { y[get_global_id(0)] = x[get_global_id(0)] - 0.75f; }
+kernel void magnitude(global const float *x, global float *y) { y[get_global_id(0)] = fabs(x[get_global_id(0)]); }
+kernel void square(global const float *x, global float *y) {
+    float own = x[get_global_id(0)];
+    y[get_global_id(0)] = own * own;
+}
+kernel void lift(global const float *x, global float *y) { y[get_global_id(0)] = fmax(x[get_global_id(0)], 0.125f); }
+
+kernel void transpose(global const float *in, global float *out, int side) {
+    local float tile[16][17];
+    int u = get_local_id(0), v = get_local_id(1), x = get_group_id(0) * 16, y = get_group_id(1) * 16;
+    tile[v][u] = in[(y + v) * side + x + u];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[(x + v) * side + y + u] = tile[u][v];
+}
+
+kernel void scatter(global const float *in, global const uint *places, global float *out) {
+    out[places[get_global_id(0)]] = in[get_global_id(0)];
+}
+
+// In both, each group takes 16,384 words.
+kernel void sum(global const uint *words, global uint *total) {
+    int first = get_group_id(0) * 16384 + get_local_id(0);
+    uint own = 0;
+    for (int i = 0; i < 16384; i += 256) own += words[first + i];
+    atomic_add(total, own);
+}
+
+kernel void histogram(global const uint *words, global uint *bins) {
+    local uint own[256];
+    int first = get_group_id(0) * 16384 + get_local_id(0);
+    own[get_local_id(0)] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = 0; i < 16384; i += 256) atomic_inc(&own[words[first + i] >> 24]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_add(&bins[get_local_id(0)], own[get_local_id(0)]);
+}

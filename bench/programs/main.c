@@ -8,6 +8,10 @@ static const char usage[] =
     "Usage: bench_programs WHAT [--devices SELECTOR] [--sequence] [--divide 1|2|4|8|16] [--limit SECONDS]\n"
     "WHAT is a job: axpy, picture, jacobi, small-jacobi, elimination, bitonic, solver, merged, append or "
     "roomy-append;\n"
+    "or one on host arrays: host-picture, light, light-in-place, stencil, transpose, scatter, sum, histogram or "
+    "sparse,\n"
+    "which take --step-by-step, --locked for page-locked arrays, and --beside SELECTOR for the same job at the same "
+    "time;\n"
     "or a tiny launch: blocking, started, scalar, or driver for the last through CUDA alone; or `about`.\n"
     "--divide shrinks each side of the arrays, and the count of steps. A run that passes --limit exits with 3.\n";
 
@@ -34,19 +38,22 @@ static bool measure(const char *what, const options *o) {
         if (!o->as_sequence) others[i].measure(o);
         return !o->as_sequence;
     }
-    return time_job(what, o);
+    return time_job(what, o) || time_host_job(what, o);
 }
 
 static bool read_options(int argc, char **argv, options *o) {
-    static const struct option known[] = {{"devices", required_argument, NULL, 'd'},
-                                          {"sequence", no_argument, NULL, 's'},
-                                          {"divide", required_argument, NULL, 'n'},
-                                          {"limit", required_argument, NULL, 'l'},
-                                          {0}};
+    static const struct option known[] = {
+        {"devices", required_argument, NULL, 'd'}, {"sequence", no_argument, NULL, 's'},
+        {"step-by-step", no_argument, NULL, 't'},  {"locked", no_argument, NULL, 'k'},
+        {"beside", required_argument, NULL, 'b'},  {"divide", required_argument, NULL, 'n'},
+        {"limit", required_argument, NULL, 'l'},   {0}};
     for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         char *rest = "";
         if (letter == 'd') o->devices = optarg;
         if (letter == 's') o->as_sequence = true;
+        if (letter == 't') o->is_step_by_step = true;
+        if (letter == 'k') o->is_locked = true;
+        if (letter == 'b') o->beside = optarg;
         if (letter == 'n') o->divide = (int)strtol(optarg, &rest, 10);
         if (letter == 'l') o->limit = strtod(optarg, &rest);
         if (letter == '?' || *rest) return false;

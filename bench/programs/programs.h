@@ -5,7 +5,8 @@
 
 typedef struct options {
     const char *devices;
-    bool as_sequence;
+    const char *beside; /* devices that run the same job meanwhile; or NULL */
+    bool as_sequence, is_step_by_step, is_locked;
     int divide;   /* each side of an array, and each count of steps or launches */
     double limit; /* seconds for one run; 0: none */
 } options;
@@ -38,6 +39,15 @@ void *new_zeros(size_t bytes);
 uint32_t *new_random_words(size_t count, uint32_t seed);
 float *new_random_floats(size_t count, uint32_t seed); /* from 0 up to 1 */
 
+/* Of a square grid in sparse rows, with a random vector. */
+typedef struct laplacian {
+    size_t entries;
+    int *starts, *columns;
+    double *values, *vector;
+} laplacian;
+
+laplacian new_laplacian(int side);
+
 void clear(void *data, size_t bytes);
 
 /* Of bits in their order; of bits in any order; of values, for results that depend on rounding. */
@@ -47,7 +57,8 @@ void print_rounded_checksum(const double *values, size_t count);
 
 /* ---- The measurements ---- */
 
-/* jobs.c. False if no job has that name. */
+/* jobs.c and host_jobs.c. False if no job has that name. */
+bool time_host_job(const char *name, const options *o);
 bool time_job(const char *name, const options *o);
 
 /* launches.c */
