@@ -17,7 +17,7 @@ typedef yoke_status (*edit_fn)(store *s, span rows, unsigned holder, void *user)
 static yoke_status edit(store *s, span rows, unsigned holder, edit_fn change, void *user) {
     yoke_status status = YOKE_OK;
     if (holder != THE_HOST && !device_of(s, holder)->is_broken) {
-        assert(contains(s->mirrors[holder].extent, hull_of_span(rows)));
+        assert(encloses(s->mirrors[holder].extent, hull_of_span(rows)));
         yoke_status claimed = store_claim(part_of(s, &rows), bit_of(holder));
         status = claimed ? claimed : open_mirror(s, holder);
         if (!status) status = change(s, rows, holder, user);
@@ -207,7 +207,7 @@ static yoke_status copy_rows(store *s, span rows, unsigned holder, void *user) {
     holder_set all = holders_of(&c->from->map, c->rows.start, end_of_span(c->rows), &(holder_set){0});
     byte_range hull = hull_of_span(c->rows);
     bool is_near = (all & bit_of(holder) || !(all & ON_HOST)) && try_pin_for(c->from, holder, hull);
-    if (is_near && !(is_near = contains(c->from->mirrors[holder].extent, hull))) unpin_mirror(c->from, holder);
+    if (is_near && !(is_near = encloses(c->from->mirrors[holder].extent, hull))) unpin_mirror(c->from, holder);
     unlock(monitor_of(s));
     if (is_near) {
         yoke_status status = copy_in_device(s, rows, holder, c);

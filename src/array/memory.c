@@ -72,7 +72,7 @@ typedef enum sizing { KEEP_OR_GROW, ALL_ROOMY, KEEP_OR_TIGHT, ALL_TIGHT } sizing
 static byte_range extent_for(const mirror_need *n, memory_need all, sizing how) {
     const store *s = n->store;
     const mirror *m = &s->mirrors[all.device];
-    bool serves = has_extent(m) && contains(m->extent, n->range);
+    bool serves = has_extent(m) && encloses(m->extent, n->range);
     if (serves && (how == KEEP_OR_GROW || how == KEEP_OR_TIGHT)) return m->extent;
     if (how == KEEP_OR_GROW && has_extent(m))
         return grown_extent(s, all.device, n->range, all.scratch_bytes, free_bytes(s->context, all.device));

@@ -87,7 +87,7 @@ static inline byte_range overlap_of(byte_range a, byte_range b) {
     return (byte_range){MAX(a.start, b.start), MIN(a.end, b.end)};
 }
 
-static inline bool contains(byte_range outer, byte_range inner) {
+static inline bool encloses(byte_range outer, byte_range inner) {
     return !length_of(inner) || (outer.start <= inner.start && inner.end <= outer.end);
 }
 

@@ -24,7 +24,7 @@ static bool is_ready(job *j, store_moves *copies) {
     (void)copies;
     const transfer_request *t = j->transfer;
     const mirror *target = t->to.store ? &t->to.store->mirrors[first_holder(j->entry.on)] : NULL;
-    if (target && target->is_partial && !contains(target->extent, hull_of_span(rows_of(t, &t->to)))) return false;
+    if (target && target->is_partial && !encloses(target->extent, hull_of_span(rows_of(t, &t->to)))) return false;
     return !t->from.store || holders_of_source(t) & j->entry.on;
 }
 

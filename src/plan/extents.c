@@ -23,7 +23,7 @@ static byte_range need_of(const plan *p, size_t r, uint32_t index, chunk c) {
 }
 
 bool mirror_serves(const plan *p, size_t r, uint32_t index, chunk c) {
-    return contains(p->launch->regions[r].store->mirrors[index].extent, need_of(p, r, index, c));
+    return encloses(p->launch->regions[r].store->mirrors[index].extent, need_of(p, r, index, c));
 }
 
 /* Only a fixed share is known beforehand. */
