@@ -12,21 +12,33 @@ transfer transfer_of(const move *m, char *packed) {
 void pack(const device *d, const move *m, char *packed) {
     double start = timeline_begin(d->tracks);
     const transfer *t = &m->where;
-    for (int64_t row = 0; row < t->rows; row++)
-        copy_bytes(packed + row * t->length, t->host + row * t->host_pitch, t->length, m->is_cold);
+    copy_here(packed, t->length, t->host, t->host_pitch, t->length, t->rows, m->is_cold);
     timeline_end(d->tracks, SLICE_STAGING, "pack", (uint64_t)move_bytes(m), start);
+}
+
+static uint64_t word_at(const char *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
 }
 
 /* Stores no byte that this device left alone: another may be storing it right now. */
 // NOLINTNEXTLINE(readability-non-const-parameter): it misses the atomic store
 static void merge(char *host, const char *now, const char *before, int64_t length) {
-    enum { STRETCH = 64 };
-    for (int64_t at = 0; at < length; at += STRETCH) {
-        int64_t end = MIN(at + STRETCH, length);
-        if (!memcmp(now + at, before + at, (size_t)(end - at))) continue;
-        for (int64_t i = at; i < end; i++)
-            if (now[i] != before[i]) __atomic_store_n(&host[i], now[i], __ATOMIC_RELAXED);
+    const uint64_t tops = 0x8080808080808080;
+    int64_t at = 0;
+    for (; at + 8 <= length; at += 8) {
+        uint64_t changed = word_at(now + at) ^ word_at(before + at);
+        changed = (((changed & ~tops) + ~tops) | changed) & tops; /* a bit for each byte */
+        if (changed == tops && !((uintptr_t)(host + at) % 8))
+            __atomic_store_n((uint64_t *)(host + at), word_at(now + at), __ATOMIC_RELAXED), changed = 0;
+        for (; changed; changed &= changed - 1) {
+            int64_t i = at + __builtin_ctzll(changed) / 8;
+            __atomic_store_n(&host[i], now[i], __ATOMIC_RELAXED);
+        }
     }
+    for (; at < length; at++)
+        if (now[at] != before[at]) __atomic_store_n(&host[at], now[at], __ATOMIC_RELAXED);
 }
 
 static void store_changes(char *host, const char *now, int64_t length) {
@@ -110,17 +122,17 @@ static void reduce(const move *m, char *host, const char *partial, int64_t lengt
 void commit(const device *d, const move *m, const char *packed) {
     double start = timeline_begin(d->tracks);
     const transfer *s = &m->where;
-    for (int64_t row = 0; row < s->rows; row++) {
+    bool is_plain = !m->baseline && !m->reduction && !m->is_guarded;
+    if (is_plain) copy_here(s->host, s->host_pitch, packed, s->length, s->length, s->rows, m->is_cold);
+    for (int64_t row = 0; !is_plain && row < s->rows; row++) {
         char *host = s->host + row * s->host_pitch;
         const char *from = packed + row * s->length;
         if (m->baseline)
             merge(host, from, from + move_bytes(m), s->length);
         else if (m->reduction)
             reduce(m, host, from, s->length);
-        else if (m->is_guarded)
-            store_changes(host, from, s->length);
         else
-            copy_bytes(host, from, s->length, m->is_cold);
+            store_changes(host, from, s->length);
     }
     const char *name = m->baseline ? "merge" : m->reduction ? "reduce" : "commit";
     timeline_end(d->tracks, SLICE_STAGING, name, (uint64_t)move_bytes(m), start);

@@ -17,18 +17,24 @@ static void copy_cold(char *to, const char *from, size_t length) {
         for (size_t i = done; i < done + LINE; i += sizeof(__m128i))
             _mm_stream_si128((__m128i *)(to + i), _mm_loadu_si128((const __m128i *)(from + i)));
     }
-    _mm_sfence();
     memcpy(to + done, from + done, length - done);
 }
+
+static void end_cold_copies(void) { _mm_sfence(); }
 #else
 #define copy_cold memcpy
+static void end_cold_copies(void) {}
 #endif
 
-void copy_bytes(char *to, const char *from, int64_t length, bool is_cold) {
-    if (is_cold && length > 16 * KIB)
-        copy_cold(to, from, (size_t)length);
-    else
-        memcpy(to, from, (size_t)length);
+void copy_here(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int64_t length, int64_t rows,
+               bool is_cold) {
+    is_cold &= length >= KIB && length * rows > 16 * KIB;
+    for (int64_t row = 0; row < rows; row++, to += to_pitch, from += from_pitch)
+        if (is_cold)
+            copy_cold(to, from, (size_t)length);
+        else
+            memcpy(to, from, (size_t)length);
+    if (is_cold) end_cold_copies();
 }
 
 /* Threads draw pieces of the rows, taken as if they lay end to end. */
@@ -51,7 +57,7 @@ static void do_pieces(void *user) {
             if (j->element_size)
                 fill_with(to, (size_t)part, j->from, (size_t)j->element_size);
             else
-                copy_bytes(to, j->from + row * j->from_pitch + within, part, j->bytes > CACHE_BYTES);
+                copy_here(to, 0, j->from + row * j->from_pitch + within, 0, part, 1, j->bytes > CACHE_BYTES);
         }
 }
 

@@ -36,7 +36,10 @@ yoke_status stage_down(device *d, const move *moves, size_t count, bool *spoiled
 /* host_copy.c: on as many threads as it is worth. A copy's rows do not overlap those that they are copied to. */
 void copy_on_host(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int64_t length, int64_t rows);
 void fill_on_host(char *to, int64_t pitch, int64_t length, int64_t rows, const void *element, int64_t element_size);
-void copy_bytes(char *to, const char *from, int64_t length, bool is_cold); /* on this thread */
+
+/* On this thread. */
+void copy_here(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int64_t length, int64_t rows,
+               bool is_cold);
 
 /* The value that leaves a reduction unchanged. */
 int64_t identity_of(reduction_op op, const type *t);

@@ -70,7 +70,7 @@ static yoke_status allocate(share *s, queue *q, size_t r, move_list *uploads) {
         return b->fill(q, held->block.buffer, spans.items[0].start - p->base, spans.items[0].length, &identity,
                        (size_t)f->reduced_type->size);
     }
-    if (f->class == CLASS_MERGED) TRY(share_take_block(s, p->bytes, &held->baseline));
+    if (needs_baseline(s->layout.plan, f)) TRY(share_take_block(s, p->bytes, &held->baseline));
     spans_to_upload(f, 0, units, &spans);
     return add_moves(s, r, &spans, false, uploads) ? YOKE_OK : YOKE_ERROR_MEMORY;
 }

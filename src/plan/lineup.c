@@ -90,19 +90,31 @@ static void pick_as_told(plan *p, uint32_t favourite) {
     if (l->weights && (p->leader = leading_store(p))) follow_plan(p, weights);
 }
 
+/* Sharing would bring each merged array down twice more, which a kernel with no loop cannot make up for. */
+static bool is_mostly_merging(const plan *p) {
+    int64_t merged = 0, all = 0;
+    for (const region_footprint *f = p->footprints->regions; f < p->footprints->regions + p->launch->region_count;
+         f++) {
+        all += length_of(f->reach);
+        merged += f->class == CLASS_MERGED ? length_of(f->reach) : 0;
+    }
+    return merged > MAX(all / MERGED_PART, SLOT_BYTES) && !p->launch->kernel->function->traits.repeats;
+}
+
 static void pick_by_history(plan *p) {
     const launch *l = p->launch;
     bool usable[MOST_DEVICES + 1], any_ready = false;
     uint32_t able = 0;
     put_sleepers_aside(p, 0);
     prepare_to_move(p);
+    bool may_share = plan_splits(p) && !is_mostly_merging(p);
     for (uint32_t i = 0; i < l->device_count; i++) {
         bool is_able = preference(p, i) > 0, is_ready = build_in_use(l->program, i)->is_ready;
-        usable[i] = is_able && (is_ready || !plan_splits(p));
+        usable[i] = is_able && (is_ready || !may_share);
         any_ready |= is_able && is_ready;
         able += is_able;
     }
-    usable[l->device_count] = plan_splits(p) && able > 1;
+    usable[l->device_count] = may_share && able > 1;
     const char *why_alone;
     p->lineup = choose_by_history(p, usable, strongest_device(p), &why_alone);
     p->split = p->lineup == l->device_count ? SPLIT_DYNAMIC : SPLIT_NONE;

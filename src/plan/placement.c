@@ -111,10 +111,6 @@ static placement_kind choose_kind(const layout *s, size_t r, bool is_tight) {
     return is_spread && !is_tight ? PLACE_COMMON : PLACE_WINDOW;
 }
 
-static bool needs_baseline(const layout *s, size_t r) {
-    return s->placements[r].kind == PLACE_RESIDENT && footprint_of(s, r)->class == CLASS_MERGED;
-}
-
 /* Returns the bytes that stay on the device throughout, beside its mirrors. */
 static int64_t choose_kinds(layout *s, bool is_tight, int64_t *mirror_bytes) {
     size_t count = s->plan->launch->region_count;
@@ -139,7 +135,7 @@ static int64_t choose_kinds(layout *s, bool is_tight, int64_t *mirror_bytes) {
         p->base = window_base(s, r, f->reach);
         p->bytes = MAX(f->reach.end - p->base, 1);
         if ((uint64_t)p->bytes > s->device->spec.info.largest_buffer) return INT64_MAX / 2;
-        total += block_size(s->device, p->bytes) * (1 + needs_baseline(s, r));
+        total += block_size(s->device, p->bytes) * (1 + needs_baseline(s->plan, f));
     }
     return total;
 }
@@ -180,6 +176,29 @@ static uint64_t units_to_stage(const layout *s) {
     return (uint64_t)CLAMP(size, 1, (double)units);
 }
 
+/* Of the strided moves of a chunk; 0 if it has none. */
+static int64_t narrowest_row(const layout *s, uint64_t units) {
+    chunk c = sample(s, units, 1);
+    int64_t least = 0;
+    span_list spans;
+    for (size_t i = 0; i < 2 * s->plan->launch->region_count; i++) {
+        if (!is_staged(s, i / 2)) continue;
+        (i % 2 ? spans_to_download : spans_to_upload)(footprint_of(s, i / 2), c.first, c.end, &spans);
+        for (const span *own = spans.items; own < spans.items + spans.count; own++)
+            if (own->rows >= MANY_ROWS && (!least || own->length < least)) least = own->length;
+    }
+    return least;
+}
+
+/* A chunk of a transpose is a strip of columns, which must be wide even if it then exceeds a slot. */
+static uint64_t widened(const layout *s, uint64_t units) {
+    for (int64_t row, wider; units <= chunk_units(s->plan->units) / (2L * LEAST_TILES); units *= 2)
+        if (!(row = narrowest_row(s, units)) || row >= USEFUL_ROW_BYTES ||
+            (wider = narrowest_row(s, 2 * units)) < row + row / 2 || wider > 4 * row)
+            break;
+    return units;
+}
+
 static uint64_t in_steps(const layout *s, uint64_t units) {
     return units < s->limits.step || units == chunk_units(s->plan->units) ? units : units - units % s->limits.step;
 }
@@ -203,9 +222,9 @@ static bool is_too_large(const layout *s, uint64_t units, int64_t each, int64_t 
     return each > room / 2 || (each > room / chunks && each > 4 * SMALLEST_USEFUL_BYTES);
 }
 
-/* A worker waits while other threads stage a tile that exceeds its slot, so it has one at a time. */
-static void count_workers(layout *s, uint64_t units, int64_t chunks) {
-    bool is_large = s->plan->launch->chain && (chunks <= TILES_IN_FLIGHT || staged_bytes(s, units) > SLOT_BYTES);
+/* A worker waits while other threads stage a chunk that exceeds its slot, so it has one at a time. */
+static void count_workers(layout *s, uint64_t units, int64_t chunks, bool is_enlarged) {
+    bool is_large = is_enlarged && (chunks <= TILES_IN_FLIGHT || staged_bytes(s, units) > SLOT_BYTES);
     s->depth = chunks > 1 && !is_large ? 2 : 1;
     s->most_workers = (unsigned)(is_large ? MIN(chunks, TILES_IN_FLIGHT + 1) : MAX(chunks / 2, 1));
 }
@@ -219,6 +238,8 @@ static bool fit(layout *s, bool is_tight) {
     bool is_serial = s->plan->footprints->why_whole || launch_prints(l) || s->device->driver->blocks;
     int64_t chunks = is_serial ? 1 : s->moves_windows ? 2L * s->device->shared_stagers : 2;
     uint64_t units = in_steps(s, l->can_cut ? units_to_stage(s) : chunk_units(s->plan->units));
+    uint64_t usual = units;
+    if (l->can_cut && !works_in_place(s->device)) units = widened(s, units);
     if (l->chain) units = MAX(MIN(units, chunk_units(s->plan->units) / LEAST_TILES), l->chain->good_cells);
     int64_t each = size_windows(s, units);
     while (units > 1 && l->can_cut && is_too_large(s, units, each, room, chunks)) {
@@ -231,7 +252,8 @@ static bool fit(layout *s, bool is_tight) {
     each = size_windows(s, units);
     if (each > room) return false;
     if (each) chunks = MIN(chunks, MIN(room / each, MAX(MOST_WINDOW_BYTES / each, 2)));
-    count_workers(s, units, chunks);
+    count_workers(s, units, chunks, l->chain || units > usual);
+    if (units > usual) s->limits.enough = MAX(s->limits.enough, units / 2);
     s->most_staged = units;
     s->limits.most = s->moves_windows ? units : chunk_units(s->plan->units);
     s->memory.scratch_bytes =
@@ -247,7 +269,7 @@ static yoke_status fail_to_fit(layout *s) {
         const region_footprint *f = footprint_of(s, r);
         bool is_window = choose_kind(s, r, true) == PLACE_WINDOW;
         int64_t bytes = is_window ? window_bytes(s, r, 1) - WIDEST_ALIGNMENT : f->reach.end - f->reach.start;
-        total += bytes * (f->class == CLASS_MERGED ? 2 : 1);
+        total += bytes * (1 + needs_baseline(s->plan, f));
         if (bytes > most) largest = r;
         most = MAX(most, bytes);
     }

@@ -86,6 +86,12 @@ static inline chunk all_units(const plan *p) { return (chunk){0, p->footprints->
 static inline bool commits_gaps(const region_footprint *f) {
     return f->class == CLASS_MERGED || f->class == CLASS_REDUCED;
 }
+
+/* To tell its own stores from the old bytes. A device that works alone simply brings all of them back. */
+static inline bool needs_baseline(const plan *p, const region_footprint *f) {
+    return f->class == CLASS_MERGED && !is_alone(p);
+}
+
 static inline const kernel_analysis *analysis_of(const plan *p) { return p->tight ? p->tight : p->launch->analysis; }
 
 /* Whether it is so short, on a device that needs nothing moved, that no other thread is worth waking for it. */

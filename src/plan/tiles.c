@@ -3,10 +3,6 @@
 
 #include "base/os.h"
 
-static bool contains(byte_range outer, byte_range inner) {
-    return is_empty(inner) || (outer.start <= inner.start && inner.end <= outer.end);
-}
-
 /* Both are false up to some unit, and true from there on. */
 typedef bool (*unit_test)(const step_region *r, uint64_t unit, int64_t byte);
 

@@ -126,6 +126,10 @@ enum { GANG_TRIALS = 8 };
 /* Less than this costs more in calls and threads than it gains in overlap. */
 #define SMALLEST_USEFUL_BYTES (256 * KIB)
 
+/* So many rows are worth widening to this length. Below a page, each costs the host a miss in its page tables for few
+ * bytes, and the link a short burst. */
+enum { MANY_ROWS = 64, USEFUL_ROW_BYTES = 4096 };
+
 /* The link is idle while the first pieces of an upload are packed, and the last of a download unpacked. So a piece is
  * at most this part of its distance from that end. */
 enum { RAMP = 16 };
@@ -189,6 +193,9 @@ enum { MOST_IDLE_BLOCKS = 512 };
 
 /* In the long run, trying one line-up again takes a hundredth of the time. */
 enum { PATIENCE = 100, FIRST_RETRY = 8, LONGEST_TRIAL = 8 };
+
+/* A light launch is not shared if more than this part of its bytes are merged. */
+enum { MERGED_PART = 8 };
 
 /* A launch that runs whole cannot be joined later, so it does without a sleeping GPU only if it is sure to be short. */
 enum { FEW_ITEMS = 1 << 22 };

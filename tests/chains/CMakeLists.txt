@@ -1,4 +1,4 @@
-foreach(suite random_chains)
+foreach(suite chains random_chains)
   add_executable(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE test_support yoke)
   add_test(NAME ${suite} COMMAND test_${suite})

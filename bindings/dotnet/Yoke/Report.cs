@@ -32,6 +32,9 @@ public sealed record Report(TimeSpan Elapsed, TimeSpan Waited, string? WhyWhole,
     /// <summary>Spent finding what the launch touches; zero if that was known already.</summary>
     public TimeSpan Analysis { get; init; }
 
+    /// <summary>Which steps ran as one chain, and why others did not: a line for each.</summary>
+    public string? Chains { get; init; }
+
     /// <summary>The blocking launch that this thread ran last.</summary>
     public static unsafe Report? Last =>
         Native.yoke_last_report() is var native && native != null ? Copy(*native) : null;
@@ -42,7 +45,7 @@ public sealed record Report(TimeSpan Elapsed, TimeSpan Waited, string? WhyWhole,
         [.. Enumerable.Range(0, report.device_count).Select(i => Copy(*report.devices[i]))],
         Enumerable.Range(0, report.param_count).ToDictionary(
             i => Native.Text(report.@params[i]->name)!, i => Native.Text(report.@params[i]->class_name)!))
-    { Analysis = TimeSpan.FromSeconds(report.analysis_seconds) };
+    { Analysis = TimeSpan.FromSeconds(report.analysis_seconds), Chains = Native.Text(report.chains) };
 
     private static unsafe DeviceReport Copy(yoke_device_report device) => new(
         Native.Text(device.id)!, Native.Text(device.name)!, device.items, device.chunks, device.bytes_up,

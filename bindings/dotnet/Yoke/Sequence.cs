@@ -6,17 +6,30 @@ namespace Yoke;
 /// <summary>Launches that repeat for a number of rounds, with their kept arrays staying on the devices.</summary>
 public sealed unsafe class Sequence(long rounds, params Launch[] steps)
 {
-    private readonly List<KeptArray> swaps = [];
+    private readonly List<KeptArray> swaps = [], scratch = [];
 
     /// <summary>
     /// Gets the number of rounds done, and returns whether to go on. It may read arrays and change the steps.
     /// </summary>
     public Func<long, bool>? AfterRound { get; set; }
 
+    /// <summary>Chains nothing, and brings host arrays back after each step.</summary>
+    public bool StepByStep { get; set; }
+
     /// <summary>In every second round, each of these arrays stands for the other.</summary>
     public Sequence Swapping(KeptArray first, KeptArray second)
     {
         swaps.AddRange([first, second]);
+        return this;
+    }
+
+    /// <summary>
+    /// These arrays only pass values between steps. They count as zeros at the start and after each
+    /// <see cref="AfterRound"/>, and hold anything otherwise. Chained steps never store them.
+    /// </summary>
+    public Sequence WithScratch(params KeptArray[] arrays)
+    {
+        scratch.AddRange(arrays);
         return this;
     }
 
@@ -37,6 +50,8 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
             bool goesOn = false;
             return call.Guard(() => goesOn = AfterRound!(done)) && goesOn && call.Guard(Describe);
         }
+        nint* Handles(List<KeptArray> arrays) =>
+            call.Holds.Pin(arrays.Select(array => call.Holds.Keep(array.Handle)).ToArray());
         Describe();
         var sequence = new yoke_sequence
         {
@@ -44,10 +59,13 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
             steps = call.Holds.Pin(native),
             step_count = steps.Length,
             rounds = rounds,
-            swaps = call.Holds.Pin(swaps.Select(array => call.Holds.Keep(array.Handle)).ToArray()),
+            swaps = Handles(swaps),
             swap_count = swaps.Count / 2,
             after_round = AfterRound is null ? null : &OnRound,
             user = call.Holds.Root((Func<long, bool>)GoesOn),
+            scratch = Handles(scratch),
+            scratch_count = scratch.Count,
+            step_by_step = StepByStep ? 1 : 0,
         };
         call.Check(Native.yoke_sequence_run(program.Handle, sequence, out long done));
         return done;

@@ -77,6 +77,23 @@ internal static class FlowTests
         Same(a.ToArray(), 611, 611);
     }
 
+    public static void SequencesChainThroughScratch()
+    {
+        const int Count = 1 << 20;
+        using var devices = Devices.Open("sim:mem=1M");
+        using var program = devices.Compile(Source);
+        using KeptArray<int> between = devices.CreateArray<int>(Count);
+        int[] input = [.. Enumerable.Range(0, Count)], output = new int[Count];
+        var sequence = new Sequence(1, new Launch("next", Count, input, between, 1),
+            new Launch("next", Count, between, output, 10)).WithScratch(between);
+        program.Run(sequence);
+        That(output.SequenceEqual(input.Select(value => value + 11)));
+        That(Report.Last!.Chains == "chained: next+next\n" && Report.Last.Devices[0].BytesUp == 4 * Count);
+        sequence.StepByStep = true;
+        program.Run(sequence);
+        That(Report.Last.Chains!.Contains("step by step", StringComparison.Ordinal));
+    }
+
     public static void PipelinesCheckTheirFrames()
     {
         using var devices = Devices.Open(Lineup);

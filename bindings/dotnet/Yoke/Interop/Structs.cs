@@ -140,6 +140,7 @@ internal unsafe struct yoke_report
     public yoke_device_report** ranks;
     public int rank_count;
     public double analysis_seconds;
+    public byte* chains;
 }
 
 internal unsafe struct yoke_sequence
@@ -151,6 +152,8 @@ internal unsafe struct yoke_sequence
     public int swap_count, reserved;
     public delegate* unmanaged<nint, long, int> after_round;
     public nint user;
+    public nint* scratch;
+    public int scratch_count, step_by_step;
 }
 
 internal struct yoke_frame
