@@ -23,7 +23,7 @@ static double lump(double x) { return 0.02 * x + 0.98 * CLAMP((x - 0.4) / 0.2, 0
 
 static void feed(schedule *s, model *m, size_t index, double now, work_before work) {
     if (!s->devices[index].is_present)
-        schedule_join(s, index, (chunk_limits){1, m->enough, m->enough, s->units, 50e-6, 0, m->portion});
+        schedule_join(s, index, (chunk_limits){1, m->enough, m->enough, s->units, 50e-6, 0, .portion = m->portion});
     for (chunk c; m->queued < 2 && chunk_units(c = schedule_take(s, index, now));) {
         double all = (double)s->units,
                seconds = 50e-6 + all * (work((double)c.end / all) - work((double)c.first / all)) / m->rate;
@@ -102,7 +102,7 @@ static void many_stagers_do_not_hoard_long_chunks(void **unused) {
         schedule s = schedule_start(100000000, paces, 2);
         s.is_shared = true;
         for (size_t device = 0; device < 2; device++)
-            schedule_join(&s, device, (chunk_limits){1, 1000, 1000, 1000, 0, rates[i], 0});
+            schedule_join(&s, device, (chunk_limits){1, 1000, 1000, 1000, 0, .rate = rates[i]});
         size_t taken = 0;
         while (taken < 16 && chunk_units(schedule_take(&s, 0, 0))) taken++;
         assert_int_equal(taken, i ? 16 : 2);

@@ -3,10 +3,6 @@
 #include "base/os.h"
 #include "plan/plan.h"
 
-static bool lies_within(byte_range inner, byte_range outer) {
-    return inner.start >= inner.end || (inner.start >= outer.start && inner.end <= outer.end);
-}
-
 /* The launch has been ordered by its loose hulls, so it may touch nothing beyond them. A line-up that has been chosen
  * must still suit. */
 bool adopt_analysis(plan *p, kernel_analysis *a) {
