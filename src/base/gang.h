@@ -49,6 +49,7 @@ typedef struct gang_code {
     /* Parameters that only take atomics which commute. A thread may give the code room of its own for each. */
     struct own_copy {
         uint32_t param, element_bytes;
+        uint32_t reach; /* if not 0, the code counts on a copy of this many bytes, whatever the array has */
     } own_copies[MOST_OWN_COPIES];
     unsigned own_copy_count;
 } gang_code;

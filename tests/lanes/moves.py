@@ -39,6 +39,7 @@ class Moves:
             lines += ["own = own * get_local_size(0) + get_local_id(0);"]
             lines += ["int size = get_local_size(0) * get_local_size(1) * get_local_size(2);", self.through_local()]
         parts = [self.read, self.read, self.write, self.write, self.loop, self.loop, self.atomic, self.private]
+        parts += [self.channels, self.channels, self.near_edges, self.near_edges]
         lines += [self.guarded(r.choice(parts)()) for _ in range(r.randint(2, 5))] + [self.write()]
         self.source = (
             f"kernel void k(global const {self.given} *in, global {self.made} *out, global {self.made} *rows, "
@@ -47,6 +48,7 @@ class Moves:
 
     def guarded(self, statement: str) -> str:
         tests = ["x > 0", "x < w - 3", "v & 4", "y % 2", "i % 16 < 8", "i < 32", "i % 8", "i % 32 > 1"]
+        tests += ["x >= 1 && x < w - 1 && y != h - 1", "!(x == 0 || 2 * x + 3 >= w)", "x - 2 < w / 2", "x + y < w"]
         test = self.random.choice(tests + [""] * 4)
         return f"if ({test}) {{ {statement} }}" if test else statement
 
@@ -81,6 +83,10 @@ class Moves:
         if r.random() < 0.2:
             row = r.choice(["y * w", "i", "3"])
             return f"{{ global const {self.given} *p = in + {row}; v = v * 5 + p[{at}] - p[{at} + 1]; }}"
+        if r.random() < 0.2:
+            x, y = f"(uchar)in[{at}]", r.choice(["(uchar)v", "(v >> 17)", "(ushort)v", "clamp((int)v, 0, 99)", "-3"])
+            first, second = (f"{r.choice('/%')} {by}" for by in (r.choice([3, 7, 25, 255]), r.randint(3, 40000)))
+            return f"v += {x} * {y} {first} + {y} {second};"
         return " ".join(f"v = v * 3 + in[{at} + {field}];" for field in r.sample(range(8), r.randint(1, 6)))
 
     def own_field(self) -> str:
@@ -121,12 +127,43 @@ class Moves:
             f"for ({r.choice(['int', 'uint'])} j = {r.choice('001')}; j < {end}; j += {r.choice('1112')}) {{ {body} }}"
         )
 
+    def channels(self) -> str:
+        """The same for each field of a record, or nearly."""
+        r, size = self.random, self.stride
+        places = ["i", "i", "(i + 1)", "(i + w)", "clamp((int)i - 2, 0, n - 1)", "(i + 5) % n", "(uint)i"]
+        a, b = (f"in[{r.choice(places)} * {size} + c{r.choice(['', '', '', ' + 1'])}]" for _ in range(2))
+        own = f"out[i * {size} + c]"
+        bodies = [f"{own} = {a} * 3 - {b};", f"{own} += min({a}, {b}) + w;", f"{own} = {a} > {b} ? {a} / 3 : 7;"]
+        bodies += [f"{own} = (float)(uchar){a} * 0.5f;", f"{own} = {a} + c;", f"{own} = {a} + v;", f"v += {own} = {a};"]
+        each = f"for (int c = 0; c < {size}; c++)"
+        if r.random() < 0.75:
+            return f"{each} {r.choice(bodies)}"
+        return (
+            f"{{ ulong sum[{size}] = {{0}}; for (int j = 0; j < {r.choice(['h % 3 + 1', 'i % 3'])}; j++) "
+            f"{each} sum[c] += in[(i + j) * {size} + c]; {each} {own} = sum[c]; }}"
+        )
+
+    def near_edges(self) -> str:
+        r = self.random
+        name, size = r.choice([("x", "w"), ("x", "w"), ("y", "h")])
+        at = r.choice([f"(int){name} + j", f"{name} - j", f"2 * (int){name} + j", f"(uint){name} + j + 0x7ffffff0"])
+        kept = [f"clamp((int)({at}), 0, {size} - 1)", f"min((uint)({at}), (uint){size})", f"max((long)({at}), 2L)"]
+        kept += [
+            f"{at} < 0 ? 9 : {at} >= {size} ? 3 : {at}",
+            f"{at} == {size} - 1 ? 0 : {at}",
+            f"{at} <= w * h - n + 40",
+        ]
+        body = r.choice([f"v = v * 3 + ({r.choice(kept)});"] * 2 + [f"if ({at} >= 0 && {at} < {size}) v += in[{at}];"])
+        first, last = r.choice([("-2", "<= 2"), ("-(h % 4)", "<= h % 4"), ("0", "< w % 7"), (f"{name} % 2", "< 3")])
+        return f"for (int j = {first}; j {last}; j += {r.choice('112')}) {body}"
+
     def atomic(self) -> str:
         if not hasattr(self, "operation"):
             self.operation = self.random.choice(["add", "add", "min", "max", "xor", "and", "or"])
         if self.random.random() < 0.2:
             return "count[1 + atomic_add(count, 1) % 64] = 7;"
-        return f"atomic_{self.operation}(&bins[{self.random.choice(['0', 'w % 4', 'v % 19', 'i % 19'])}], v);"
+        at = self.random.choice(["0", "w % 4", "v % 19", "i % 19", "v & 15", "(uchar)v / 14"])
+        return f"atomic_{self.operation}(&bins[{at}], v);"
 
     def private(self) -> str:
         at = self.random.choice(["a", "a", "v % 4"])
@@ -158,6 +195,7 @@ class Moves:
             [2, 2, 16],
             [6, 5, 3],
             [32, 2, 1],
+            [48, 3, 1],
         ]
         local = r.choice(shapes)[: self.dimensions]
         size = [each * r.choice([1, 2, 3]) + (0 if self.has_groups else r.choice([0, 0, 1, 7])) for each in local]

@@ -8,6 +8,9 @@
 
 enum { SCRATCH_ON_STACK = 8 << 10 };
 
+/* On each side of local memory. A gang's idle lanes may read there, and write the same back. */
+enum { LOCAL_MARGIN = WIDEST_ALIGNMENT };
+
 /* A thread that comes too late finds no steps, and then touches nothing but this. */
 typedef struct job {
     atomic_uint references, threads;
@@ -16,7 +19,7 @@ typedef struct job {
     const cpu_code *code;
     const dispatch *dispatch;
     native_range range;
-    uint64_t steps, local_bytes, frames_at, args_at, scratch_bytes;
+    uint64_t steps, local_args_at, frames_at, args_at, scratch_bytes;
     uint64_t copy_bytes[MOST_OWN_COPIES], copies_at;
     _Atomic double seconds_per_step; /* 0: not known */
     monitor monitor;
@@ -30,7 +33,7 @@ static void release_job(job *j) {
 
 static void bind(const job *j, char *scratch) {
     const dispatch *d = j->dispatch;
-    uint64_t *args = (uint64_t *)(scratch + j->args_at), local_at = j->local_bytes;
+    uint64_t *args = (uint64_t *)(scratch + j->args_at), local_at = j->local_args_at;
     for (uint32_t i = 0; i <= d->arg_count; i++) {
         const binding *b = i < d->arg_count ? &d->args[i] : &d->print;
         args[i] = b->kind == BIND_LOCAL ? (uintptr_t)scratch + local_at : address_of_binding(b);
@@ -80,7 +83,7 @@ static void take_part(job *j, char *scratch) {
         if (j->kernel->function)
             run_items(j->kernel->function, &j->range, args, first, first + size, frames);
         else
-            j->code->native->run(&j->range, args, first, first + size, scratch, frames);
+            j->code->native->run(&j->range, args, first, first + size, scratch + LOCAL_MARGIN, frames);
         done += size;
         double now = os_now();
         each = MAX(now - start, 1e-9) / (double)size;
@@ -119,7 +122,8 @@ static void lay_out_copies(job *j, double atomics) {
         struct own_copy own = j->code->gang.own_copies[i];
         uint64_t elements = j->dispatch->args[own.param].bytes / own.element_bytes,
                  bytes = elements * own.element_bytes;
-        j->copy_bytes[i] = bytes <= MOST_OWN_COPY_BYTES && (double)(elements * j->most_threads) <= atomics ? bytes : 0;
+        bool pays = bytes <= MOST_OWN_COPY_BYTES && (double)(elements * j->most_threads) <= atomics;
+        j->copy_bytes[i] = own.reach ? own.reach : pays ? bytes : 0;
         j->scratch_bytes += round_up(j->copy_bytes[i], WIDEST_ALIGNMENT);
     }
 }
@@ -139,7 +143,8 @@ static void lay_out(job *j, const dispatch *d) {
         j->steps *= count_steps(j->code, d, i);
         if (code->has_barriers) frames *= divide_up(d->local[i], j->code->gang.shape.items[i]);
     }
-    j->frames_at = j->local_bytes = round_up(j->code->local_bytes, WIDEST_ALIGNMENT);
+    j->local_args_at = LOCAL_MARGIN + round_up(j->code->local_bytes, WIDEST_ALIGNMENT);
+    j->frames_at = j->local_args_at + LOCAL_MARGIN;
     for (uint32_t i = 0; i < d->arg_count; i++)
         if (d->args[i].kind == BIND_LOCAL) j->frames_at += round_up(d->args[i].bytes, WIDEST_ALIGNMENT);
     j->args_at = j->frames_at + round_up(frames * code->frame_bytes, sizeof(uint64_t));

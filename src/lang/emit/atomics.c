@@ -4,7 +4,9 @@
 static const char *call_with(printer *p, const node *n, const char *args) {
     const char *operation = TEXT(p, "%s_%s", n->name, type_name(n->type, false, false));
     int copy = p->facts[n->id].own_copy;
-    if (copy) return TEXT(p, "OWN_ATOMIC(%s, in->own[%d], %s)", operation, copy - 1, args);
+    if (copy)
+        return TEXT(p, "OWN_ATOMIC(%s, in->own[%d], %d, %s)", operation, copy - 1,
+                    p->lanes->code.own_copies[copy - 1].reach > 0, args);
     return TEXT(p, "%s_%s(%s)", space_name(n->access.space), operation, args);
 }
 

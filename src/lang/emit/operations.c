@@ -41,11 +41,18 @@ static const char *const patterns[] = {[N_ADD] = "$0 + $1",
                                        [N_BITCAST] = "as_$r($0)",
                                        [N_SELECT] = "$0 ? $1 : $2"};
 
+static bool takes_short_lanes(const printer *p, const node *n) {
+    return facts_of(p->lanes, n).varies && has_short_operands(p->lanes, n);
+}
+
 static const char *division(printer *p, const node *n) {
     static const char *const names[] = {"sdiv", "udiv", "srem", "urem"};
     const node *divisor = n->args[1];
     const char *name = names[n->code - N_DIV];
     if (!is_whole_number(n->type)) return "$0 / $1";
+    if (is_constant(divisor) && divisor->bits & (divisor->bits - 1) && takes_short_lanes(p, n))
+        return TEXT(p, n->code < N_REM ? "divide_shorts($0, %s)" : "$0 - multiply_shorts(divide_shorts($0, %s), $1)",
+                    scalar_of(p, divisor));
     if (is_constant(divisor) && divisor->bits && signed_value(divisor) != -1) return patterns[n->code];
     if (facts_of(p->lanes, n).varies && n->type == F_U32 && is_uniform(p->lanes, divisor))
         return TEXT(p, "%s_by($0, %s)", name, scalar_of(p, divisor));
@@ -54,6 +61,7 @@ static const char *division(printer *p, const node *n) {
 
 static const char *pattern_for(printer *p, const node *n) {
     if (n->code >= N_DIV && n->code <= N_UREM) return division(p, n);
+    if (n->code == N_MUL && takes_short_lanes(p, n)) return "multiply_shorts($0, $1)";
     if (n->code == N_CONVERT) return TEXT(p, "(%s)($s)$0", type_name(n->type, false, true));
     if (n->code != N_CALL) return patterns[n->code];
     /* On CUDA the two differ only in the instructions around it that scale a subnormal operand. */

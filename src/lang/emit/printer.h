@@ -12,7 +12,7 @@ typedef struct printer {
     int parts;
     bool is_cuda;
     int depth;
-    writer out, frame;
+    writer out, frame, shared;
     const node *waiting; /* the innermost construct at whose end lanes may be waiting */
     uint32_t barriers;
     place at; /* in the source, of what is being printed */
@@ -21,8 +21,14 @@ typedef struct printer {
 #define TEXT(p, ...) arena_format((p)->arena, __VA_ARGS__)
 
 static inline printer start_printer(const lanes_kernel *l) {
-    return (printer){
-        l->arena, l, &l->flat, l->facts, l->parts, .out = {.arena = l->arena}, .frame = {.arena = l->arena}};
+    return (printer){l->arena,
+                     l,
+                     &l->flat,
+                     l->facts,
+                     l->parts,
+                     .out = {.arena = l->arena},
+                     .frame = {.arena = l->arena},
+                     .shared = {.arena = l->arena}};
 }
 
 /* emit.c */
@@ -56,10 +62,12 @@ const char *fold_of(printer *p, const node *n);
 
 /* accesses.c */
 const char *argument_read(printer *p, const node *load,
-                          const char *args); /* NULL unless it reads a by-value argument */
+                          const char *args);           /* NULL unless it reads a by-value argument */
+const char *argument_field(printer *p, const node *n); /* that holds an argument, or such a read */
 void print_access(printer *p, const node *n);
 
 /* runs.c */
+const char *address_in_lane(printer *p, const address *a, int lane, bool only_uniform);
 void print_run(printer *p, const run *r);
 
 /* atomics.c */

@@ -9,7 +9,7 @@ static const char *plus(printer *p, const char *sum, const char *more) {
     return sum ? TEXT(p, "%s + %s", sum, more) : more;
 }
 
-static const char *address_in_lane(printer *p, const address *a, int lane, bool only_uniform) {
+const char *address_in_lane(printer *p, const address *a, int lane, bool only_uniform) {
     const char *sum = NULL;
     for (const term *t = a->terms; t < a->terms + a->count; t++) {
         if (only_uniform && !is_uniform(p->lanes, t->value)) continue;
@@ -117,43 +117,62 @@ static const char *stored_word(printer *p, const run *r, int part, int64_t offse
 
 /* ---- The forms ---- */
 
+static const char *mask_of_member(printer *p, const run_member *m, int reg) {
+    const node *value = moved_value(m->access);
+    if (!m->fields) return mask_for(p, value, reg);
+    const char *mask = TEXT(p, "mask_of_elements(m%d, %d, %d)", reg / halves_of(value), m->field, m->fields);
+    return halves_of(value) == 1 ? mask : TEXT(p, "half_mask(%s, %d)", mask, reg % 2);
+}
+
 static void print_dense(printer *p, const run *r, int part) {
     for (const run_member *m = r->members.items; m < r->members.items + r->members.count; m++) {
         const node *value = moved_value(m->access);
-        int width = m->access->access.width, halves = halves_of(value);
+        int width = m->access->access.width, halves = halves_of(value), lanes = p->lanes->width;
         for (int h = 0, reg = part * halves; h < halves; h++, reg++) {
-            const char *at = at_offset(p, r, part * p->lanes->width, m->offset + 4L * h * p->lanes->width),
-                       *mask = mask_for(p, value, reg);
+            int64_t offset = m->offset + (int64_t)m->field * (lanes - 1) * width + 4L * h * lanes;
+            const char *at = at_offset(p, r, part * lanes, offset), *mask = mask_of_member(p, m, reg);
             if (r->stores)
-                print_line(p, "store_%d(%s, %s, (vu%d)%s);", width, at, mask, 32 * halves, vector_of(p, value, reg));
+                print_line(p, "%s_%d(%s, %s, (vu%d)%s);", r->is_blended ? "blend" : "store", width, at, mask,
+                           32 * halves, vector_of(p, value, reg));
             else
-                give(p, value, reg, TEXT(p, "load_%d(%s, %s)", width, at, mask));
+                give(p, value, reg,
+                     r->is_blended ? TEXT(p, "load_all_%d(%s)", width, at)
+                                   : TEXT(p, "load_%d(%s, %s)", width, at, mask));
         }
     }
 }
 
-/* `into`, with the lanes in `mask` taken from the lanes `from` of another. */
-static const char *merged(printer *p, const char *into, const char *source, const int64_t *from, unsigned mask) {
+/* Only the lanes in `mask` count. */
+static const char *permuted(printer *p, const char *source, const int64_t *from, unsigned mask) {
     bool moves = false;
     for (int k = 0; k < p->lanes->width; k++) moves |= mask >> k & 1 && from[k] != k;
-    if (moves) source = TEXT(p, "permute(%s, %s)", source, vector_literal(p, F_U32, from));
-    return !mask ? into : into ? TEXT(p, "pick_vu32(lanes_in(%#x), %s, %s)", mask, source, into) : source;
+    return moves ? TEXT(p, "permute(%s, %s)", source, vector_literal(p, F_U32, from)) : source;
+}
+
+static const char *merged(printer *p, const char *into, const char *source, unsigned mask) {
+    return into ? TEXT(p, "pick_vu32(lanes_in(%#x), %s, %s)", mask, source, into) : source;
 }
 
 static const char *loaded_field(printer *p, const run *r, const field *f, int part) {
     const route *routes = f->routes + (size_t)part * (size_t)p->lanes->width;
     const char *word = NULL;
-    int64_t from[MOST_GANG] = {0}, shifts[MOST_GANG] = {0};
     for (size_t i = 0; i < r->windows.count; i++) {
+        int64_t from[MOST_GANG] = {0};
         unsigned mask = 0;
         for (int k = 0; k < p->lanes->width; k++) {
             mask |= (unsigned)(routes[k].window == i) << k;
-            from[k] = r->windows.items[i].words == 1 ? k : routes[k].word;
-            shifts[k] = routes[k].shift;
+            from[k] = f->bytes < 4                     ? 4 * routes[k].word + routes[k].shift / 8
+                      : r->windows.items[i].words == 1 ? k
+                                                       : routes[k].word;
         }
-        if (mask) word = merged(p, word, TEXT(p, "w%zu", i), from, mask);
+        if (!mask) continue;
+        const char *own = TEXT(p, "w%zu", i);
+        word = merged(p, word,
+                      f->bytes < 4 ? TEXT(p, "bytes_from(%s, %s, %d)", own, vector_literal(p, F_U32, from), f->bytes)
+                                   : permuted(p, own, from, mask),
+                      mask);
     }
-    return f->bytes < 4 ? TEXT(p, "(%s >> %s)", word, vector_literal(p, F_U32, shifts)) : word;
+    return word;
 }
 
 static void print_window_loads(printer *p, const run *r, int part) {
@@ -165,7 +184,10 @@ static void print_window_loads(printer *p, const run *r, int part) {
     const field *f = r->fields.items;
     for (const run_member *m = r->members.items; m < r->members.items + r->members.count; m++) {
         const char *low = loaded_field(p, r, f++, part);
-        give_words(p, m->access, part, low, m->access->access.width == 8 ? loaded_field(p, r, f++, part) : NULL);
+        if (m->access->access.width == 8)
+            give_words(p, m->access, part, low, loaded_field(p, r, f++, part));
+        else
+            give(p, m->access, part, low);
     }
 }
 
@@ -181,7 +203,7 @@ static void print_window_stores(printer *p, const run *r, int part) {
                 route to = r->fields.items[i].routes[part * p->lanes->width + k];
                 if (to.window == w - r->windows.items) mask |= 1U << to.word, from[to.word] = k;
             }
-            if (mask) words = merged(p, words, TEXT(p, "w%zu", i), from, mask);
+            if (mask) words = merged(p, words, permuted(p, TEXT(p, "w%zu", i), from, mask), mask);
         }
         if (words) print_line(p, "store_window(%s, %#x, %s);", at_offset(p, r, w->leader, w->start), w->words, words);
     }
@@ -228,11 +250,20 @@ static void print_spread(printer *p, const run *r, int part) {
     print_line(p, "vu32 w[4]; lane_table t; fill_table(&t, %s, %s, m%d);",
                all_addresses(p, &r->address, 2 * part, first), all_addresses(p, &r->address, 2 * part + 1, first),
                part);
-    for (size_t i = 0; i < r->pieces.count; i++) (r->stores ? print_scatter : print_gather)(p, r, part, i, how);
+    if (r->members.items->fields) print_line(p, "const vu64 records[] = {t.at[0], t.at[1]};");
+    for (size_t i = 0; i < r->pieces.count; i++) {
+        const run_member *m = &r->members.items[i];
+        if (m->fields)
+            print_line(p, "point_at_elements(&t, records, %d, %d, %d);", m->field, m->fields, m->access->access.width);
+        (r->stores ? print_scatter : print_gather)(p, r, part, i, how);
+    }
 }
 
 static void print_fast(printer *p, const run *r, int part) {
     int64_t first = r->members.items->offset;
+    for (int64_t i = 0; i < r->prefetched_lines; i++)
+        print_line(p, "__builtin_prefetch((void *)(%s), %d);",
+                   at_offset(p, r, part * p->lanes->width, PREFETCH_BYTES + i * LINE_BYTES), r->stores);
     if (r->form == RUN_DENSE) return print_dense(p, r, part);
     if (r->form == RUN_TABLE)
         return give_words(p, r->happens_at, part,

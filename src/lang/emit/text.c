@@ -46,7 +46,7 @@ static const char *constant_of(printer *p, const node *n) {
 }
 
 const char *name_of(printer *p, const node *n, int reg) {
-    const char *owner = facts_of(p->lanes, n).is_saved ? "f->" : "";
+    const char *owner = !facts_of(p->lanes, n).is_saved ? "" : facts_of(p->lanes, n).is_shared ? "g->" : "f->";
     return facts_of(p->lanes, n).varies ? TEXT(p, "%sv%u_%d", owner, n->id, reg) : TEXT(p, "%sv%u", owner, n->id);
 }
 
@@ -85,8 +85,9 @@ const char *mask_for(printer *p, const node *n, int reg) {
 }
 
 void define_variable(printer *p, const char *type, const char *name, const char *value) {
-    if (!starts_with(name, "f->")) return print_line(p, "%s %s = %s;", type, name, value);
-    write_format(&p->frame, "    %s %s;\n", type, name + strlen("f->"));
+    writer *home = starts_with(name, "f->") ? &p->frame : starts_with(name, "g->") ? &p->shared : NULL;
+    if (!home) return print_line(p, "%s %s = %s;", type, name, value);
+    write_format(home, "    %s %s;\n", type, name + strlen("f->"));
     print_line(p, "%s = %s;", name, value);
 }
 

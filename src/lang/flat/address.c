@@ -28,6 +28,14 @@ static split split_sum(builder *b, node *n, int depth, const node *exact) {
                    n->code == N_ADD ? x.constant + y.constant : x.constant - y.constant};
 }
 
+static bool is_sum_of_indices(const node *n, int depth) {
+    if (n->code == N_ADD || n->code == N_SUB)
+        return depth && is_sum_of_indices(n->args[0], depth - 1) && is_sum_of_indices(n->args[1], depth - 1);
+    return is_constant(n) || n->code == N_INDEX || is_extension(n) || n->code == N_MUL || n->code == N_SHL;
+}
+
+bool is_index(const node *n) { return is_sum_of_indices(n, MOST_DEPTH / 2); }
+
 const node *lone_index(const node *address) {
     int64_t offset, more;
     const node *sum = without_offset(address, &offset);
@@ -45,4 +53,12 @@ const node *lone_index(const node *address) {
 node *normalise_address(builder *b, node *address, bool has_small_arrays) {
     split s = split_sum(b, address, MOST_DEPTH, has_small_arrays ? lone_index(address) : NULL);
     return with_number(b, N_ADD, s.rest, s.constant);
+}
+
+bool reads_argument(const flat_kernel *k, const node *n) {
+    int64_t offset;
+    const node *base = n->code == N_LOAD ? without_offset(n->args[0], &offset) : NULL;
+    const type *signature = k->source->source->type;
+    return base && base->code == N_ARGUMENT && base->bits < signature->params.count &&
+           !is_pointer(signature->params.items[base->bits]->type);
 }

@@ -82,5 +82,6 @@ node *value_just_stored(const recent_stores *recent, const node *load, const nod
 
 /* storage.c */
 node *place_storage(builder *b, flat_kernel *k, const storage *s, bool private_words);
-node *load_words(builder *b, const node *load, node *address);
+access with_words(const flat_kernel *k, const node *n); /* once its variable has been placed */
+node *load_words(builder *b, access how, flat_type t, node *address);
 void store_words(builder *b, access how, node *address, node *value);

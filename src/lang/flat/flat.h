@@ -78,6 +78,7 @@ typedef struct access {
     uint8_t space, width;
     uint8_t alignment; /* that the address is known to have */
     bool is_volatile;
+    uint16_t first_word, words; /* of the private variable that holds it, once that is in words; 0 if not known */
 } access;
 
 enum { LANE_NUMBER = 3 }; /* as the dimension of a local id */
@@ -137,8 +138,14 @@ flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, f
 
 bool is_never_subnormal(const node *n); /* if that is plain to see */
 
+/* What is scaled or extended is an index. Any other 64-bit value could be a pointer, or the distance to one. */
+bool is_index(const node *n);
+
 /* The extension of 32 bits that is all that an address adds to an array, but for constants; or NULL. */
 const node *lone_index(const node *address);
+
+/* Whether it is a load of an argument that is passed by value. */
+bool reads_argument(const flat_kernel *k, const node *n);
 
 static inline bool is_extension(const node *n) {
     return (n->code == N_CONVERT || n->code == N_UCONVERT) && n->type == F_U64 && n->args[0]->type == F_U32;
@@ -146,6 +153,9 @@ static inline bool is_extension(const node *n) {
 static inline bool is_pure(const node *n) { return n->code <= N_CALL; }
 static inline bool is_construct(const node *n) { return n->code >= N_BLOCK && n->code <= N_IF; }
 static inline bool is_constant(const node *n) { return n->code == N_CONSTANT; }
+static inline bool is_call_of(const node *n, const char *name) {
+    return n->code == N_CALL && same_text(n->primitive->name, name);
+}
 static inline bool is_whole_number(flat_type t) { return t == F_U32 || t == F_U64; }
 static inline int bytes_of(flat_type t) { return t == F_U64 || t == F_F64 ? 8 : 4; }
 static inline bool encloses(const node *construct, const node *n) {

@@ -9,10 +9,6 @@ enum { DEEPEST = 8 };
 
 static float least_of(const node *n, int depth);
 
-static bool is_call_of(const node *n, const char *name) {
-    return n->code == N_CALL && same_text(n->primitive->name, name);
-}
-
 static float least_product(const node *x, const node *y, int depth) {
     return x == y || (least_of(x, depth) >= 0 && least_of(y, depth) >= 0) ? 0 : -1;
 }

@@ -216,7 +216,14 @@ static void rebuild_block(rebuilder *r, node *n) {
     if (block->leaves.count) select_values(r, n, block);
 }
 
+/* A narrow store drops the high bits by itself. */
+static node *without_mask(node *value, unsigned width) {
+    bool masks = width < 4 && value->code == N_AND && is_constant(value->args[1]);
+    return masks && !(~value->args[1]->bits & ((1U << 8 * width) - 1)) ? value->args[0] : value;
+}
+
 static node *rebuild_access(rebuilder *r, const node *n, node **args) {
+    if (n->code == N_STORE && n->access.space != SPACE_PRIVATE) args[1] = without_mask(args[1], n->access.width);
     if (r->options.unrolls && (n->code == N_LOAD || n->code == N_STORE) && n->access.space != SPACE_PRIVATE)
         args[0] = normalise_address(r->b, args[0], r->options.has_small_arrays);
     node *known = value_just_stored(&r->stores, n, args[0]);
@@ -227,8 +234,8 @@ static node *rebuild_access(rebuilder *r, const node *n, node **args) {
         note_effect(&r->stores, made);
         return made;
     }
-    if (n->code == N_LOAD) return load_words(r->b, n, args[0]);
-    store_words(r->b, n->access, args[0], args[1]);
+    if (n->code == N_LOAD) return load_words(r->b, with_words(r->kernel, n), n->type, args[0]);
+    store_words(r->b, with_words(r->kernel, n), args[0], args[1]);
     return NULL;
 }
 

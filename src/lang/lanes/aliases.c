@@ -8,20 +8,13 @@ typedef struct search {
     int depth, steps;
 } search;
 
-/* What is scaled or extended is an index. Any other 64-bit value could be a pointer, or the distance to one. */
-static bool is_index(const node *n, int depth) {
-    if (n->code == N_ADD || n->code == N_SUB)
-        return depth && is_index(n->args[0], depth - 1) && is_index(n->args[1], depth - 1);
-    return is_constant(n) || n->code == N_INDEX || is_extension(n) || n->code == N_MUL || n->code == N_SHL;
-}
-
 static bool follow(search *s, const node *n) {
     if (++s->steps > MOST_STEPS) return false;
     if (n->code == N_ARGUMENT || n->code == N_ADDRESS) {
         if (!s->array) s->array = n;
         return s->array == n;
     }
-    if (n->code == N_ADD || n->code == N_SUB) return is_index(n->args[1], 6) && follow(s, n->args[0]);
+    if (n->code == N_ADD || n->code == N_SUB) return is_index(n->args[1]) && follow(s, n->args[0]);
     if (n->code == N_SELECT) return follow(s, n->args[1]) && follow(s, n->args[2]);
     for (int i = 0; i < s->depth; i++)
         if (s->phis[i] == n) return true;

@@ -2,6 +2,9 @@
  * thread may fold them into a copy of its own, with no lock. */
 #include "lang/lanes/lanes.h"
 
+/* Clearing and folding this much takes a thread well under a microsecond, so it needs no weighing. */
+enum { MOST_REACH = 4096 };
+
 bool find_identity(const char *operation, flat_type t, uint64_t *bits) {
     uint64_t sign = 1UL << (8 * bytes_of(t) - 1), all = sign | (sign - 1);
     const struct {
@@ -39,6 +42,25 @@ static bool is_only_folded(const lanes_kernel *l, const node *atomic, const node
     return true;
 }
 
+/* What an address is sure to be below, counted from its array; or 0. */
+static uint64_t limit_of_address(const lanes_kernel *l, const node *at) {
+    uint64_t limit = 1;
+    for (; at->code == N_ADD && limit_of(l, at->args[1]); at = at->args[0]) limit += limit_of(l, at->args[1]) - 1;
+    return at->code == N_ARGUMENT ? limit : 0;
+}
+
+static void find_reaches(lanes_kernel *l) {
+    uint64_t reaches[MOST_OWN_COPIES + 1] = {0};
+    for (size_t i = 0; i < l->flat.nodes.count; i++) {
+        const node *n = l->flat.nodes.items[i];
+        uint64_t *reach = &reaches[l->facts[i].own_copy];
+        uint64_t limit = l->facts[i].own_copy ? limit_of_address(l, n->args[0]) : 0;
+        *reach = MAX(*reach, limit ? round_up(limit - 1 + n->access.width, n->access.width) : UINT64_MAX);
+    }
+    for (unsigned i = 0; i < l->code.own_copy_count; i++)
+        l->code.own_copies[i].reach = reaches[i + 1] <= MOST_REACH ? (uint32_t)reaches[i + 1] : 0;
+}
+
 static void find_own_copies(lanes_kernel *l) {
     gang_code *code = &l->code;
     map seen = {0};
@@ -57,7 +79,7 @@ static void find_own_copies(lanes_kernel *l) {
             !is_only_folded(l, n, array))
             continue;
         l->own_atomics[code->own_copy_count] = n;
-        code->own_copies[code->own_copy_count++] = (struct own_copy){(uint32_t)array->bits, n->access.width};
+        code->own_copies[code->own_copy_count++] = (struct own_copy){(uint32_t)array->bits, n->access.width, 0};
         l->facts[i].own_copy = (uint8_t)code->own_copy_count;
     }
 }
@@ -71,5 +93,6 @@ static bool can_combine(const lanes_kernel *l, const node *n) {
 void study_atomics(lanes_kernel *l) {
     note_uses(l);
     find_own_copies(l);
+    find_reaches(l);
     for (size_t i = 0; i < l->flat.nodes.count; i++) l->facts[i].is_combined = can_combine(l, l->flat.nodes.items[i]);
 }

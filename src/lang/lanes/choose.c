@@ -8,13 +8,8 @@ enum { MOST_PRIVATE_BYTES = 64 << 20 };
 /* A short loop is a chain of results that wait for each other; a second vector fills the gaps. */
 enum { MOST_NODES_IN_TWO_PARTS = 200 };
 
-/* The estimates are rough, so the usual gang gives way only to one that looks this much better. */
+/* The estimates are rough, so a gang along another dimension than the first must look this much better. */
 #define CLEAR_GAIN 1.25F
-
-static bool is_in_loop(const node *n) {
-    while (n && n->code != N_LOOP) n = n->scope;
-    return n;
-}
 
 static bool is_read_from_others(const node *n) {
     return n &&
@@ -111,7 +106,19 @@ static void weigh_gangs(lanes_kernel *base, bool keeps_to_rows) {
         add_choice(&base->code, with_parts(&other), estimate_cycles(&other, &other));
     }
     lanes_kernel alone = with_gang(base, (gang_shape){{1, 1, 1}, base->code.choices->shape.along});
-    add_choice(&base->code, alone.code.shape, estimate_cycles(&alone, &usual));
+    add_choice(&base->code, alone.code.shape, estimate_cycles(&alone, &usual) / CLEAR_GAIN);
+}
+
+/* The two kernels share the threads' own copies. */
+static void add_inner_kernel(lanes_kernel *l) {
+    lanes_kernel inner = *l;
+    if (!l->has_items_in_lanes || l->flat.source->traits.observes_groups || is_long(&l->flat) ||
+        !find_inside(l, &inner.flat))
+        return;
+    inner = with_gang(&inner, l->code.shape);
+    if (inner.code.own_copy_count == l->code.own_copy_count &&
+        !memcmp(inner.code.own_copies, l->code.own_copies, sizeof l->code.own_copies))
+        l->inner = arena_copy(l->arena, &inner, sizeof inner);
 }
 
 lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yoke_math math, const gang_request *r) {
@@ -124,7 +131,9 @@ lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yo
     lanes_kernel l = {a, flat, .launch = r->launch, .why_scalar = why_scalar(a, &flat), .width = 1};
     if (l.why_scalar) {
         add_choice(&l.code, (gang_shape){{1, 1, 1}, 0}, 1);
-        return with_gang(&l, l.code.choices->shape);
+        l = with_gang(&l, l.code.choices->shape);
+        find_saved(&l);
+        return l;
     }
     l.width = (int)r->lanes;
     l.flat = keep_in_registers(a, &flat, r->launch.premises);
@@ -133,5 +142,9 @@ lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yo
     l = with_gang(&l, r->shape ? *r->shape : l.code.choices->shape);
     const node *before = l.flat.body;
     l.flat = join_rounds(&l);
-    return l.flat.body == before ? l : with_gang(&l, l.code.shape);
+    if (l.flat.body != before) l = with_gang(&l, l.code.shape);
+    add_inner_kernel(&l);
+    find_phases(&l);
+    find_saved(&l);
+    return l;
 }

@@ -3,7 +3,7 @@
 #include "lang/lanes/lanes.h"
 
 /* Nothing says how often a loop runs. */
-#define USUAL_ROUNDS 16.0F
+#define USUAL_ROUNDS 32.0F
 #define MOST_WEIGHT 1e6F
 
 typedef struct counter {
@@ -20,12 +20,13 @@ static float cycles_of_operation(const counter *c, const node *n) {
     bool divides = n->code >= N_DIV && n->code <= N_UREM && (is_real_number(n) || !is_constant(n->args[1]));
     bool scales = n->code == N_MUL && is_constant(n->args[1]);
     float registers = (float)registers_of(l, n);
+    if (n->code == N_NOT) return 0; /* it becomes part of a test */
     if (n->code == N_CALL && n->primitive->is_maths) return 25 * registers;
     if (n->code == N_CONVERT ? !is_real_number(n)
                              : n->type == F_U64 && (n->code == N_ADD || n->code == N_UCONVERT || scales))
         return 0;
     if (divides || (n->code == N_CALL && strstr(n->primitive->name, "sqrt")))
-        return (facts_of(l, n).varies ? 5.0F : 3.0F) * registers;
+        return (facts_of(l, n).varies ? 5.0F : 2.0F) * registers;
     return is_real_number(n) ? 0.4F * registers / c->own_width : facts_of(l, n).varies ? 0.4F * registers : 0.17F;
 }
 
@@ -40,7 +41,9 @@ static float cycles_of_access(const counter *c, const node *n, unsigned rounds) 
                                                                                     : 1);
     if (r && r->happens_at != n) return 0;
     if (r) return r->cycles * (rounds > 1 && (r->form == RUN_SPREAD || r->is_unlikely) ? 0.3F : 1);
-    if (!is_uniform(l, n->args[0])) return 1.6F * lanes;
+    if (!is_uniform(l, n->args[0]))
+        return blends_words(l, n) ? (n->code == N_LOAD ? 1.2F : 1.8F) * (float)(l->parts * n->access.words)
+                                  : 1.6F * lanes;
     return (n->code == N_STORE ? 0.5F : 0.3F) / (record && record->members.count > 1 ? c->own_width : 1);
 }
 
@@ -61,7 +64,7 @@ static void count_loop(counter *c, const node *loop, float weight) {
     float before = c->cycles;
     weight = MIN(weight * USUAL_ROUNDS, MOST_WEIGHT);
     if (l->has_items_in_lanes && is_ragged) weight *= 1.3F;
-    if (!l->has_items_in_lanes && rounds > 1) weight /= l->launch.items_a_thread < MOST_GANG ? 8 : 2;
+    if (gives_rounds_lanes(l, loop)) weight /= l->launch.items_a_thread < MOST_GANG ? 8 : 2;
     count_list(c, loop->body, weight, rounds);
     c->cycles = MAX(c->cycles, before + weight * latency_of(loop));
 }

@@ -52,19 +52,13 @@ static bool add_value(lanes_kernel *l, run *r, pattern *sum, const node *n, uint
     return true;
 }
 
-static bool has_one_leader_in_each_part(const lanes_kernel *l, const pattern *p) {
-    for (int k = 0; k < lane_count(l); k++)
-        if (p->leader[k] != p->leader[k - k % l->width]) return false;
-    return true;
-}
-
 static bool is_near(const lanes_kernel *l, const pattern *p) {
     for (int k = 0; k < lane_count(l); k++)
         if (p->offset[k] < -MOST_REACH || p->offset[k] > MOST_REACH) return false;
     return true;
 }
 
-static bool find_pattern(lanes_kernel *l, run *r) {
+static bool add_terms(lanes_kernel *l, run *r) {
     const node *index = lone_index(r->base);
     bool is_exact = index && index->code == N_CONVERT && l->launch.premises & HAS_SMALL_ARRAYS;
     pattern sum = {0};
@@ -81,15 +75,13 @@ static bool find_pattern(lanes_kernel *l, run *r) {
     return is_near(l, r->pattern);
 }
 
-static bool has_stride(const lanes_kernel *l, const pattern *p, int64_t stride) {
-    for (int k = 0; k < lane_count(l); k++)
-        if (p->offset[k] - p->offset[k - k % l->width] != stride * (k % l->width)) return false;
-    return has_one_leader_in_each_part(l, p);
+void find_pattern(lanes_kernel *l, run *r) {
+    if (!add_terms(l, r)) r->pattern = NULL;
 }
 
 static bool is_dense(const lanes_kernel *l, const run *r) {
-    for (size_t i = 0; i < r->members.count; i++)
-        if (!has_stride(l, r->pattern, r->members.items[i].access->access.width)) return false;
+    for (const run_member *m = r->members.items; m < r->members.items + r->members.count; m++)
+        if (!m->fields && !has_stride(l, r->pattern, m->access->access.width)) return false;
     return true;
 }
 
@@ -182,21 +174,37 @@ static bool find_table(const lanes_kernel *l, run *r) {
     return r->table_bytes && r->table_bytes <= MOST_TABLE_BYTES;
 }
 
+/* Bytes and shorts take so many instructions for each line that the processor has too few lines on their way. */
+static int lines_to_prefetch(const lanes_kernel *l, const run *r) {
+    const node *n = r->happens_at;
+    if (r->form == RUN_SPREAD || r->form == RUN_TABLE || r->is_unlikely || n->access.space != SPACE_GLOBAL ||
+        n->access.width > 2 || is_in_loop(n))
+        return 0;
+    int64_t stride = r->pattern->offset[1];
+    return stride > 0 && stride <= 16 && has_stride(l, r->pattern, stride)
+               ? (int)divide_up((uint64_t)(stride * l->width), LINE_BYTES)
+               : 0;
+}
+
 void choose_form(lanes_kernel *l, run *r) {
     float spread = 3.0F * (float)l->parts, fast = 0;
     for (size_t i = 0; i < r->pieces.count; i++)
         spread +=
             (float)lane_count(l) * (r->stores ? 1.5F : 1.2F) + (float)(l->parts * r->pieces.items[i].bytes) * 0.75F;
-    if (find_pattern(l, r)) {
+    if (r->pattern) {
         r->form = is_dense(l, r) ? RUN_DENSE : is_triples(l, r) && l->width > 4 ? RUN_TRIPLES : RUN_WINDOWS;
         fast = r->form == RUN_WINDOWS
                    ? 0
                    : (float)((size_t)l->parts * r->members.count) * (r->form == RUN_DENSE ? 1.0F : 2.0F);
         if (r->form == RUN_WINDOWS && !(find_windows(l, r, &fast) && fast < spread)) r->form = RUN_SPREAD;
     }
+    /* Masked stores are slow, and a load that follows one waits for it. Some lane runs, so the others are near. */
+    r->is_blended = r->form == RUN_DENSE && r->happens_at->access.space == SPACE_LOCAL && l->parts == 1 &&
+                    !r->members.items->fields;
     if (r->form == RUN_SPREAD) r->guesses.count = r->unwrapped.count = r->is_unlikely = false;
     if (r->form == RUN_SPREAD && find_table(l, r))
         r->form = RUN_TABLE, fast = (float)l->parts * (2 + (float)r->table_bytes / 64);
+    r->prefetched_lines = lines_to_prefetch(l, r);
     r->cycles = r->form == RUN_SPREAD ? spread
                 : r->is_unlikely      ? (fast + 3 * spread) / 4
                                       : fast + (float)r->guesses.count;

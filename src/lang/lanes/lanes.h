@@ -23,6 +23,7 @@ typedef struct facts {
     bool diverges;          /* a block whose lanes arrive at different times */
     bool is_bypassed;       /* a block that some lanes leave for an outer one */
     bool is_saved;          /* it outlives a barrier, so it lives in the gang's frame */
+    bool is_shared;         /* or instead, as all items have the same, in the group's */
     bool is_used;
     struct run *run;  /* of a load or store whose address is not uniform */
     bool is_combined; /* an atomic that the gang makes once, for all its lanes */
@@ -40,6 +41,14 @@ typedef struct address {
     term terms[8];
     int count;
 } address;
+
+/* One side of a box of global ids: sum + constant + per_id * id >= 0, where the terms are the same throughout a launch.
+ */
+typedef struct bound {
+    address sum;
+    int64_t constant, per_id;
+    uint8_t dimension;
+} bound;
 
 /* A value that is likely to follow a pattern, as a clamped index does away from the edges. */
 typedef struct guess {
@@ -81,11 +90,15 @@ typedef struct run_member {
     const node *access;
     int64_t offset;
     size_t piece;
+    /* If `fields` is not 0, lane k moves element field * width + k of the part's records, whichever item owns that. */
+    uint8_t field, fields;
 } run_member;
+
+enum { LINE_BYTES = 64, PREFETCH_BYTES = 8192 }; /* the processor's own prefetching stops at the end of a page */
 
 typedef enum run_form {
     RUN_SPREAD,  /* lane by lane, in pieces */
-    RUN_DENSE,   /* each member's lanes are neighbours; any mask will do */
+    RUN_DENSE,   /* each member's lanes, or elements of records, are neighbours; any mask will do */
     RUN_TABLE,   /* a load that looks up in `table_bytes`, which must lie in one page; likewise */
     RUN_WINDOWS, /* whole vectors, rearranged; all lanes must be running */
     RUN_TRIPLES  /* stores of three bytes each, with no gaps; likewise */
@@ -101,12 +114,14 @@ typedef struct run {
     LIST(piece) pieces;
 
     run_form form;
-    const pattern *pattern;   /* of the address */
+    const pattern *pattern;   /* of the address; NULL if there is none */
     LIST(guess) guesses;      /* that must hold */
     LIST(extended) unwrapped; /* terms that must get through their lanes without wrapping */
     bool is_unlikely;
+    bool is_blended; /* dense, in memory that no other thread has: idle lanes read too, and write back what they read */
     LIST(window) windows;
     LIST(field) fields;
+    int prefetched_lines; /* from its first lane's address, PREFETCH_BYTES ahead */
     const node *table_index;
     int64_t table_bytes;
     float cycles;
@@ -121,8 +136,14 @@ typedef struct lanes_kernel {
     const char *why_scalar; /* it may not use vectors at all; else NULL */
     int width, parts;       /* without vectors, 1 and 1 */
     bool has_items_in_lanes;
+    bool has_phases; /* all gangs of a group go on from the same barrier */
     map patterns;
     const node *own_atomics[MOST_OWN_COPIES]; /* one of those that go to each copy */
+
+    /* What full gangs run if all their ids keep the bounds; NULL if that is this kernel, for any ids. */
+    const struct lanes_kernel *inner;
+    const bound *bounds;
+    int bound_count;
 } lanes_kernel;
 
 /* choose.c. Leaves through the arena if the kernel is beyond the lowering. */
@@ -134,11 +155,22 @@ static inline facts facts_of(const lanes_kernel *l, const node *n) {
 static inline bool is_uniform(const lanes_kernel *l, const node *n) {
     return !facts_of(l, n).varies && !facts_of(l, n).pattern;
 }
+/* A short kernel is compiled a second time, for gangs whose lanes all run. A long one inlines less. */
+static inline bool is_long(const flat_kernel *k) { return k->nodes.count > 1000; }
+static inline bool is_in_loop(const node *n) {
+    while (n && n->code != N_LOOP) n = n->scope;
+    return n;
+}
 static inline int halves_of(const node *n) { return bytes_of(n->type) / 4; }
 static inline int registers_of(const lanes_kernel *l, const node *n) {
     return facts_of(l, n).varies ? l->parts * halves_of(n) : 1;
 }
 static inline const node *moved_value(const node *access) { return access->code == N_STORE ? access->args[1] : access; }
+
+/* Lanes that index a small private array apart compare their indices with each of its words, and blend. */
+static inline bool blends_words(const lanes_kernel *l, const node *n) {
+    return n->access.words && n->access.words <= (n->code == N_LOAD ? 2 : 1) * l->width;
+}
 
 /* A node's arguments, of which some are NULL, and then the values that a leave carries. */
 static inline size_t operand_count(const node *n) { return 3 + (n->code == N_LEAVE ? n->values.count : 0); }
@@ -165,6 +197,16 @@ void add_pattern(const lanes_kernel *l, pattern *p, const pattern *other, uint64
 facts facts_with(lanes_kernel *l, pattern p, flat_type t, int zeros);
 const pattern *keep_pattern(lanes_kernel *l, pattern p, flat_type t);
 
+bool has_stride(const lanes_kernel *l, const pattern *p, int64_t stride); /* within each part */
+
+/* ---- limits.c ---- */
+
+enum { SHORT_LIMIT = 1 << 15 };
+
+uint32_t find_limit(const lanes_kernel *l, const node *n); /* from its operands' */
+uint32_t limit_of(const lanes_kernel *l, const node *n);
+bool has_short_operands(const lanes_kernel *l, const node *n); /* both are below SHORT_LIMIT */
+
 /* ---- shapes.c ---- */
 
 void find_shapes(lanes_kernel *l);
@@ -189,12 +231,21 @@ flat_kernel keep_in_registers(arena *a, const flat_kernel *k, uint32_t premises)
 
 /* loops.c: how many rounds of a loop can go as one. Needs the runs. */
 unsigned rounds_at_once(const lanes_kernel *l, const node *loop);
+bool gives_rounds_lanes(const lanes_kernel *l, const node *loop); /* else they are unrolled */
+unsigned copies_of_body(const lanes_kernel *l,
+                        const node *construct); /* of a loop, or of the kernel in the loop around it */
 flat_kernel join_rounds(const lanes_kernel *l);
+
+/* inside.c: sets the bounds, if any would make the kernel simpler. */
+bool find_inside(lanes_kernel *l, flat_kernel *inner);
 
 void study_atomics(lanes_kernel *l);                                        /* atomics.c */
 void find_runs(lanes_kernel *l);                                            /* runs.c */
+void find_pattern(lanes_kernel *l, run *r);                                 /* forms.c */
+void find_whole_records(lanes_kernel *l);                                   /* records.c */
 void choose_form(lanes_kernel *l, run *r);                                  /* forms.c */
 float estimate_cycles(const lanes_kernel *l, const lanes_kernel *in_lanes); /* cost.c */
+void find_phases(lanes_kernel *l);                                          /* phases.c */
 void find_saved(lanes_kernel *l);                                           /* saved.c */
 
 /* atomics.c. For "add", "umin" and so on, the value that changes nothing. False if the order of those could matter. */

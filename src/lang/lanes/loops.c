@@ -1,10 +1,13 @@
 /* Several rounds of a counted loop as one. Where items have the lanes and each walks along its own row, the rounds are
- * unrolled, so that their accesses form runs. Where one item has them all, each lane takes a round. The loop itself
- * follows, for the rounds that are left. */
+ * unrolled, so that their accesses form runs. Where one item has them all, each lane takes a round, or else a short
+ * body is unrolled. The loop itself follows, for the rounds that are left. */
 #include "lang/flat/copy.h"
 #include "lang/lanes/lanes.h"
 
-enum { MOST_UNROLLED_NODES = 500, MOST_DEPTH = 12, NO_STEP = INT32_MIN };
+enum { MOST_UNROLLED_NODES = 500, RAGGED_ROUNDS = 4, MOST_DEPTH = 12, NO_STEP = INT32_MIN };
+
+/* A few scalar instructions would spend much of their time in the loop around them. */
+enum { MOST_NODES_TO_COPY = 24, COPIES = 4 };
 
 typedef struct counted {
     const node *loop, *exit, *counter, *bound;
@@ -58,6 +61,8 @@ static unsigned rounds_to_unroll(const lanes_kernel *l, const node *loop) {
             least = MIN(least, n->access.width);
     }
     unsigned rounds = least == INT32_MAX ? 1 : least == 1 ? 16 : 8;
+    /* Where the lanes' counts differ, one of them nearly always has all but one of that many rounds left over. */
+    if (l->facts[loop->scope->id].diverges) rounds = MIN(rounds, RAGGED_ROUNDS);
     while (rounds > 1 && rounds * (loop->last_id - loop->id) > MOST_UNROLLED_NODES) rounds /= 2;
     return rounds;
 }
@@ -118,10 +123,25 @@ static bool can_share_lanes(const lanes_kernel *l, const counted *c) {
     return loop->last_id - loop->id < MOST_UNROLLED_NODES;
 }
 
-unsigned rounds_at_once(const lanes_kernel *l, const node *loop) {
+bool gives_rounds_lanes(const lanes_kernel *l, const node *loop) {
     counted c;
-    if (l->why_scalar || !is_counted(&l->flat, loop, &c)) return 1;
-    return l->has_items_in_lanes ? rounds_to_unroll(l, loop) : can_share_lanes(l, &c) ? (unsigned)l->width : 1;
+    return !l->why_scalar && !l->has_items_in_lanes && is_counted(&l->flat, loop, &c) && can_share_lanes(l, &c);
+}
+
+unsigned rounds_at_once(const lanes_kernel *l, const node *loop) {
+    if (l->why_scalar || !is_counted(&l->flat, loop, &(counted){0})) return 1;
+    return l->has_items_in_lanes         ? rounds_to_unroll(l, loop)
+           : gives_rounds_lanes(l, loop) ? (unsigned)l->width
+                                         : copies_of_body(l, loop);
+}
+
+unsigned copies_of_body(const lanes_kernel *l, const node *construct) {
+    bool is_plain = !l->has_items_in_lanes && construct->last_id - construct->id <= MOST_NODES_TO_COPY;
+    for (uint32_t i = construct->id + 1; is_plain && i <= construct->last_id; i++) {
+        const node *n = l->flat.nodes.items[i];
+        is_plain = n->code != N_LOOP && n->code != N_BARRIER && !l->facts[i].varies;
+    }
+    return is_plain ? COPIES : 1;
 }
 
 typedef struct joiner {
@@ -130,6 +150,7 @@ typedef struct joiner {
     const counted *loop; /* while its joined rounds are copied */
     node *first_count;
     uint64_t round;
+    bool unrolls;
 } joiner;
 
 static void leave_unless_rounds_remain(joiner *j, node *block, unsigned rounds) {
@@ -149,9 +170,8 @@ static bool extends_counter(joiner *j, const node *n) {
     builder *b = &j->copier.b;
     const counted *c = j->loop;
     if (!is_extension(n) || n->args[0] != c->counter || (n->code == N_CONVERT) != c->is_signed) return false;
-    node *gained = j->kernel->has_items_in_lanes
-                       ? number(b, F_U64, j->round)
-                       : share_node(b, (node){N_INDEX, F_U64, .index = B_LOCAL_ID, .bits = LANE_NUMBER});
+    node *gained = j->unrolls ? number(b, F_U64, j->round)
+                              : share_node(b, (node){N_INDEX, F_U64, .index = B_LOCAL_ID, .bits = LANE_NUMBER});
     j->copier.copies[n->id] = binary(b, N_ADD, cast(b, n->code, F_U64, j->first_count),
                                      with_number(b, N_MUL, gained, (uint64_t)step_of(c->loop, c->counter, 1)));
     return true;
@@ -218,10 +238,11 @@ static bool join(copier *c, const node *loop) {
     if (rounds == 1 || !is_counted(c->from, loop, &own)) return false;
     slot **folds = ARENA_NEW(b->arena, slot *, loop->last_id - loop->id);
     j->loop = &own;
+    j->unrolls = !gives_rounds_lanes(j->kernel, loop);
     start_phis(c, loop);
     EACH_PHI(phi, loop) {
         uint64_t identity;
-        if (!j->kernel->has_items_in_lanes && step_of(loop, phi, 1) == NO_STEP &&
+        if (!j->unrolls && step_of(loop, phi, 1) == NO_STEP &&
             find_identity(fold_of(j->kernel, &own, phi), phi->type, &identity))
             folds[phi->id - loop->id] = new_slot(b, number(b, phi->type, identity));
     }
@@ -229,7 +250,7 @@ static bool join(copier *c, const node *loop) {
     enter(b, N_LOOP, NULL);
     read_phis(c, loop);
     leave_unless_rounds_remain(j, block, rounds);
-    j->kernel->has_items_in_lanes ? unroll_rounds(j, rounds) : share_lanes(j, folds);
+    j->unrolls ? unroll_rounds(j, rounds) : share_lanes(j, folds);
     end_block(b);
     end_block(b);
     EACH_PHI(phi, loop) if (folds[phi->id - loop->id]) finish_fold(j, phi, folds[phi->id - loop->id]);

@@ -48,3 +48,11 @@ facts facts_with(lanes_kernel *l, pattern p, flat_type t, int zeros) {
     bool is_plain = leaders == 1 ? !differs : leaders == lane_count(l);
     return (facts){true, leaders > 1, is_plain ? NULL : keep_pattern(l, p, t), .zeros = (uint8_t)MIN(zeros, 31)};
 }
+
+bool has_stride(const lanes_kernel *l, const pattern *p, int64_t stride) {
+    for (int k = 0; k < lane_count(l); k++) {
+        int first = k - k % l->width;
+        if (p->leader[k] != p->leader[first] || p->offset[k] - p->offset[first] != stride * (k - first)) return false;
+    }
+    return true;
+}

@@ -99,10 +99,11 @@ static size_t members_in_piece(const run *r, size_t first, int bytes) {
 
 static void cut_into_pieces(lanes_kernel *l, run *r) {
     for (size_t first = 0, count; first < r->members.count; first += count) {
-        int bytes = 16;
-        while (!(count = members_in_piece(r, first, bytes))) bytes /= 2;
+        const run_member *m = &r->members.items[first];
+        int bytes = m->fields ? m->access->access.width : 16;
+        while (!(count = m->fields ? 1 : members_in_piece(r, first, bytes))) bytes /= 2;
         for (size_t i = first; i < first + count; i++) r->members.items[i].piece = r->pieces.count;
-        ARENA_PUSH(l->arena, r->pieces, (piece){r->members.items[first].offset, bytes});
+        ARENA_PUSH(l->arena, r->pieces, (piece){m->offset, bytes});
     }
 }
 
@@ -120,6 +121,12 @@ void find_runs(lanes_kernel *l) {
         run *r = l->facts[i].run;
         if (!r || r->happens_at->id != i) continue;
         r->address = split_address(l, r->base);
+        find_pattern(l, r);
+    }
+    find_whole_records(l);
+    for (size_t i = 0; i < l->flat.nodes.count; i++) {
+        run *r = l->facts[i].run;
+        if (!r || r->happens_at->id != i) continue;
         cut_into_pieces(l, r);
         choose_form(l, r);
     }

@@ -1,8 +1,6 @@
 /* How each value differs between lanes, and where lanes part ways. Starts from the best case and gives ground. */
 #include "lang/lanes/lanes.h"
 
-#include "base/native.h"
-
 static const facts varying = {.is_known = true, .varies = true};
 
 static int zeros_of(const lanes_kernel *l, const node *n) {
@@ -41,35 +39,6 @@ static facts shape_of_phi(lanes_kernel *l, const node *phi) {
     for (size_t i = 0; i < construct->leaves.count; i++)
         shape = meet(l, shape, all_facts(l, construct->leaves.items[i]->values.items[phi->last_id]), phi->type);
     return shape;
-}
-
-static uint64_t limit_of(const lanes_kernel *l, const node *n) {
-    if (!is_constant(n)) return l->facts[n->id].limit;
-    return n->bits < INT32_MAX ? n->bits + 1 : 0;
-}
-
-/* Idle lanes count on past the end. */
-static uint32_t limit_of_index(const lanes_kernel *l, const node *n) {
-    if (n->index != B_LOCAL_ID && n->index != B_LOCAL_SIZE)
-        return l->launch.premises & HAS_SMALL_IDS ? SMALL_SIZE + MOST_GANG : 0;
-    if (n->bits == LANE_NUMBER) return MOST_GANG;
-    uint32_t size = l->launch.local[n->bits];
-    return size ? (uint32_t)round_up(size, l->code.shape.items[n->bits]) : 2 * NATIVE_GROUP_ITEMS;
-}
-
-/* What is made of small numbers cannot wrap. */
-static uint32_t find_limit(const lanes_kernel *l, const node *n) {
-    if (n->code == N_INDEX) return limit_of_index(l, n);
-    if (n->code == N_LOAD && n->access.width == 1) return 256;
-    if (!is_whole_number(n->type) || n->code < N_ADD || n->code > N_UCONVERT || !is_whole_number(n->args[0]->type))
-        return 0;
-    uint64_t x = limit_of(l, n->args[0]), y = n->args[1] ? limit_of(l, n->args[1]) : 0, limit = 0;
-    if (n->code == N_CONVERT || n->code == N_UCONVERT || n->code == N_USHR || n->code == N_SHR) limit = x;
-    if (n->code == N_AND) limit = x && y ? MIN(x, y) : x | y;
-    if (x && y && n->code >= N_DIV && n->code <= N_UREM && is_constant(n->args[1])) limit = x;
-    if (x && y)
-        limit = n->code == N_ADD ? x + y : n->code == N_MUL ? x * y : n->code == N_SHL && y < 32 ? x << y : limit;
-    return limit < INT32_MAX ? (uint32_t)limit : 0;
 }
 
 /* Gangs start at multiples of their sizes: within a group always, and within the range if ids are small. */

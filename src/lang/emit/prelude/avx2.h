@@ -16,6 +16,7 @@ INLINE vu32 vf64_to_vu32(vf64 low, vf64 high) {
 }
 
 INLINE vu32 permute(vu32 x, vu32 from) { return (vu32)MM(permutevar8x32_epi32)((raw)x, (raw)from); }
+INLINE vu32 multiply_shorts(vu32 a, vu32 b) { return (vu32)MM(madd_epi16)((raw)a, (raw)b); }
 INLINE vu32 from_quads(const quad *q) { return join(q[0], q[1]); }
 #define quad_of half_of
 

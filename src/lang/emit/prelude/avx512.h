@@ -25,6 +25,18 @@ NARROW(s64, s32, MM(cvtepi64_epi32)((raw)a))
 
 INLINE vu32 permute(vu32 x, vu32 from) { return (vu32)MM(permutexvar_epi32)((raw)from, (raw)x); }
 INLINE vu32 permute2(vu32 a, vu32 b, vu32 from) { return (vu32)MM(permutex2var_epi32)((raw)a, (raw)from, (raw)b); }
+/* The headers for these would take gcc longer than a small kernel does. */
+#ifdef __AVX512VBMI__
+INLINE vu32 permute_bytes(vu32 x, vu32 from, u64 kept) {
+    __asm__("vpermb %1, %2, %0%{%3%}%{z%}" : "=v"(x) : "v"(x), "v"(from), "Yk"(kept));
+    return x;
+}
+#endif
+#ifdef __AVX512BW__
+INLINE vu32 multiply_shorts(vu32 a, vu32 b) { __asm__("vpmaddwd %1, %2, %0" : "=v"(a) : "v"(a), "v"(b)); return a; }
+#else
+INLINE vu32 multiply_shorts(vu32 a, vu32 b) { return a * b; }
+#endif
 INLINE vu32 from_quads(const quad *q) {
     raw r = MM(inserti32x4)(MM(castsi128_si512)((__m128i)q[0]), (__m128i)q[1], 1);
     return (vu32)MM(inserti32x4)(MM(inserti32x4)(r, (__m128i)q[2], 2), (__m128i)q[3], 3);
@@ -50,7 +62,16 @@ INLINE vf32 rsqrt_vf32(vf32 x) {
 #endif
 INLINE vu32 load_4(u64 at, vbit m) { return UNLESS_FULL(m, 0xffff, vu32, MM(maskz_loadu_epi32)(m, (void *)at)); }
 INLINE vu64 load_8(u64 at, vbit m) { return UNLESS_FULL(m, 0xff, vu64, MM(maskz_loadu_epi64)(m, (void *)at)); }
-NARROW_LOAD(1, u8, (vu32)MM(cvtepu8_epi32)((__m128i)x)) NARROW_LOAD(2, u16, (vu32)MM(cvtepu16_epi32)((raw_half)x))
+#if defined __AVX512BW__ && defined __AVX512VL__
+#define MASKED_LOAD(bytes, t, bits, whole) INLINE vu32 load_##bytes(u64 at, vbit m) { \
+    v##t x; \
+    if (LIKELY(all(m))) x = AT(v##t, at); \
+    else __asm__ volatile("vmovdqu" #bits " (%1), %0%{%2%}%{z%}" : "=v"(x) : "r"(at), "Yk"(m) : "memory"); \
+    return whole; }
+#else
+#define MASKED_LOAD(bytes, t, bits, whole) NARROW_LOAD(bytes, t, whole)
+#endif
+MASKED_LOAD(1, u8, 8, (vu32)MM(cvtepu8_epi32)((__m128i)x)) MASKED_LOAD(2, u16, 16, (vu32)MM(cvtepu16_epi32)((raw_half)x))
 #define MASKED_STORE(bytes, t, bits) INLINE void store_##bytes(u64 at, vbit m, vu32 x) { \
     if (LIKELY(all(m))) AT(v##t, at) = (v##t)MM(cvtepi32_epi##bits)((raw)x); \
     else MM(mask_cvtepi32_storeu_epi##bits)((void *)at, m, (raw)x); }

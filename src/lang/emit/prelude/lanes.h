@@ -20,6 +20,14 @@ INLINE vu32 urem_by(vu32 a, u32 b) { return a - udiv_by(a, b) * b; }
 INLINE vu32 srem_by(vu32 a, u32 b) { return a - sdiv_by(a, b) * b; }
 BINARY(urem, vu32, a - udiv_vu32(a, b) * b) BINARY(srem, vu32, a - sdiv_vu32(a, b) * b)
 
+/* Below 2^15, a product with the rounded reciprocal fits a word, and is exact. `b` is a constant. */
+INLINE vu32 divide_shorts(vu32 a, u32 b) {
+    const u32 shift = 15 + (b > 1 ? 32 - __builtin_clz(b - 1) : 0);
+    vu32 reciprocal = splat_vu32(((1u << shift) + b - 1) / b);
+    __asm__("" : "+m"(reciprocal)); /* or gcc makes a long chain of shifts */
+    return a * reciprocal >> shift;
+}
+
 /* Most 64-bit divisions are of small numbers. Below 2^52 an integer is a double's low bits, and divides exactly. */
 #define WIDE_DIVISION(name) INLINE vu64 name##_vu64(vu64 a, vu64 b) { \
     if (any(ne_vu64((a | (b - 1)) >> 51, (vu64){0}))) return EACH_LANE(vu64, name##_u64(a[i], b[i])); \

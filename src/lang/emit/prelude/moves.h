@@ -19,7 +19,11 @@ INLINE vu32 load_window(u64 at, u32 words) {
     const int whole = __builtin_popcount(words) / 4, rest = words >> 4 * whole << 4 * whole;
     quad all[4] = {0};
     EACH_QUAD(q) if (q < whole) all[q] = AT(quad, at + 16 * q);
-    return rest ? from_quads(all) | load_4(at, lanes_in(rest)) : from_quads(all);
+    vu32 x = from_quads(all);
+#if LANES == 16
+    if (whole > 1) x = (vu32)MM(inserti32x4)(MM(zextsi256_si512)(AT(raw_half, at)), (__m128i)all[2], 2);
+#endif
+    return rest ? x | load_4(at, lanes_in(rest)) : x;
 }
 INLINE void store_window(u64 at, u32 words, vu32 x) {
     if (words == (1 << LANES) - 1) AT(vu32, at) = x;
@@ -27,6 +31,25 @@ INLINE void store_window(u64 at, u32 words, vu32 x) {
     else if (words == 15) AT(quad, at) = quad_of(x, 0);
     else store_4(at, lanes_in(words), x);
 }
+
+/* For each lane, the one or two bytes that start at byte `from` and lie in one word. */
+INLINE vu32 bytes_from(vu32 x, vu32 from, u32 bytes) {
+#if LANES == 16 && defined __AVX512VBMI__
+    return permute_bytes(x, bytes == 1 ? from : from * 0x101 + 0x100, bytes == 1 ? 0x1111111111111111 : 0x3333333333333333);
+#else
+    return permute(x, from / 4) >> from % 4 * 8 & (1 << 8 * bytes) - 1;
+#endif
+}
+
+/* The running items' elements in one vector of their records. */
+INLINE vbit mask_of_elements(vbit m, u32 field, u32 fields) {
+    return LIKELY(all(m)) ? m : ne_vu32(splat_vu32(bits_of(m)) & 1 << count_vu32(field) / fields, (vu32){0});
+}
+
+#define BLENDED(bytes, t, full) INLINE t load_all_##bytes(u64 at) { return load_##bytes(at, full); } \
+    INLINE void blend_##bytes(u64 at, vbit m, t x) { store_##bytes(at, full, pick_##t(m, x, load_all_##bytes(at))); }
+BLENDED(1, vu32, splat_vbit(1)) BLENDED(2, vu32, splat_vbit(1)) BLENDED(4, vu32, splat_vbit(1))
+BLENDED(8, vu64, half_mask(splat_vbit(1), 0))
 
 #if LANES == 16
 INLINE vu32 look_up(u64 table, u32 bytes, vu32 index, u32 width) {
@@ -68,6 +91,14 @@ INLINE void fill_table(lane_table *t, vu64 low, vu64 high, vbit m) {
     t->at[1] = pick_vu64(half_mask(m, 1), high, splat_vu64((u64)t->sink));
 }
 
+/* Each lane's address becomes that of its element in one vector of the records, less the field's offset. */
+static __attribute__((noinline, unused)) void point_at_elements(lane_table *t, const vu64 *records, u64 field, u64 fields, u64 bytes) {
+    for (u64 k = 0, item = field * LANES / fields, own = field * LANES % fields; k < LANES; k++) {
+        ((u64 *)t->at)[k] = ((const u64 *)records)[item] + (own - field) * bytes;
+        if (++own == fields) own = 0, item++;
+    }
+}
+
 #define IN_LANE(type, lane) AT(type, ((const u64 *)t->at)[lane] + offset)
 #define EACH_OF_FOUR(i) _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++)
 #define FOUR(type, q) (quad){IN_LANE(type, 4 * q), IN_LANE(type, 4 * q + 1), IN_LANE(type, 4 * q + 2), IN_LANE(type, 4 * q + 3)}
@@ -102,8 +133,25 @@ MOVE(gather_16, quad all[4]; IN_MEMORY(t->at); EACH_OF_FOUR(i) {
 } transpose_quads(w))
 MOVE(scatter_16, IN_MEMORY(t->at); transpose_quads(w); EACH_QUAD(q) EACH_OF_FOUR(i) IN_LANE(quad, 4 * q + i) = quad_of(w[i], q))
 
+/* Each lane's word of a few, which lie `step` vectors apart. Each bit of the index halves the choice. */
+INLINE vu32 pick_word(const vu32 *words, u32 step, u32 count, vu32 index) {
+    vu32 left[2 * LANES];
+    _Pragma("GCC unroll 32") for (u32 i = 0; i < count; i++) left[i] = words[i * step];
+    _Pragma("GCC unroll 5") for (int bit = 0; bit < 5; bit++) {
+        const vbit is_set = ne_vu32(index & 1 << bit, (vu32){0});
+        _Pragma("GCC unroll 16") for (u32 i = 1 << bit; i < count; i += 2 << bit)
+            left[i - (1 << bit)] = pick_vu32(is_set, left[i], left[i - (1 << bit)]);
+    }
+    return left[0];
+}
+INLINE void put_word(vu32 *words, u32 step, u32 count, vu32 index, vbit m, vu32 x) {
+    index = pick_vu32(m, index, splat_vu32(count));
+    _Pragma("GCC unroll 16") for (u32 i = 0; i < count; i++)
+        words[i * step] = pick_vu32(eq_vu32(index, splat_vu32(i)), x, words[i * step]);
+}
+
 /* Each lane's word `index` of the private memory that starts at `words`. */
 #define OWN_WORD(words, index, h) ((u64)(words) + vu32_to_vu64(((index) * (PARTS * LANES) + count_vu32(0)), h) * 4)
 #define OWN_WORDS(move, words, index, m, value) ({ \
     vu32 w[] = {value}; lane_table t; fill_table(&t, OWN_WORD(words, index, 0), OWN_WORD(words, index, 1), m); move(&t, 0, w); w[0]; })
-    // clang-format on
+// clang-format on

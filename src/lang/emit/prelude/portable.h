@@ -11,6 +11,7 @@ PLAIN_WIDEN(s32, s64) PLAIN_WIDEN(u32, u64) PLAIN_WIDEN(s32, f64) PLAIN_WIDEN(u3
 PLAIN_NARROW(f64, f32) PLAIN_NARROW(f64, s32) PLAIN_NARROW(f64, u32) PLAIN_NARROW(s64, s32)
 
 INLINE vu32 permute(vu32 x, vu32 from) { return EACH_LANE(vu32, x[from[i] % LANES]); }
+INLINE vu32 multiply_shorts(vu32 a, vu32 b) { return a * b; }
 INLINE vu32 from_quads(const quad *q) { return q[0]; }
 INLINE quad quad_of(vu32 x, int q) { return x; }
 INLINE void transpose_quads(vu32 *w) {

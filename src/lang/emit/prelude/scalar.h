@@ -27,6 +27,18 @@ typedef struct gang {
     bit is_full;
 } gang;
 
+/* Global ids, from `first` to just before `end`. */
+typedef struct box {
+    u64 first[3], end[3];
+} box;
+
+/* Leaves the ids for which rest + per_id * id >= 0. */
+INLINE void keep_bound(box *b, int d, s64 per_id, s64 rest) {
+    if (per_id <= 0 && rest < 0) b->end[d] = 0;
+    if (per_id < 0 && rest >= 0 && b->end[d] > (u64)rest / -per_id) b->end[d] = (u64)rest / -per_id + 1;
+    if (per_id > 0 && rest < 0 && b->first[d] <= ~(u64)rest / per_id) b->first[d] = ~(u64)rest / per_id + 1;
+}
+
 #define REINTERPRET(to, from)                                                                                          \
     INLINE to as_##to(from x) {                                                                                        \
         to y;                                                                                                          \
@@ -81,8 +93,8 @@ BINARY(mul_hi, u64, (u64)((unsigned __int128)a * b >> 64))
 typedef struct own_copy {
     u64 array, copy, bytes;
 } own_copy;
-#define OWN_ATOMIC(operation, own, at, value) ({ u64 at_ = (at), offset_ = at_ - (own).array; \
-    offset_ < (own).bytes ? local_##operation((own).copy + offset_, value) : global_##operation(at_, value); })
+#define OWN_ATOMIC(operation, own, is_within, at, value) ({ u64 at_ = (at), offset_ = at_ - (own).array; \
+    is_within || offset_ < (own).bytes ? local_##operation((own).copy + offset_, value) : global_##operation(at_, value); })
 #define START_OR_END(name, t, identity, own, is_end) for (u64 i = 0; i < (own).bytes; i += sizeof(t)) \
     if (!is_end) AT(t, (own).copy + i) = identity; \
     else if (AT(t, (own).copy + i) != identity) global_##name##_##t((own).array + i, AT(t, (own).copy + i))
