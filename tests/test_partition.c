@@ -65,9 +65,88 @@ static void arrays_that_began_on_the_wrong_device_leave_it(void **unused) {
     assert_true(weights[0] == 1);
 }
 
+static void weights_go_by_strength_as_far_as_there_is_room(void **unused) {
+    (void)unused;
+    device_forecast d[] = {{.strength = 8, .overflow = 0.75}, {.strength = 3, .overflow = 0.5}, {.strength = 1}, {0}};
+    const double expected[] = {0.25, 0.5, 0.25, 0};
+    double weights[COUNT(d)];
+    assert_true(spread_weights(d, COUNT(d), weights));
+    for (size_t i = 0; i < COUNT(d); i++) assert_float_equal(weights[i], expected[i], 1e-9);
+    d[2].overflow = 0.8;
+    assert_false(spread_weights(d, COUNT(d), weights));
+}
+
+/* The first device starts alone, with room for 0.6 of the arrays. Returns its weight in the last launch. */
+static double weight_of_small_device(device_forecast other, int launches) {
+    partition *p = partition_create(2);
+    device_forecast d[] = {
+        {true, true, 1e-3, 1e-3, .link_rate = 1e10, .overflow = 0.4, .spill_seconds = 9e-3, .strength = 1e3}, other};
+    forecast f = {d, true, 1e8, 1e4, .is_tight = true};
+    double weights[2];
+    p->bytes = (int64_t)f.bytes;
+    partition_set_one(p, 0);
+    while (launches--) {
+        partition_make_room(p, &f, weights);
+        partition_choose(p, &f, weights);
+    }
+    mem_free(p);
+    return weights[0];
+}
+
+static void a_device_that_is_too_small_is_not_favoured(void **unused) {
+    (void)unused;
+    device_forecast cpu = {true, true, 4e-3, .team_seconds = 4e-3}, gpu = cpu;
+    assert_true(weight_of_small_device(cpu, 5) == 0);
+    assert_float_equal(weight_of_small_device(cpu, 2000), 0.6, 1e-9);
+    gpu.link_rate = 1e10, gpu.strength = 250, gpu.overflow = 0.4, gpu.spill_seconds = 6e-3;
+    assert_float_equal(weight_of_small_device(gpu, 1), 0.6, 1e-9);
+    gpu.seconds = gpu.team_seconds = 0.1, gpu.strength = 10, gpu.spill_seconds = 0; /* slower than streaming */
+    assert_true(weight_of_small_device(gpu, 2000) == 1);
+}
+
+static void a_team_leaves_for_a_small_device_only_if_it_stays_slow(void **unused) {
+    (void)unused;
+    partition *p = partition_create(2);
+    device_forecast each = {true, true, 1e-3, 1e-3, .link_rate = 1e10, .overflow = 0.4, .spill_seconds = 9e-3};
+    forecast f = {(device_forecast[]){each, each}, true, 1e8, 1e4, .is_tight = true};
+    double weights[] = {1, 1};
+    p->bytes = (int64_t)f.bytes;
+    partition_set(p, weights);
+    for (int launch = 0; launch < 100; launch++) {
+        partition_charge(p, launch % 10 < 2 ? 1 : 0);
+        partition_choose(p, &f, weights);
+        assert_true(p->is_team);
+    }
+    for (int launch = 0; launch < 30; launch++) {
+        partition_charge(p, 0.02);
+        partition_choose(p, &f, weights);
+    }
+    assert_false(p->is_team);
+    mem_free(p);
+}
+
+static void the_working_set_is_what_launches_come_back_to(void **unused) {
+    (void)unused;
+    partition *p = partition_create(2);
+    use_record once = {0}, early = {0}, always = {0};
+    p->bytes = 111;
+    for (int launch = 0; launch < 200; launch++) {
+        partition_begin_uses(p);
+        partition_use(p, &always, 1);
+        if (launch < 10) partition_use(p, launch ? &early : &once, launch ? 10 : 100);
+        if (launch == 20) assert_int_equal(partition_working_bytes(p), 11);
+    }
+    assert_int_equal(partition_working_bytes(p), 1);
+    mem_free(p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(no_program_is_much_slower_than_on_the_best_device),
                                        cmocka_unit_test(a_long_program_comes_to_share_among_equals),
-                                       cmocka_unit_test(arrays_that_began_on_the_wrong_device_leave_it)};
+                                       cmocka_unit_test(arrays_that_began_on_the_wrong_device_leave_it),
+                                       cmocka_unit_test(weights_go_by_strength_as_far_as_there_is_room),
+                                       cmocka_unit_test(a_device_that_is_too_small_is_not_favoured),
+                                       cmocka_unit_test(a_team_leaves_for_a_small_device_only_if_it_stays_slow),
+                                       cmocka_unit_test(the_working_set_is_what_launches_come_back_to)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

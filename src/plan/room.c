@@ -13,7 +13,7 @@ static int64_t touched_bytes(const plan *p, const store *s) {
     for (size_t r = 0; r < p->launch->region_count; r++) {
         const region *own = &p->launch->regions[r];
         byte_range hull = analysis_of(p)->hulls[r].touched;
-        if (own->store == s)
+        if (own->store && own->store == s)
             all = hull_of(all, (byte_range){base_in_store(own) + hull.start, base_in_store(own) + hull.end});
     }
     return length_of(all);

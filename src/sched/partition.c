@@ -7,6 +7,10 @@
 /* An array leaves the working set after one or two epochs of this many launches. Few loops have more. */
 enum { EPOCH_LAUNCHES = 64 };
 
+/* A team leaves for a device that is too small only once that has gained in this many launches running. One slow
+ * launch, as when extents move, says nothing of the next. */
+enum { LAUNCHES_TO_SPILL = 8 };
+
 /* Extents have slack for the shares to shift by about this part of themselves, where the devices have room for it. */
 #define SHIFT_IN_SLACK 0.125
 
@@ -239,7 +243,11 @@ static void book(partition *p, const forecast *f, double now, double *scratch) {
     p->stay_seconds += times * now;
     for (size_t i = 0; i < team; i++) {
         credit(p, i, times * (now - (p->is_team ? 1 : MOVE_HANDICAP) * seconds_alone(&f->devices[i])));
-        if (p->accounts[i].gain > (best < team ? p->accounts[best].gain : 0)) best = i;
+        account *a = &p->accounts[i];
+        if (p->is_team && f->devices[i].overflow && p->launches - a->since < LAUNCHES_TO_SPILL)
+            a->gain = MIN(a->gain, MOVE_SECONDS);
+        else if (a->gain > (best < team ? p->accounts[best].gain : 0))
+            best = i;
     }
     bool has_team = f->splits && find_best_team(p, f, scratch);
     if (has_team)
