@@ -16,6 +16,8 @@ add_executable(whole_flows whole_flows.c)
 target_link_libraries(whole_flows PRIVATE test_support yoke)
 add_executable(awkward awkward.c)
 target_link_libraries(awkward PRIVATE test_support yoke)
+add_executable(spread spread.c)
+target_link_libraries(spread PRIVATE test_support yoke)
 add_executable(halos halos.c)
 target_link_libraries(halos PRIVATE yoke yoke_warnings)
 

@@ -5,7 +5,8 @@
  * $MOCK_LOADS gets a line for each cuInit. The call that $MOCK_LINGER names makes the file `lingering` and takes a
  * while, and the process aborts if the driver's exit handler runs meanwhile. $MOCK_PEERS gets a line when a card is
  * opened to another. $MOCK_DRIVER and $MOCK_ARCHITECTURE are its versions. $MOCK_INTEGRATED is 1 for a card in the
- * host's memory, and 2 for one that reaches all of that. */
+ * host's memory, and 2 for one that reaches all of that. $MOCK_ORDER gets a line for each kernel, copy within or
+ * between cards, and event that is recorded or waited for, with its stream. */
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -34,6 +35,12 @@ static void linger(const char *name) {
     if (sign) fclose(sign);
     usleep(500000);
     is_lingering = false;
+}
+
+static void note_order(const char *what, const void *stream, uintptr_t detail) {
+    FILE *log = getenv("MOCK_ORDER") ? fopen(getenv("MOCK_ORDER"), "a") : NULL;
+    if (log) fprintf(log, "%s %p %" PRIuPTR "\n", what, stream, detail);
+    if (log) fclose(log);
 }
 
 #define OUTCOME outcome(__func__)
@@ -87,7 +94,11 @@ int cuDevSmResourceSplitByCount(cuda_resource *groups, unsigned *count, const cu
 int cuGreenCtxCreate(void **out, void *description, int device, unsigned flags) { return GIVE(out, "part"); }
 int cuCtxPushCurrent_v2(void *context) { return depth++ < 0; }
 int cuCtxPopCurrent_v2(void **out) { return depth-- < 1; }
-int cuStreamCreate(void **out, unsigned flags) { return IN_CONTEXT; }
+int cuStreamCreate(void **out, unsigned flags) { return IN_CONTEXT ? IN_CONTEXT : !(*out = malloc(1)); }
+int cuStreamDestroy_v2(void *stream) { return free(stream), 0; }
+int cuStreamWaitEvent(void *stream, void *event, unsigned flags) {
+    return note_order("wait", stream, (uintptr_t)event), IN_CONTEXT;
+}
 int cuMemAlloc_v2(char **out, size_t bytes) {
     if (IN_CONTEXT) return IN_CONTEXT;
     const char *left = getenv("MOCK_FREE");
@@ -106,6 +117,9 @@ int cuMemcpyHtoDAsync_v2(char *to, const char *from, size_t bytes, void *stream)
 int cuMemcpyDtoHAsync_v2(char *to, const char *from, size_t bytes, void *stream) {
     return memcpy(to, from, bytes), IN_CONTEXT;
 }
+int cuMemcpyDtoDAsync_v2(char *to, const char *from, size_t bytes, void *stream) {
+    return note_order("copy", stream, bytes), memcpy(to, from, bytes), IN_CONTEXT;
+}
 int cuMemsetD8Async(char *to, unsigned char byte, size_t bytes, void *stream) {
     return memset(to, byte, bytes), IN_CONTEXT;
 }
@@ -119,7 +133,10 @@ int cuStreamQuery(void *stream) {
 }
 int cuEventCreate(void **out, unsigned flags) { return IN_CONTEXT ? IN_CONTEXT : !(*out = calloc(1, sizeof(double))); }
 int cuEventDestroy_v2(void *event) { return free(event), IN_CONTEXT; }
-int cuEventRecord(double *event, void *stream) { return *event = MAX(seconds_now(), busy_until), IN_CONTEXT; }
+int cuEventRecord(double *event, void *stream) {
+    note_order("record", stream, (uintptr_t)event);
+    return *event = MAX(seconds_now(), busy_until), IN_CONTEXT;
+}
 int cuEventQuery(double *event) { return is_still_running() || seconds_now() < *event ? CUDA_NOT_READY : IN_CONTEXT; }
 int cuEventSynchronize(double *event) {
     while (seconds_now() < *event) continue;
@@ -142,6 +159,7 @@ int cuLaunchKernelEx(const cuda_launch *l, void *function, void **args, void **e
     if (log) fprintf(log, "%u %u %u\n", x, y, z);
     if (log) fclose(log);
     int code = y > 65535 || z > 65535 ? CUDA_INVALID_VALUE : IN_CONTEXT;
+    note_order("kernel", l->stream, x);
     launches++;
     const char *seconds = getenv("MOCK_SECONDS");
     if (seconds) busy_until = MAX(seconds_now(), busy_until) + strtod(seconds, NULL);

@@ -167,6 +167,26 @@ class WithNvrtc(Mocked):
         _, report = self.launch(*SIX, "--devices", "cuda", "--chunks", "2", MOCK_MEET="1")
         self.assertEqual([device["items"] for device in report["devices"]], [3, 3])
 
+    def test_spread_arrays_run_their_interiors_while_halos_travel(self):
+        self.execute("tests/backends/spread", MOCK_ORDER="order", MOCK_SECONDS="0.001", MOCK_FREE="10100000")
+        before, recorded, work = {}, {}, []  # what each stream and event lies behind; each copy and kernel
+        for what, stream, detail in map(str.split, (self.folder / "order").read_text().splitlines()):
+            seen = before.get(stream, frozenset())
+            if what == "record":
+                recorded[detail] = seen
+            elif what == "wait":
+                before[stream] = seen | recorded[detail]
+            else:
+                before[stream] = seen | {len(work)}
+                work.append((len(work), what, int(detail), seen))
+        for step in range(1, 7):  # from the end: two halos, and then each card's interior and edge
+            ids, kinds, sizes, follows = zip(*work[len(work) - 6 * step :][:6], strict=True)
+            self.assertEqual(kinds, ("copy",) * 2 + ("kernel",) * 4)
+            self.assertEqual((sizes[:2], sizes[3], sizes[5]), ((4, 4), 1, 1))
+            self.assertEqual([seen & set(ids) for seen in follows], [set(), set(), set(), {ids[0]}, set(), {ids[1]}])
+            for seen in follows:
+                self.assertLessEqual(set(range(ids[0] - 6, ids[0])), seen)
+
     def test_the_measuring_kernels_compile_and_stay_on_the_card(self):
         self.assertRegex(self.yoke("bench", "--devices", "cuda:0:mem=8M", YOKE_TRACE="t"), r"cuda:0( +[\d.e+]+){6} +-")
         names = [event["name"] for event in json.loads((self.folder / "t").read_text())["traceEvents"]]

@@ -71,6 +71,7 @@ static yoke_status start(const device_spec *spec, driver **out) {
     int index = (int)((const device *)spec - context->devices) % (int)context->device_count;
     TRY(strike(index));
     TRY(real->start(spec, out));
+    (*out)->rebases &= !faults.cannot_rebase;
     own(*out, index, 0);
     return YOKE_OK;
 }
@@ -134,6 +135,7 @@ static yoke_status run(queue *q, const dispatch *d) {
     int index = owner(q, false);
     TRY(strike(index));
     faults.kernels[index]++;
+    if (d->arg_count) faults.offset = d->args->offset;
     if (is_due(&faults.fault[index])) gone[index] = YOKE_ERROR_KERNEL;
     return real->run(q, d);
 }
@@ -158,6 +160,10 @@ yoke_context *open_rigged(const char *selector) {
     for (uint32_t i = 0; i < context->device_count; i++)
         if (context->devices[i].backend == real) context->devices[i].backend = &rigged;
     return context;
+}
+
+void limit_buffers(uint64_t largest) {
+    for (uint32_t i = 0; i < context->device_count; i++) context->devices[i].spec.info.largest_buffer = largest;
 }
 
 /* Once nothing runs, every driver, queue and buffer must be gone. */

@@ -16,10 +16,13 @@ typedef struct fault_plan {
     atomic_long kernels[MOST_RIGGED];   /* that it has run */
     atomic_int status;                  /* of the call that fails */
     atomic_bool has_struck;
+    atomic_bool cannot_rebase; /* for the devices that start from now on */
+    atomic_long offset;        /* of the latest kernel's first argument, within its buffer */
 } fault_plan;
 
 extern fault_plan faults;
 
 /* One at a time. The plan starts empty. */
 yoke_context *open_rigged(const char *selector);
+void limit_buffers(uint64_t largest); /* on all its devices, before they are used */
 void close_rigged(yoke_context *c);

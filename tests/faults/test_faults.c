@@ -153,6 +153,55 @@ static void short_memory_evicts_then_shrinks_then_leaves_out(void **unused) {
     free(y);
 }
 
+/* The array does not fit, and each launch reaches only its elements from FIRST on. */
+static void an_extent_starts_at_0_where_a_pointer_cannot_start_before_it(void **unused) {
+    (void)unused;
+    enum { N = 40000, FIRST = 8000, ITEMS = 1000 };
+    for (int cannot_rebase = 0; cannot_rebase < 2; cannot_rebase++) {
+        yoke_context *c = open_rigged("sim:mem=100K");
+        faults.cannot_rebase = cannot_rebase;
+        yoke_program *p = compile_or_fail(c,
+                                          SOURCE(
+                                              kernel void update(global uint * x) {
+                                                  x[get_global_id(0)] = 3 * x[get_global_id(0)] + 1;
+                                              } kernel void look_up(constant uint * x, global uint * y) {
+                                                  y[get_global_id(0)] = x[get_global_id(0)];
+                                              }),
+                                          NULL);
+        yoke_array *x = yoke_array_create(c, N, YOKE_U32, 4), *y = yoke_array_create(c, ITEMS, YOKE_U32, 4);
+        yoke_array *front = yoke_array_slice(x, 0, FIRST + ITEMS), *ahead = yoke_array_slice(x, FIRST, ITEMS);
+        for (uint32_t round = 0, expected = 1, got; round < 4; round++, expected = 3 * expected + 1) {
+            assert_ok(
+                yoke_run(p, YOKE_LAUNCH(.kernel = "update", .global = {ITEMS}, .offset = {FIRST}, YOKE_ARGS(front))));
+            assert_int_equal(faults.offset < 0, !cannot_rebase && !round);
+            assert_ok(YOKE_RUN(p, "look_up", ITEMS, ahead, y));
+            assert_true(faults.offset == 4L * FIRST && !bytes_up() && !bytes_down());
+            assert_ok(yoke_array_read(y, ITEMS - 1, 1, &got));
+            assert_int_equal(got, expected);
+        }
+        close_rigged(c);
+    }
+}
+
+static void an_array_may_exceed_the_largest_buffer_of_each_device(void **unused) {
+    (void)unused;
+    enum { N = 40000 };
+    yoke_context *c = open_rigged("sim:rate=10M,sim:rate=10M");
+    limit_buffers(3UL * N);
+    yoke_program *p = compile_or_fail(c, work_source, NULL);
+    uint32_t *x = (uint32_t *)patterned_ints(N);
+    yoke_array *a = yoke_array_create(c, N, YOKE_U32, 4);
+    assert_ok(yoke_array_write(a, 0, N, x));
+    for (int i = 0; i < 2; i++) {
+        assert_ok(YOKE_RUN(p, "update", N, a));
+        assert_true(devices_that_worked() == 2 && !bytes_up() && !bytes_down());
+    }
+    assert_ok(yoke_array_read(a, 0, N, x));
+    for (int i = 0; i < N; i++) assert_int_equal(x[i], 9 * (i * 7 % 101) + 4);
+    close_rigged(c);
+    free(x);
+}
+
 static void a_time_limit_leaves_each_item_done_or_not(void **unused) {
     (void)unused;
     enum { N = 1000000 };
@@ -175,6 +224,8 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_kept_array_is_redone_or_named),
                                        cmocka_unit_test(a_faulting_kernel_is_not_tried_elsewhere),
                                        cmocka_unit_test(short_memory_evicts_then_shrinks_then_leaves_out),
+                                       cmocka_unit_test(an_extent_starts_at_0_where_a_pointer_cannot_start_before_it),
+                                       cmocka_unit_test(an_array_may_exceed_the_largest_buffer_of_each_device),
                                        cmocka_unit_test(a_time_limit_leaves_each_item_done_or_not),
                                        cmocka_unit_test(others_take_over_from_lost_devices),
                                        cmocka_unit_test(any_call_may_fail),
