@@ -76,7 +76,8 @@ static demand demand_of(const launch *l, const footprints *all, const device *d,
     for (size_t i = 0; i < l->store_count; i++) {
         byte_range hull = {0};
         for (size_t r = 0; r < l->region_count; r++)
-            if (l->regions[r].store == l->stores[i] && !(is_cut && commits_gaps(&all->regions[r])))
+            if (l->regions[r].store && l->regions[r].store == l->stores[i] &&
+                !(is_cut && commits_gaps(&all->regions[r])))
                 hull = hull_of(hull, extent_of(l, all, r, d, c));
         sum.total += block_size(d, length_of(hull));
         sum.largest = MAX(sum.largest, length_of(hull));
