@@ -5,7 +5,8 @@
 /* Before any launch, the halos are not known. This part of a device's memory is left for them. */
 #define HALO_RESERVE (1.0 / 16)
 
-/* An array that takes less than this part of a device is not worth cutting before a launch needs that. */
+/* An array that takes less than this part of what a device could give it is not worth cutting before a launch needs
+ * that. */
 #define SMALLEST_SPREAD (1.0 / 64)
 
 static int64_t touched_bytes(const plan *p, const store *s) {
@@ -51,7 +52,8 @@ bool spread_unplaced(const store *s, uint32_t likely, const bool *usable, double
     const device *first = &c->devices[likely];
     int64_t bytes = c->residency->unplaced + (s->partition ? s->partition->bytes : 0);
     if (holds_all(first, s, bytes) || !keeps_mirrors(c, likely) ||
-        (double)s->bytes < SMALLEST_SPREAD * (double)device_capacity(first))
+        (double)s->bytes <
+            SMALLEST_SPREAD * MIN((double)device_capacity(first), (double)first->spec.info.largest_buffer))
         return false;
     device_forecast devices[MOST_DEVICES];
     for (uint32_t i = 0; i < c->device_count; i++) {
