@@ -8,11 +8,11 @@ add_test(NAME builtins COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_D
 set_tests_properties(builtins PROPERTIES
   ENVIRONMENT "YOKE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/bench;YOKE_CACHE=off")
 
-# The maths of floats differs most between instruction sets.
+# The maths of reals differs most between instruction sets.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   foreach(without avx512f avx)
     add_test(NAME builtins_without_${without} COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
-                                                      --only "^r = [a-z0-9]+[(]a[)] for float$" --vectors 0)
+                                                      --only "^r = [a-z0-9]+[(]a(, b)?[)] for (float|double)$" --vectors 0)
     set_tests_properties(builtins_without_${without} PROPERTIES ENVIRONMENT
       "YOKE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/bench;YOKE_CACHE=off;YOKE_CFLAGS=-mno-${without}")
   endforeach()

@@ -93,6 +93,16 @@ def with_integers(values: Values, t: Any) -> Iterator[Check]:
     yield call("nan", values.arguments(integer_like(t, signed=False)), exactly(np.full_like(x, np.nan)))
 
 
+def powers(values: Values, t: Any) -> Iterator[Check]:
+    """Results near the ends of the range magnify the logarithm's error most. Users count on whole ones."""
+    x = values.mixed(values.between(t, 0.5, 2), values.between(t, 0.999, 1.001))
+    y = (values.between(t, -1.1, 1.1) * np.log(np.finfo(t).max) / np.log(x)).astype(t)
+    yield call("pow", [x, y], within(t, np.power(*wide([x, y])), 16))
+    x, y = np.rint(values.between(t, -10, 10)), np.rint(values.between(t, 0, 7))
+    yield call("pow", [x, y], within(t, np.power(*wide([x, y])), 0))
+    yield Check("r = pow(a, 2)", [x := values.random(t)], [exactly(x * x)])
+
+
 def with_two_results(values: Values, t: Any) -> Iterator[Check]:
     (x,) = values.arguments(t)
     yield call("sincos", [x], within(t, np.sin(x.astype(Wide)), 4), within(t, np.cos(x.astype(Wide)), 4))
@@ -148,6 +158,6 @@ def rough(values: Values) -> Iterator[Check]:
 
 def checks(values: Values) -> Iterator[Check]:
     for t in REALS.values():
-        for family in tabled, with_integers, with_two_results, arithmetic:
+        for family in tabled, powers, with_integers, with_two_results, arithmetic:
             yield from family(values, t)
     yield from rough(values)

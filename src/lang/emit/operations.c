@@ -73,12 +73,27 @@ static const char *pattern_for(printer *p, const node *n) {
     return TEXT(p, "%s_$t($0%s)", n->primitive->name, n->args[2] ? ", $1, $2" : n->args[1] ? ", $1" : "");
 }
 
-static const char *comparison_in_lanes(printer *p, const node *n, int part) {
+static const char *comparison_in_lanes(printer *p, const node *n, int reg) {
     static const char *const tests[] = {"eq_$t($0, $1)",         "ne_$t($0, $1)", "lt_$s(($s)$0, ($s)$1)",
                                         "le_$s(($s)$0, ($s)$1)", "lt_$t($0, $1)", "le_$t($0, $1)"};
-    const char *test = tests[n->code - N_EQ];
-    if (halves_of(n->args[0]) == 1) return expand(p, test, n, part);
-    return TEXT(p, "join_masks(%s, %s)", expand(p, test, n, 2 * part), expand(p, test, n, 2 * part + 1));
+    return expand(p, tests[n->code - N_EQ], n, reg);
+}
+
+static bool is_comparison_node(const node *n) { return n->code >= N_EQ && n->code <= N_ULE; }
+
+/* For one register of a 64-bit value. */
+static const char *half_of_test(printer *p, const node *n, int reg) {
+    return facts_of(p->lanes, n).is_in_halves ? TEXT(p, "half%u_%d", n->id, reg)
+                                              : TEXT(p, "half_mask(%s, %d)", vector_of(p, n, reg / 2), reg % 2);
+}
+
+static void print_halves(printer *p, const node *n) {
+    for (int reg = 0; reg < 2 * p->parts; reg++)
+        define_variable(p, "vbit", half_of_test(p, n, reg),
+                        is_comparison_node(n) ? comparison_in_lanes(p, n, reg)
+                        : n->code == N_NOT    ? TEXT(p, "~%s", half_of_test(p, n->args[0], reg))
+                                              : TEXT(p, "%s %c %s", half_of_test(p, n->args[0], reg),
+                                                     "&|^"[n->code - N_AND], half_of_test(p, n->args[1], reg)));
 }
 
 static const char *conversion_in_lanes(printer *p, const node *n, int reg) {
@@ -96,12 +111,14 @@ static const char *conversion_in_lanes(printer *p, const node *n, int reg) {
 }
 
 static const char *in_lanes(printer *p, const node *n, int reg) {
-    if (n->code >= N_EQ && n->code <= N_ULE) return comparison_in_lanes(p, n, reg);
+    if (is_comparison_node(n) && halves_of(n->args[0]) == 2)
+        return TEXT(p, "join_masks(%s, %s)", comparison_in_lanes(p, n, 2 * reg),
+                    comparison_in_lanes(p, n, 2 * reg + 1));
+    if (is_comparison_node(n)) return comparison_in_lanes(p, n, reg);
     if (n->code == N_CONVERT || n->code == N_UCONVERT) return conversion_in_lanes(p, n, reg);
     if (n->code != N_SELECT)
         return expand(p, n->code == N_NOT ? "~$0" : n->code == N_BITCAST ? "($r)$0" : pattern_for(p, n), n, reg);
-    const char *test = vector_of(p, n->args[0], reg / halves_of(n));
-    if (halves_of(n) == 2) test = TEXT(p, "half_mask(%s, %d)", test, reg % 2);
+    const char *test = (halves_of(n) == 2 ? half_of_test : vector_of)(p, n->args[0], reg);
     return expand(p, TEXT(p, "pick_$r(%s, $1, $2)", test), n, reg);
 }
 
@@ -112,6 +129,7 @@ const char *fold_of(printer *p, const node *n) {
 }
 
 void print_operation(printer *p, const node *n) {
+    if (facts_of(p->lanes, n).is_in_halves) print_halves(p, n);
     for (int reg = 0; reg < registers_of(p->lanes, n); reg++)
         define(p, n, reg, facts_of(p->lanes, n).varies ? in_lanes(p, n, reg) : expand(p, pattern_for(p, n), n, 0));
 }

@@ -31,6 +31,17 @@ static node *call_on_lane(flattener *f, const ir_op *op, const char *name, node 
     return is_truth ? truth_lane(f, with_number(&f->b, N_NE, x, 0), op->result->type) : x;
 }
 
+/* As a real, or as an integer that is made one. */
+static bool is_two(const node *n) {
+    if (n->code == N_CONVERT && is_whole_number(n->args[0]->type))
+        return is_constant(n->args[0]) && n->args[0]->bits == 2;
+    return is_constant(n) && n->bits == 1UL << (8 * bytes_of(n->type) - 2);
+}
+
+static node *call_primitive(builder *b, const char *name, node *x, node *y, node *z) {
+    return y && same_text(name, "pow") && is_two(y) ? binary(b, N_MUL, x, x) : call(b, name, x, y, z);
+}
+
 static node **call_on_lanes(flattener *f, const ir_op *op, node ***args) {
     const type *t = op->args[0]->type;
     builtin b = *op->builtin;
@@ -38,8 +49,8 @@ static node **call_on_lanes(flattener *f, const ir_op *op, node ***args) {
     const char *name = primitive_for(f, &b, lane_type(t));
     node **out = new_lanes(f, op->result->type);
     for (int i = 0; i < lanes_of(t); i++)
-        out[i] = name ? call(&f->b, name, args[0][i], op->arg_count > 1 ? args[1][i] : NULL,
-                             op->arg_count > 2 ? args[2][i] : NULL)
+        out[i] = name ? call_primitive(&f->b, name, args[0][i], op->arg_count > 1 ? args[1][i] : NULL,
+                                       op->arg_count > 2 ? args[2][i] : NULL)
                       : call_on_lane(f, op, b.name, args, i);
     return out;
 }

@@ -5,8 +5,8 @@
 enum { MOST_PRIVATE_BYTES_IN_LANES = 16 << 10, MOST_NODES_IN_LANES = 20000 };
 enum { MOST_PRIVATE_BYTES = 64 << 20 };
 
-/* A short loop is a chain of results that wait for each other; a second vector fills the gaps. */
-enum { MOST_NODES_IN_TWO_PARTS = 200 };
+/* A short loop, or much arithmetic, is a chain of results that wait for each other; a second vector fills the gaps. */
+enum { MOST_NODES_IN_TWO_PARTS = 200, LEAST_CHAIN = 40 };
 
 /* The estimates are rough, so a gang along another dimension than the first must look this much better. */
 #define CLEAR_GAIN 1.25F
@@ -74,6 +74,7 @@ static bool is_shared_by_neighbours(const lanes_kernel *l, const lanes_kernel *d
 static gang_shape with_parts(const lanes_kernel *l) {
     gang_shape g = l->code.shape;
     bool has_chain = false;
+    int operations = 0;
     if (l->flat.source->traits.observes_groups || l->flat.nodes.count > MOST_NODES_IN_TWO_PARTS ||
         g.items[g.along] != l->width || MIN(l->launch.extent[g.along], l->launch.items_a_thread) < 2 * l->width)
         return g;
@@ -81,8 +82,9 @@ static gang_shape with_parts(const lanes_kernel *l) {
         const node *n = l->flat.nodes.items[i];
         if (n->code == N_LOOP && rounds_at_once(l, n) > 1) return g;
         has_chain |= n->code == N_PHI && n->target->code == N_LOOP && n->type != F_BOOL && l->facts[i].varies;
+        operations += is_pure(n) && n->type != F_U64 && n->type != F_BOOL && l->facts[i].varies;
     }
-    if (!has_chain) return g;
+    if (!has_chain && operations < LEAST_CHAIN) return g;
     g.items[g.along] *= 2;
     lanes_kernel doubled = with_gang(l, g);
     for (size_t i = 0; i < l->flat.nodes.count; i++)
@@ -116,6 +118,7 @@ static void add_inner_kernel(lanes_kernel *l) {
         !find_inside(l, &inner.flat))
         return;
     inner = with_gang(&inner, l->code.shape);
+    find_halves(&inner);
     if (inner.code.own_copy_count == l->code.own_copy_count &&
         !memcmp(inner.code.own_copies, l->code.own_copies, sizeof l->code.own_copies))
         l->inner = arena_copy(l->arena, &inner, sizeof inner);
@@ -146,5 +149,6 @@ lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yo
     add_inner_kernel(&l);
     find_phases(&l);
     find_saved(&l);
+    find_halves(&l);
     return l;
 }

@@ -25,9 +25,10 @@ typedef struct facts {
     bool is_saved;          /* it outlives a barrier, so it lives in the gang's frame */
     bool is_shared;         /* or instead, as all items have the same, in the group's */
     bool is_used;
-    struct run *run;  /* of a load or store whose address is not uniform */
-    bool is_combined; /* an atomic that the gang makes once, for all its lanes */
-    uint8_t own_copy; /* from 1: where an atomic may go instead */
+    bool is_in_halves; /* a test of 64-bit values; its mask is also kept for each of their registers */
+    struct run *run;   /* of a load or store whose address is not uniform */
+    bool is_combined;  /* an atomic that the gang makes once, for all its lanes */
+    uint8_t own_copy;  /* from 1: where an atomic may go instead */
 } facts;
 
 /* A 64-bit address as a sum. A term with an extension is a 32-bit value. */
@@ -210,6 +211,7 @@ bool has_short_operands(const lanes_kernel *l, const node *n); /* both are below
 /* ---- shapes.c ---- */
 
 void find_shapes(lanes_kernel *l);
+void find_halves(lanes_kernel *l); /* once it is known what is saved */
 address split_address(const lanes_kernel *l, const node *at);
 
 /* ---- aliases.c ---- */

@@ -190,6 +190,17 @@ void find_shapes(lanes_kernel *l) {
     while (update_list(l, l->flat.body)) continue;
 }
 
+/* Joining two masks only to take them apart again is dear. */
+void find_halves(lanes_kernel *l) {
+    for (size_t i = 0; i < l->flat.nodes.count; i++) {
+        const node *n = l->flat.nodes.items[i];
+        facts *own = &l->facts[i];
+        if (n->type != F_BOOL || !own->varies || own->is_saved || n->code < N_AND || n->code > N_NOT) continue;
+        own->is_in_halves = halves_of(n->args[0]) == 2 || facts_of(l, n->args[0]).is_in_halves ||
+                            (n->args[1] && facts_of(l, n->args[1]).is_in_halves);
+    }
+}
+
 static bool add_terms(const lanes_kernel *l, address *a, const node *n, uint64_t scale, int depth) {
     bool opens = facts_of(l, n).varies && depth;
     if (opens && (n->code == N_ADD || n->code == N_SUB))

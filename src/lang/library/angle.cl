@@ -16,44 +16,44 @@ T yoke_atan2pi(T y, T x) { return atan2(y, x) / NAMED(M_PI); }
 #if T_BITS == 32
 static T sine_tail(T square) {
     T sum = -0.591611742f;
-    sum = sum * square + 2.549985f;
-    sum = sum * square - 5.16771216f;
+    sum = mad(sum, square, 2.549985f);
+    sum = mad(sum, square, -5.16771216f);
     return sum * square;
 }
 
 static T cosine_tail(T square) {
     T sum = 0.232125414f;
-    sum = sum * square - 1.33513781f;
-    sum = sum * square + 4.05871057f;
-    sum = sum * square - 4.9348022f;
+    sum = mad(sum, square, -1.33513781f);
+    sum = mad(sum, square, 4.05871057f);
+    sum = mad(sum, square, -4.9348022f);
     return sum * square;
 }
 #else
 static T sine_tail(T square) {
     T sum = 0.00046221110224187624;
-    sum = sum * square - 0.0073701436435937494;
-    sum = sum * square + 0.08214587730641625;
-    sum = sum * square - 0.59926452918453859;
-    sum = sum * square + 2.5501640398766156;
-    sum = sum * square - 5.1677127800499694;
+    sum = mad(sum, square, -0.0073701436435937494);
+    sum = mad(sum, square, 0.08214587730641625);
+    sum = mad(sum, square, -0.59926452918453859);
+    sum = mad(sum, square, 2.5501640398766156);
+    sum = mad(sum, square, -5.1677127800499694);
     return sum * square;
 }
 
 static T cosine_tail(T square) {
     T sum = -0.00010370082971594627;
-    sum = sum * square + 0.001929493874894941;
-    sum = sum * square - 0.025806887964701876;
-    sum = sum * square + 0.23533063028399222;
-    sum = sum * square - 1.3352627688538094;
-    sum = sum * square + 4.0587121264167652;
-    sum = sum * square - 4.9348022005446793;
+    sum = mad(sum, square, 0.001929493874894941);
+    sum = mad(sum, square, -0.025806887964701876);
+    sum = mad(sum, square, 0.23533063028399222);
+    sum = mad(sum, square, -1.3352627688538094);
+    sum = mad(sum, square, 4.0587121264167652);
+    sum = mad(sum, square, -4.9348022005446793);
     return sum * square;
 }
 #endif
 
 /* sin(pi x) for x from 0 to 1/2. `rest` is 1/2 - x; only the smaller of the two has to be exact. */
 static T quadrant_sine(T x, T rest) {
-    T sine = x * NAMED(M_PI) + x * sine_tail(x * x), cosine = 1 + cosine_tail(rest * rest);
+    T sine = mad(x, sine_tail(x * x), x * NAMED(M_PI)), cosine = 1 + cosine_tail(rest * rest);
     return x <= rest ? sine : cosine;
 }
 

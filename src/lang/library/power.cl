@@ -1,8 +1,8 @@
 /* Powers, roots and the gamma function's sign. */
 
 #if T_BITS == 32
-/* A float cannot hold every n. Squaring in double is cheap for the usual small ones, and within 4 ulp for all. */
-T yoke_pown(T x, int n) {
+/* A float cannot hold every n. Squaring in double is within 4 ulp for all. */
+static T any_power(T x, int n) {
     double product = 1, square = x;
     for (uint rest = n < 0 ? -(uint)n : (uint)n; rest; rest >>= 1) {
         product *= rest & 1 ? square : 1;
@@ -11,8 +11,16 @@ T yoke_pown(T x, int n) {
     return n < 0 ? 1 / product : product;
 }
 #else
-T yoke_pown(T x, int n) { return pow(x, (T)n); }
+static T any_power(T x, int n) { return pow(x, (T)n); }
 #endif
+
+/* Up to the seventh power, the roundings stay within the bound. */
+T yoke_pown(T x, int n) {
+    uint size = n < 0 ? -(uint)n : (uint)n;
+    T square = x * x, product = (size & 1 ? x : 1) * (size & 2 ? square : 1) * (size & 4 ? square * square : 1);
+    if ((size > 7) | ((n < 0) & !((fabs(product) >= LEAST_NORMAL) & (fabs(product) <= T_MAX)))) return any_power(x, n);
+    return n < 0 ? 1 / product : product;
+}
 
 /* Defined as exp(y log x), so it has no value where that product has none. */
 T yoke_powr(T x, T y) {

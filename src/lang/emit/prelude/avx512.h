@@ -54,6 +54,12 @@ INLINE vf32 rsqrt_vf32(vf32 x) {
     return MM(mask3_fmadd_ps)(error, r * 0.5f, r, eq_vf32(error, error));
 }
 
+INLINE vf64 rsqrt_vf64(vf64 x) {
+    vf64 r = MM(rsqrt14_pd)(x), e = fma_vf64(-x * r, r, splat_vf64(1));
+    vf64 series = fma_vf64(e * e, fma_vf64(e, splat_vf64(35.0 / 128), splat_vf64(5.0 / 16)), fma_vf64(e, splat_vf64(0.375), splat_vf64(0.5)));
+    return MM(mask3_fmadd_pd)(r * e, series, r, eq_vf64(e, e));
+}
+
 /* AMD's processors do not prefetch for masked loads. */
 #ifdef __SSE4A__
 #define UNLESS_FULL(m, full, t, masked) (LIKELY(m == full) ? AT(t, at) : (t)masked)

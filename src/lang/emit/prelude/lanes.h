@@ -96,13 +96,22 @@ FOLD_BY(add, +) FOLD_BY(and, &) FOLD_BY(or, |) FOLD_BY(xor, ^) FOLD(umin) FOLD(u
 #endif
 
 #define VECTOR_REALS(t, bits, f) UNARY_MATHS(MATHS_1, t, f) BINARY_MATHS(MATHS_2, t, f) \
-    LANEWISE_1(tgamma, t, ) LANEWISE_1(lgamma, t, ) \
+    LANEWISE_1(lgamma, t, ) \
     TERNARY(mad, v##t, MAD(v##t)) UNARY(fabs, v##t, (v##t)((v##bits)a & ~(bits)0 >> 1)) \
     BINARY(fmin, v##t, pick_v##t(eq_v##t(a, a), lesser_v##t(a, b), b)) \
     BINARY(fmax, v##t, pick_v##t(eq_v##t(a, a), greater_v##t(a, b), b))
 VECTOR_REALS(f32, u32, f)
 VECTOR_REALS(f64, u64, )
-EXPONENTIALS(MATHS_1, f64, )
+LOGARITHMS(MATHS_1, f64, ) ARCS(MATHS_1, f32, f) LANEWISE_1(tgamma, f64, )
+
+/* The highest power's coefficient comes first. All are fits at Chebyshev's nodes, or minimax. Doubles take two terms
+ * at a step, because each step waits for the last. */
+#define POLYNOMIAL(t, x, ...) ({ const t c_[] = {__VA_ARGS__}; const u32 n_ = sizeof c_ / sizeof *c_; \
+    v##t x_ = x, p_ = splat_v##t(c_[0]); \
+    _Pragma("GCC unroll 16") for (u32 i_ = 1; i_ < n_; i_++) \
+        if (sizeof(t) == 4 || (i_ == 1 && n_ % 2 == 0)) p_ = mad_v##t(p_, x_, splat_v##t(c_[i_])); \
+        else if ((n_ - i_) % 2) p_ = mad_v##t(p_, x_ * x_, mad_v##t(splat_v##t(c_[i_ - 1]), x_, splat_v##t(c_[i_]))); \
+    p_; })
 
 /* While the quotient is small it is at most one too large, and a fused product leaves the remainder exact. Other lanes,
  * and near ties of remainder(), go to C's function. */
@@ -120,7 +129,49 @@ EXPONENTIALS(MATHS_1, f64, )
         return is_any_hard_##t(is_easy) ? EACH_LANE(v##t, remainder_##t(a[i], b[i])) : with_sign_##t(r, a); }
 REMAINDERS(f32, u32, 0x1p22f)
 REMAINDERS(f64, u64, 0x1p51)
+#if LANES < 16
 UNARY(rsqrt, vf64, 1 / sqrt_vf64(a))
+#endif
+
+/* The sine of x and so many quarter turns, for x that is not negative. A sine and a cosine share all but its end. */
+#if HAS_FMA
+INLINE vf32 turned_sine(vf32 x, u32 quarters) {
+    vf32 biased = fma_vf32(x, splat_vf32(0.636619772f), splat_vf32(0x1.8p23f)), n = biased - 0x1.8p23f;
+    vf32 r = fma_vf32(n, splat_vf32(0x1.ee59dap-50f), fma_vf32(n, splat_vf32(0x1.777a5cp-25f), fma_vf32(n, splat_vf32(-0x1.921fb6p0f), x)));
+    vf32 sine = fma_vf32(r * r * r, POLYNOMIAL(f32, r * r, -0.00019570286f, 0.00833266393f, -0.166666642f), r);
+    vf32 cosine = POLYNOMIAL(f32, r * r, 2.44403208e-05f, -0.00138874018f, 0.0416666471f, -0.5f, 1);
+    vu32 turns = (vu32)biased + quarters;
+    return with_sign_f32(pick_vf32(ne_vu32(turns & 1, (vu32){0}), cosine, sine), (vf32)(turns << 30));
+}
+#define UNLESS_FAR(name, near) UNARY(near_##name, vf32, ({ vbit is_near = lt_vf32(fabs_vf32(a), splat_vf32(0x1p17f)); \
+    vf32 r = near; LIKELY(all(is_near)) ? r : pick_vf32(is_near, r, name##_vf32(a)); }))
+UNLESS_FAR(sin, with_sign_f32(turned_sine(fabs_vf32(a), 0), a)) UNLESS_FAR(cos, turned_sine(fabs_vf32(a), 1))
+#define sin_vf32 near_sin_vf32
+#define cos_vf32 near_cos_vf32
+#endif
+
+/* From the nearest multiple of pi / 4. */
+INLINE vf64 atan_vf64(vf64 x) {
+    const vf64 a = fabs_vf64(x), one = splat_vf64(1), zero = {0};
+    vbit is_low = lt_vf64(a, splat_vf64(0.41421356)), is_high = lt_vf64(splat_vf64(2.41421356), a);
+    vf64 eighths = pick_vf64(is_low, zero, pick_vf64(is_high, one + one, one));
+    vf64 t = pick_vf64(is_low, a, pick_vf64(is_high, -one, a - 1)) / pick_vf64(is_low, one, pick_vf64(is_high, a, a + 1));
+    vf64 tail = t * t * POLYNOMIAL(f64, t * t, -0.019162068915902577, 0.03921955253255129, -0.05085030492810941,
+        0.058580687568615106, -0.06664502215671447, 0.07692182535116648, -0.09090904549884611, 0.11111111014561013,
+        -0.14285714284657894, 0.1999999999999548, -0.3333333333333333);
+    return with_sign_f64(eighths * 0x1.921fb54442d18p-1 + (t + mad_vf64(t, tail, eighths * 0x1.1a62633145c07p-55)), x);
+}
+
+/* Past a half, by the sine of half the angle that is left. */
+INLINE vf64 asin_vf64(vf64 x) {
+    vf64 a = fabs_vf64(x);
+    vbit is_low = le_vf64(a, splat_vf64(0.5));
+    vf64 square = pick_vf64(is_low, a * a, 0.5 - 0.5 * a), s = pick_vf64(is_low, a, sqrt_vf64(square));
+    vf64 r = mad_vf64(s * square, POLYNOMIAL(f64, square, 0.028169218060881414, -0.010749050339697808, 0.01603551434914882,
+        0.0078029494773533175, 0.011875494382636922, 0.013929652902326633, 0.017355259955786323, 0.02237204763174451,
+        0.03038194736709848, 0.044642857103423646, 0.07500000000020764, 0.1666666666666665), s);
+    return with_sign_f64(pick_vf64(is_low, r, 0x1.921fb54442d18p0 - 2 * r), x);
+}
 
 /* glibc's is past OpenCL's 2 ulp with AVX2, so a step of Newton's method follows. At zero and infinity that is a NaN. */
 INLINE vf32 closer_cbrt(vf32 x) {

@@ -104,25 +104,29 @@ INLINE void full_fence(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 INLINE void group_fence(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 
 #if defined __FMA__ || defined __aarch64__
+#define HAS_FMA 1
 #define MAD(t) fma_##t(a, b, c)
 #else
+#define HAS_FMA 0
 #define MAD(t) a * b + c
 #endif
 
 /* X(name, type, C's suffix), for the functions that glibc also has on vectors. */
 #define UNARY_MATHS(X, t, f) \
-    X(acos, t, f) X(acosh, t, f) X(asin, t, f) X(asinh, t, f) X(atan, t, f) X(atanh, t, f) X(cbrt, t, f) X(cos, t, f) \
-    X(cosh, t, f) X(erf, t, f) X(erfc, t, f) X(expm1, t, f) \
-    X(log10, t, f) X(log1p, t, f) X(log2, t, f) X(sin, t, f) X(sinh, t, f) X(tan, t, f) X(tanh, t, f)
-#define EXPONENTIALS(X, t, f) X(exp, t, f) X(exp2, t, f) X(exp10, t, f) X(log, t, f)
-#define BINARY_MATHS(X, t, f) X(atan2, t, f) X(hypot, t, f) X(pow, t, f)
+    X(acos, t, f) X(asinh, t, f) X(atanh, t, f) X(cbrt, t, f) X(cos, t, f) X(cosh, t, f) X(erf, t, f) X(erfc, t, f) \
+    X(expm1, t, f) X(log1p, t, f) X(sin, t, f) X(sinh, t, f) X(tan, t, f) X(tanh, t, f)
+#define BINARY_MATHS(X, t, f) X(atan2, t, f) X(hypot, t, f)
+/* On vectors, Yoke has its own logarithms of floats, and its own arcs of doubles. */
+#define LOGARITHMS(X, t, f) X(log, t, f) X(log2, t, f) X(log10, t, f)
+#define ARCS(X, t, f) X(asin, t, f) X(atan, t, f)
 #define ROUNDINGS(X, t, f) X(floor, t, f) X(ceil, t, f) X(trunc, t, f) X(rint, t, f)
 
 #define FROM_C_1(name, t, f) t name##f(t) __attribute__((const)); UNARY(name, t, name##f(a))
 #define FROM_C_2(name, t, f) t name##f(t, t) __attribute__((const)); BINARY(name, t, name##f(a, b))
 
 #define REALS(t, f) \
-    UNARY_MATHS(FROM_C_1, t, f) EXPONENTIALS(FROM_C_1, t, f) BINARY_MATHS(FROM_C_2, t, f) ROUNDINGS(FROM_C_1, t, f) \
+    UNARY_MATHS(FROM_C_1, t, f) LOGARITHMS(FROM_C_1, t, f) ARCS(FROM_C_1, t, f) BINARY_MATHS(FROM_C_2, t, f) \
+    ROUNDINGS(FROM_C_1, t, f) FROM_C_1(exp, t, f) FROM_C_1(exp2, t, f) FROM_C_1(exp10, t, f) FROM_C_1(acosh, t, f) FROM_C_2(pow, t, f) \
     FROM_C_1(sqrt, t, f) FROM_C_1(fabs, t, f) FROM_C_1(tgamma, t, f) FROM_C_2(fmod, t, f) FROM_C_2(remainder, t, f) \
     t lgamma##f##_r(t, int *); UNARY(lgamma, t, lgamma##f##_r(a, &(int){0})) \
     TERNARY(fma, t, __builtin_fma##f(a, b, c)) TERNARY(mad, t, MAD(t)) UNARY(rsqrt, t, 1 / sqrt##f(a)) \
