@@ -6,17 +6,17 @@ static bool overwrites(const region *r, const region_footprint *f, const char *s
     return false;
 }
 
-bool are_bytes_needed(const cycle *c, size_t ahead, const char *start, const char *end) {
+next_use find_next_use(const cycle *c, size_t ahead, const char *start, const char *end) {
     for (size_t i = ahead; i < MIN(c->left, ahead + c->count); i++) {
         const launch *l = step_ahead(c, i);
         for (size_t r = 0; l->analysis && r < l->region_count; r++) {
             byte_range touched = l->analysis->hulls[r].touched;
             const region *own = &l->regions[r];
             if (touched.start < touched.end && own->host + touched.start < end && start < own->host + touched.end)
-                return !overwrites(own, &l->analysis->footprints->regions[r], start, end);
+                return (next_use){i, !overwrites(own, &l->analysis->footprints->regions[r], start, end)};
         }
     }
-    return false;
+    return (next_use){0};
 }
 
 bool has_callbacks(const cycle *c) {

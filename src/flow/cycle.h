@@ -16,8 +16,13 @@ static inline launch *step_ahead(const cycle *c, size_t ahead) { return c->steps
 
 /* ---- cycle.c ---- */
 
-/* Whether a step at least that far ahead may look at what those bytes hold by then. */
-bool are_bytes_needed(const cycle *c, size_t ahead, const char *start, const char *end);
+/* Of the first step at least that far ahead that touches some bytes. */
+typedef struct next_use {
+    size_t ahead;
+    bool needs_them; /* it may look at what they hold by then. False if there is no such step */
+} next_use;
+
+next_use find_next_use(const cycle *c, size_t ahead, const char *start, const char *end);
 bool has_callbacks(const cycle *c);
 
 /* ---- scratch.c ---- */
@@ -51,6 +56,7 @@ typedef struct host_copy {
     int64_t size;
     byte_range touched, written; /* from `host` */
     bool is_needed;              /* what it holds at first */
+    size_t first_user;           /* steps ahead, when it was made. If it is not needed, that one fills it */
     yoke_array *array;
 } host_copy;
 
@@ -59,8 +65,11 @@ typedef struct host_copies {
     bool can_redo; /* the steps, from the caller's arrays, if a device takes the copies with it */
 } host_copies;
 
+/* The steps may yet succeed on the caller's own memory. */
+static inline bool is_no_fault_of_steps(yoke_status s) { return s == YOKE_ERROR_DEVICE || s == YOKE_ERROR_MEMORY; }
+
 /* Makes them if that pays, and else leaves the list empty. Blocks. */
 yoke_status copy_host_arrays(host_copies *out, const cycle *c, const scratch *own);
 void use_host_copies(const host_copies *all, launch *l);
-yoke_status return_host_copies(host_copies *all); /* blocks. It may clear `can_redo` */
+yoke_status return_host_copies(host_copies *all, uint64_t steps_done); /* blocks. It may clear `can_redo` */
 void release_host_copies(host_copies *all);

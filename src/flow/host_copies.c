@@ -3,7 +3,7 @@
 #include "api/check.h"
 #include "flow/cycle.h"
 
-#define EACH_COPY(h, all) for (host_copy *h = (all)->list.items; (h) < (all)->list.items + (all)->list.count; (h)++)
+#define EACH_COPY(h, all) for (host_copy * (h) = (all)->list.items; (h) < (all)->list.items + (all)->list.count; (h)++)
 
 static host_copy *copy_at(const host_copies *all, const char *host, int64_t size) {
     EACH_COPY(h, all) {
@@ -75,7 +75,9 @@ static yoke_status make_copy(host_copy *h, const cycle *c) {
     h->array = length_of(h->written) ? yoke_array_create(context, (uint64_t)h->size, YOKE_BYTES, 1)
                                      : yoke_array_adopt(context, h->host, (uint64_t)h->size, YOKE_BYTES, 1);
     if (!h->array) return yoke_error_status();
-    h->is_needed = length_of(h->written) && are_bytes_needed(c, 0, start, start + length_of(h->touched));
+    next_use use = find_next_use(c, 0, start, start + length_of(h->touched));
+    h->is_needed = length_of(h->written) && use.needs_them;
+    h->first_user = use.ahead;
     return h->is_needed ? yoke_array_write(h->array, (uint64_t)h->touched.start, (uint64_t)length_of(h->touched), start)
                         : YOKE_OK;
 }
@@ -88,7 +90,7 @@ yoke_status copy_host_arrays(host_copies *out, const cycle *c, const scratch *ow
     yoke_status status = YOKE_OK;
     for (size_t i = 0; pays && !status && i < out->list.count; i++) status = make_copy(&out->list.items[i], c);
     if (!pays || status) release_host_copies(out);
-    return status == YOKE_ERROR_MEMORY ? YOKE_OK : status;
+    return is_no_fault_of_steps(status) ? YOKE_OK : status;
 }
 
 void use_host_copies(const host_copies *all, launch *l) {
@@ -104,12 +106,13 @@ static yoke_status read_back(const host_copy *h) {
                            h->host + h->written.start);
 }
 
-/* What a redo would need is overwritten last, and only once it has all reached the host, unless it is very large. */
-yoke_status return_host_copies(host_copies *all) {
+/* What a redo would need is overwritten last, and only once it has all reached the host, unless it is very large.
+ * After a failure, a copy that no step has filled holds nothing of the caller's. */
+yoke_status return_host_copies(host_copies *all, uint64_t steps_done) {
     int64_t held = 0;
     EACH_COPY(h, all) {
         if (h->is_needed) held += length_of(h->written);
-        if (!h->is_needed && length_of(h->written)) TRY(read_back(h));
+        if (!h->is_needed && length_of(h->written) && h->first_user < steps_done) TRY(read_back(h));
     }
     EACH_COPY(h, all) {
         if (h->is_needed && all->can_redo && held <= MOST_HELD_BYTES &&

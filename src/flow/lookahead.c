@@ -89,7 +89,7 @@ static launch *plan_chain(runner *r, chain_note *why) {
     *why->text = 0;
     for (size_t i = 0; i < count; i++) steps[i] = step_ahead(c, i);
     if (count < 2 || r->ahead.starts_no_chain[c->next] || !may_start_chain(*steps)) return NULL;
-    return chain_launch(&(chain_request){steps, count, ask_scratch, &r->scratch}, why);
+    return chain_launch(&(chain_request){steps, count, ask_scratch, .user = &r->scratch}, why);
 }
 
 yoke_status look_ahead(runner *r) {

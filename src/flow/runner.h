@@ -21,14 +21,16 @@ typedef struct runner {
     uint64_t round, rounds_done; /* that have been issued, and that have ended well */
     uint64_t end;                /* the round before which it ends or calls back */
     uint32_t step;               /* of this round, the next to issue */
+    uint32_t steps_done;         /* of the round after those that have ended well */
     launch **checked;            /* a round's steps */
     scratch scratch;
     lookahead ahead;
 
-    /* A ring of what is in flight, and how many rounds each ends. */
+    /* A ring of what is in flight, how many rounds each ends, and which step follows it. */
     struct issued {
         command *command;
         uint64_t rounds;
+        uint32_t step;
     } issued[STEPS_IN_FLIGHT];
     uint64_t oldest, next;
 

@@ -2,7 +2,7 @@
  * chain after which nothing needs them never does. */
 #include "flow/cycle.h"
 
-#define EACH_SCRATCH(a, all) for (scratch_array *a = (all)->items; (a) < (all)->items + (all)->count; (a)++)
+#define EACH_SCRATCH(a, all) for (scratch_array * (a) = (all)->items; (a) < (all)->items + (all)->count; (a)++)
 
 static scratch_array *find(const scratch *all, const store *s) {
     EACH_SCRATCH(a, all) {
@@ -44,7 +44,7 @@ static bool is_needed(const cycle *c, const store *s, size_t ahead) {
             if (own->store == s)
                 all = hull_of(all, shifted(c->steps[i]->analysis->hulls[r].touched, base_in_store(own)));
         }
-    return all.start < all.end && are_bytes_needed(c, ahead, s->host + all.start, s->host + all.end);
+    return all.start < all.end && find_next_use(c, ahead, s->host + all.start, s->host + all.end).needs_them;
 }
 
 scratch_state ask_scratch(const void *user, const store *s, size_t steps) {

@@ -25,7 +25,7 @@ static yoke_status wait_until(runner *r, uint64_t left) {
         if (own.command->job.launch && (fails || (!r->failure.status && r->oldest + 1 == r->next)))
             publish_last_step(own.command, notes_of(r));
         if (fails) failure_raise(failure_of_command(own.command)), failure_keep(&r->failure);
-        if (!r->failure.status) r->rounds_done += own.rounds;
+        if (!r->failure.status) r->rounds_done += own.rounds, r->steps_done = own.step;
         command_release(own.command);
     }
     return r->failure.status;
@@ -33,7 +33,7 @@ static yoke_status wait_until(runner *r, uint64_t left) {
 
 /* Both take over the command. */
 static yoke_status add_issued(runner *r, command *c, uint64_t rounds, uint64_t most_in_flight) {
-    r->issued[r->next++ % STEPS_IN_FLIGHT] = (struct issued){c, rounds};
+    r->issued[r->next++ % STEPS_IN_FLIGHT] = (struct issued){c, rounds, r->step};
     r->round += rounds;
     if (!went_on_stream(c) && failure_of_command(c)->status) return wait_until(r, 0);
     return r->next - r->oldest >= most_in_flight ? wait_until(r, most_in_flight / 2) : YOKE_OK;
@@ -168,17 +168,15 @@ static yoke_status run_rounds(runner *r) {
     return YOKE_OK;
 }
 
-static bool should_redo(const runner *r) {
-    return r->ahead.copies.can_redo &&
-           (r->failure.status == YOKE_ERROR_DEVICE || r->failure.status == YOKE_ERROR_MEMORY);
-}
+static bool should_redo(const runner *r) { return r->ahead.copies.can_redo && is_no_fault_of_steps(r->failure.status); }
 
 /* Where a device takes copies of host arrays with it, the rounds start over from the caller's memory. */
 static void run_until_callback(runner *r) {
     scratch_clear(&r->scratch);
     settle(r, run_rounds(r));
     if (r->ahead.copies.list.count && !should_redo(r)) {
-        yoke_status status = return_host_copies(&r->ahead.copies);
+        uint64_t steps = (r->rounds_done - r->ahead.copied_at) * r->sequence.step_count + r->steps_done;
+        yoke_status status = return_host_copies(&r->ahead.copies, steps);
         if (status) r->rounds_done = r->ahead.copied_at;
         settle(r, status);
     }
@@ -187,7 +185,7 @@ static void run_until_callback(runner *r) {
     if (!redoes) return;
     failure_clear(&r->failure);
     r->round = r->rounds_done = r->ahead.copied_at;
-    r->step = 0;
+    r->step = r->steps_done = 0;
     r->ahead.has_lost_copies = true;
     forget_recent(r);
     run_until_callback(r);

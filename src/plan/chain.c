@@ -70,12 +70,10 @@ static const char *why_not_in_tiles(const chain_step *s) {
 
 /* Footprints for these very scalars may have narrower halos. */
 static kernel_analysis *best_analysis(const launch *l) {
-    analysis_request request = request_for(l, true);
-    kernel_analysis *a = l->analysis->is_loose && l->analysis->seconds < LONGEST_CHAIN_ANALYSIS
-                             ? analysis_find(&l->memory->analyses, &request, &(double){0})
-                             : NULL;
-    if (!a) (a = l->analysis)->references++;
-    return a;
+    plan p = {l, .footprints = l->analysis->footprints};
+    if (l->analysis->seconds < LONGEST_CHAIN_ANALYSIS) tighten_plan(&p);
+    if (!p.tight) (p.tight = l->analysis)->references++;
+    return p.tight;
 }
 
 static const char *add_step(weighing *w, launch *l) {
@@ -84,6 +82,7 @@ static const char *add_step(weighing *w, launch *l) {
     if (why_never(l)) return why_never(l);
     list_takers(l, takers);
     if (memcmp(takers, w->takers, l->device_count) != 0) return "other devices can run it";
+    if (l->options.in_order && order_of(c) && l->options.in_order != order_of(c)) return "it has another in_order";
     chain_step *s = &c->steps[c->step_count];
     *s = (chain_step){l, .regions = ARENA_NEW(&c->arena, step_region, l->region_count)};
     s->analysis = best_analysis(l);
@@ -99,7 +98,7 @@ static const char *add_step(weighing *w, launch *l) {
 }
 
 static const char *find_arrays(const weighing *w) {
-    const char *why = join_arrays(w->chain);
+    const char *why = join_arrays(w->chain, w->request->are_started);
     EACH_ARRAY(a, w->chain) {
         if (!a->store || !w->request->ask) continue;
         scratch_state state = w->request->ask(w->request->user, a->store, w->chain->step_count);

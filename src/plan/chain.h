@@ -13,6 +13,7 @@ typedef struct chain_request {
     size_t count;
     scratch_state (*ask)(const void *user, const store *s, size_t steps); /* about a chain of so many; may be NULL */
     const void *user;
+    bool are_started; /* other commands wait only for the steps, so it may touch no bytes between theirs */
 } chain_request;
 
 enum { MOST_CHAINED = 64 };

@@ -1,8 +1,8 @@
 /* The arrays of a chain, and which step feeds which. */
 #include "plan/tiles.h"
 
-#define EACH_REGION(r, s) for (step_region *r = (s)->regions; (r) < (s)->regions + (s)->launch->region_count; (r)++)
-#define EACH_STEP(s, c) for (chain_step *s = (c)->steps; (s) < (c)->steps + (c)->step_count; (s)++)
+#define EACH_REGION(r, s) for (step_region * (r) = (s)->regions; (r) < (s)->regions + (s)->launch->region_count; (r)++)
+#define EACH_STEP(s, c) for (chain_step * (s) = (c)->steps; (s) < (c)->steps + (c)->step_count; (s)++)
 
 static const region *given(const step_region *r) { return &r->step->launch->regions[r - r->step->regions]; }
 
@@ -30,7 +30,11 @@ static bool add_array(chain *c, const step_region *r) {
     return true;
 }
 
-static const char *note_use(chain *c, step_region *r) {
+static bool lie_apart(byte_range a, byte_range b) {
+    return !is_empty(a) && !is_empty(b) && (a.end < b.start || b.end < a.start);
+}
+
+static const char *note_use(chain *c, step_region *r, bool forbids_gaps) {
     const region *own = given(r);
     region_hull hull = r->step->analysis->hulls[r - r->step->regions];
     chain_array *a = c->arrays.items;
@@ -46,8 +50,11 @@ static const char *note_use(chain *c, step_region *r) {
     if ((r->offset + r->all->anchor - a->anchor) % MIN(a->alignment, r->all->alignment))
         return arena_format(&c->arena, "the steps need '%s' aligned in different ways", a->name);
     if (r->all->alignment > a->alignment) a->alignment = r->all->alignment, a->anchor = r->offset + r->all->anchor;
-    a->touched = hull_of(a->touched, shifted(hull.touched, r->offset));
-    a->written = hull_of(a->written, shifted(hull.written, r->offset));
+    hull = (region_hull){shifted(hull.touched, r->offset), shifted(hull.written, r->offset)};
+    if (forbids_gaps && (lie_apart(a->touched, hull.touched) || lie_apart(a->written, hull.written)))
+        return arena_format(&c->arena, "other commands may be using '%s' between the steps' parts of it", a->name);
+    a->touched = hull_of(a->touched, hull.touched);
+    a->written = hull_of(a->written, hull.written);
     if (r->all->class == CLASS_REDUCED) a->reduced = r->all;
     if (!a->reduced && !is_empty(hull.written)) a->last_write = r;
     a->is_read |= r->all->reads.count > 0;
@@ -69,7 +76,7 @@ static void find_consumer(const chain *c, chain_step *s) {
         }
 }
 
-const char *join_arrays(chain *c) {
+const char *join_arrays(chain *c, bool forbids_gaps) {
     c->arrays.count = 0;
     c->fewest_units = UINT64_MAX;
     EACH_STEP(s, c) EACH_REGION(r, s) {
@@ -79,7 +86,7 @@ const char *join_arrays(chain *c) {
     EACH_STEP(s, c) {
         c->fewest_units = MIN(c->fewest_units, s->units);
         EACH_REGION(r, s) {
-            const char *why = note_use(c, r);
+            const char *why = note_use(c, r, forbids_gaps);
             if (why) return why;
         }
     }

@@ -5,6 +5,12 @@
 size_t steps_in(const launch *l) { return l->chain->step_count; }
 const launch *last_step_of(const launch *l) { return l->chain ? l->chain->steps[steps_in(l) - 1].launch : l; }
 
+const void *order_of(const chain *c) {
+    for (const chain_step *s = c->steps; s < c->steps + c->step_count; s++)
+        if (s->launch->options.in_order) return s->launch->options.in_order;
+    return NULL;
+}
+
 /* From a table, or else the same bytes for every cell. */
 static band *new_band(chain *c, const byte_range *table, byte_range same) {
     byte_range all = {INT64_MIN / 4, INT64_MAX / 4};
@@ -107,6 +113,7 @@ static void describe(chain *c, const bool *devices, launch *l, footprints *f) {
                   .variant = first->variant,
                   .kernel = kernel_of(c),
                   .memory = memory_of_chain(c),
+                  .options.in_order = order_of(c),
                   .shape = {1, {c->cells, 1, 1}, {0}, {1, 1, 1}},
                   .items = round_up(items, c->cells),
                   .can_cut = true,

@@ -150,7 +150,7 @@ static void tabulate_some(void *user) {
     tabulation *t = user;
     chain *c = t->chain;
     uint64_t boundaries[2][MOST_CHAINED];
-    cell own;
+    cell own = {0};
     for (uint64_t first; (first = atomic_fetch_add(&t->next, CELLS_AT_ONCE)) < c->cells;) {
         find_boundary(c, first, boundaries[first % 2]);
         for (uint64_t i = first; i < MIN(first + CELLS_AT_ONCE, c->cells); i++) {

@@ -61,7 +61,7 @@ typedef struct chain {
 
 enum { MOST_CHAINED_ARRAYS = 64 };
 
-#define EACH_ARRAY(a, c) for (chain_array *a = (c)->arrays.items; (a) < (c)->arrays.items + (c)->arrays.count; (a)++)
+#define EACH_ARRAY(a, c) for (chain_array * (a) = (c)->arrays.items; (a) < (c)->arrays.items + (c)->arrays.count; (a)++)
 
 static inline bool is_empty(byte_range r) { return r.start >= r.end; }
 
@@ -77,9 +77,10 @@ static inline bool runs_tiles_in_cache(const device *d) {
 
 /* chain_launch.c: takes over the chain, unless it fails. */
 launch *launch_of_chain(chain *c, const bool *devices);
+const void *order_of(const chain *c); /* the `in_order` of those steps that have one */
 
 /* chain_arrays.c: finds the arrays of the steps so far. Returns why they cannot be one chain, or NULL. */
-const char *join_arrays(chain *c);
+const char *join_arrays(chain *c, bool forbids_gaps);
 
 /* tiles.c */
 typedef struct cell {

@@ -101,9 +101,10 @@ static command *chain_of(const gathering *g) {
         steps[count] = g->members[count]->job.launch;
         if (steps[count]->items && (seconds += expected_seconds(steps[count])) > LONGEST_STARTED_CHAIN) break;
     }
-    launch *l = count > 1 ? chain_launch(&(chain_request){steps, .count = count}, &note) : NULL;
+    launch *l = count > 1 ? chain_launch(&(chain_request){steps, .count = count, .are_started = true}, &note) : NULL;
     kernel_memory *memory = steps[0]->memory;
-    unsigned misses = memory->chain_misses = l ? 0 : MIN(memory->chain_misses + 1, MOST_CHAIN_MISSES);
+    unsigned misses = l ? 0 : MIN(memory->chain_misses + 1, MOST_CHAIN_MISSES);
+    memory->chain_misses = misses;
     memory->chain_skips = (1U << misses) / 4;
     if (!l && *note.text) g->members[0]->chain_note = mem_format("%s", note.text);
     return l ? launch_command(l) : NULL;

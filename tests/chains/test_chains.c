@@ -1,4 +1,5 @@
 /* What chains move, what they report, and when there are none. */
+#include <pthread.h>
 #include <sched.h>
 #include <spawn.h>
 #include <stdatomic.h>
@@ -26,9 +27,16 @@ static const char source[] = SOURCE(
         atomic_add(sum, a[get_global_id(0)]);
     } kernel void add_struct(global int *out, int2 by) {
         out[get_global_id(0)] += by.x;
-    } kernel void spread(global const int *a, global int *out) {
-        out[a[get_global_id(0)] * 997] = 5;
-    } kernel void gate(global int *a) { *a = 1; });
+    } kernel void spread(global const int *a, global int *out) { out[a[get_global_id(0)] * 997] = 5; }
+
+    kernel void through_local(global const int *a, global int *out, local int *own) {
+        own[get_local_id(0)] = a[get_global_id(0)];
+        out[get_global_id(0)] = own[get_local_id(0)];
+    }
+
+    kernel void add_first(global const int *a, global int *out, int count) { out[get_global_id(0)] += count ? *a : 1; }
+
+    kernel void gate(global int *a) { *a = 1; });
 
 enum { N = 1 << 20, BYTES = N * sizeof(int) };
 
@@ -213,6 +221,42 @@ static void a_lost_device_does_not_take_host_arrays_with_it(void **state) {
     }
 }
 
+/* Only a device can tell that it has too little local memory, so the steps before that one have run by then. */
+static void a_refused_step_leaves_host_arrays_as_they_were(void **state) {
+    (void)state;
+    fixture f = open_with("sim", N);
+    int *last = patterned_ints(N);
+    const yoke_launch steps[] = {STEP("reverse", N, yoke_host(f.in, N), yoke_host(f.out, N), N),
+                                 STEP("through_local", N, yoke_host(f.out, N), yoke_host(f.in, N), yoke_local(1 << 28)),
+                                 STEP("reverse", N, yoke_host(f.in, N), yoke_host(last, N), N)};
+    assert_refused(RUN(f, steps, .rounds = 2), YOKE_ERROR_ARGUMENT, "local memory");
+    assert_contains(yoke_last_report()->chains, "the host arrays stay on the devices");
+    assert_memory_equal(f.in, f.expected, BYTES);
+    assert_memory_equal(last, f.expected, BYTES);
+    for (int i = 0; i < N; i++) assert_int_equal(f.out[i], f.in[N - 1 - i]);
+    free(last);
+    close_fixture(&f);
+}
+
+static void empty_arrays_and_launches_change_nothing(void **state) {
+    (void)state;
+    for (int is_small = 0; is_small < 2; is_small++) {
+        fixture f = open_with(is_small ? "sim:mem=1M" : "sim", N);
+        int none;
+        const yoke_launch steps[] = {STEP("add_first", N, yoke_host(&none, 0), yoke_host(f.in, N), 0),
+                                     STEP("add_first", N, yoke_host(f.in + N, 0), yoke_host(f.in, N), 0),
+                                     STEP("reverse", N, yoke_host(f.in, N), yoke_host(f.out, N), N),
+                                     STEP("reverse", N, yoke_host(f.out, N), yoke_host(f.in, N), N),
+                                     STEP("add", 0, yoke_host(f.in, 0), yoke_host(f.out, 0), 1)};
+        assert_ok(yoke_sequence_run(f.program, YOKE_SEQUENCE(.steps = steps, .step_count = 4, .rounds = 2), NULL));
+        assert_contains(yoke_last_report()->chains, is_small ? "chained: add_first+add_first" : "stay on the devices");
+        assert_ok(RUN(f, steps, .rounds = 2));
+        for (int i = 0; i < N; i++) f.expected[i] += 8;
+        assert_memory_equal(f.in, f.expected, BYTES);
+        close_fixture(&f);
+    }
+}
+
 static void a_struct_by_value_is_read_anew_each_round(void **state) {
     (void)state;
     fixture f = open_with("sim:mem=1M", N);
@@ -229,13 +273,16 @@ static void wait_at_gate(void *is_open, uint64_t done, uint64_t items) {
     while (!*(atomic_bool *)is_open) sched_yield();
 }
 
+static yoke_event *start_gate(fixture *f, atomic_bool *is_open) {
+    return yoke_start(f->program, YOKE_LAUNCH(.kernel = "gate", .global = {1}, YOKE_ARGS(yoke_host(f->out, 1)),
+                                              .progress = wait_at_gate, .user = is_open, .in_order = f));
+}
+
 /* Three additions in place wait behind a gate. */
 static void started(int cancelled, int added, const char *chains) {
     fixture f = open_with("sim:mem=1M", N);
     atomic_bool is_open = false;
-    yoke_event *events[4] = {
-        yoke_start(f.program, YOKE_LAUNCH(.kernel = "gate", .global = {1}, YOKE_ARGS(yoke_host(f.out, 1)),
-                                          .progress = wait_at_gate, .user = &is_open, .in_order = &f))};
+    yoke_event *events[4] = {start_gate(&f, &is_open)};
     for (int i = 1; i < 4; i++)
         events[i] = yoke_start(f.program,
                                YOKE_LAUNCH(.kernel = "add", .global = {N},
@@ -258,6 +305,103 @@ static void launches_that_wait_are_chained_unless_cancelled(void **state) {
     started(0, 14, "chained: add (3 steps)");
     started(3, 6, "chained: add+add");
     started(2, 2, NULL);
+}
+
+/* No command waits for the bytes between two launches' results, so a chain of the two must not write those back. */
+static void started_launches_leave_the_bytes_between_them_alone(void **state) {
+    (void)state;
+    enum { TAIL = 2048, GAP = 16, HEAD = N - GAP - TAIL };
+    fixture f = open_with("sim:mem=1M", N);
+    atomic_bool is_open = false;
+    yoke_event *gate = start_gate(&f, &is_open);
+    const yoke_arg in = yoke_host(f.in, N), out = yoke_host(f.out, N);
+    yoke_launch steps[] = {STEP("add", N, out, out, 1), STEP("add", TAIL, in, in, 1), STEP("add", HEAD, in, in, 1),
+                           STEP("add", HEAD, in, in, 1)};
+    steps[1].offset[0] = HEAD + GAP;
+    for (size_t i = 0; i < COUNT(steps); i++) {
+        steps[i].in_order = &f;
+        yoke_event_release(yoke_start(f.program, &steps[i]));
+    }
+    is_open = true;
+    assert_ok(yoke_finish(f.context));
+    assert_int_equal(moved(&f, false), (1 + N + TAIL + HEAD) * sizeof(int));
+    for (int i = 0; i < N; i++) f.expected[i] += i < HEAD ? 2 : i >= HEAD + GAP;
+    assert_memory_equal(f.in, f.expected, BYTES);
+    yoke_event_release(gate);
+    close_fixture(&f);
+}
+
+static void a_chain_keeps_its_steps_in_order(void **state) {
+    (void)state;
+    fixture f = open_with("sim:mem=1M:rate=1000G,sim:rate=2", N);
+    int flag = 0;
+    yoke_launch steps[] = {STEP("add", N, yoke_host(f.in, N), yoke_host(f.in, N), 1),
+                           STEP("add", N, yoke_host(f.in, N), yoke_host(f.in, N), 1)};
+    steps[0].devices = steps[1].devices = "sim:0";
+    steps[1].in_order = &f;
+    assert_ok(yoke_program_build(f.program));
+    yoke_event *slow = yoke_start(f.program, YOKE_LAUNCH(.kernel = "gate", .global = {1}, .devices = "sim:1",
+                                                         YOKE_ARGS(yoke_host(&flag, 1)), .in_order = &f));
+    assert_ok(RUN(f, steps, .rounds = 1));
+    assert_int_equal(flag, 1);
+    assert_contains(yoke_last_report()->chains, "chained: add+add");
+    yoke_event_release(slow);
+    close_fixture(&f);
+}
+
+/* Whichever of them are chained by then, those that succeed have all their results. */
+static void started_chains_outlive_their_program_and_context(void **state) {
+    (void)state;
+    for (int closes = 0; closes < 2; closes++) {
+        fixture f = open_with("sim:mem=1M,cpu", N);
+        atomic_bool is_open = false;
+        yoke_event *events[4] = {start_gate(&f, &is_open)};
+        yoke_launch add = STEP("add", N, yoke_host(f.in, N), yoke_host(f.in, N), 1);
+        add.in_order = &f;
+        for (int i = 1; i < 4; i++) events[i] = yoke_start(f.program, &add);
+        yoke_program_release(f.program);
+        is_open = true;
+        assert_ok(yoke_event_wait(events[0]));
+        if (closes) yoke_close(f.context), f.context = NULL;
+        int done = 0;
+        for (int i = 1; i < 4; i++) done += !yoke_event_wait(events[i]);
+        assert_true(closes || done == 3);
+        for (int i = 0; i < N; i++)
+            if (f.in[i] - f.expected[i] < done || f.in[i] - f.expected[i] > done + (done < 3))
+                fail_msg("element %d is %d after %d launches", i, f.in[i], done);
+        for (int i = 0; i < 4; i++) yoke_event_release(events[i]);
+        close_fixture(&f);
+    }
+}
+
+/* Returns NULL if all went well. */
+static void *chain_on_own_array(void *shared) {
+    const fixture *f = shared;
+    int *own = calloc(N, sizeof(int));
+    const yoke_launch steps[] = {STEP("reverse", N, yoke_host(f->in, N), yoke_host(own, N), N),
+                                 STEP("add", N, yoke_host(own, N), yoke_host(own, N), 1)};
+    bool fails = yoke_sequence_run(f->program, YOKE_SEQUENCE(.steps = steps, .step_count = 2, .rounds = 2), NULL);
+    yoke_event *events[4];
+    for (int i = 0; i < 4; i++) events[i] = yoke_start(f->program, &steps[1]);
+    for (int i = 0; i < 4; i++) fails |= yoke_event_wait(events[i]) != YOKE_OK, yoke_event_release(events[i]);
+    for (int i = 0; i < N; i++) fails |= own[i] != f->in[N - 1 - i] + 5;
+    free(own);
+    return fails ? shared : NULL;
+}
+
+static void threads_chain_at_once_from_one_input(void **state) {
+    (void)state;
+    static const char *const selectors[] = {"sim:mem=1M,cpu", "sim:mem=20M"};
+    for (size_t s = 0; s < COUNT(selectors); s++) {
+        fixture f = open_with(selectors[s], N);
+        pthread_t threads[4];
+        void *failures[COUNT(threads)];
+        for (size_t i = 0; i < COUNT(threads); i++)
+            assert_false(pthread_create(&threads[i], NULL, chain_on_own_array, &f));
+        for (size_t i = 0; i < COUNT(threads); i++) pthread_join(threads[i], &failures[i]);
+        for (size_t i = 0; i < COUNT(threads); i++) assert_null(failures[i]);
+        close_fixture(&f);
+    }
 }
 
 static void a_device_alone_merges_without_a_baseline(void **state) {
@@ -304,8 +448,14 @@ int main(int argc, char **argv) {
         cmocka_unit_test(scratch_must_be_a_whole_array_of_the_context),
         cmocka_unit_test(host_arrays_cross_once_or_for_each_callback),
         cmocka_unit_test(a_lost_device_does_not_take_host_arrays_with_it),
+        cmocka_unit_test(a_refused_step_leaves_host_arrays_as_they_were),
+        cmocka_unit_test(empty_arrays_and_launches_change_nothing),
         cmocka_unit_test(a_struct_by_value_is_read_anew_each_round),
         cmocka_unit_test(launches_that_wait_are_chained_unless_cancelled),
+        cmocka_unit_test(started_launches_leave_the_bytes_between_them_alone),
+        cmocka_unit_test(a_chain_keeps_its_steps_in_order),
+        cmocka_unit_test(started_chains_outlive_their_program_and_context),
+        cmocka_unit_test(threads_chain_at_once_from_one_input),
         cmocka_unit_test(a_device_alone_merges_without_a_baseline),
         cmocka_unit_test(the_trace_names_chains_and_reasons),
     };
