@@ -13,9 +13,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from cpu import YOKE, bind_all, show, time_in_turn
-from library_kernels import FAMILIES, source_of
+from cpu import YOKE, Run, bind_all, show, time_in_turn
+from library import Range
+from library_kernels import FAMILIES, reals, source_of, zeros
 
+SERIES = 100  # launches
 KERNELS = {
     "image": ["grey", "tone_curve", "blur_bytes", "sharpen_rgb", "histogram"],
     "sparse": ["sparse_rows"],
@@ -44,6 +46,22 @@ def compare(loops: c.CDLL, family: str, name: str, scale: int) -> None:
         show(name, time_in_turn(runs, lambda: None, 5), 1e3)
 
 
+def compare_short(loops: c.CDLL, floats: int) -> None:
+    """One launch after another on arrays that stay in the caches, as in a small solver."""
+    x, y, over = reals(floats), zeros(floats), Range([floats // 16])
+    pointers = [c.c_void_p(each.ctypes.data) for each in (x, y)]
+    with ExitStack() as stack:
+        runs = bind_all(stack, source_of("algebra"), "axpy_by_sixteen", over, [x, y, np.float32(3)], {})
+        runs["OpenMP"] = partial(loops.axpy_by_sixteen, c.c_size_t(floats // 16), *pointers, c.c_float(3))
+        series = {way: partial(repeat, run) for way, run in runs.items()}
+        show(f"axpy of {floats}", time_in_turn(series, lambda: None, 5), 1e6 / SERIES)
+
+
+def repeat(run: Run) -> None:
+    for _ in range(SERIES):
+        run()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=int, default=1, help="make the work this many times larger, for more cores")
@@ -56,6 +74,9 @@ def main() -> None:
     for family, names in KERNELS.items():
         for name in names:
             compare(loops, family, name, options.scale)
+    print(f"{'us a launch, in series':24} {YOKE:>9} {'OpenMP':>10} {'ratio':>7}")
+    for power in range(14, 21):
+        compare_short(loops, 1 << power)
 
 
 if __name__ == "__main__":

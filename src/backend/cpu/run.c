@@ -1,5 +1,5 @@
-/* Runs a chunk on as many threads as it is worth. Threads draw batches of steps, and each brings in more threads while
- * enough work is left, so a small chunk never leaves its caller. */
+/* Runs a chunk on as many threads as it is worth. Each draws batches of steps from a slice of its own, and then from
+ * the others'. Each brings in more threads while enough work is left, so a small chunk never leaves its caller. */
 #include "backend/cpu/cpu.h"
 
 #include "base/os.h"
@@ -11,20 +11,38 @@ enum { SCRATCH_ON_STACK = 8 << 10 };
 /* On each side of local memory. A gang's idle lanes may read there, and write the same back. */
 enum { LOCAL_MARGIN = WIDEST_ALIGNMENT };
 
+/* A pool thread spins for a while after its work. So when launches follow each other this closely, only the first has
+ * to wake it, and far less work is worth handing over. */
+#define SERIES_GAP 50e-6
+#define WORTH_AN_AWAKE_THREAD 2.5e-6
+
+static _Atomic double last_end; /* of a chunk that could have had several threads */
+static atomic_uint latecomers;  /* called and not yet begun: the cores may be busy with something else */
+
+/* A thread goes back to the slice that it had last time, whose data may still be in its cache. The caller's is 0. */
+typedef struct slice {
+    _Atomic uint64_t next;
+    uint64_t end;
+    atomic_bool is_taken;
+    char apart[WIDEST_ALIGNMENT]; /* from the next one's cache line */
+} slice;
+
 /* A thread that comes too late finds no steps, and then touches nothing but this. */
 typedef struct job {
     atomic_uint references, threads;
-    unsigned most_threads;
+    unsigned most_threads, slice_count;
     const cpu_kernel *kernel;
     const cpu_code *code;
     const dispatch *dispatch;
     native_range range;
     uint64_t steps, local_args_at, frames_at, args_at, scratch_bytes;
     uint64_t copy_bytes[MOST_OWN_COPIES], copies_at;
+    double worth_a_thread;
     _Atomic double seconds_per_step; /* 0: not known */
     monitor monitor;
     atomic_bool has_ended;
-    _Atomic uint64_t next, done;
+    _Atomic uint64_t done;
+    slice slices[];
 } job;
 
 static void release_job(job *j) {
@@ -52,61 +70,108 @@ static void help(void *user);
 static void recruit(job *j, uint64_t left, double each) {
     for (int turn = 0; turn < 2; turn++) {
         unsigned threads = j->threads;
-        bool is_worth = !each || (double)left * each > WORTH_A_THREAD * (threads + 1);
+        bool is_worth = !each || (double)left * each > j->worth_a_thread * (threads + 1);
         if (threads >= j->most_threads || left < threads || !is_worth ||
             !atomic_compare_exchange_strong(&j->threads, &threads, threads + 1))
             return;
         j->references++;
-        if (!pool_help(help, j, j->most_threads)) j->references--;
+        latecomers++;
+        if (pool_help(help, j, j->most_threads)) continue;
+        j->references--;
+        latecomers--;
     }
 }
 
 /* Cheap steps may be followed by dear ones, so a batch is a small part of what is left, and grows only slowly. */
-static uint64_t batch_size(const job *j, double each, uint64_t previous) {
+static uint64_t batch_size(const job *j, uint64_t left, double each, uint64_t previous) {
     if (!each) return 1;
-    uint64_t next = j->next;
-    double left = (double)(j->steps - MIN(next, j->steps)),
-           size = MIN(left / (4.0 * j->most_threads), USUAL_BATCH / each);
+    double size = MIN((double)left * j->slice_count / (4.0 * j->most_threads), USUAL_BATCH / each);
     if (previous) size = MIN(size, 8.0 * (double)previous);
     return (uint64_t)MAX(size, MIN(SHORTEST_BATCH / each, (double)divide_up(j->steps, j->most_threads))) + 1;
 }
 
-static void take_part(job *j, char *scratch) {
-    float_state theirs = os_default_floats();
-    double each = j->seconds_per_step, start = os_now();
-    uint64_t done = 0;
-    for (uint64_t size = 0, first; (first = atomic_fetch_add(&j->next, size = batch_size(j, each, size))) < j->steps;) {
-        size = MIN(size, j->steps - first);
-        if (j->threads < j->most_threads) recruit(j, j->steps - first - size, each);
-        if (!done) bind(j, scratch);
-        void *args = scratch + j->args_at, *frames = scratch + j->frames_at;
-        if (j->kernel->function)
-            run_items(j->kernel->function, &j->range, args, first, first + size, frames);
-        else
-            j->code->native->run(&j->range, args, first, first + size, scratch + LOCAL_MARGIN, frames);
-        done += size;
-        double now = os_now();
-        each = MAX(now - start, 1e-9) / (double)size;
-        start = now;
-        if (done == size || size > 1) j->seconds_per_step = each;
-    }
-    if (done && j->code->own_copies) j->code->own_copies((uint64_t *)(scratch + j->args_at), true);
-    os_restore_floats(theirs);
-    if (done && atomic_fetch_add(&j->done, done) + done == j->steps) raise_flag(&j->monitor, &j->has_ended);
+static void run_steps(const job *j, char *scratch, uint64_t first, uint64_t end) {
+    void *args = scratch + j->args_at, *frames = scratch + j->frames_at;
+    if (j->kernel->function)
+        run_items(j->kernel->function, &j->range, args, first, end, frames);
+    else
+        j->code->native->run(&j->range, args, first, end, scratch + LOCAL_MARGIN, frames);
 }
 
-static bool take_part_with_scratch(job *j) {
+static void unbind(const job *j, char *scratch) {
+    if (j->code->own_copies) j->code->own_copies((uint64_t *)(scratch + j->args_at), true);
+}
+
+static void run_alone(job *j, char *scratch, unsigned own) {
+    (void)own;
+    bind(j, scratch);
+    run_steps(j, scratch, 0, j->steps);
+    unbind(j, scratch);
+}
+
+static void take_part(job *j, char *scratch, unsigned own) {
+    double each = j->seconds_per_step, began = os_now(), start = began;
+    uint64_t done = 0, size = 0;
+    for (unsigned i = 0; i < j->slice_count; i++) {
+        slice *s = &j->slices[(own + i) % j->slice_count];
+        for (uint64_t first; (first = s->next) < s->end;) {
+            first = atomic_fetch_add(&s->next, size = batch_size(j, s->end - first, each, size));
+            if (first >= s->end) break;
+            size = MIN(size, s->end - first);
+            if (j->threads < j->most_threads) recruit(j, j->steps - MIN(done * j->threads + size, j->steps), each);
+            if (!done) bind(j, scratch);
+            run_steps(j, scratch, first, first + size);
+            done += size;
+            double now = os_now();
+            each = MAX(now - start, 1e-9) / (double)size;
+            start = now;
+            if (!j->seconds_per_step) j->seconds_per_step = each;
+        }
+    }
+    if (!done) return;
+    j->seconds_per_step = MAX(start - began, 1e-9) / (double)done;
+    unbind(j, scratch);
+    if (atomic_fetch_add(&j->done, done) + done == j->steps) raise_flag(&j->monitor, &j->has_ended);
+}
+
+static bool with_scratch(void (*work)(job *j, char *scratch, unsigned own), job *j, unsigned own) {
     _Alignas(WIDEST_ALIGNMENT) char small[SCRATCH_ON_STACK];
     char *large = j->scratch_bytes > sizeof small ? mem_aligned(j->scratch_bytes) : NULL;
     if (j->scratch_bytes > sizeof small && !large) return false;
-    take_part(j, large ? large : small);
+    float_state theirs = os_default_floats();
+    work(j, large ? large : small, own);
+    os_restore_floats(theirs);
     mem_free(large);
     return true;
 }
 
 static void help(void *user) {
-    take_part_with_scratch(user);
-    release_job(user);
+    static _Thread_local unsigned own;
+    job *j = user;
+    latecomers--;
+    own %= j->slice_count;
+    for (unsigned i = 0; i < j->slice_count && atomic_exchange(&j->slices[own].is_taken, true); i++)
+        own = (own + 1) % j->slice_count;
+    with_scratch(take_part, j, own);
+    release_job(j);
+}
+
+/* Sets the plan's seconds_per_step to what the threads saw. */
+static bool run_together(job *plan, double start) {
+    double worth = start - last_end < SERIES_GAP && !latecomers ? WORTH_AN_AWAKE_THREAD : WORTH_A_THREAD;
+    double each = plan->seconds_per_step, most = MIN((double)plan->steps, (double)plan->most_threads);
+    unsigned count = (unsigned)(each ? MAX(MIN((double)plan->steps * each / worth, most), 1) : most);
+    job *j = (job *)NEW(char, sizeof(job) + count * sizeof(slice));
+    if (!j) return false;
+    *j = *plan;
+    j->worth_a_thread = worth, j->slice_count = count;
+    for (uint64_t i = 0, size = divide_up(j->steps, count); i < count; i++)
+        j->slices[i] = (slice){i * size, MIN((i + 1) * size, j->steps), .is_taken = !i};
+    bool ran = with_scratch(take_part, j, 0);
+    if (ran) await_flag(&j->monitor, &j->has_ended);
+    plan->seconds_per_step = j->seconds_per_step;
+    release_job(j);
+    return ran;
 }
 
 static uint64_t count_steps(const cpu_code *code, const dispatch *d, int i) {
@@ -155,21 +220,19 @@ yoke_status cpu_run(cpu_kernel *kernel, const dispatch *d) {
     cpu_class *known = NULL;
     const cpu_code *code = NULL;
     TRY(cpu_choose_code(kernel, d, &known, &code));
-    job *j = NEW(job, 1);
-    if (!j) return YOKE_ERROR_MEMORY;
     unsigned threads = kernel->driver->threads;
-    *j = (job){1, 1, threads - MIN(d->cores_taken, threads - 1), kernel, code, d, .steps = 0};
-    lay_out(j, d);
-    double items = (double)(d->count[0] * d->count[1] * d->count[2]), items_per_step = items / (double)MAX(j->steps, 1);
-    lay_out_copies(j, items * MAX(1, known->seconds_per_item / SECONDS_AN_ATOMIC));
-    j->seconds_per_step = known->seconds_per_item * items_per_step;
+    job j = {1, 1, threads - MIN(d->cores_taken, threads - 1), .kernel = kernel, code, d};
+    lay_out(&j, d);
+    if (!j.steps) return YOKE_OK;
+    double items = (double)(d->count[0] * d->count[1] * d->count[2]), items_per_step = items / (double)j.steps;
+    lay_out_copies(&j, items * MAX(1, known->seconds_per_item / SECONDS_AN_ATOMIC));
+    j.seconds_per_step = known->seconds_per_item * items_per_step;
     double start = os_now();
-    bool ran = take_part_with_scratch(j);
-    if (ran && j->steps) {
-        await_flag(&j->monitor, &j->has_ended);
-        known->seconds_per_item = j->seconds_per_step / items_per_step;
-        cpu_note_time(kernel, known, code, os_now() - start, items);
-    }
-    release_job(j);
-    return ran ? YOKE_OK : YOKE_ERROR_MEMORY;
+    bool is_alone = j.most_threads == 1;
+    if (!(is_alone ? with_scratch(run_alone, &j, 0) : run_together(&j, start))) return YOKE_ERROR_MEMORY;
+    double end = os_now();
+    if (!is_alone) last_end = end;
+    known->seconds_per_item = is_alone ? (end - start) / items : j.seconds_per_step / items_per_step;
+    cpu_note_time(kernel, known, code, end - start, items);
+    return YOKE_OK;
 }
