@@ -138,6 +138,23 @@ FAMILIES: dict[str, dict[str, Callable[[int], Case]]] = {
             [128, 128, 256 * s], reals(130 * 130 * (256 * s + 2)), zeros(130 * 130 * (256 * s + 2)), i4(130),
             local=[4, 4, 4]),
     },
+    "everyday": {
+        "life": lambda s: case(
+            [2000, 2000 * s], below(2, 4 * M * s, np.uint8), pixels(4 * M * s), i4(2000), i4(2000 * s)),
+        "edges_by_one_id": lambda s: case([1920 * 2000 * s], pixels(4 * M * s), zeros(4 * M * s), i4(1920), i4(2000 * s)),
+        "softmax_rows": lambda s: case([4096 * s], reals(4 * M * s), zeros(4 * M * s), i4(1000)),
+        "throw_darts": lambda s: case([16384 * s], zeros(1, u4), i4(1000)),
+        "overlay": lambda s: case([4 * M * s], pixels(16 * M * s), pixels(16 * M * s), i4(4 * M * s)),
+        "convolve_layer": lambda s: case(
+            [56 * 56 * 32 * s], reals(56 * 56 * 32), reals(32 * 32 * 9 * s), zeros(56 * 56 * 32 * s), i4(56), i4(32)),
+        "count_word": lambda s: case(
+            [8 * M * s], below(26, 8 * M * s, np.int8), below(26, 4, np.int8), zeros(1, i4), i4(8 * M * s), i4(4)),
+        "halve_rgb": lambda s: case([2000, 1000 * s], pixels(24 * M * s), pixels(6 * M * s), i4(4000)),
+        "shortest_paths": lambda s: case([4 * side(s)] * 2, below(999, 16 * side(s) ** 2), i4(4 * side(s)), i4(7)),
+        "brighten_channels": lambda s: case([4 * M * s], pixels(12 * M * s), pixels(12 * M * s), i4(3), i4(40)),
+        "plain_transpose": lambda s: case([2000, 2000 * s], reals(4 * M * s), zeros(4 * M * s), i4(2000), i4(2000 * s)),
+        "add_by_strides": lambda s: case([4096 * s], *(reals(4 * M * s) for _ in range(3)), i4(4 * M * s)),
+    },
 }
 # fmt: on
 

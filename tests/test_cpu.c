@@ -198,6 +198,37 @@ static void one_kernel_runs_in_groups_of_many_shapes(void **state) {
     }
 }
 
+/* Each runs for long enough to get code for its count, which must not serve the next. */
+static void a_count_of_channels_may_change(void **state) {
+    yoke_program *p = compile_or_fail(*state, SOURCE(kernel void k(global const int *x, global int *y, int channels) {
+        int i = get_global_id(0);
+        for (int c = 0; c < channels; c++) y[i * channels + c] = x[i * channels + c] + channels;
+    }),
+                                      NULL);
+    enum { ITEMS = 400001, ROOM = 5 * ITEMS };
+    int *x = patterned_ints(ROOM), *y = patterned_ints(ROOM);
+    for (const char *count = "34350"; *count; count++) {
+        int channels = *count - '0', wrong = 0;
+        memset(y, 0, ROOM * sizeof *y);
+        for (int turn = 0; turn < 40; turn++)
+            assert_ok(YOKE_RUN(p, "k", ITEMS, yoke_host(x, ROOM), yoke_host(y, ROOM), channels));
+        for (int i = 0; i < ROOM; i++) wrong += y[i] != (i < ITEMS * channels ? x[i] + channels : 0);
+        assert_int_equal(wrong, 0);
+    }
+    free(x), free(y);
+}
+
+/* In a series, even short launches are shared out. */
+static void each_item_of_a_series_runs_once(void **state) {
+    yoke_program *p = compile_or_fail(*state, "kernel void k(global int *x) { x[get_global_id(0)]++; }", NULL);
+    enum { TURNS = 2000, GAP = 251 };
+    int *x = calloc((size_t)TURNS * GAP, sizeof *x), wrong = 0;
+    for (uint64_t turn = 1; turn <= TURNS; turn++) assert_ok(YOKE_RUN(p, "k", turn * GAP, yoke_host(x, turn * GAP)));
+    for (int i = 0; i < TURNS * GAP; i++) wrong += x[i] != TURNS - i / GAP;
+    assert_int_equal(wrong, 0);
+    free(x);
+}
+
 static void a_spin_lock_does_not_hang(void **state) {
     yoke_program *p = compile_or_fail(*state, SOURCE(kernel void k(volatile global int *lock_and_count) {
         while (atomic_cmpxchg(lock_and_count, 0, 1)) continue;
@@ -247,6 +278,8 @@ int main(void) {
                                        cmocka_unit_test(a_sum_stays_in_memory_once_arrays_overlap),
                                        cmocka_unit_test(each_thread_folds_its_own_copy_in_once),
                                        cmocka_unit_test(one_kernel_runs_in_groups_of_many_shapes),
+                                       cmocka_unit_test(a_count_of_channels_may_change),
+                                       cmocka_unit_test(each_item_of_a_series_runs_once),
                                        cmocka_unit_test(a_spin_lock_does_not_hang),
                                        cmocka_unit_test(the_callers_rounding_mode_is_neither_used_nor_changed),
                                        cmocka_unit_test(opencl_stands_in_for_one_kernel_only)};

@@ -14,12 +14,19 @@ typedef enum premise {
 
 enum { SMALL_SIZE = 1 << 29, SMALL_ARRAY_BYTES = 15 << 27, MOST_GANG = 32, MOST_OWN_COPIES = 8 };
 
+/* An argument that counts a record's fields, if it is as small as a pixel's channels or a point's coordinates. */
+enum { MOST_KNOWN_COUNT = 4 };
+typedef struct known_count {
+    uint16_t param, value; /* the first from 1; zeros if there is none */
+} known_count;
+
 /* All that decides which code suits a launch. Launches differ in it seldom. */
 typedef struct launch_class {
     uint32_t local[3];      /* zeros: any */
     uint8_t extent[3];      /* the global size, rounded up to a power of two; at most MOST_GANG */
     uint8_t items_a_thread; /* rounded down, likewise */
     uint32_t premises;
+    known_count count;
 } launch_class;
 
 /* Its items in each dimension. They are powers of two. */
@@ -45,6 +52,7 @@ typedef struct gang_code {
     gang_shape shape;
     gang_choice choices[6]; /* the best first */
     unsigned choice_count;
+    uint16_t count_param; /* from 1: one that it would pay to know */
 
     /* Parameters that only take atomics which commute. A thread may give the code room of its own for each. */
     struct own_copy {
@@ -59,5 +67,5 @@ static inline bool same_items(gang_shape a, gang_shape b) { return !memcmp(a.ite
 
 /* For code that is made before any launch. */
 static inline launch_class any_launch(uint32_t premises) {
-    return (launch_class){{0}, {MOST_GANG, MOST_GANG, MOST_GANG}, MOST_GANG, premises};
+    return (launch_class){{0}, {MOST_GANG, MOST_GANG, MOST_GANG}, MOST_GANG, premises, {0}};
 }

@@ -74,6 +74,7 @@ class Moves:
             f"(v & {r.choice([7, 63, 127, 255])})",
             "(uchar)in[i]",
         ]
+        kinds += ["i / w * w + i % w", "(i / w + 1) * (w + 2) + i % w", "i / w % h * 3", "i / 20", "i / n"]
         kinds += ["2 * i - (i & (w - 1) & i)", "i * (w > 0)", "(i >> 2) * w + (i & 3)"]
         kinds += [f"(uchar)in[i / {row}] + i % {row}" for row in (4, 8, 16)] + ["(uchar)in[i % 2] + i / 2"]
         return r.choice(kinds + (["own * 2 + i / 16", "own % 8 + own / 8 * w"] if self.has_groups else []))

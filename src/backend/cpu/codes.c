@@ -41,8 +41,15 @@ static launch_class class_of(const cpu_driver *device, bool has_groups, const ui
     return c;
 }
 
+static known_count count_of(const cpu_kernel *k, const dispatch *d) {
+    uint32_t value = 0;
+    if (k->count_param) memcpy(&value, (void *)address_of_binding(&d->args[k->count_param - 1]), sizeof value);
+    return value && value <= MOST_KNOWN_COUNT ? (known_count){k->count_param, (uint16_t)value} : (known_count){0};
+}
+
 static bool can_run(const cpu_code *code, const launch_class *c) {
     return !(code->launch.premises & ~c->premises) &&
+           (!code->launch.count.param || code->launch.count.value == c->count.value) &&
            (!code->launch.local[0] || !memcmp(code->launch.local, c->local, sizeof c->local));
 }
 
@@ -79,6 +86,7 @@ yoke_status cpu_make_first_code(cpu_kernel *k) {
     if (first.has_aliases) c.premises &= ~(uint32_t)HAS_NO_ALIASES;
     TRY(make_code(k, c, NULL));
     k->base.local_bytes = k->codes->local_bytes;
+    k->count_param = k->codes->gang.count_param;
     return YOKE_OK;
 }
 
@@ -131,7 +139,9 @@ static void review(cpu_kernel *k, cpu_class *own) {
     const gang_choice *best = weighed.gang.choices;
     double build = MAX(k->build_seconds, LEAST_BUILD), due = TRIAL_AFTER_BUILDS * build;
     if (is_own && (weighed.gang.choice_count < 2 || best[1].cycles > CLOSE_GANG * best->cycles)) return;
-    if (!is_own) due = cycles_of(&weighed.gang, now->gang.shape) > CLOSE_GANG * best->cycles ? 0 : due / 2;
+    bool gains_much = own->launch.count.param != now->launch.count.param ||
+                      cycles_of(&weighed.gang, now->gang.shape) > CLOSE_GANG * best->cycles;
+    if (!is_own) due = gains_much ? 0 : due / 2;
     if (own->seconds < due) return (void)(own->review_at = due);
     if (make_code(k, own->launch, is_own ? &best[1].shape : NULL)) return;
     *(is_own ? &own->rival : &own->code) = k->codes;
@@ -141,6 +151,7 @@ static void review(cpu_kernel *k, cpu_class *own) {
 yoke_status cpu_choose_code(cpu_kernel *k, const dispatch *d, cpu_class **found, const cpu_code **code) {
     launch_class c = class_of(k->driver, k->codes->native->has_groups, d->global, d->local, d->offset);
     c.premises &= premises_of_arrays(d) | HAS_SMALL_IDS;
+    c.count = count_of(k, d);
     cpu_class *own = find_class(k, &c);
     if (!own || own->seconds >= own->review_at) {
         lock(&k->base.monitor);

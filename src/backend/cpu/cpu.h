@@ -38,7 +38,7 @@ typedef struct cpu_library cpu_library;
 /* One build of a kernel. */
 typedef struct cpu_code {
     struct cpu_code *next;
-    launch_class launch; /* that it was made for; it runs all others that keep its premises and local size */
+    launch_class launch; /* that it was made for; it runs all others that keep its premises, local size and count */
     gang_code gang;
     uint64_t local_bytes;
     cpu_library *library;
@@ -65,6 +65,7 @@ typedef struct cpu_kernel {
     cpu_code *_Atomic codes;
     cpu_class *_Atomic classes;
     double build_seconds;
+    uint16_t count_param;                 /* as its first code has it */
     const yoke_embedded_kernel *function; /* in a debug build; then its code is `shape`, which does not run */
     native_kernel shape;
 } cpu_kernel;

@@ -1,4 +1,5 @@
-/* Prints control. The masks m0, m1 and so on hold the running lanes, and code is only ever entered with at least one.
+/* Prints control. The masks m0, m1 and so on hold the running lanes, and code is only entered with at least one, unless
+ * that does no harm.
  * Lanes that leave early wait at their block's end, with their values in its phis, while the others go on. */
 #include "lang/emit/printer.h"
 
@@ -94,7 +95,8 @@ static void print_if(printer *p, const node *n) {
         define_variable(p, "vbit", held_mask(p, n, part), TEXT(p, "m%d & ~%s", part, name_of(p, test, part)));
         print_line(p, "m%d &= %s;", part, name_of(p, test, part));
     }
-    print_body(p, n, only_parks(p, n->body) ? NULL : TEXT(p, "if (%s) ", any_running(p)), true);
+    print_body(p, n, only_parks(p, n->body) || p->facts[n->id].is_untested ? NULL : TEXT(p, "if (%s) ", any_running(p)),
+               true);
     print_line(p, "end%u:;", n->id);
     resume_held(p, n, true);
 }

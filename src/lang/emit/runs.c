@@ -72,7 +72,7 @@ static void test_unwrapped(printer *p, writer *all, const extended *e, int part)
 static const char *conditions_of(printer *p, const run *r, int part) {
     writer all = {.arena = p->arena};
     if (r->form == RUN_TABLE) return TEXT(p, "is_in_one_page(%s, %" PRId64 ")", table_of(p, r), r->table_bytes);
-    if (r->form != RUN_DENSE) write_format(&all, " && all(m%d)", part);
+    if (r->form != RUN_DENSE) write_format(&all, " && %s(m%d)", r->form == RUN_SAME ? "any" : "all", part);
     for (const guess *g = r->guesses.items; g < r->guesses.items + r->guesses.count; g++)
         for (int h = 0; h < halves_of(g->value); h++)
             write_format(&all, " && %s", test_guess(p, *g, part * halves_of(g->value) + h));
@@ -140,6 +140,14 @@ static void print_dense(printer *p, const run *r, int part) {
                                    : TEXT(p, "load_%d(%s, %s)", width, at, mask));
         }
     }
+}
+
+static void print_same(printer *p, const run *r, int part) {
+    for (const run_member *m = r->members.items; m < r->members.items + r->members.count; m++)
+        for (int h = 0, halves = halves_of(m->access); h < halves; h++)
+            give(p, m->access, part * halves + h,
+                 TEXT(p, "splat_%s(AT(%s, %s))", type_name(m->access->type, true, false),
+                      stored_type(m->access, m->access), at_offset(p, r, part * p->lanes->width, m->offset)));
 }
 
 /* Only the lanes in `mask` count. */
@@ -265,6 +273,7 @@ static void print_fast(printer *p, const run *r, int part) {
         print_line(p, "__builtin_prefetch((void *)(%s), %d);",
                    at_offset(p, r, part * p->lanes->width, PREFETCH_BYTES + i * LINE_BYTES), r->stores);
     if (r->form == RUN_DENSE) return print_dense(p, r, part);
+    if (r->form == RUN_SAME) return print_same(p, r, part);
     if (r->form == RUN_TABLE)
         return give_words(p, r->happens_at, part,
                           TEXT(p, "look_up(%s, %" PRId64 ", %s, %d)", table_of(p, r), r->table_bytes,

@@ -72,13 +72,13 @@ unsigned count_trips(builder *b, const node *loop, unsigned most);
 node *normalise_address(builder *b, node *address, bool has_small_arrays);
 
 /* forward.c. Empty the list on entering a loop, whose later stores come before its loads. */
-typedef struct recent_stores {
-    const node *items[16];
+typedef struct recent_accesses {
+    node *items[32];
     size_t count;
-} recent_stores;
+} recent_accesses;
 
-void note_effect(recent_stores *recent, const node *n);
-node *value_just_stored(const recent_stores *recent, const node *load, const node *at); /* or NULL */
+void note_effect(recent_accesses *recent, node *n);
+node *value_just_moved(const recent_accesses *recent, const node *load, const node *at); /* or NULL */
 
 /* storage.c */
 node *place_storage(builder *b, flat_kernel *k, const storage *s, bool private_words);

@@ -15,7 +15,7 @@ typedef struct rebuilder {
     flat_kernel *kernel;
     flat_options options;
     uint32_t position;
-    recent_stores stores;
+    recent_accesses recent;
 } rebuilder;
 
 /* Lists in each construct the slots that it assigns and that outlive it. */
@@ -98,7 +98,7 @@ static unsigned trips_to_unroll(const rebuilder *r, const node *loop) {
 
 static node *rebuild_loop(rebuilder *r, node *n) {
     node_list first = values_in(r, n);
-    r->stores.count = 0;
+    r->recent.count = 0;
     node *loop = n->copy = enter(r->b, N_LOOP, NULL);
     for (size_t i = 0; i < first.count; i++) {
         ARENA_PUSH(r->b->arena, loop->values, new_phi(r, loop, first.items[i]->type, i, first.items[i]));
@@ -226,12 +226,12 @@ static node *rebuild_access(rebuilder *r, const node *n, node **args) {
     if (n->code == N_STORE && n->access.space != SPACE_PRIVATE) args[1] = without_mask(args[1], n->access.width);
     if (r->options.unrolls && (n->code == N_LOAD || n->code == N_STORE) && n->access.space != SPACE_PRIVATE)
         args[0] = normalise_address(r->b, args[0], r->options.has_small_arrays);
-    node *known = value_just_stored(&r->stores, n, args[0]);
+    node *known = value_just_moved(&r->recent, n, args[0]);
     if (known) return known;
     if (n->access.space != SPACE_PRIVATE || !r->options.private_words || (n->code != N_LOAD && n->code != N_STORE)) {
         node *made = append(
             r->b, (node){n->code, n->type, .args = {args[0], args[1], args[2]}, .access = n->access, .name = n->name});
-        note_effect(&r->stores, made);
+        note_effect(&r->recent, made);
         return made;
     }
     if (n->code == N_LOAD) return load_words(r->b, with_words(r->kernel, n), n->type, args[0]);

@@ -100,6 +100,7 @@ static void add_choice(gang_code *code, gang_shape shape, float cycles) {
 
 static void weigh_gangs(lanes_kernel *base, bool keeps_to_rows) {
     lanes_kernel usual = with_gang(base, gang_along(base, 0));
+    base->code.count_param = find_count_param(&usual);
     add_choice(&base->code, with_parts(&usual), estimate_cycles(&usual, &usual) / CLEAR_GAIN);
     for (int d = 1; d < (int)MIN(base->flat.source->traits.dimensions_seen, 3) && !keeps_to_rows; d++) {
         gang_shape shape = gang_along(base, d);
@@ -139,6 +140,7 @@ lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yo
         return l;
     }
     l.width = (int)r->lanes;
+    flat = with_count(a, &flat, r->launch.count);
     l.flat = keep_in_registers(a, &flat, r->launch.premises);
     weigh_gangs(&l, r->keeps_to_rows);
     if (r->only_weighs) return l;

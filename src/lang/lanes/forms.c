@@ -1,7 +1,7 @@
 /* How a run is moved: from the pattern of its address, as whole vectors if that is cheaper than lane by lane. */
 #include "lang/lanes/lanes.h"
 
-enum { MOST_DEPTH = 8, MOST_WINDOWS = 64, MOST_REACH = 1 << 24, MOST_TABLE_BYTES = 512 };
+enum { MOST_DEPTH = 10, MOST_WINDOWS = 64, MOST_REACH = 1 << 24, MOST_TABLE_BYTES = 512 };
 
 /* Each part is tested by itself. */
 static pattern in_parts(const lanes_kernel *l, pattern p) {
@@ -19,36 +19,66 @@ static bool is_linear(const node *n) {
     return n->code == N_ADD || n->code == N_SUB || ((n->code == N_MUL || n->code == N_SHL) && is_constant(n->args[1]));
 }
 
+static bool is_level(const lanes_kernel *l, const pattern *p) {
+    for (int k = 0; k < lane_count(l); k++)
+        if (p->offset[k]) return false;
+    return true;
+}
+
 /* A clamp, a remainder or a mask mostly leaves its operand's pattern alone. A factor that is not known may well be 1.
- */
-static const node *likely_source(const lanes_kernel *l, const node *n, run *r) {
+ * An id that is divided by a row's length mostly gives one row for all lanes. */
+static const node *likely_source(const lanes_kernel *l, const node *n) {
     if (n->code == N_PHI) return n->args[0];
     const node *x = n->args[n->code == N_SELECT], *y = n->args[1 + (n->code == N_SELECT)];
-    r->is_unlikely |= n->code == N_MUL && is_whole_number(n->type);
+    if (n->code >= N_DIV && n->code <= N_UREM)
+        return is_whole_number(n->type) && is_uniform(l, y) && !(is_constant(y) && y->bits < (uint64_t)l->width) ? x
+                                                                                                                 : NULL;
     bool keeps = n->code == N_SELECT || (n->code >= N_ADD && n->code <= N_XOR) || n->code == N_SUB ||
-                 n->code == N_REM || n->code == N_UREM || n->code == N_CONVERT || n->code == N_UCONVERT ||
-                 (n->code == N_CALL && !n->primitive->is_maths);
+                 n->code == N_CONVERT || n->code == N_UCONVERT || (n->code == N_CALL && !n->primitive->is_maths);
     return !keeps ? NULL : is_uniform(l, x) ? y : x;
 }
 
+typedef struct guesser {
+    lanes_kernel *kernel;
+    run *run;
+    bool has_rows; /* it has guessed about a quotient */
+} guesser;
+
+static void add_guess(guesser *g, const node *n, pattern *p) {
+    const pattern *kept = keep_pattern(g->kernel, in_parts(g->kernel, *p), n->type);
+    ARENA_PUSH(g->kernel->arena, g->run->guesses, (guess){n, kept});
+    *p = *kept;
+}
+
 /* Adds to `sum`. With `is_tested`, it notes the values whose patterns are only guessed. */
-static bool add_value(lanes_kernel *l, run *r, pattern *sum, const node *n, uint64_t scale, int depth, bool is_tested) {
+static bool add_value(guesser *g, pattern *sum, const node *n, uint64_t scale, int depth, bool is_tested) {
+    lanes_kernel *l = g->kernel;
     pattern own = {0};
     if (!n || !depth--) return false;
     if (is_described(l, n)) {
         own = pattern_in(l, facts_of(l, n));
     } else if (is_linear(n) && is_whole_number(n->type)) {
         if (n->code == N_MUL || n->code == N_SHL)
-            return add_value(l, r, sum, n->args[0],
+            return add_value(g, sum, n->args[0],
                              n->code == N_MUL ? scale * n->args[1]->bits : scale << n->args[1]->bits, depth, is_tested);
-        return add_value(l, r, sum, n->args[0], scale, depth, is_tested) &&
-               add_value(l, r, sum, n->args[1], n->code == N_ADD ? scale : -scale, depth, is_tested);
+        return add_value(g, sum, n->args[0], scale, depth, is_tested) &&
+               add_value(g, sum, n->args[1], n->code == N_ADD ? scale : -scale, depth, is_tested);
     } else {
-        if (!add_value(l, r, &own, likely_source(l, n, r), 1, depth, false)) return false;
-        own = *keep_pattern(l, in_parts(l, own), n->type);
-        if (is_tested) ARENA_PUSH(l->arena, r->guesses, (guess){n, keep_pattern(l, own, n->type)});
+        if (!add_value(g, &own, likely_source(l, n), 1, depth, false)) return false;
+        g->run->is_unlikely |= n->code == N_MUL && is_whole_number(n->type) && !is_level(l, &own);
+        if (n->code == N_DIV || n->code == N_UDIV) memset(own.offset, 0, sizeof own.offset), g->has_rows = true;
+        if (is_tested) add_guess(g, n, &own);
     }
     add_pattern(l, sum, &own, scale);
+    return true;
+}
+
+/* Where a gang covers the end of one row and the start of the next, their sum may keep its pattern all the same. */
+static bool guess_term(lanes_kernel *l, run *r, const node *n, pattern *own) {
+    guesser g = {l, r, false};
+    size_t before = r->guesses.count;
+    if (!add_value(&g, own, n, 1, MOST_DEPTH, true)) return false;
+    if (g.has_rows) r->guesses.count = before, add_guess(&g, n, own);
     return true;
 }
 
@@ -64,7 +94,7 @@ static bool add_terms(lanes_kernel *l, run *r) {
     pattern sum = {0};
     for (const term *t = r->address.terms; t < r->address.terms + r->address.count; t++) {
         pattern own = {0};
-        if (!add_value(l, r, &own, t->value, 1, MOST_DEPTH, true)) return false;
+        if (!guess_term(l, r, t->value, &own)) return false;
         const pattern *kept = keep_pattern(l, own, t->value->type);
         if (!is_near(l, kept)) return false;
         if (t->extension && !is_exact && !facts_of(l, t->value).limit)
@@ -190,12 +220,15 @@ void choose_form(lanes_kernel *l, run *r) {
     float spread = 3.0F * (float)l->parts, fast = 0;
     for (size_t i = 0; i < r->pieces.count; i++)
         spread +=
-            (float)lane_count(l) * (r->stores ? 1.5F : 1.2F) + (float)(l->parts * r->pieces.items[i].bytes) * 0.75F;
+            (float)lane_count(l) * (r->stores ? 2.0F : 1.2F) + (float)(l->parts * r->pieces.items[i].bytes) * 0.75F;
     if (r->pattern) {
-        r->form = is_dense(l, r) ? RUN_DENSE : is_triples(l, r) && l->width > 4 ? RUN_TRIPLES : RUN_WINDOWS;
+        r->form = is_dense(l, r)                               ? RUN_DENSE
+                  : !r->stores && has_stride(l, r->pattern, 0) ? RUN_SAME
+                  : is_triples(l, r) && l->width > 4           ? RUN_TRIPLES
+                                                               : RUN_WINDOWS;
         fast = r->form == RUN_WINDOWS
                    ? 0
-                   : (float)((size_t)l->parts * r->members.count) * (r->form == RUN_DENSE ? 1.0F : 2.0F);
+                   : (float)((size_t)l->parts * r->members.count) * (r->form == RUN_TRIPLES ? 2.0F : 1.0F);
         if (r->form == RUN_WINDOWS && !(find_windows(l, r, &fast) && fast < spread)) r->form = RUN_SPREAD;
     }
     /* Masked stores are slow, and a load that follows one waits for it. Some lane runs, so the others are near. */

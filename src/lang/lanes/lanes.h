@@ -22,6 +22,7 @@ typedef struct facts {
     uint32_t limit;         /* if not 0, it is below this in every lane */
     bool diverges;          /* a block whose lanes arrive at different times */
     bool is_bypassed;       /* a block that some lanes leave for an outer one */
+    bool is_untested;       /* an `if` whose arm runs even for no lanes */
     bool is_saved;          /* it outlives a barrier, so it lives in the gang's frame */
     bool is_shared;         /* or instead, as all items have the same, in the group's */
     bool is_used;
@@ -100,7 +101,8 @@ enum { LINE_BYTES = 64, PREFETCH_BYTES = 8192 }; /* the processor's own prefetch
 typedef enum run_form {
     RUN_SPREAD,  /* lane by lane, in pieces */
     RUN_DENSE,   /* each member's lanes, or elements of records, are neighbours; any mask will do */
-    RUN_TABLE,   /* a load that looks up in `table_bytes`, which must lie in one page; likewise */
+    RUN_SAME,    /* loads at one address for each part; any mask that is not empty will do */
+    RUN_TABLE,   /* a load that looks up in `table_bytes`, which must lie in one page; any mask will do */
     RUN_WINDOWS, /* whole vectors, rearranged; all lanes must be running */
     RUN_TRIPLES  /* stores of three bytes each, with no gaps; likewise */
 } run_form;
@@ -227,6 +229,10 @@ static inline bool orders_memory(const node *n) {
 }
 
 /* ---- The other passes, in order ---- */
+
+/* counts.c */
+flat_kernel with_count(arena *a, const flat_kernel *k, known_count count);
+uint16_t find_count_param(const lanes_kernel *l);
 
 /* registers.c: what a loop loads and stores at one address stays in a register meanwhile. */
 flat_kernel keep_in_registers(arena *a, const flat_kernel *k, uint32_t premises);

@@ -3,6 +3,9 @@
 
 enum { MOST_SPAN = 128, MOST_OPEN = 32, MOST_PASSED = 64 };
 
+/* About what a branch costs if one in a few is mispredicted. */
+enum { MOST_UNTESTED_NODES = 8 };
+
 /* A run that later accesses may still join. A load must not pass the stores that have come since its first. */
 typedef struct open_run {
     run *run;
@@ -107,6 +110,22 @@ static void cut_into_pieces(lanes_kernel *l, run *r) {
     }
 }
 
+static bool is_cheap_for_no_lanes(const lanes_kernel *l, const node *n) {
+    const run *r = l->facts[n->id].run;
+    if (n->code == N_LEAVE) return l->facts[n->target->id].diverges;
+    if (is_pure(n)) return n->code != N_CALL && (n->code < N_DIV || n->code > N_UREM);
+    return r && r->stores && r->form == RUN_DENSE && !r->is_blended && !r->guesses.count && !r->unwrapped.count &&
+           n->access.width >= 4;
+}
+
+/* Only AVX-512 has masked stores that are cheap on every processor. */
+static bool needs_no_test(const lanes_kernel *l, const node *n) {
+    bool is_cheap = n->code == N_IF && l->width == 16 && facts_of(l, n->args[0]).varies &&
+                    n->last_id - n->id <= MOST_UNTESTED_NODES;
+    for (const node *own = n->body; is_cheap && own; own = own->next) is_cheap = is_cheap_for_no_lanes(l, own);
+    return is_cheap;
+}
+
 void find_runs(lanes_kernel *l) {
     finder *f = ARENA_NEW(l->arena, finder, 1);
     f->kernel = l;
@@ -130,4 +149,5 @@ void find_runs(lanes_kernel *l) {
         cut_into_pieces(l, r);
         choose_form(l, r);
     }
+    for (size_t i = 0; i < l->flat.nodes.count; i++) l->facts[i].is_untested = needs_no_test(l, l->flat.nodes.items[i]);
 }
