@@ -2,12 +2,6 @@
  * mirror. */
 #include "array/store.h"
 
-/* Slack, as a part of what is needed, so that wider halos and small changes of the shares move no mirror. */
-#define MOST_SLACK 0.25
-
-/* Slack leaves this part of a device's memory, because blocks are rounded up. */
-#define ROUNDING_RESERVE (1.0 / 32)
-
 static const device *device_of(const store *s, unsigned index) { return &s->context->devices[index]; }
 static double room_of(const device *d) { return (double)device_capacity(d) * (1 - ROUNDING_RESERVE); }
 

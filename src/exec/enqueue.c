@@ -4,10 +4,6 @@
 
 #include "base/os.h"
 
-/* Running the interior while the halos travel takes two more orderings of queues and up to two more dispatches, some 15
- * microseconds of the host's. In a shorter launch, that would cost more than waiting for the halos does. */
-#define SHORTEST_OVERLAPPED 250e-6
-
 static bool has_mirrors(const job *j, uint32_t device) { return !works_in_place(&j->context->devices[device]); }
 
 static bool can_follow(const job *j, holder_set behind) {

@@ -2,9 +2,6 @@
 #include "exec/enqueue.h"
 #include "plan/layout.h"
 
-/* An edge is at most this part of its share, or too little would be left to hide the halos behind. */
-enum { EDGES_IN_SHARE = 4 };
-
 static bool meets_halo(const job *j, uint32_t device, uint64_t first, uint64_t end) {
     const store_moves *copies = &j->entry.copies;
     for (size_t r = 0; r < j->launch->region_count; r++) {

@@ -1,9 +1,6 @@
 /* What a launch needs of a device's mirrors. */
 #include "plan/layout.h"
 
-/* A share of spread arrays leaves this part of a device's memory for rounding, slack and the windows of host arrays. */
-#define SPREAD_MARGIN (1.0 / 32)
-
 /* The bytes of its store that a region's mirror must cover for these units. Code that Yoke has not patched is given
  * the whole region, and a pointer to constants cannot start before its buffer. */
 static byte_range extent_of(const launch *l, const footprints *all, size_t r, const device *d, chunk c) {

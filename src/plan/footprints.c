@@ -9,8 +9,8 @@ bool adopt_analysis(plan *p, kernel_analysis *a) {
     const launch *l = p->launch;
     bool suits = !(p->workers && !is_alone(p) && a->footprints->why_whole);
     for (size_t r = 0; r < l->region_count; r++)
-        suits &= lies_within(a->hulls[r].touched, l->analysis->hulls[r].touched) &&
-                 lies_within(a->hulls[r].written, l->analysis->hulls[r].written);
+        suits &= encloses(l->analysis->hulls[r].touched, a->hulls[r].touched) &&
+                 encloses(l->analysis->hulls[r].written, a->hulls[r].written);
     if (!suits) return analysis_release(a), false;
     analysis_release(p->tight);
     p->tight = a;

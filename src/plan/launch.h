@@ -16,10 +16,6 @@ typedef struct region {
     store *store;      /* of a kept array */
 } region;
 
-static inline bool lies_within(byte_range inner, byte_range outer) {
-    return inner.start >= inner.end || (inner.start >= outer.start && inner.end <= outer.end);
-}
-
 static inline int64_t base_in_store(const region *r) { return r->host - r->store->host; }
 
 #define NO_DEVICE UINT32_MAX

@@ -2,13 +2,6 @@
 #include "device/selector.h"
 #include "plan/layout.h"
 
-/* Before any launch, the halos are not known. This part of a device's memory is left for them. */
-#define HALO_RESERVE (1.0 / 16)
-
-/* An array that takes less than this part of what a device could give it is not worth cutting before a launch needs
- * that. */
-#define SMALLEST_SPREAD (1.0 / 64)
-
 static int64_t touched_bytes(const plan *p, const store *s) {
     byte_range all = {0};
     for (size_t r = 0; r < p->launch->region_count; r++) {

@@ -80,7 +80,7 @@ static byte_range stored_by(const step_region *r, unit_range run) {
     if (spans.count != 1 || spans.items[0].rows != 1) return (byte_range){0, 0};
     byte_range all = {spans.items[0].start, end_of_span(spans.items[0])};
     bool is_stored = r->all->is_output;
-    for (size_t i = 0; i < r->all->stored.count; i++) is_stored |= lies_within(all, r->all->stored.items[i]);
+    for (size_t i = 0; i < r->all->stored.count; i++) is_stored |= encloses(r->all->stored.items[i], all);
     return is_stored ? shifted(all, r->offset) : (byte_range){0, 0};
 }
 
@@ -95,7 +95,7 @@ static void find_loaded(chain *c, const cell *own) {
             if (a->is_loaded) continue;
             spans_to_upload(r->all, own->runs[i].first, own->runs[i].end, &spans);
             for (const span *s = spans.items; s < spans.items + spans.count; s++)
-                if (!lies_within(shifted((byte_range){s->start, end_of_span(*s)}, r->offset), fresh[r->array]))
+                if (!encloses(fresh[r->array], shifted((byte_range){s->start, end_of_span(*s)}, r->offset)))
                     a->is_loaded = true;
         }
         for (const step_region *r = first; r < end; r++) {
@@ -106,15 +106,14 @@ static void find_loaded(chain *c, const cell *own) {
         }
     }
     for (size_t i = 0; i < c->arrays.count; i++)
-        if (!c->arrays.items[i].is_loaded && !lies_within(own->results[i], fresh[i]))
-            c->arrays.items[i].is_loaded = true;
+        if (!c->arrays.items[i].is_loaded && !encloses(fresh[i], own->results[i])) c->arrays.items[i].is_loaded = true;
 }
 
 static void find_private(chain *c, const cell *own) {
     for (size_t i = 0; i < c->arrays.count; i++) {
         chain_array *a = &c->arrays.items[i];
         byte_range w = own->windows[i], written = {MAX(w.start, a->written.start), MIN(w.end, a->written.end)};
-        if (!a->is_private && !a->reduced && (a->starts_as_zeros || !lies_within(written, own->results[i])))
+        if (!a->is_private && !a->reduced && (a->starts_as_zeros || !encloses(own->results[i], written)))
             a->is_private = true;
     }
 }

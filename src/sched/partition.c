@@ -4,16 +4,6 @@
 
 #include "sched/tuning.h"
 
-/* An array leaves the working set after one or two epochs of this many launches. Few loops have more. */
-enum { EPOCH_LAUNCHES = 64 };
-
-/* A team leaves for a device that is too small only once that has gained in this many launches running. One slow
- * launch, as when extents move, says nothing of the next. */
-enum { LAUNCHES_TO_SPILL = 8 };
-
-/* Extents have slack for the shares to shift by about this part of themselves, where the devices have room for it. */
-#define SHIFT_IN_SLACK 0.125
-
 partition *partition_create(size_t count) {
     partition *p = mem_zeroed(1, sizeof *p + 2 * count * sizeof(double) + (count + 1) * sizeof(account));
     if (p) *p = (partition){.device_count = count, .weights = (double *)(p + 1), .patience = 1};

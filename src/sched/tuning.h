@@ -258,6 +258,42 @@ enum { JOIN_FACTOR = 4 };
  * them. */
 enum { ANALYSIS_FACTOR = 50 };
 
+/* ---- Spread arrays ---- */
+
+/* An extent's slack, as a part of what is needed, so that wider halos and small changes of the shares move no mirror.
+ */
+#define MOST_SLACK 0.25
+
+/* Slack leaves this part of a device's memory, because blocks are rounded up. */
+#define ROUNDING_RESERVE (1.0 / 32)
+
+/* A share of spread arrays leaves this part of a device's memory for rounding, slack and the windows of host arrays. */
+#define SPREAD_MARGIN (1.0 / 32)
+
+/* Before any launch, the halos are not known. This part of a device's memory is left for them. */
+#define HALO_RESERVE (1.0 / 16)
+
+/* An array that takes less than this part of what a device could give it is not worth cutting before a launch needs
+ * that. */
+#define SMALLEST_SPREAD (1.0 / 64)
+
+/* An array leaves the working set after one or two epochs of this many launches. Few loops have more. */
+enum { EPOCH_LAUNCHES = 64 };
+
+/* A team leaves for a device that is too small only once that has gained in this many launches running. One slow
+ * launch, as when extents move, says nothing of the next. */
+enum { LAUNCHES_TO_SPILL = 8 };
+
+/* Extents have slack for the shares to shift by about this part of themselves, where the devices have room for it. */
+#define SHIFT_IN_SLACK 0.125
+
+/* Running the interior while the halos travel takes two more orderings of queues and up to two more dispatches, some 15
+ * microseconds of the host's. In a shorter launch, that would cost more than waiting for the halos does. */
+#define SHORTEST_OVERLAPPED 250e-6
+
+/* An edge is at most this part of its share, or too little would be left to hide the halos behind. */
+enum { EDGES_IN_SHARE = 4 };
+
 /* ---- Footprints from index arrays ---- */
 
 /* A study reads the indices on one core, often from fresh pages, at about this many bytes a second. It takes this many
