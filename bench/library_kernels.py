@@ -141,7 +141,8 @@ FAMILIES: dict[str, dict[str, Callable[[int], Case]]] = {
     "everyday": {
         "life": lambda s: case(
             [2000, 2000 * s], below(2, 4 * M * s, np.uint8), pixels(4 * M * s), i4(2000), i4(2000 * s)),
-        "edges_by_one_id": lambda s: case([1920 * 2000 * s], pixels(4 * M * s), zeros(4 * M * s), i4(1920), i4(2000 * s)),
+        "edges_by_one_id": lambda s: case(
+            [1920 * 2000 * s], pixels(4 * M * s), zeros(4 * M * s), i4(1920), i4(2000 * s)),
         "softmax_rows": lambda s: case([4096 * s], reals(4 * M * s), zeros(4 * M * s), i4(1000)),
         "throw_darts": lambda s: case([16384 * s], zeros(1, u4), i4(1000)),
         "overlay": lambda s: case([4 * M * s], pixels(16 * M * s), pixels(16 * M * s), i4(4 * M * s)),

@@ -75,16 +75,19 @@ static gang_shape with_parts(const lanes_kernel *l) {
     gang_shape g = l->code.shape;
     bool has_chain = false;
     int operations = 0;
+    bool spreads = false; /* such moves fill the gaps by themselves */
     if (l->flat.source->traits.observes_groups || l->flat.nodes.count > MOST_NODES_IN_TWO_PARTS ||
         g.items[g.along] != l->width || MIN(l->launch.extent[g.along], l->launch.items_a_thread) < 2 * l->width)
         return g;
     for (size_t i = 0; i < l->flat.nodes.count; i++) {
         const node *n = l->flat.nodes.items[i];
+        const run *r = l->facts[i].run;
         if (n->code == N_LOOP && rounds_at_once(l, n) > 1) return g;
         has_chain |= n->code == N_PHI && n->target->code == N_LOOP && n->type != F_BOOL && l->facts[i].varies;
+        spreads |= r && (r->form == RUN_SPREAD || r->is_unlikely);
         operations += is_pure(n) && n->type != F_U64 && n->type != F_BOOL && l->facts[i].varies;
     }
-    if (!has_chain && operations < LEAST_CHAIN) return g;
+    if (!has_chain && (spreads || operations < LEAST_CHAIN)) return g;
     g.items[g.along] *= 2;
     lanes_kernel doubled = with_gang(l, g);
     for (size_t i = 0; i < l->flat.nodes.count; i++)

@@ -98,7 +98,7 @@ static float width_of_records(const lanes_kernel *l) {
         const run *r = l->facts[i].run;
         if (r && r->stores) least = MIN(least, is_real_number(r->happens_at->args[1]) ? r->members.count : 1);
     }
-    return least == SIZE_MAX ? 1 : (float)MIN(least, (size_t)l->width / 2);
+    return least == SIZE_MAX ? 1 : (float)MIN(least, (size_t)l->width);
 }
 
 float estimate_cycles(const lanes_kernel *l, const lanes_kernel *in_lanes) {

@@ -65,7 +65,7 @@ static bool add_value(guesser *g, pattern *sum, const node *n, uint64_t scale, i
                add_value(g, sum, n->args[1], n->code == N_ADD ? scale : -scale, depth, is_tested);
     } else {
         if (!add_value(g, &own, likely_source(l, n), 1, depth, false)) return false;
-        g->run->is_unlikely |= n->code == N_MUL && is_whole_number(n->type) && !is_level(l, &own);
+        g->run->is_unlikely |= n->code == N_MUL && !is_level(l, &own);
         if (n->code == N_DIV || n->code == N_UDIV) memset(own.offset, 0, sizeof own.offset), g->has_rows = true;
         if (is_tested) add_guess(g, n, &own);
     }

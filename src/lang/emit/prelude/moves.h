@@ -46,8 +46,15 @@ INLINE vbit mask_of_elements(vbit m, u32 field, u32 fields) {
     return LIKELY(all(m)) ? m : ne_vu32(splat_vu32(bits_of(m)) & 1 << count_vu32(field) / fields, (vu32){0});
 }
 
+/* Or gcc makes a masked store of it after all. */
+#if LANES == 16
+#define HIDE_UNLESS_KNOWN(m, x) if (!__builtin_constant_p(m)) __asm__("" : "+v"(x))
+#else
+#define HIDE_UNLESS_KNOWN(m, x)
+#endif
 #define BLENDED(bytes, t, full) INLINE t load_all_##bytes(u64 at) { return load_##bytes(at, full); } \
-    INLINE void blend_##bytes(u64 at, vbit m, t x) { store_##bytes(at, full, pick_##t(m, x, load_all_##bytes(at))); }
+    INLINE void blend_##bytes(u64 at, vbit m, t x) { \
+        x = pick_##t(m, x, load_all_##bytes(at)); HIDE_UNLESS_KNOWN(m, x); store_##bytes(at, full, x); }
 BLENDED(1, vu32, splat_vbit(1)) BLENDED(2, vu32, splat_vbit(1)) BLENDED(4, vu32, splat_vbit(1))
 BLENDED(8, vu64, half_mask(splat_vbit(1), 0))
 
