@@ -102,7 +102,7 @@ FOLD_BY(add, +) FOLD_BY(and, &) FOLD_BY(or, |) FOLD_BY(xor, ^) FOLD(umin) FOLD(u
     BINARY(fmax, v##t, pick_v##t(eq_v##t(a, a), greater_v##t(a, b), b))
 VECTOR_REALS(f32, u32, f)
 VECTOR_REALS(f64, u64, )
-LOGARITHMS(MATHS_1, f64, ) ARCS(MATHS_1, f32, f) LANEWISE_1(tgamma, f64, )
+LOGARITHMS(MATHS_1, f64, ) LANEWISE_1(tgamma, f64, )
 
 /* The highest power's coefficient comes first. All are fits at Chebyshev's nodes, or minimax. Doubles take two terms
  * at a step, because each step waits for the last. */
@@ -150,28 +150,37 @@ UNLESS_FAR(sin, with_sign_f32(turned_sine(fabs_vf32(a), 0), a)) UNLESS_FAR(cos, 
 #define cos_vf32 near_cos_vf32
 #endif
 
-/* From the nearest multiple of pi / 4. */
-INLINE vf64 atan_vf64(vf64 x) {
-    const vf64 a = fabs_vf64(x), one = splat_vf64(1), zero = {0};
-    vbit is_low = lt_vf64(a, splat_vf64(0.41421356)), is_high = lt_vf64(splat_vf64(2.41421356), a);
-    vf64 eighths = pick_vf64(is_low, zero, pick_vf64(is_high, one + one, one));
-    vf64 t = pick_vf64(is_low, a, pick_vf64(is_high, -one, a - 1)) / pick_vf64(is_low, one, pick_vf64(is_high, a, a + 1));
-    vf64 tail = t * t * POLYNOMIAL(f64, t * t, -0.019162068915902577, 0.03921955253255129, -0.05085030492810941,
-        0.058580687568615106, -0.06664502215671447, 0.07692182535116648, -0.09090904549884611, 0.11111111014561013,
-        -0.14285714284657894, 0.1999999999999548, -0.3333333333333333);
-    return with_sign_f64(eighths * 0x1.921fb54442d18p-1 + (t + mad_vf64(t, tail, eighths * 0x1.1a62633145c07p-55)), x);
-}
+/* (atan(x) / x - 1) / x^2 up to tan(pi / 8), and the same of asin up to a half; from x^2. */
+UNARY(atan_tail, vf32, POLYNOMIAL(f32, a, -0.0644983522f, 0.107430997f, -0.142638971f, 0.199995388f, -0.333333318f))
+UNARY(atan_tail, vf64, POLYNOMIAL(f64, a, -0.019162068915902577, 0.03921955253255129, -0.05085030492810941,
+    0.058580687568615106, -0.06664502215671447, 0.07692182535116648, -0.09090904549884611, 0.11111111014561013,
+    -0.14285714284657894, 0.1999999999999548, -0.3333333333333333))
+UNARY(asin_tail, vf32, POLYNOMIAL(f32, a, 0.0380850236f, 0.0265545422f, 0.0450013801f, 0.0749885507f, 0.166666724f))
+UNARY(asin_tail, vf64, POLYNOMIAL(f64, a, 0.028169218060881414, -0.010749050339697808, 0.01603551434914882,
+    0.0078029494773533175, 0.011875494382636922, 0.013929652902326633, 0.017355259955786323, 0.02237204763174451,
+    0.03038194736709848, 0.044642857103423646, 0.07500000000020764, 0.1666666666666665))
 
-/* Past a half, by the sine of half the angle that is left. */
-INLINE vf64 asin_vf64(vf64 x) {
-    vf64 a = fabs_vf64(x);
-    vbit is_low = le_vf64(a, splat_vf64(0.5));
-    vf64 square = pick_vf64(is_low, a * a, 0.5 - 0.5 * a), s = pick_vf64(is_low, a, sqrt_vf64(square));
-    vf64 r = mad_vf64(s * square, POLYNOMIAL(f64, square, 0.028169218060881414, -0.010749050339697808, 0.01603551434914882,
-        0.0078029494773533175, 0.011875494382636922, 0.013929652902326633, 0.017355259955786323, 0.02237204763174451,
-        0.03038194736709848, 0.044642857103423646, 0.07500000000020764, 0.1666666666666665), s);
-    return with_sign_f64(pick_vf64(is_low, r, 0x1.921fb54442d18p0 - 2 * r), x);
-}
+/* atan starts from the nearest multiple of pi / 4. Past a half, small_arc() gives half the angle that is left to pi / 2. */
+#define PI 3.14159265358979324
+#define ARCS(t) INLINE v##t atan_v##t(v##t x) { \
+        const v##t a = fabs_v##t(x), one = splat_v##t(1); \
+        vbit is_low = lt_v##t(a, splat_v##t(0.41421356)), is_high = lt_v##t(splat_v##t(2.41421356), a); \
+        v##t start = pick_v##t(is_low, (v##t){0}, pick_v##t(is_high, splat_v##t(PI / 2), splat_v##t(PI / 4))); \
+        v##t r = pick_v##t(is_low, a, pick_v##t(is_high, -one, a - 1)) / pick_v##t(is_low, one, pick_v##t(is_high, a, a + 1)); \
+        return with_sign_##t(start + mad_v##t(r * r * r, atan_tail_v##t(r * r), r), x); } \
+    INLINE v##t small_arc_##t(v##t a, vbit is_low) { \
+        v##t square = pick_v##t(is_low, a * a, mad_v##t(a, splat_v##t(-0.5), splat_v##t(0.5))); \
+        v##t sine = pick_v##t(is_low, a, sqrt_v##t(square)); \
+        return mad_v##t(sine, square * asin_tail_v##t(square), sine); } \
+    INLINE v##t asin_v##t(v##t x) { \
+        vbit is_low = le_v##t(fabs_v##t(x), splat_v##t(0.5)); \
+        v##t r = small_arc_##t(fabs_v##t(x), is_low); \
+        return with_sign_##t(pick_v##t(is_low, r, mad_v##t(r, splat_v##t(-2), splat_v##t(PI / 2))), x); } \
+    INLINE v##t acos_v##t(v##t x) { \
+        vbit is_low = le_v##t(fabs_v##t(x), splat_v##t(0.5)); \
+        v##t r = with_sign_##t(small_arc_##t(fabs_v##t(x), is_low), x); \
+        return pick_v##t(is_low, (t)(PI / 2) - r, pick_v##t(lt_v##t(x, (v##t){0}), (t)PI + 2 * r, 2 * r)); }
+ARCS(f32) ARCS(f64)
 
 /* glibc's is past OpenCL's 2 ulp with AVX2, so a step of Newton's method follows. At zero and infinity that is a NaN. */
 INLINE vf32 closer_cbrt(vf32 x) {

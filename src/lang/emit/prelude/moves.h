@@ -19,11 +19,10 @@ INLINE vu32 load_window(u64 at, u32 words) {
     const int whole = __builtin_popcount(words) / 4, rest = words >> 4 * whole << 4 * whole;
     quad all[4] = {0};
     EACH_QUAD(q) if (q < whole) all[q] = AT(quad, at + 16 * q);
-    vu32 x = from_quads(all);
 #if LANES == 16
-    if (whole > 1) x = (vu32)MM(inserti32x4)(MM(zextsi256_si512)(AT(raw_half, at)), (__m128i)all[2], 2);
+    if (words == 0xfff) return (vu32)MM(inserti32x4)(MM(castsi256_si512)(AT(raw_half, at)), (__m128i)all[2], 2);
 #endif
-    return rest ? x | load_4(at, lanes_in(rest)) : x;
+    return rest ? from_quads(all) | load_4(at, lanes_in(rest)) : from_quads(all);
 }
 INLINE void store_window(u64 at, u32 words, vu32 x) {
     if (words == (1 << LANES) - 1) AT(vu32, at) = x;

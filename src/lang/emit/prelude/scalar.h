@@ -113,19 +113,19 @@ INLINE void group_fence(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 
 /* X(name, type, C's suffix), for the functions that glibc also has on vectors. */
 #define UNARY_MATHS(X, t, f) \
-    X(acos, t, f) X(asinh, t, f) X(atanh, t, f) X(cbrt, t, f) X(cos, t, f) X(cosh, t, f) X(erf, t, f) X(erfc, t, f) \
+    X(asinh, t, f) X(atanh, t, f) X(cbrt, t, f) X(cos, t, f) X(cosh, t, f) X(erf, t, f) X(erfc, t, f) \
     X(expm1, t, f) X(log1p, t, f) X(sin, t, f) X(sinh, t, f) X(tan, t, f) X(tanh, t, f)
 #define BINARY_MATHS(X, t, f) X(atan2, t, f) X(hypot, t, f)
-/* On vectors, Yoke has its own logarithms of floats, and its own arcs of doubles. */
+/* On vectors of floats, Yoke has its own. */
 #define LOGARITHMS(X, t, f) X(log, t, f) X(log2, t, f) X(log10, t, f)
-#define ARCS(X, t, f) X(asin, t, f) X(atan, t, f)
 #define ROUNDINGS(X, t, f) X(floor, t, f) X(ceil, t, f) X(trunc, t, f) X(rint, t, f)
 
 #define FROM_C_1(name, t, f) t name##f(t) __attribute__((const)); UNARY(name, t, name##f(a))
 #define FROM_C_2(name, t, f) t name##f(t, t) __attribute__((const)); BINARY(name, t, name##f(a, b))
 
 #define REALS(t, f) \
-    UNARY_MATHS(FROM_C_1, t, f) LOGARITHMS(FROM_C_1, t, f) ARCS(FROM_C_1, t, f) BINARY_MATHS(FROM_C_2, t, f) \
+    UNARY_MATHS(FROM_C_1, t, f) LOGARITHMS(FROM_C_1, t, f) FROM_C_1(acos, t, f) FROM_C_1(asin, t, f) FROM_C_1(atan, t, f) \
+    BINARY_MATHS(FROM_C_2, t, f) \
     ROUNDINGS(FROM_C_1, t, f) FROM_C_1(exp, t, f) FROM_C_1(exp2, t, f) FROM_C_1(exp10, t, f) FROM_C_1(acosh, t, f) FROM_C_2(pow, t, f) \
     FROM_C_1(sqrt, t, f) FROM_C_1(fabs, t, f) FROM_C_1(tgamma, t, f) FROM_C_2(fmod, t, f) FROM_C_2(remainder, t, f) \
     t lgamma##f##_r(t, int *); UNARY(lgamma, t, lgamma##f##_r(a, &(int){0})) \
