@@ -53,7 +53,7 @@ def compare_short(loops: c.CDLL, floats: int) -> None:
     with ExitStack() as stack:
         runs = bind_all(stack, source_of("algebra"), "axpy_by_sixteen", over, [x, y, np.float32(3)], {})
         runs["OpenMP"] = partial(loops.axpy_by_sixteen, c.c_size_t(floats // 16), *pointers, c.c_float(3))
-        series = {way: partial(repeat, run) for way, run in runs.items()}
+        series: dict[str, Run] = {way: partial(repeat, run) for way, run in runs.items()}
         show(f"axpy of {floats}", time_in_turn(series, lambda: None, 5), 1e6 / SERIES)
 
 

@@ -43,7 +43,7 @@ static launch_class class_of(const cpu_driver *device, bool has_groups, const ui
 
 static known_count count_of(const cpu_kernel *k, const dispatch *d) {
     uint32_t value = 0;
-    if (k->count_param) memcpy(&value, (void *)address_of_binding(&d->args[k->count_param - 1]), sizeof value);
+    if (k->count_param) memcpy(&value, d->args[k->count_param - 1].data, sizeof value);
     return value && value <= MOST_KNOWN_COUNT ? (known_count){k->count_param, (uint16_t)value} : (known_count){0};
 }
 

@@ -223,7 +223,8 @@ static node *without_mask(node *value, unsigned width) {
 }
 
 static node *rebuild_access(rebuilder *r, const node *n, node **args) {
-    if (n->code == N_STORE && n->access.space != SPACE_PRIVATE) args[1] = without_mask(args[1], n->access.width);
+    if (n->code == N_STORE && args[1] && n->access.space != SPACE_PRIVATE)
+        args[1] = without_mask(args[1], n->access.width);
     if (r->options.unrolls && (n->code == N_LOAD || n->code == N_STORE) && n->access.space != SPACE_PRIVATE)
         args[0] = normalise_address(r->b, args[0], r->options.has_small_arrays);
     node *known = value_just_moved(&r->recent, n, args[0]);

@@ -207,8 +207,8 @@ static bool find_table(const lanes_kernel *l, run *r) {
 /* Bytes and shorts take so many instructions for each line that the processor has too few lines on their way. */
 static int lines_to_prefetch(const lanes_kernel *l, const run *r) {
     const node *n = r->happens_at;
-    if (r->form == RUN_SPREAD || r->form == RUN_TABLE || r->is_unlikely || n->access.space != SPACE_GLOBAL ||
-        n->access.width > 2 || is_in_loop(n))
+    if (!r->pattern || r->form == RUN_SPREAD || r->form == RUN_TABLE || r->is_unlikely ||
+        n->access.space != SPACE_GLOBAL || n->access.width > 2 || is_in_loop(n))
         return 0;
     int64_t stride = r->pattern->offset[1];
     return stride > 0 && stride <= 16 && has_stride(l, r->pattern, stride)

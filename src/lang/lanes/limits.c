@@ -26,13 +26,14 @@ static uint64_t limit_given_to(const lanes_kernel *l, const node *n, const char 
 }
 
 static uint64_t limit_of_call(const lanes_kernel *l, const node *n, uint64_t x, uint64_t y) {
+    if (!n->args[1]) return is_call_of(n, "clz") || is_call_of(n, "popcount") ? 65 : 0;
     if (is_call_of(n, "umin")) return either(x, y);
     if (is_call_of(n, "umax")) return both(x, y);
     if (is_call_of(n, "smin"))
         return limit_given_to(l, n->args[0], "smax") && limit_given_to(l, n->args[1], "smax") ? either(x, y) : 0;
     if (is_call_of(n, "smax") && (x || y))
         return both(limit_given_to(l, n->args[0], "smin"), limit_given_to(l, n->args[1], "smin"));
-    return is_call_of(n, "clz") || is_call_of(n, "popcount") ? 65 : 0;
+    return 0;
 }
 
 static uint64_t limit_of_operation(const lanes_kernel *l, const node *n) {
