@@ -121,8 +121,11 @@ static void explain(arena *a, void *user) {
 
 static void print_c(arena *a, void *user) {
     const subject *s = user;
+    launch_class launch = any_launch((uint32_t)below(USUAL_PREMISES + 1));
+    for (int d = 0, is_known = (int)below(2); is_known && d < 3; d++) launch.local[d] = 1 + (uint32_t)below(d ? 4 : 64);
+    launch.count = (known_count){(uint16_t)below(6), (uint16_t)(1 + below(MOST_KNOWN_COUNT))};
     REQUIRE(*emit_c(a, s->unit, s->kernel->function, (yoke_math)below(YOKE_MATH_FAST + 1),
-                    &(gang_request){any_launch((uint32_t)below(USUAL_PREMISES + 1)), .lanes = 4U << below(3)})
+                    &(gang_request){launch, .lanes = 4U << below(3)})
                  .text);
 }
 
