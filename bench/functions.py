@@ -6,10 +6,11 @@ from __future__ import annotations
 import argparse
 import os
 import tempfile
+import time
 from contextlib import ExitStack
 
 import numpy as np
-from cpu import BEST, YOKE, bind_all, find_peers, show, time_in_turn
+from cpu import BEST, YOKE, Run, Times, bind_all, find_peers, seconds_of, show
 from library import Range
 from library_kernels import aligned
 
@@ -26,6 +27,19 @@ REALS |= {"frexp": "frexp(a, &n) + n", "remquo": "remquo(b, a, &n) + n", "divide
 INTEGERS = {name: f"{name}(a, b)" for name in WHOLE.split()}
 INTEGERS |= {"clz": "clz(a)", "popcount": "popcount(a)", "mad_sat": "mad_sat(a, b, a)", "divide": "a / (b >> 9 | 1)"}
 TYPES = {"float": "f4", "double": "f8", "int": "i4", "ulong": "u8"}
+
+
+def least_times(runs: dict[str, Run]) -> Times:
+    """A launch may last less than it takes to wake a core, so each way runs many in a row."""
+    times: dict[str, list[float]] = {way: [] for way in runs}
+    for _ in range(3):
+        for way, run in runs.items():
+            time.sleep(0.02)  # for the last one's threads to stop spinning
+            times[way].append(seconds_of(run))
+            end = time.perf_counter() + 0.01
+            while time.perf_counter() < end:
+                times[way].append(seconds_of(run))
+    return {way: min(each) for way, each in times.items()}
 
 
 def main() -> None:
@@ -48,7 +62,7 @@ def main() -> None:
                     size_t i = get_global_id(0); {kind} a = x[i], b = y[i]; int n; z[i] = {call}; }}"""
                 with ExitStack() as stack:
                     runs = bind_all(stack, source, "k", Range([ITEMS]), list(arrays), peers)
-                    times = time_in_turn(runs, lambda: None, 1)
+                    times = least_times(runs)
                 show(f"{name} {kind}", times | {BEST: min(times[way] for way in peers)}, 1e9 / ITEMS)
 
 

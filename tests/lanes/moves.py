@@ -37,7 +37,8 @@ class Moves:
         if self.has_groups:
             lines += ["int own = get_local_id(2) * get_local_size(1) + get_local_id(1);"]
             lines += ["own = own * get_local_size(0) + get_local_id(0);"]
-            lines += ["int size = get_local_size(0) * get_local_size(1) * get_local_size(2);", self.through_local()]
+            lines += ["int size = get_local_size(0) * get_local_size(1) * get_local_size(2);"]
+            lines += [r.choice([self.through_local(), "v += own + 3 * get_group_id(0) + 5 * get_group_id(1) + size;"])]
         parts = [self.read, self.read, self.write, self.write, self.loop, self.loop, self.atomic, self.private]
         parts += [self.channels, self.channels, self.near_edges, self.near_edges]
         lines += [self.guarded(r.choice(parts)()) for _ in range(r.randint(2, 5))] + [self.write()]

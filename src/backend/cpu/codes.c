@@ -149,7 +149,9 @@ static void review(cpu_kernel *k, cpu_class *own) {
 }
 
 yoke_status cpu_choose_code(cpu_kernel *k, const dispatch *d, cpu_class **found, const cpu_code **code) {
-    launch_class c = class_of(k->driver, k->codes->native->has_groups, d->global, d->local, d->offset);
+    const cpu_code *any = k->codes; /* one for a local size may do without groups */
+    launch_class c =
+        class_of(k->driver, any->native->has_groups || any->launch.local[0], d->global, d->local, d->offset);
     c.premises &= premises_of_arrays(d) | HAS_SMALL_IDS;
     c.count = count_of(k, d);
     cpu_class *own = find_class(k, &c);

@@ -45,7 +45,7 @@ static void print_arguments(printer *p) {
 static void print_settings(printer *p) {
     const lanes_kernel *l = p->lanes;
     write_format(&p->out, "\n#define PARTS %d\n#define HAS_GROUPS %d\n#define HAS_BARRIERS %d\n#define ALONG %d\n",
-                 p->parts, l->flat.source->traits.observes_groups, p->barriers > 0, l->code.shape.along);
+                 p->parts, runs_in_groups(&l->flat), p->barriers > 0, l->code.shape.along);
     write_format(
         &p->out,
         "#define HAS_FULL_COPY %d\n#define GANGS_ARE_ALIGNED %d\n#define UNROLLED _Pragma(\"GCC unroll %u\")\n",

@@ -119,6 +119,7 @@ typedef struct flat_options {
     bool unrolls;       /* short loops with a known count; and addresses get their constants last */
     bool has_small_arrays;
     const uint32_t *local; /* the group's size; NULL or zeros if it may be any */
+    bool dissolves_groups; /* local and group ids come from the global ones; sizes are powers of two, with no offset */
 } flat_options;
 
 typedef struct flat_kernel {
@@ -135,6 +136,10 @@ typedef struct flat_kernel {
 
 /* Leaves through the arena with YOKE_ERROR_COMPILE for a kernel that is beyond the lowering. */
 flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, flat_options options);
+
+static inline bool runs_in_groups(const flat_kernel *k) {
+    return k->source->traits.observes_groups && !k->options.dissolves_groups;
+}
 
 bool is_never_subnormal(const node *n); /* if that is plain to see */
 

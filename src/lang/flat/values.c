@@ -240,7 +240,17 @@ static node *rebuild_access(rebuilder *r, const node *n, node **args) {
     return NULL;
 }
 
+static node *from_global_id(rebuilder *r, const node *n) {
+    node *id = share_node(r->b, (node){N_INDEX, F_U64, .bits = n->bits, .index = B_GLOBAL_ID});
+    uint32_t size = r->options.local[n->bits];
+    return n->index == B_LOCAL_ID ? with_number(r->b, N_AND, id, size - 1)
+                                  : with_number(r->b, N_USHR, id, (uint64_t)__builtin_ctz(size));
+}
+
 static node *copy_of(rebuilder *r, const node *n) {
+    if (r->options.dissolves_groups && n->code == N_INDEX && n->bits != LANE_NUMBER &&
+        (n->index == B_LOCAL_ID || n->index == B_GROUP_ID))
+        return from_global_id(r, n);
     if (n->code == N_ADDRESS) return place_storage(r->b, r->kernel, n->storage, r->options.private_words);
     bool is_local =
         n->code == N_INDEX && (n->index == B_LOCAL_SIZE || n->index == B_LOCAL_ID) && n->bits != LANE_NUMBER;

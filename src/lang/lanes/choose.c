@@ -1,4 +1,5 @@
 /* Chooses the gang for a class of launches, and runs the passes for it. */
+#include "lang/flat/copy.h"
 #include "lang/lanes/lanes.h"
 
 /* Past these, lanes would cost more in memory or in compile time than they gain. */
@@ -76,8 +77,8 @@ static gang_shape with_parts(const lanes_kernel *l) {
     bool has_chain = false;
     int operations = 0;
     bool spreads = false; /* such moves fill the gaps by themselves */
-    if (l->flat.source->traits.observes_groups || l->flat.nodes.count > MOST_NODES_IN_TWO_PARTS ||
-        g.items[g.along] != l->width || MIN(l->launch.extent[g.along], l->launch.items_a_thread) < 2 * l->width)
+    if (runs_in_groups(&l->flat) || l->flat.nodes.count > MOST_NODES_IN_TWO_PARTS || g.items[g.along] != l->width ||
+        MIN(l->launch.extent[g.along], l->launch.items_a_thread) < 2 * l->width)
         return g;
     for (size_t i = 0; i < l->flat.nodes.count; i++) {
         const node *n = l->flat.nodes.items[i];
@@ -115,12 +116,32 @@ static void weigh_gangs(lanes_kernel *base, bool keeps_to_rows) {
     add_choice(&base->code, alone.code.shape, estimate_cycles(&alone, &usual) / CLEAR_GAIN);
 }
 
+/* Items that share no memory and never meet can tell their groups apart only by their ids. */
+static bool can_dissolve_groups(const lanes_kernel *l) {
+    const uint32_t *local = l->launch.local;
+    bool can = local[0] && (int)local[0] < l->width && l->launch.premises & HAS_SMALL_IDS &&
+               __builtin_popcountll((uint64_t)local[0] * local[1] * local[2]) == 1;
+    for (size_t i = 0; can && i < l->flat.nodes.count; i++) {
+        const node *n = l->flat.nodes.items[i];
+        can = n->code != N_BARRIER && !(is_access(n) && n->access.space == SPACE_LOCAL);
+    }
+    return can;
+}
+
+/* A gang may then lie across several narrow groups. */
+static lanes_kernel weighed_without_groups(lanes_kernel l, bool keeps_to_rows) {
+    l.flat.options.dissolves_groups = true;
+    l.flat = copy_kernel(l.arena, &l.flat, &(copier){0});
+    l.code = (gang_code){0};
+    memset(l.launch.local, 0, sizeof l.launch.local);
+    weigh_gangs(&l, keeps_to_rows);
+    return l;
+}
+
 /* The two kernels share the threads' own copies. */
 static void add_inner_kernel(lanes_kernel *l) {
     lanes_kernel inner = *l;
-    if (!l->has_items_in_lanes || l->flat.source->traits.observes_groups || is_long(&l->flat) ||
-        !find_inside(l, &inner.flat))
-        return;
+    if (!l->has_items_in_lanes || runs_in_groups(&l->flat) || is_long(&l->flat) || !find_inside(l, &inner.flat)) return;
     inner = with_gang(&inner, l->code.shape);
     find_halves(&inner);
     if (inner.code.own_copy_count == l->code.own_copy_count &&
@@ -146,6 +167,10 @@ lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yo
     flat = with_count(a, &flat, r->launch.count);
     l.flat = keep_in_registers(a, &flat, r->launch.premises);
     weigh_gangs(&l, r->keeps_to_rows);
+    if (can_dissolve_groups(&l)) {
+        lanes_kernel loose = weighed_without_groups(l, r->keeps_to_rows);
+        if (loose.code.choices->cycles < l.code.choices->cycles) l = loose;
+    }
     if (r->only_weighs) return l;
     l = with_gang(&l, r->shape ? *r->shape : l.code.choices->shape);
     const node *before = l.flat.body;

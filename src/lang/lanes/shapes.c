@@ -49,7 +49,7 @@ static facts shape_of_index(lanes_kernel *l, const node *n) {
     for (int k = 0; k < lane_count(l); k++) p.offset[k] = d == LANE_NUMBER ? k : place_in_gang(l->code.shape, k, d);
     if (d == LANE_NUMBER) return facts_with(l, p, n->type, 31);
     uint32_t step = l->code.shape.items[d];
-    if (n->index == B_GLOBAL_ID && l->flat.source->traits.observes_groups) step |= MAX(l->launch.local[d], 1);
+    if (n->index == B_GLOBAL_ID && runs_in_groups(&l->flat)) step |= MAX(l->launch.local[d], 1);
     if (n->index == B_GLOBAL_ID && !(l->launch.premises & HAS_SMALL_IDS)) step = 1;
     return facts_with(l, p, n->type, __builtin_ctz(step));
 }
