@@ -32,6 +32,11 @@ target_compile_options(yoke_warnings INTERFACE -Wall -Wextra $<$<BOOL:${YOKE_WER
 # The command and the unit tests link these objects directly, because they use more than yoke.h.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/(gen|mpi|platform)/[^/]*$")
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ stddef.h YOKE_IS_X86_64)
+if(NOT YOKE_IS_X86_64)
+  list(FILTER library_sources EXCLUDE REGEX "/src/lang/x86/")
+endif()
 add_library(yoke_objects OBJECT ${library_sources})
 set_target_properties(yoke_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                               INTERPROCEDURAL_OPTIMIZATION OFF) # objcopy needs machine code
@@ -39,6 +44,9 @@ target_include_directories(yoke_objects PUBLIC include src)
 target_include_directories(yoke_objects SYSTEM PRIVATE ${OPENCL_HEADERS} ${XXHASH_HEADERS} ${JANSSON_HEADERS})
 target_compile_definitions(yoke_objects PUBLIC _GNU_SOURCE PRIVATE YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke_objects PUBLIC ${system_libraries} yoke_warnings)
+if(YOKE_IS_X86_64)
+  include(cmake/x86.cmake)
+endif()
 
 include(cmake/embed.cmake)
 file(GLOB builtin_topics CONFIGURE_DEPENDS src/lang/library/*.cl)
@@ -60,16 +68,16 @@ yoke_embed(yoke_objects c_entry src/lang/emit/prelude/entry.h)
 add_library(yoke SHARED $<TARGET_OBJECTS:yoke_objects>)
 set_target_properties(yoke PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(yoke PRIVATE LINKER:-z,nodelete)
-target_link_libraries(yoke PRIVATE ${system_libraries})
+target_link_libraries(yoke PRIVATE ${encoder_object} ${system_libraries})
 target_include_directories(yoke PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 add_library(yoke::yoke ALIAS yoke)
 
 # Linked into one object first, so that its internal names can be made local and never clash with a program's.
 add_custom_command(
   OUTPUT yoke.o
-  COMMAND ${CMAKE_LINKER} -r -o yoke.o $<TARGET_OBJECTS:yoke_objects>
+  COMMAND ${CMAKE_LINKER} -r -o yoke.o $<TARGET_OBJECTS:yoke_objects> ${encoder_object}
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden yoke.o
-  DEPENDS yoke_objects $<TARGET_OBJECTS:yoke_objects>
+  DEPENDS yoke_objects $<TARGET_OBJECTS:yoke_objects> ${encoder_object}
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(yoke_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/yoke.o)
 set_target_properties(yoke_static PROPERTIES OUTPUT_NAME yoke LINKER_LANGUAGE C)
