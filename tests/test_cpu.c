@@ -117,6 +117,18 @@ static void parts_of_a_packed_struct_lie_across_words(void **state) {
     for (int i = 0; i < 20; i++) assert_memory_equal(out[i], right[i % 2], sizeof *right);
 }
 
+static void a_private_pointer_may_have_no_variable(void **state) {
+    yoke_program *p = compile_or_fail(*state, SOURCE(kernel void k(global int *x, int never) {
+        int i = get_global_id(0), *none = 0;
+        x[i] = never ? none[i]++ : i;
+    }),
+                                      NULL);
+    int x[40] = {0};
+    assert_ok(YOKE_RUN(p, "k", 40, yoke_host(x, 40), 0));
+    assert_ran_on_own_device();
+    for (int i = 0; i < 40; i++) assert_int_equal(x[i], i);
+}
+
 static void an_idle_lane_gives_no_address_to_its_neighbours(void **state) {
     const char *options[] = {"-DIDLE=i%16==0 -DROW=i/16 -DPLACE=i%16", "-DIDLE=i%8==0 -DROW=i/8 -DPLACE=i%8",
                              "-DIDLE=i<2 -DROW=i%2 -DPLACE=i/2"};
@@ -274,6 +286,7 @@ int main(void) {
                                        cmocka_unit_test(division_by_one_divisor_is_exact),
                                        cmocka_unit_test(an_index_that_wraps_between_lanes_is_followed),
                                        cmocka_unit_test(parts_of_a_packed_struct_lie_across_words),
+                                       cmocka_unit_test(a_private_pointer_may_have_no_variable),
                                        cmocka_unit_test(an_idle_lane_gives_no_address_to_its_neighbours),
                                        cmocka_unit_test(a_sum_stays_in_memory_once_arrays_overlap),
                                        cmocka_unit_test(each_thread_folds_its_own_copy_in_once),

@@ -132,6 +132,15 @@ static node **bind_param(flattener *f, const variable *v, size_t index) {
     return given;
 }
 
+/* One may be left with no variable, on a path that never runs. */
+static bool has_private_access(const flat_kernel *k) {
+    for (size_t i = 0; i < k->nodes.count; i++) {
+        const node *n = k->nodes.items[i];
+        if ((n->code == N_LOAD || n->code == N_STORE) && n->access.space == SPACE_PRIVATE) return true;
+    }
+    return false;
+}
+
 flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, flat_options options) {
     flat_kernel k = {kernel, .options = options};
     place at = kernel->source->token->at;
@@ -148,5 +157,8 @@ flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, f
     end_block(&f.b);
     promote_variables(&f.b, body);
     finish_kernel(a, body, &k, false);
-    return options.private_words && k.private_bytes ? promote_again(a, &k) : k;
+    if (!options.private_words || !(k.private_bytes || has_private_access(&k))) return k;
+    k = promote_again(a, &k);
+    if (!k.private_bytes) k.private_bytes = has_private_access(&k);
+    return k;
 }
