@@ -55,7 +55,7 @@ foreach(path IN LISTS builtin_topics)
   yoke_embed(yoke_objects library_${topic}_text ${path})
 endforeach()
 
-set(lanes_files vectors.h x86.h avx512.h avx2.h portable.h lanes.h moves.h exponential.h)
+set(lanes_files vectors.h x86.h avx512.h avx2.h portable.h lanes.h moves.h)
 list(TRANSFORM lanes_files PREPEND src/lang/emit/prelude/)
 yoke_embed(yoke_objects c_prelude src/base/native.h src/lang/emit/prelude/scalar.h)
 yoke_embed(yoke_objects lanes_prelude ${lanes_files})

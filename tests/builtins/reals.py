@@ -103,6 +103,27 @@ def powers(values: Values, t: Any) -> Iterator[Check]:
     yield Check("r = pow(a, 2)", [x := values.random(t)], [exactly(x * x)])
 
 
+def hard_places(values: Values, t: Any) -> Iterator[Check]:
+    """Near the zeros of the sines, and the ends of the exponentials' ranges."""
+    x = (np.rint(2 ** values.between(Wide, 0, 40 if t == np.float64 else 20)) * PI / 2).astype(t)
+    for name in "sin", "cos", "tan":
+        yield call(name, [x], within(t, UNARY[name][1](x.astype(Wide)), UNARY[name][0]))
+    info = np.finfo(t)
+    ends = values.mixed(*(values.between(t, -3, 3) + np.log(end) for end in (info.max, info.smallest_subnormal)))
+    scaled = {"exp2": ends / np.log(t(2)), "exp10": ends / np.log(t(10)), "erfc": np.sqrt(abs(ends) - t(2))}
+    for name, x in (dict.fromkeys(("exp", "expm1", "sinh", "cosh"), ends) | scaled).items():
+        yield call(name, [x], within(t, UNARY[name][1](x.astype(Wide)), UNARY[name][0]))
+
+
+def whole_results(values: Values, t: Any) -> Iterator[Check]:
+    n = np.rint(values.between(t, -120, 120))
+    yield call("cbrt", [n * n * n], exactly(n))
+    yield call("exp2", [n], exactly(power := np.ldexp(t(1), n.astype(int))))
+    yield call("log2", [power], exactly(n, signed_zeros=False))
+    n = np.rint(values.between(t, 0, 10))
+    yield call("log10", [(10 ** n.astype(np.int64)).astype(t)], exactly(n))
+
+
 def with_two_results(values: Values, t: Any) -> Iterator[Check]:
     (x,) = values.arguments(t)
     yield call("sincos", [x], within(t, np.sin(x.astype(Wide)), 4), within(t, np.cos(x.astype(Wide)), 4))
@@ -158,6 +179,6 @@ def rough(values: Values) -> Iterator[Check]:
 
 def checks(values: Values) -> Iterator[Check]:
     for t in REALS.values():
-        for family in tabled, powers, with_integers, with_two_results, arithmetic:
+        for family in tabled, powers, hard_places, whole_results, with_integers, with_two_results, arithmetic:
             yield from family(values, t)
     yield from rough(values)

@@ -5,11 +5,13 @@
 #include "support/support.h"
 
 static const char real_primitives[] =
-    " sqrt rsqrt fma mad fabs floor ceil trunc rint fmin fmax acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf "
-    "erfc exp exp2 exp10 expm1 hypot log log10 log1p log2 pow sin sinh tan tanh tgamma lgamma fmod remainder "
-    "native_divide ";
+    " sqrt rsqrt fma mad fabs floor ceil trunc rint fmin fmax cos sin tan tgamma lgamma fmod remainder native_divide ";
 
 static const char element_wise[] =
+    "acos acosh asin asinh atan atan2 atanh cbrt cosh erf erfc exp exp2 exp10 expm1 hypot log log10 log1p log2 pow "
+    "sinh "
+    "tanh native_cos native_exp native_exp2 native_exp10 native_log native_log2 native_log10 native_powr native_sin "
+    "native_tan "
     "acospi asinpi atanpi atan2pi cospi sinpi tanpi sincos logb ilogb frexp ldexp round fract modf remquo degrees "
     "radians sign step smoothstep mix copysign fdim maxmag minmag nextafter nan powr pown rootn lgamma_r native_recip "
     "half_cos half_exp half_exp2 half_exp10 half_log half_log2 half_log10 half_recip half_rsqrt half_sin half_sqrt "
@@ -26,7 +28,7 @@ static const ir_function *find(const char *name, const type *t, const type *resu
     jmp_buf escape;
     memory.escape = &escape;
     if (setjmp(escape)) fail_msg("%s", yoke_error());
-    if (!opened) opened = library_open(&memory);
+    if (!opened) opened = library_open(&memory, true);
     return library_find(opened, name, t, result);
 }
 

@@ -41,7 +41,7 @@ def edges(dtype: Any) -> Array:
     whole, eps = 2.0**info.nmant, float(info.eps)
     sizes = [0, info.smallest_subnormal, info.tiny * (1 - eps), info.tiny, eps, 0.25, 0.5 - eps / 4, 0.5, 1 - eps / 2]
     sizes += [1, 1 + eps, 1.5, 2, 2.5, 3, 100, whole - 0.5, whole + 1, 2 * whole, info.max, np.inf]
-    sizes += [0.749993563, 0.333638519]  # the worst for glibc's log10f and log1pf on vectors
+    sizes += [0.749993563, 0.333638519]  # hard for log10 and log1p of floats
     return np.array([*sizes, *(-size for size in sizes), np.nan], dtype)
 
 

@@ -69,7 +69,7 @@ static const char *pattern_for(printer *p, const node *n) {
         return "native_rsqrt_$t($0)";
     /* So that a result's bits do not depend on the gang. */
     if (!facts_of(p->lanes, n).varies && p->lanes->width > 1 && n->primitive->is_rounded_freely)
-        return TEXT(p, "%s_v$t(splat_v$t($0)%s)[0]", n->primitive->name, n->args[1] ? ", splat_v$t($1)" : "");
+        return TEXT(p, "%s_v$t(splat_v$t($0))[0]", n->primitive->name);
     return TEXT(p, "%s_$t($0%s)", n->primitive->name, n->args[2] ? ", $1, $2" : n->args[1] ? ", $1" : "");
 }
 
@@ -110,6 +110,14 @@ static const char *conversion_in_lanes(printer *p, const node *n, int reg) {
     return TEXT(p, "(%s)%s", type_name(n->type, true, false), converted);
 }
 
+/* A choice of the lesser or the greater of two reals is one instruction. NULL for any other. */
+static const char *extreme_pattern(const node *n) {
+    const node *test = n->args[0];
+    if (test->code != N_LT || (n->type != F_F32 && n->type != F_F64)) return NULL;
+    if (test->args[0] == n->args[1] && test->args[1] == n->args[2]) return "lesser_$r($2, $1)";
+    return test->args[0] == n->args[2] && test->args[1] == n->args[1] ? "greater_$r($2, $1)" : NULL;
+}
+
 static const char *in_lanes(printer *p, const node *n, int reg) {
     if (is_comparison_node(n) && halves_of(n->args[0]) == 2)
         return TEXT(p, "join_masks(%s, %s)", comparison_in_lanes(p, n, 2 * reg),
@@ -118,6 +126,7 @@ static const char *in_lanes(printer *p, const node *n, int reg) {
     if (n->code == N_CONVERT || n->code == N_UCONVERT) return conversion_in_lanes(p, n, reg);
     if (n->code != N_SELECT)
         return expand(p, n->code == N_NOT ? "~$0" : n->code == N_BITCAST ? "($r)$0" : pattern_for(p, n), n, reg);
+    if (extreme_pattern(n)) return expand(p, extreme_pattern(n), n, reg);
     const char *test = (halves_of(n) == 2 ? half_of_test : vector_of)(p, n->args[0], reg);
     return expand(p, TEXT(p, "pick_$r(%s, $1, $2)", test), n, reg);
 }

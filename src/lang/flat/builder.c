@@ -112,8 +112,7 @@ node *number(builder *b, flat_type t, uint64_t bits) {
 
 #define INSTRUCTION(name) {#name, false, false},
 #define ESTIMATE(name) {#name, false, true},
-#define MATHS(name) {#name, true, true},
-#define ONE_BY_ONE(name) {#name, true, false},
+#define MATHS(name) {#name, true, false},
 
 // clang-format off
 static const primitive primitives[] = {
@@ -124,7 +123,7 @@ static const primitive primitives[] = {
     MATHS(acos) MATHS(acosh) MATHS(asin) MATHS(asinh) MATHS(atan) MATHS(atan2) MATHS(atanh) MATHS(cbrt) MATHS(cos)
     MATHS(cosh) MATHS(erf) MATHS(erfc) MATHS(exp) MATHS(exp2) MATHS(exp10) MATHS(expm1) MATHS(hypot) MATHS(log)
     MATHS(log10) MATHS(log1p) MATHS(log2) MATHS(pow) MATHS(sin) MATHS(sinh) MATHS(tan) MATHS(tanh) MATHS(tgamma)
-    ONE_BY_ONE(lgamma) ONE_BY_ONE(fmod) ONE_BY_ONE(remainder) MATHS(native_cos) MATHS(native_exp) MATHS(native_exp2)
+    MATHS(lgamma) MATHS(fmod) MATHS(remainder) MATHS(native_cos) MATHS(native_exp) MATHS(native_exp2)
     MATHS(native_exp10) MATHS(native_log) MATHS(native_log2) MATHS(native_log10) MATHS(native_sin) MATHS(native_tan)
     MATHS(native_powr)};
 // clang-format on

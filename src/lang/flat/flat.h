@@ -119,6 +119,8 @@ typedef struct flat_options {
     bool unrolls;       /* short loops with a known count; and addresses get their constants last */
     bool has_small_arrays;
     const uint32_t *local; /* the group's size; NULL or zeros if it may be any */
+    bool inlines_maths;    /* from the library, which leaves only rare cases to the primitives */
+    bool has_fma;          /* as an instruction */
     bool dissolves_groups; /* local and group ids come from the global ones; sizes are powers of two, with no offset */
 } flat_options;
 

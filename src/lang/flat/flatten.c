@@ -148,7 +148,7 @@ flat_kernel flatten_kernel(arena *a, const unit *u, const ir_function *kernel, f
                    u,
                    options,
                    &k,
-                   library_open(a),
+                   library_open(a, options.has_fma),
                    .contracts = options.math != YOKE_MATH_STRICT && !u->forbids_contraction};
     node *body = enter(&f.b, N_BLOCK, NULL), ***args = ARENA_NEW(a, node **, kernel->params.count);
     for (size_t i = 0; i < kernel->params.count; i++)

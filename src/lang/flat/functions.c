@@ -38,8 +38,17 @@ static bool is_two(const node *n) {
     return is_constant(n) && n->bits == 1UL << (8 * bytes_of(n->type) - 2);
 }
 
-static node *call_primitive(builder *b, const char *name, node *x, node *y, node *z) {
-    return y && same_text(name, "pow") && is_two(y) ? binary(b, N_MUL, x, x) : call(b, name, x, y, z);
+/* The library's function, unless that is the caller; or NULL. */
+static const ir_function *inlined_maths(flattener *f, const char *name, const type *lane) {
+    if (!f->options.inlines_maths || !find_primitive(name)->is_maths) return NULL;
+    const ir_function *found = library_find(f->library, name, computed_type(lane), NULL);
+    return found == f->frame->function ? NULL : found;
+}
+
+static node *call_primitive(flattener *f, const char *name, const type *lane, node *x, node *y, node *z) {
+    if (y && same_text(name, "pow") && is_two(y)) return binary(&f->b, N_MUL, x, x);
+    const ir_function *own = inlined_maths(f, name, lane);
+    return own ? *inline_function(f, own, (node * *[]){&x, &y}, true) : call(&f->b, name, x, y, z);
 }
 
 static node **call_on_lanes(flattener *f, const ir_op *op, node ***args) {
@@ -49,7 +58,7 @@ static node **call_on_lanes(flattener *f, const ir_op *op, node ***args) {
     const char *name = primitive_for(f, &b, lane_type(t));
     node **out = new_lanes(f, op->result->type);
     for (int i = 0; i < lanes_of(t); i++)
-        out[i] = name ? call_primitive(&f->b, name, args[0][i], op->arg_count > 1 ? args[1][i] : NULL,
+        out[i] = name ? call_primitive(f, name, lane_type(t), args[0][i], op->arg_count > 1 ? args[1][i] : NULL,
                                        op->arg_count > 2 ? args[2][i] : NULL)
                       : call_on_lane(f, op, b.name, args, i);
     return out;

@@ -149,9 +149,23 @@ static void add_inner_kernel(lanes_kernel *l) {
         l->inner = arena_copy(l->arena, &inner, sizeof inner);
 }
 
+/* On x86-64 it comes with the wider vectors. */
+static bool has_fma(unsigned lanes) {
+#ifdef __aarch64__
+    return lanes > 0;
+#else
+    return lanes > 4;
+#endif
+}
+
 lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yoke_math math, const gang_request *r) {
-    flat_options options = {math, .private_words = true, .unrolls = true, r->launch.premises & HAS_SMALL_ARRAYS,
-                            r->launch.local};
+    flat_options options = {math,
+                            .private_words = true,
+                            .unrolls = true,
+                            r->launch.premises & HAS_SMALL_ARRAYS,
+                            r->launch.local,
+                            .inlines_maths = true,
+                            .has_fma = has_fma(r->lanes)};
     flat_kernel flat = flatten_kernel(a, u, kernel, options);
     if (flat.private_bytes > MOST_PRIVATE_BYTES)
         error_at(a, kernel->source->token->at, "its private variables are past the limit of %d bytes",

@@ -32,6 +32,10 @@
  *   32 and 64 bits      min max clz popcount
  *   ulong               mul_hi
  *
+ * For a target that has no maths of its own in vectors, the library also has those from acos to remainder, but for
+ * lgamma, tgamma of doubles, and the remainders without `has_fma`. Where one calls its own ordinary name, that is the
+ * primitive.
+ *
  * No result depends on whether a*b+c is contracted, beyond OpenCL's bounds. */
 #pragma once
 
@@ -41,7 +45,7 @@ enum { SCRATCH_SIDE = 16, SCRATCH_WORDS = SCRATCH_SIDE * (SCRATCH_SIDE + 1) };
 
 typedef struct library library;
 
-library *library_open(arena *a);
+library *library_open(arena *a, bool has_fma);
 
 /* The function, lowered with all that it calls, or NULL if there is none. Only conversions look at `result`. Indices of
  * functions count within the library, not the user's program. Errors leave through the arena. One thread at a time. */

@@ -2,6 +2,17 @@
 
 T yoke_native_recip(T x) { return native_divide(1.0f, x); }
 
+T yoke_native_cos(T x) { return cos(x); }
+T yoke_native_exp(T x) { return exp(x); }
+T yoke_native_exp2(T x) { return exp2(x); }
+T yoke_native_exp10(T x) { return exp10(x); }
+T yoke_native_log(T x) { return log(x); }
+T yoke_native_log2(T x) { return log2(x); }
+T yoke_native_log10(T x) { return log10(x); }
+T yoke_native_powr(T x, T y) { return pow(x, y); }
+T yoke_native_sin(T x) { return sin(x); }
+T yoke_native_tan(T x) { return tan(x); }
+
 T yoke_half_cos(T x) { return cos(x); }
 T yoke_half_divide(T x, T y) { return x / y; }
 T yoke_half_exp(T x) { return exp(x); }

@@ -104,31 +104,25 @@ INLINE void full_fence(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 INLINE void group_fence(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 
 #if defined __FMA__ || defined __aarch64__
-#define HAS_FMA 1
 #define MAD(t) fma_##t(a, b, c)
 #else
-#define HAS_FMA 0
 #define MAD(t) a * b + c
 #endif
 
-/* X(name, type, C's suffix), for the functions that glibc also has on vectors. */
-#define UNARY_MATHS(X, t, f) \
-    X(asinh, t, f) X(atanh, t, f) X(cbrt, t, f) X(cos, t, f) X(cosh, t, f) X(erf, t, f) X(erfc, t, f) \
-    X(expm1, t, f) X(log1p, t, f) X(sin, t, f) X(sinh, t, f) X(tan, t, f) X(tanh, t, f)
-#define BINARY_MATHS(X, t, f) X(atan2, t, f) X(hypot, t, f)
-/* On vectors of floats, Yoke has its own. */
-#define LOGARITHMS(X, t, f) X(log, t, f) X(log2, t, f) X(log10, t, f)
+/* X(name, type, C's suffix), for what the library in OpenCL C leaves to C's. */
+#define UNARY_MATHS(X, t, f) X(cos, t, f) X(sin, t, f) X(tan, t, f) X(tgamma, t, f)
+#define BINARY_MATHS(X, t, f) X(fmod, t, f) X(remainder, t, f)
 #define ROUNDINGS(X, t, f) X(floor, t, f) X(ceil, t, f) X(trunc, t, f) X(rint, t, f)
 
 #define FROM_C_1(name, t, f) t name##f(t) __attribute__((const)); UNARY(name, t, name##f(a))
 #define FROM_C_2(name, t, f) t name##f(t, t) __attribute__((const)); BINARY(name, t, name##f(a, b))
+/* Under its own name, the compiler would work out a constant's result, and might round it otherwise. */
+#define ALWAYS_CALLED(name, t, f) t name##_##t(t) __asm__(#name #f) __attribute__((const));
 
 #define REALS(t, f) \
-    UNARY_MATHS(FROM_C_1, t, f) LOGARITHMS(FROM_C_1, t, f) FROM_C_1(acos, t, f) FROM_C_1(asin, t, f) FROM_C_1(atan, t, f) \
-    BINARY_MATHS(FROM_C_2, t, f) \
-    ROUNDINGS(FROM_C_1, t, f) FROM_C_1(exp, t, f) FROM_C_1(exp2, t, f) FROM_C_1(exp10, t, f) FROM_C_1(acosh, t, f) FROM_C_2(pow, t, f) \
-    FROM_C_1(sqrt, t, f) FROM_C_1(fabs, t, f) FROM_C_1(tgamma, t, f) FROM_C_2(fmod, t, f) FROM_C_2(remainder, t, f) \
-    t lgamma##f##_r(t, int *); UNARY(lgamma, t, lgamma##f##_r(a, &(int){0})) \
+    UNARY_MATHS(ALWAYS_CALLED, t, f) BINARY_MATHS(FROM_C_2, t, f) \
+    ROUNDINGS(FROM_C_1, t, f) FROM_C_1(sqrt, t, f) FROM_C_1(fabs, t, f) \
+    t signed_lgamma_##t(t, int *) __asm__("lgamma" #f "_r"); UNARY(lgamma, t, signed_lgamma_##t(a, &(int){0})) \
     TERNARY(fma, t, __builtin_fma##f(a, b, c)) TERNARY(mad, t, MAD(t)) UNARY(rsqrt, t, 1 / sqrt##f(a)) \
     BINARY(fmin, t, b < a || a != a ? b : a) BINARY(fmax, t, b > a || a != a ? b : a)
 REALS(f32, f)
@@ -141,17 +135,6 @@ REALS(f64, )
 REAL_ATOMICS(u32, f32)
 REAL_ATOMICS(u64, f64)
 
-/* glibc's is up to 4 ulp off, where OpenCL allows 2, so a step of Newton's method follows. At zero and infinity that is
- * a NaN. */
-INLINE f64 closer_cbrt_f64(f64 x) {
-    f64 r = cbrt_f64(x), closer = r + (x / (r * r) - r) * (1.0 / 3);
-    return closer == closer ? closer : r;
-}
-#define cbrt_f64 closer_cbrt_f64
-
-#define SAME(name, t) UNARY(native_##name, t, name##_##t(a))
-#define NATIVES(t) \
-    SAME(cos, t) SAME(exp, t) SAME(exp2, t) SAME(exp10, t) SAME(log, t) SAME(log2, t) SAME(log10, t) SAME(sin, t) \
-    SAME(tan, t) SAME(sqrt, t) SAME(rsqrt, t) BINARY(native_powr, t, pow_##t(a, b)) BINARY(native_divide, t, a / b)
+#define NATIVES(t) UNARY(native_sqrt, t, sqrt_##t(a)) UNARY(native_rsqrt, t, rsqrt_##t(a)) BINARY(native_divide, t, a / b)
 NATIVES(f32)
 // clang-format on
