@@ -69,7 +69,11 @@ INLINE vu64 mul_hi_vu64(vu64 a, vu64 b) {
 #define FOLD_BY(name, op) BINARY(name, vu32, a op b) BINARY(name, vu64, a op b) FOLD(name)
 FOLD_BY(add, +) FOLD_BY(and, &) FOLD_BY(or, |) FOLD_BY(xor, ^) FOLD(umin) FOLD(umax) FOLD(smin) FOLD(smax)
 
-#define VECTOR_REALS(t, bits) UNARY_MATHS(LANEWISE_1, t, ) BINARY_MATHS(LANEWISE_2, t, ) LANEWISE_1(lgamma, t, ) \
+/* These are rare or slow, and a loop at each use would make a kernel slow to build. */
+#define APART static __attribute__((noinline, const, unused))
+#define APART_1(name, t, f) APART v##t name##_v##t(v##t a) { return EACH_LANE(v##t, name##_##t(a[i])); }
+#define APART_2(name, t, f) APART v##t name##_v##t(v##t a, v##t b) { return EACH_LANE(v##t, name##_##t(a[i], b[i])); }
+#define VECTOR_REALS(t, bits) UNARY_MATHS(APART_1, t, ) BINARY_MATHS(APART_2, t, ) APART_1(lgamma, t, ) \
     TERNARY(mad, v##t, MAD(v##t)) UNARY(fabs, v##t, (v##t)((v##bits)a & ~(bits)0 >> 1)) \
     BINARY(fmin, v##t, pick_v##t(eq_v##t(a, a), lesser_v##t(a, b), b)) \
     BINARY(fmax, v##t, pick_v##t(eq_v##t(a, a), greater_v##t(a, b), b))
