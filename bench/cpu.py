@@ -1,25 +1,32 @@
 #!/usr/bin/env python3
-"""Times Yoke's CPU device beside each OpenCL CPU runtime, and checks every result (docs/benchmarks.md)."""
+"""Times Yoke's CPU device beside its C route and each OpenCL CPU runtime, and checks results (docs/benchmarks.md)."""
 
 from __future__ import annotations
 
 import argparse
 import os
+import shutil
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
+from importlib import util
+from types import ModuleType
+from typing import Union
 
+import library
 import numpy as np
-from library import Argument, Context, Program, Range
+from library import Argument, Context, Local, Range
 from library_kernels import FAMILIES, Case, source_of
 from plain import DEFAULT_OPTIONS, PlainDevice, PlainProgram
 from workloads import GROUP_WORKLOADS, WORKLOADS, Job
 
 Run = Callable[[], None]
-Peers = dict[str, PlainDevice]
+Peer = Union[PlainDevice, ModuleType]
+Peers = dict[str, Peer]
 Times = dict[str, float]
 CPU, YOKE, BEST = 2, "Yoke", "the faster"
 
@@ -28,6 +35,32 @@ SIZES = {
     "axpy": 1 << 25, "black_scholes": 1 << 25, "blur": 1 << 24, "mandelbrot": 1 << 20, "nbody": 1 << 14,
     "primes": 1 << 22, "matmul": 1 << 20, "reduction": 1 << 25,
 }  # fmt: skip
+
+
+def with_compiler(name: str, folder: str) -> ModuleType:
+    """Yoke reads YOKE_CC once, so its C route gets a copy of the library."""
+    shutil.copy(library.BUILD / "libyoke.so", folder)
+    spec = util.spec_from_file_location("library_with_compiler", library.__file__)
+    assert spec and spec.loader
+    copy = sys.modules[spec.name] = util.module_from_spec(spec)
+    os.environ.update(YOKE_BUILD=folder, YOKE_CC=name, YOKE_CFLAGS=f"-march={os.environ.get('YOKE_MARCH', 'native')}")
+    spec.loader.exec_module(copy)
+    with copy.Context("cpu") as context, copy.Program(context, "kernel void k() {}") as program:
+        program.build()
+    del os.environ["YOKE_CC"], os.environ["YOKE_CFLAGS"]
+    return copy
+
+
+def bind(
+    stack: ExitStack, on: Peer, source: str, kernel: str, over: Range, args: list[Argument], maths: str = ""
+) -> Run:
+    if isinstance(on, PlainDevice):
+        plain = stack.enter_context(PlainProgram(on, source, maths or DEFAULT_OPTIONS, in_place=True))
+        return plain.bind(kernel, over, args, (), ())
+    program = stack.enter_context(on.Program(stack.enter_context(on.Context("cpu")), source, maths))
+    own = [on.Local(each.count, each.element_size) if isinstance(each, Local) else each for each in args]
+    run: Run = program.bind(kernel, over, own)
+    return run
 
 
 def find_peers() -> Peers:
@@ -46,12 +79,7 @@ def bind_all(
     stack: ExitStack, source: str, kernel: str, over: Range, args: list[Argument], peers: Peers, maths: str = ""
 ) -> dict[str, Run]:
     """All work in place on the same arrays."""
-    program = stack.enter_context(Program(stack.enter_context(Context("cpu")), source, maths))
-    runs = {YOKE: program.bind(kernel, over, args)}
-    for name, device in peers.items():
-        plain = stack.enter_context(PlainProgram(device, source, maths or DEFAULT_OPTIONS, in_place=True))
-        runs[name] = plain.bind(kernel, over, args, (), ())
-    return runs
+    return {way: bind(stack, on, source, kernel, over, args, maths) for way, on in {YOKE: library, **peers}.items()}
 
 
 def time_in_turn(runs: dict[str, Run], reset: Run, rounds: int) -> Times:
@@ -110,15 +138,11 @@ def launch_times(peers: Peers) -> Times:
         return {way: statistics.median(seconds_of(run) for _ in range(3000)) for way, run in runs.items()}
 
 
-def first_result(job: Job, device: PlainDevice | None) -> None:
+def first_result(job: Job, on: Peer) -> None:
     """From source that no cache has seen, on a started device."""
     source = job.source.replace("{", f"{{ if (get_global_id(0) == {time.time_ns()}) return;", 1)
-    if device:
-        with PlainProgram(device, source, in_place=True) as plain:
-            plain.bind(job.name, job.over, job.args, (), ())()
-    else:
-        with Context("cpu") as context, Program(context, source) as program:
-            program.bind(job.name, job.over, job.args)()
+    with ExitStack() as stack:
+        bind(stack, on, source, job.name, job.over, job.args)()
 
 
 def main() -> None:
@@ -126,6 +150,8 @@ def main() -> None:
     families = {name: family for family, cases in FAMILIES.items() for name in cases}
     parser.add_argument("--workloads", nargs="+", choices=[*SIZES, *families], default=[*SIZES, *families])
     parser.add_argument("--scale", type=int, default=1, help="make the work this many times larger, for more cores")
+    parser.add_argument("--compiler", default="gcc", help="for the C route; empty to leave that out")
+    parser.add_argument("--no-runtimes", action="store_true", help="leave out OpenCL")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument(
         "--fast",
@@ -138,7 +164,9 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as cache:
         os.environ.update(YOKE_CACHE=f"{cache}/yoke", POCL_CACHE_DIR=f"{cache}/pocl")
-        peers, rows = find_peers(), []
+        runtimes, rows = {} if options.no_runtimes else find_peers(), []
+        peers: Peers = {options.compiler: with_compiler(options.compiler, cache)} if options.compiler else {}
+        peers |= runtimes
         print(f"{'ms':24} {YOKE:>9} " + "".join(f"{name:>10} {'ratio':>7}" for name in [*peers, BEST]))
         for name in options.workloads:
             if name in families:
@@ -147,12 +175,12 @@ def main() -> None:
                 growth = {"nbody": 1 / 2, "matmul": 2 / 3}.get(name, 1)
                 job = {**WORKLOADS, **GROUP_WORKLOADS}[name][0](int(SIZES[name] * options.scale**growth))
                 times = time_job(job, peers, options)
-            rows.append(times | {BEST: min(times[way] for way in peers)})
+            rows.append(times | {BEST: min(times[way] for way in runtimes or peers)})
             show(name, rows[-1], 1e3)
         show("geometric mean", {way: float(np.exp(np.mean([np.log(r[way]) for r in rows]))) for way in rows[0]}, 1e3)
         show("64 items, us", launch_times(peers), 1e6)
         job = WORKLOADS["axpy"][0](64)
-        ways = {way: partial(first_result, job, device) for way, device in {YOKE: None, **peers}.items()}
+        ways = {way: partial(first_result, job, on) for way, on in {YOKE: library, **peers}.items()}
         show("first compile", {way: min(seconds_of(run) for _ in range(3)) for way, run in ways.items()}, 1e3)
 
 
