@@ -19,7 +19,9 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_LIST_DIR}/deb/triggers")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 set(CPACK_DEBIAN_CORE_PACKAGE_NAME yoke)
-set(CPACK_DEBIAN_CORE_PACKAGE_RECOMMENDS "gcc | clang, libc6-dev")
+if(NOT YOKE_IS_X86_64)
+  set(CPACK_DEBIAN_CORE_PACKAGE_RECOMMENDS "gcc | clang, libc6-dev")
+endif()
 set(CPACK_DEBIAN_CORE_PACKAGE_SUGGESTS "ocl-icd-libopencl1, opencl-icd, yoke-mpi")
 set(CPACK_DEBIAN_CORE_DESCRIPTION
     "Yoke works out which part of each array a part of the launch touches, moves

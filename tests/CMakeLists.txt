@@ -22,10 +22,15 @@ foreach(suite schedule partition limits standby analysis host)
 endforeach()
 
 # Without FMA or wide lanes, as on an old x86-64.
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  foreach(suite kept transfers)
-    add_test(NAME ${suite}_on_sse2 COMMAND ${CMAKE_COMMAND} -E env YOKE_CFLAGS=-march=x86-64 $<TARGET_FILE:test_${suite}>)
+if(YOKE_IS_X86_64)
+  foreach(suite kept transfers images)
+    add_test(NAME ${suite}_on_sse2 COMMAND ${CMAKE_COMMAND} -E env YOKE_MARCH=x86-64 $<TARGET_FILE:test_${suite}>)
   endforeach()
+  add_test(NAME cpu_on_avx2 COMMAND ${CMAKE_COMMAND} -E env YOKE_MARCH=haswell $<TARGET_FILE:test_cpu>)
+  add_test(NAME cpu_by_compiler COMMAND ${CMAKE_COMMAND} -E env YOKE_CC=cc $<TARGET_FILE:test_cpu>)
+  add_executable(test_machine_code test_machine_code.c)
+  target_link_libraries(test_machine_code PRIVATE test_support yoke_objects)
+  add_test(NAME machine_code COMMAND test_machine_code)
 endif()
 
 add_executable(from_cpp from_cpp.cpp)

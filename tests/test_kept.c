@@ -43,10 +43,10 @@ static void a_failure_reaches_what_depends_on_it(void **unused) {
     yoke_program *p = compile_or_fail(c, source, NULL);
     yoke_array *a = yoke_array_create(c, 8, YOKE_U32, 4), *b = yoke_array_create(c, 8, YOKE_U32, 4);
     uint32_t x[8] = {0}, one = 1;
-    assert_ok(yoke_run(
-        p, YOKE_LAUNCH(.kernel = "step", .global = {8}, .devices = "sim:0", YOKE_ARGS(yoke_kept(b), yoke_kept(a), 8))));
-    yoke_event *lost = yoke_start(
-        p, YOKE_LAUNCH(.kernel = "step", .global = {8}, .devices = "sim:0", YOKE_ARGS(yoke_kept(b), yoke_kept(a), 8)));
+    assert_ok(yoke_run(p, YOKE_LAUNCH(.kernel = "step", .global = {8}, .chunks = 1, .devices = "sim:0",
+                                      YOKE_ARGS(yoke_kept(b), yoke_kept(a), 8))));
+    yoke_event *lost = yoke_start(p, YOKE_LAUNCH(.kernel = "step", .global = {8}, .chunks = 1, .devices = "sim:0",
+                                                 YOKE_ARGS(yoke_kept(b), yoke_kept(a), 8)));
     const yoke_launch *uses =
         YOKE_LAUNCH(.kernel = "smooth", .global = {8}, .devices = "sim:1", YOKE_ARGS(yoke_kept(a), yoke_host(x, 8), 8));
     assert_int_equal(yoke_run(p, uses), YOKE_ERROR_DEVICE);

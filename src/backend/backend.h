@@ -86,6 +86,7 @@ typedef struct lowered_kernel {
     char *text; /* the caller frees it */
     uint64_t local_bytes;
     gang_code gang;
+    machine_code machine; /* in place of the text, if the request has a target; the caller frees its image */
 } lowered_kernel;
 
 typedef struct expected_launch {
@@ -107,7 +108,8 @@ typedef struct build_input {
 
     const struct yoke_embedded *embedded; /* kernels that are built for the CPU already; or NULL */
 
-    /* Prints one kernel as C, or with no request as CUDA. It is a compile error if that is beyond the lowering. */
+    /* Makes one kernel into C or machine code, or with no request CUDA. It is a compile error if that is beyond the
+     * lowering. */
     yoke_status (*lower)(const struct build_input *input, const char *kernel, const gang_request *request,
                          lowered_kernel *out);
 

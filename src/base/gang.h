@@ -2,7 +2,7 @@
  * together, in the lanes of vectors. */
 #pragma once
 
-#include "base/common.h"
+#include "base/x86.h"
 
 /* What code may count on. Code that counts on nothing runs any launch. */
 typedef enum premise {
@@ -42,10 +42,11 @@ typedef struct gang_choice {
 
 typedef struct gang_request {
     launch_class launch;
-    unsigned lanes;          /* of 32 bits in a vector: 4, 8 or 16 */
-    const gang_shape *shape; /* NULL: the one that looks best */
-    bool keeps_to_rows;      /* its gangs lie along dimension 0 */
-    bool only_weighs;        /* no code is wanted */
+    unsigned lanes;           /* of 32 bits in a vector: 4, 8 or 16; or 1 for no vectors */
+    const gang_shape *shape;  /* NULL: the one that looks best */
+    bool keeps_to_rows;       /* its gangs lie along dimension 0 */
+    bool only_weighs;         /* no code is wanted */
+    const x86_target *target; /* for machine code; NULL for C */
 } gang_request;
 
 typedef struct gang_code {

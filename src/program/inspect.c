@@ -10,7 +10,8 @@
 
 static void explain_lanes(writer *out, const yoke_program *p, const unit_kernel *kernel) {
     arena scratch = {0};
-    const gang_request usual = {any_launch(USUAL_PREMISES), .lanes = 16, .only_weighs = true};
+    const gang_request usual = {any_launch(USUAL_PREMISES), .lanes = 16, .only_weighs = true,
+                                .target = cpu_usual_target(out->arena)};
     emitted code;
     char line[1024] = "runs in vector lanes";
     if (emit_kernel(&scratch, p->main, kernel, p->settings.math, &usual, &code))

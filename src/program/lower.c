@@ -11,6 +11,13 @@ yoke_status emit_kernel(arena *a, const variant *v, const unit_kernel *kernel, y
     return YOKE_OK;
 }
 
+static yoke_status keep_machine_code(machine_code code, lowered_kernel *out) {
+    out->machine = code;
+    if (!(out->machine.image = NEW(char, code.bytes))) return YOKE_ERROR_MEMORY;
+    memcpy(out->machine.image, code.image, code.bytes);
+    return YOKE_OK;
+}
+
 yoke_status lower_kernel(const build_input *input, const char *name, const gang_request *request, lowered_kernel *out) {
     const variant *v = input->source;
     if (v->why_not_followed) return fail(YOKE_ERROR_COMPILE, "%s", v->why_not_followed);
@@ -18,7 +25,10 @@ yoke_status lower_kernel(const build_input *input, const char *name, const gang_
     arena scratch = {0};
     emitted result = {0};
     yoke_status status = kernel ? emit_kernel(&scratch, v, kernel, input->math, request, &result) : YOKE_ERROR_ARGUMENT;
-    if (!status && !(out->text = mem_format("%s%s", result.prelude, result.text))) status = YOKE_ERROR_MEMORY;
+    if (!status && result.machine.image)
+        status = keep_machine_code(result.machine, out);
+    else if (!status && !(out->text = mem_format("%s%s", result.prelude, result.text)))
+        status = YOKE_ERROR_MEMORY;
     out->local_bytes = result.local_bytes;
     out->gang = result.code;
     arena_release(&scratch);

@@ -116,6 +116,7 @@ enum { CODES_FOR_OWN_CLASS = 2 };
  * the first may have come from the cache. The two then take turns. */
 #define TRIAL_AFTER_BUILDS 6
 #define LEAST_BUILD 0.15
+#define LEAST_GENERATION 2e-3 /* for machine code of Yoke's own, with room for the slower gang's turns */
 enum { GANG_TRIALS = 8 };
 
 /* ---- Staging ---- */

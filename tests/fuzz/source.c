@@ -129,6 +129,18 @@ static void print_c(arena *a, void *user) {
                  .text);
 }
 
+#ifdef __x86_64__
+static void generate(arena *a, void *user) {
+    const subject *s = user;
+    x86_target target = {NULL, (x86_level)below(X86_AVX512 + 1), below(2), below(2), (x86_convention)below(2)};
+    gang_request request = {any_launch((uint32_t)below(USUAL_PREMISES + 1)), lanes_of_level(target.level),
+                            .target = &target};
+    REQUIRE(emit_c(a, s->unit, s->kernel->function, (yoke_math)below(YOKE_MATH_FAST + 1), &request).machine.bytes);
+}
+#else
+#define generate print_c
+#endif
+
 static void print_cuda(arena *a, void *user) {
     const subject *s = user;
     REQUIRE(*emit_cuda(a, s->unit, s->kernel->function, (yoke_math)below(YOKE_MATH_FAST + 1)).text);
@@ -143,6 +155,7 @@ static void use_kernels(unit *u) {
         for (int launch = 0; launch < LAUNCHES; launch++) attempt_in_scratch(plan_launch, &s);
         if (!u->followed) continue;
         attempt_in_scratch(print_c, &s);
+        attempt_in_scratch(generate, &s);
         attempt_in_scratch(print_cuda, &s);
     }
     if (u->followed) attempt_in_scratch(print_checked, u);

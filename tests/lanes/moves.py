@@ -12,7 +12,7 @@ import numpy as np
 from compare import copies, difference
 from library import Context, Program, Range
 from plain import DEFAULT_OPTIONS, PlainDevice, PlainProgram
-from run import INSTRUCTION_SETS, SKIPPED, is_usable
+from run import INSTRUCTION_SETS, SKIPPED, choose_build, is_usable
 
 TYPES = ["uchar", "uchar", "char", "ushort", "short", "uint", "int", "int", "ulong"]
 ROUNDS = 41  # of a loop, at most
@@ -231,13 +231,14 @@ def fault(seed: int, device: PlainDevice, context: Context) -> str | None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", choices=INSTRUCTION_SETS, default="native")
+    parser.add_argument("--build", default="native", help=f"of {', '.join(INSTRUCTION_SETS)}; it may add :COMPILER")
     parser.add_argument("--first", type=int, default=0, metavar="SEED")
     parser.add_argument("--count", type=int, default=100)
     options = parser.parse_args()
     if not is_usable(options.build):
         sys.exit(SKIPPED)
-    os.environ.update(YOKE_CFLAGS=INSTRUCTION_SETS[options.build][0], YOKE_CACHE="off", POCL_KERNEL_CACHE="0")
+    choose_build(options.build)
+    os.environ.update(YOKE_CACHE="off", POCL_KERNEL_CACHE="0")
     os.environ.update(POCL_WORK_GROUP_SPECIALIZATION="0", POCL_WORK_GROUP_METHOD="loops")
     reference, failed = PlainDevice(), 0
     with Context("cpu") as cpu:

@@ -25,13 +25,28 @@ from programs import Program
 
 MOST_SECONDS, SKIPPED = 300, 77
 
-# The flags for the CPU device's compiler, the lanes that they must give, and the features that they need.
+# The processor that the CPU device builds for, the lanes that its C has, and the features that it needs.
+AVX2, AVX512 = {"avx2", "fma", "bmi2"}, {"avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512cd"}
+IS_X86 = platform.machine() == "x86_64"
 INSTRUCTION_SETS = {
-    "native": ("", None, set()),
-    "avx512": ("-march=skylake-avx512", 16, {"avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512cd"}),
-    "avx2": ("-march=haswell", 8, {"avx2", "fma", "bmi2"}),
-    "portable": ("-march=x86-64" if platform.machine() == "x86_64" else "", 4, set()),
+    "native": ("native", None, set()),
+    "avx512": ("skylake-avx512", 16, AVX512),
+    "avx2": ("haswell", 8, AVX2),
+    "portable": ("x86-64" if IS_X86 else "native", 4, set()),
+    "avx512_gathers": ("sapphirerapids", 16, AVX512),
+    "avx2_gathers": ("alderlake", 8, AVX2),
 }
+
+
+def choose_build(build: str) -> int | None:
+    """Yoke's own machine code, unless the build names a compiler. Returns the lanes that it must give."""
+    instructions, _, compiler = build.partition(":")
+    model, lanes, _ = INSTRUCTION_SETS[instructions]
+    if not compiler:
+        os.environ["YOKE_MARCH"] = model
+        return 1 if model == "x86-64" else lanes
+    os.environ.update(YOKE_CC=compiler, YOKE_CFLAGS=f"{os.environ.get('YOKE_CFLAGS', '')} -march={model}")
+    return lanes
 
 
 def is_usable(build: str) -> bool:
@@ -48,10 +63,7 @@ def comparer(build: str):
     """Yoke reads its variables once in a process, so each build has a child of its own."""
     from compare import Comparer, lanes_of_cpu
 
-    instructions, _, compiler = build.partition(":")
-    flags, lanes, _ = INSTRUCTION_SETS[instructions]
-    os.environ["YOKE_CC"] = compiler or os.environ.get("YOKE_CC", "")
-    os.environ["YOKE_CFLAGS"] = f"{os.environ.get('YOKE_CFLAGS', '')} {flags}"
+    lanes = choose_build(build)
     assert not lanes or lanes_of_cpu() == lanes
     return Comparer(options.devices, options.reference)
 

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "base/code_pages.h"
 #include "base/os.h"
 #include "sched/tuning.h"
 
@@ -53,26 +54,48 @@ static bool can_run(const cpu_code *code, const launch_class *c) {
            (!code->launch.local[0] || !memcmp(code->launch.local, c->local, sizeof c->local));
 }
 
-static yoke_status lower_for(const cpu_kernel *k, gang_request request, lowered_kernel *out) {
-    request.lanes = k->driver->compiler ? cpu_lanes(k->driver->compiler) : 4;
+static yoke_status lower_for(const cpu_kernel *k, cpu_means means, gang_request request, lowered_kernel *out) {
+    request.lanes = cpu_lanes(means);
+    request.target = means.target;
     return k->input->lower(k->input, k->base.name, &request, out);
 }
 
-static yoke_status make_code(cpu_kernel *k, launch_class c, const gang_shape *shape) {
+static yoke_status load_generated(const machine_code *made, const char *name, cpu_code *code) {
+    TRY(code_pages_make(made, name, &code->pages));
+    code->page_bytes = made->bytes;
+    code->bytes_below_frames = made->bytes_below_frames;
+    code->generated =
+        (native_kernel){items_in_gang(code->gang.shape), made->frame_bytes, made->has_groups, made->has_barriers, NULL};
+    *(void **)&code->generated.run = code->pages + made->data_bytes;
+    *(void **)&code->own_copies = made->own_copies_at ? code->pages + made->own_copies_at : NULL;
+    code->native = &code->generated;
+    return YOKE_OK;
+}
+
+static yoke_status build_by(const cpu_kernel *k, cpu_means means, gang_request request, cpu_code *code) {
     lowered_kernel lowered = {0};
-    TRY(lower_for(k, (gang_request){c, .shape = shape}, &lowered));
-    const char *notes = k->driver->compiler ? NULL : find_devices()->notes;
-    cpu_code *code = notes ? NULL : NEW(cpu_code, 1);
-    double start = os_now();
-    yoke_status status = notes  ? fail(YOKE_ERROR_NO_DEVICE, "%.*s", (int)strlen(notes) - 1, notes)
-                         : code ? cpu_library_take(k->driver->compiler, lowered.text, code)
-                                : YOKE_ERROR_MEMORY;
+    TRY(lower_for(k, means, request, &lowered));
+    code->gang = lowered.gang;
+    code->local_bytes = lowered.local_bytes;
+    const char *notes = means.target || means.compiler ? NULL : find_devices()->notes;
+    yoke_status status = notes          ? fail(YOKE_ERROR_NO_DEVICE, "%.*s", (int)strlen(notes) - 1, notes)
+                         : means.target ? load_generated(&lowered.machine, k->base.name, code)
+                                        : cpu_library_take(means.compiler, lowered.text, code);
     mem_free(lowered.text);
+    mem_free(lowered.machine.image);
+    if (status != YOKE_ERROR_NO_DEVICE || !means.target) return status;
+    return means.compiler ? build_by(k, (cpu_means){NULL, means.compiler}, request, code)
+                          : fail(status, "%s. Allow that, or install gcc or clang.", yoke_error());
+}
+
+static yoke_status make_code(cpu_kernel *k, launch_class c, const gang_shape *shape) {
+    cpu_code *code = NEW(cpu_code, 1);
+    double start = os_now();
+    yoke_status status =
+        code ? build_by(k, k->driver->means, (gang_request){c, .shape = shape}, code) : YOKE_ERROR_MEMORY;
     if (status) return mem_free(code), status;
     k->build_seconds = MAX(k->build_seconds, os_now() - start);
     code->launch = c;
-    code->gang = lowered.gang;
-    code->local_bytes = lowered.local_bytes;
     code->next = k->codes;
     k->codes = code;
     return YOKE_OK;
@@ -134,10 +157,10 @@ static void review(cpu_kernel *k, cpu_class *own) {
     lowered_kernel weighed = {.gang = now->gang};
     bool is_own = same_class(&now->launch, &own->launch);
     own->review_at = INFINITY;
-    if (!is_own && lower_for(k, (gang_request){own->launch, .only_weighs = true}, &weighed)) return;
+    if (!is_own && lower_for(k, k->driver->means, (gang_request){own->launch, .only_weighs = true}, &weighed)) return;
     mem_free(weighed.text);
     const gang_choice *best = weighed.gang.choices;
-    double build = MAX(k->build_seconds, LEAST_BUILD), due = TRIAL_AFTER_BUILDS * build;
+    double build = MAX(k->build_seconds, now->pages ? LEAST_GENERATION : LEAST_BUILD), due = TRIAL_AFTER_BUILDS * build;
     if (is_own && (weighed.gang.choice_count < 2 || best[1].cycles > CLOSE_GANG * best->cycles)) return;
     bool gains_much = own->launch.count.param != now->launch.count.param ||
                       cycles_of(&weighed.gang, now->gang.shape) > CLOSE_GANG * best->cycles;
@@ -186,6 +209,7 @@ void cpu_release_codes(cpu_kernel *k) {
     for (cpu_code *code = k->codes, *next; code; code = next) {
         next = code->next;
         cpu_library_give(code->library);
+        code_pages_free(code->pages, code->page_bytes);
         mem_free(code);
     }
     for (cpu_class *own = k->classes, *next; own; own = next) next = own->next, mem_free(own);

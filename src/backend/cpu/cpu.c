@@ -7,7 +7,7 @@ static yoke_status start(const device_spec *spec, driver **out) {
     cpu_driver *d = NEW(cpu_driver, 1);
     if (!d) return YOKE_ERROR_MEMORY;
     *d = (cpu_driver){{.works_in_place = true, .rebases = true, .blocks = true, .family = &cpu_backend},
-                      spec->lacks_compiler ? NULL : spec->native,
+                      *(const cpu_means *)spec->native,
                       spec->info.units};
     *out = &d->base;
     return YOKE_OK;
@@ -43,9 +43,8 @@ static yoke_status query_limits(module *m, const char *kernel, kernel_limits *ou
     lazy_kernel *k;
     TRY(lazy_find(m, kernel, &k));
     const cpu_kernel *own = (cpu_kernel *)k;
-    *out =
-        (kernel_limits){NATIVE_GROUP_ITEMS,
-                        own->input ? cpu_lanes(own->driver->compiler) : own->codes->native->gang_items, k->local_bytes};
+    *out = (kernel_limits){NATIVE_GROUP_ITEMS,
+                           own->input ? cpu_lanes(own->driver->means) : own->codes->native->gang_items, k->local_bytes};
     return YOKE_OK;
 }
 

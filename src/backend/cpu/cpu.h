@@ -1,16 +1,19 @@
-/* Yoke's own CPU device: kernels printed as C, built by the system's compiler, and run in place on the pool's threads.
- */
+/* Yoke's own CPU device: kernels as machine code of Yoke's, or as C that the system's compiler builds, run in place on
+ * the pool's threads. */
 #pragma once
 
 #include "backend/lazy.h"
 #include "base/native.h"
 #include "yoke_embedded.h"
 
-/* Adds the device, and a note if there is no C compiler. */
+/* Adds the device, and a note if it cannot build kernels. */
 void cpu_discover(arena *a, spec_list *found, writer *notes);
 
-/* The 32-bit lanes of the vectors that the device would have. */
+/* The 32-bit lanes of the vectors that the device's C would have. */
 unsigned cpu_usual_lanes(arena *a);
+
+/* What it would make machine code for; NULL if it would use a compiler. */
+const x86_target *cpu_usual_target(arena *a);
 
 /* What printed C is always compiled with. */
 #define NATIVE_FLAGS                                                                                                   \
@@ -27,9 +30,15 @@ typedef struct cpu_compiler {
     atomic_uint lanes;          /* 0 until the compiler has been asked */
 } cpu_compiler;
 
+/* Either may be NULL. With both, the compiler takes over if the system comes to forbid generated code. */
+typedef struct cpu_means {
+    const x86_target *target;
+    cpu_compiler *compiler;
+} cpu_means;
+
 typedef struct cpu_driver {
     driver base;
-    cpu_compiler *compiler; /* or NULL */
+    cpu_means means;
     unsigned threads;
 } cpu_driver;
 
@@ -43,7 +52,12 @@ typedef struct cpu_code {
     uint64_t local_bytes;
     cpu_library *library;
     const native_kernel *native;
-    void (*own_copies)(const uint64_t *args, int is_end);
+    void (*own_copies)(const uint64_t *args, int is_end, void *frames);
+
+    /* Of generated code: */
+    char *pages;
+    uint64_t page_bytes, bytes_below_frames;
+    native_kernel generated;
 } cpu_code;
 
 /* What launches of one class have shown. */
@@ -72,8 +86,11 @@ typedef struct cpu_kernel {
 
 extern const backend cpu_backend;
 
-/* discover.c: the 32-bit lanes of the vectors that its flags give */
-unsigned cpu_lanes(cpu_compiler *compiler);
+/* discover.c: the 32-bit lanes of the vectors that the first of them uses */
+unsigned cpu_lanes(cpu_means means);
+
+/* target.c: NULL if Yoke has no code generator for this architecture */
+const x86_target *cpu_find_target(arena *a, writer *notes);
 
 /* libraries.c: builds the C, unless the process or the cache has it already */
 yoke_status cpu_library_take(const cpu_compiler *compiler, const char *text, cpu_code *out);

@@ -1,8 +1,9 @@
-/* Describes the processor, and finds the compiler. */
+/* Describes the processor, and finds the means to build kernels for it. */
 #include "backend/cpu/cpu.h"
 
 #include <stdlib.h>
 
+#include "base/code_pages.h"
 #include "base/os.h"
 #include "base/process.h"
 
@@ -47,48 +48,74 @@ static unsigned ask_for_lanes(const cpu_compiler *c) {
     return lanes;
 }
 
-unsigned cpu_lanes(cpu_compiler *c) {
+unsigned cpu_lanes(cpu_means means) {
+    cpu_compiler *c = means.compiler;
+    if (means.target) return lanes_of_level(means.target->level);
+    if (!c) return lanes_of_kind(cpu_best_kind());
     if (!c->lanes) c->lanes = os_variable("YOKE_CFLAGS") ? ask_for_lanes(c) : lanes_of_kind(cpu_best_kind());
     return MAX(c->lanes, 4);
 }
 
 unsigned cpu_usual_lanes(arena *a) {
     const char *path = find_compiler(a);
-    return path ? cpu_lanes(describe_compiler(a, path, &(processor){0})) : lanes_of_kind(cpu_best_kind());
+    return cpu_lanes((cpu_means){.compiler = path ? describe_compiler(a, path, &(processor){.memory = 0}) : NULL});
+}
+
+/* Whoever names a compiler or its flags gets that compiler. */
+static cpu_means find_means(arena *a, const processor *host, writer *notes) {
+    const char *path = find_compiler(a), *given = os_variable("YOKE_CC"), *why = "YOKE_CFLAGS is set";
+    cpu_means means = {NULL, path ? describe_compiler(a, path, host) : NULL};
+    if (!given && !os_variable("YOKE_CFLAGS")) {
+        means.target = cpu_find_target(a, notes);
+        why = means.target ? why_no_code_pages() : "it has no code generator for this processor";
+        if (why) means.target = NULL;
+    }
+    if (!path && given) write_format(notes, "YOKE_CC names '%s', which is not a program.\n", given);
+    if (!path && !given && why)
+        write_format(notes,
+                     "Yoke's own CPU device needs a C compiler, except for kernels from `yoke gen`: %s. Install gcc or "
+                     "clang.\n",
+                     why);
+    return means;
+}
+
+const x86_target *cpu_usual_target(arena *a) {
+    return find_means(a, &(processor){.memory = 0}, &(writer){.arena = a}).target;
+}
+
+static const char *name_of_means(cpu_means means) {
+    static const char *const levels[] = {"its own SSE2 code", "its own AVX2 code", "its own AVX-512 code"};
+    return means.target     ? levels[means.target->level]
+           : means.compiler ? means.compiler->command.items[0]
+                            : "no compiler";
 }
 
 void cpu_discover(arena *a, spec_list *found, writer *notes) {
-    const char *compiler = find_compiler(a), *given = os_variable("YOKE_CC");
-    if (!compiler && given) write_format(notes, "YOKE_CC names '%s', which is not a program.\n", given);
-    if (!compiler && !given)
-        write_text(
-            notes,
-            "Yoke's own CPU device needs a C compiler, except for kernels from `yoke gen`. Install gcc or clang.\n");
     processor *host = ARENA_NEW(a, processor, 1);
     os_describe_processor(host);
-    device_spec spec = {
-        .info = {.id = "cpu:0",
-                 .name = host->name,
-                 .vendor = host->vendor,
-                 .driver = arena_format(a, "Yoke %s with %s", YOKE_VERSION, compiler ? compiler : "no compiler"),
-                 .memory = host->memory,
-                 .kind = YOKE_CPU,
-                 .units = os_cores(),
-                 .fp64 = true,
-                 .shares_host_memory = true,
-                 .largest_buffer = host->memory,
-                 .local_bytes = 4 * MIB,
-                 .group_items = NATIVE_GROUP_ITEMS,
-                 .group_extent = {NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS}},
-        .backend = &cpu_backend,
-        .native = compiler ? (void *)describe_compiler(a, compiler, host) : host,
-        .lacks_compiler = !compiler,
-        .hardware = "cpu",
-        .macros = LOWERING_MACROS,
-        .items_at_once = os_cores(),
-        .launch_seconds = 5e-6,
-        .formats = 1U << YOKE_FORMAT_OPENCL_C,
-        .unit_step = 1,
-        .needs_lowering = true};
+    cpu_means means = find_means(a, host, notes);
+    device_spec spec = {.info = {.id = "cpu:0",
+                                 .name = host->name,
+                                 .vendor = host->vendor,
+                                 .driver = arena_format(a, "Yoke %s with %s", YOKE_VERSION, name_of_means(means)),
+                                 .memory = host->memory,
+                                 .kind = YOKE_CPU,
+                                 .units = os_cores(),
+                                 .fp64 = true,
+                                 .shares_host_memory = true,
+                                 .largest_buffer = host->memory,
+                                 .local_bytes = 4 * MIB,
+                                 .group_items = NATIVE_GROUP_ITEMS,
+                                 .group_extent = {NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS, NATIVE_GROUP_ITEMS}},
+                        .backend = &cpu_backend,
+                        .native = arena_copy(a, &means, sizeof means),
+                        .lacks_compiler = !means.target && !means.compiler,
+                        .hardware = "cpu",
+                        .macros = LOWERING_MACROS,
+                        .items_at_once = os_cores(),
+                        .launch_seconds = 5e-6,
+                        .formats = 1U << YOKE_FORMAT_OPENCL_C,
+                        .unit_step = 1,
+                        .needs_lowering = true};
     ARENA_PUSH(a, *found, spec);
 }

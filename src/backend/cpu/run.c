@@ -62,7 +62,7 @@ static void bind(const job *j, char *scratch) {
         *own++ = j->copy_bytes[i];
         at += round_up(j->copy_bytes[i], WIDEST_ALIGNMENT);
     }
-    if (j->code->own_copies) j->code->own_copies(args, false);
+    if (j->code->own_copies) j->code->own_copies(args, false, scratch + j->frames_at);
 }
 
 static void help(void *user);
@@ -99,7 +99,7 @@ static void run_steps(const job *j, char *scratch, uint64_t first, uint64_t end)
 }
 
 static void unbind(const job *j, char *scratch) {
-    if (j->code->own_copies) j->code->own_copies((uint64_t *)(scratch + j->args_at), true);
+    if (j->code->own_copies) j->code->own_copies((uint64_t *)(scratch + j->args_at), true, scratch + j->frames_at);
 }
 
 static void run_alone(job *j, char *scratch, unsigned own) {
@@ -209,7 +209,7 @@ static void lay_out(job *j, const dispatch *d) {
         if (code->has_barriers) frames *= divide_up(d->local[i], j->code->gang.shape.items[i]);
     }
     j->local_args_at = LOCAL_MARGIN + round_up(j->code->local_bytes, WIDEST_ALIGNMENT);
-    j->frames_at = j->local_args_at + LOCAL_MARGIN;
+    j->frames_at = j->local_args_at + LOCAL_MARGIN + round_up(j->code->bytes_below_frames, WIDEST_ALIGNMENT);
     for (uint32_t i = 0; i < d->arg_count; i++)
         if (d->args[i].kind == BIND_LOCAL) j->frames_at += round_up(d->args[i].bytes, WIDEST_ALIGNMENT);
     j->args_at = j->frames_at + round_up(frames * code->frame_bytes, sizeof(uint64_t));

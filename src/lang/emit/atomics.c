@@ -65,8 +65,8 @@ void print_atomic(printer *p, const node *n) {
 void print_own_copies(printer *p) {
     const gang_code *code = &p->lanes->code;
     if (!code->own_copy_count) return;
-    write_text(&p->out,
-               "void yoke_own_copies(const u64 *args, int is_end) {\n    const arguments in = read_arguments(args);\n");
+    write_text(&p->out, "void yoke_own_copies(const u64 *args, int is_end, void *frames) {\n    const arguments in = "
+                        "read_arguments(args);\n");
     for (unsigned i = 0; i < code->own_copy_count; i++) {
         const node *n = p->lanes->own_atomics[i];
         uint64_t identity;

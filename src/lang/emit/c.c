@@ -1,6 +1,7 @@
 /* A kernel as C: the prelude, a function that runs one gang, and the loops around it. */
 #include "lang/emit/emit.h"
 #include "lang/emit/printer.h"
+#include "lang/x86/generate.h"
 
 extern const char c_prelude[], lanes_prelude[], c_entry[];
 
@@ -148,8 +149,12 @@ static void print_gang(printer *p) {
 static emitted print_kernel(const emit_job *job) {
     arena *a = job->arena;
     lanes_kernel l = put_in_lanes(a, job->unit, job->kernel, job->math, job->request);
-    emitted result = {"", "", l.why_scalar, (uint64_t)l.flat.local_bytes, (uint64_t)l.flat.private_bytes, l.code};
+    emitted result = {
+        "", "", l.why_scalar, (uint64_t)l.flat.local_bytes, (uint64_t)l.flat.private_bytes, .code = l.code};
     if (job->request->only_weighs) return result;
+#ifdef __x86_64__
+    if (job->request->target) return result.machine = generate_x86(&l, job->request->target), result;
+#endif
     printer p = start_printer(&l);
     print_gang(&p);
     result.prelude = arena_format(a, "#define LANES %d\n%s%s%s", l.width, is_long(&l.flat) ? "#define IS_LONG\n" : "",

@@ -171,6 +171,8 @@ lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yo
         error_at(a, kernel->source->token->at, "its private variables are past the limit of %d bytes",
                  MOST_PRIVATE_BYTES);
     lanes_kernel l = {a, flat, .launch = r->launch, .why_scalar = why_scalar(a, &flat), .width = 1};
+    l.joins_records = !r->target;
+    if (r->lanes == 1 && !l.why_scalar) l.why_scalar = "the processor has no AVX2";
     if (l.why_scalar) {
         add_choice(&l.code, (gang_shape){{1, 1, 1}, 0}, 1);
         l = with_gang(&l, l.code.choices->shape);

@@ -102,7 +102,7 @@ static float width_of_records(const lanes_kernel *l) {
 }
 
 float estimate_cycles(const lanes_kernel *l, const lanes_kernel *in_lanes) {
-    counter c = {l, in_lanes, l->has_items_in_lanes ? 1 : width_of_records(in_lanes), 0.5F};
+    counter c = {l, in_lanes, l->has_items_in_lanes || !l->joins_records ? 1 : width_of_records(in_lanes), 0.5F};
     count_list(&c, l->flat.body, 1, 1);
     return c.cycles / items_at_work(l);
 }

@@ -139,7 +139,8 @@ typedef struct lanes_kernel {
     const char *why_scalar; /* it may not use vectors at all; else NULL */
     int width, parts;       /* without vectors, 1 and 1 */
     bool has_items_in_lanes;
-    bool has_phases; /* all gangs of a group go on from the same barrier */
+    bool joins_records; /* a C compiler follows, which may make vectors of one item's fields */
+    bool has_phases;    /* all gangs of a group go on from the same barrier */
     map patterns;
     const node *own_atomics[MOST_OWN_COPIES]; /* one of those that go to each copy */
 

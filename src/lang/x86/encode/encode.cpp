@@ -93,7 +93,7 @@ struct x86_encoder : CodeGenerator {
 #define PUT_KVOI(name) v##name(k(0), v(1), o(2), byte_at(3))
 #define PUT_KK(name) name(k(0), k(1))
 #define PUT_KKK(name) name(k(0), k(1), k(2))
-#define PUT_AVX_RO(name) v##name(r(0), v(1))
+#define PUT_AVX_RO(name) o(0).isBit(64) ? v##name(r64(0), v(1)) : v##name(r(0), v(1))
 #define PUT_SSE_RO(name) is_sse2 ? name(r(0), o(1)) : PUT_AVX_RO(name)
 #define PUT_SSE_VO(name) is_sse2 ? name(v(0), o(1)) : PUT_VO(name)
 #define PUT_SSE_VVO(name) is_sse2 ? name(v(0), o(1)) : PUT_VVO(name)

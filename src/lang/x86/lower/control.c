@@ -73,7 +73,10 @@ static void lower_leave(lowering *g, const node *leave) {
     bool blends = may_find_lanes_waiting(leave);
     EACH_PHI_REGISTER(g, target, phi, reg) {
         inst *value = value_for(g, phi, leave->values.items[i], reg), **own = &g->variables.items[at++];
-        *own = blends ? m_pick(g->b, mode_of(g, phi), mask_of(g, phi, reg), value, *own) : value;
+        if (phi->type == F_BOOL) /* each lane leaves once, and until then its truth is false */
+            *own = m_operate(g->b, N_OR, BOOLS, *own, m_operate(g->b, N_AND, BOOLS, running(g, reg), value));
+        else
+            *own = blends ? m_pick(g->b, mode_of(g, phi), mask_of(g, phi, reg), value, *own) : value;
     }
     for (int part = 0; g->l->facts[target->id].is_bypassed && part < g->l->parts; part++, at++)
         g->variables.items[at] = m_operate(g->b, N_OR, BOOLS, g->variables.items[at], running(g, part));
@@ -106,8 +109,8 @@ static void lower_varying_if(lowering *g, const node *n) {
     size_t outside = g->variables.count;
     for (int part = 0; part < g->l->parts; part++) {
         inst *test = b->at ? held_in(g, n->args[0], part) : NULL, *mask = running(g, part);
-        push(g, test ? m_operate(b, N_AND, BOOLS, mask, m_not(b, BOOLS, test)) : NULL, BOOLS, n);
         if (test) g->variables.items[part] = m_operate(b, N_AND, BOOLS, mask, test);
+        push(g, test ? m_operate(b, N_AND, BOOLS, mask, m_not(b, BOOLS, test)) : NULL, BOOLS, n);
     }
     g->ends[n->id] = m_label(b, g->variables.count);
     if (b->at && !only_parks(g, n->body) && !g->l->facts[n->id].is_untested)
@@ -264,7 +267,8 @@ static void lower_list(lowering *g, const node *first) {
         case N_IF: (facts_of(g->l, n->args[0]).varies ? lower_varying_if : lower_uniform_if)(g, n); break;
         case N_LEAVE: lower_leave(g, n); break;
         case N_LOOP: lower_loop(g, n); break;
-        default: lower_operation(g, n);
+        default:
+            if (g->is_needed[n->id]) lower_operation(g, n);
         }
     }
 }

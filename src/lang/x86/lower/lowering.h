@@ -39,6 +39,7 @@ typedef struct lowering {
     const lanes_kernel *l;
     const gang_place *place;
     inst *(*values)[MOST_REGISTERS]; /* by id */
+    bool *is_needed;                 /* likewise: not only as part of a run's address, which is made from its terms */
     block *before_loops;             /* ahead of the outermost open loop that has no barrier */
 
     /* For control.c: */

@@ -72,12 +72,19 @@ static inst *division(lowering *g, const node *n, inst *x, inst *y) {
 /* What is rounded freely takes its form for vectors, so that a result's bits do not depend on the gang. */
 static inst *call_of(lowering *g, const node *n, inst *x, inst *y, inst *z) {
     mode m = mode_of(g, n);
-    if (!(m & LANES) && g->l->width > 1 && n->primitive->is_rounded_freely && !n->primitive->is_maths)
-        x = m_splat(g->b, n->type, x), m |= LANES;
+    if (!(m & LANES) && g->l->width > 1 && n->primitive->is_rounded_freely) x = m_splat(g->b, n->type, x), m |= LANES;
     return m_primitive(g->b, n->primitive->name, m, x, y, z);
 }
 
+/* A choice of the lesser or the greater of two reals is one instruction, which gives its second operand otherwise. */
 static inst *selection(lowering *g, const node *n, int reg) {
+    const node *by = n->args[0];
+    bool is_least = by->args[0] == n->args[1] && by->args[1] == n->args[2];
+    if (by->code == N_LT && has_reals(n->type) &&
+        (is_least || (by->args[0] == n->args[2] && by->args[1] == n->args[1]))) {
+        inst *yes = operand(g, n, 1, reg), *no = operand(g, n, 2, reg);
+        return m_apply(g->b, opcode_for(is_least ? I_minss : I_maxss, mode_of(g, n)), mode_of(g, n), yes, no, 0);
+    }
     bool splits = facts_of(g->l, n->args[0]).varies && halves_of(n) == 2;
     inst *test = operand(g, n, 0, reg / halves_of(n)), *yes = operand(g, n, 1, reg), *no = operand(g, n, 2, reg);
     return m_pick(g->b, mode_of(g, n), splits ? m_half_mask(g->b, test, reg % 2) : test, yes, no);

@@ -17,7 +17,8 @@ static int32_t reserve(int32_t *used, int bytes, int count) {
 static uint8_t cost_of_remaking(const lanes_kernel *l, const uint8_t *costs, const node *n) {
     if (n->code < N_PHI || reads_argument(&l->flat, n)) return 0;
     if (n->code == N_PHI || n->code >= N_CALL || facts_of(l, n).varies) return NOT_REMADE;
-    int cost = n->code >= N_DIV && n->code <= N_UREM ? MOST_REMADE_NODES : n->code != N_CONVERT;
+    int cost =
+        n->code >= N_DIV && n->code <= N_UREM ? MOST_REMADE_NODES : n->code != N_CONVERT || n->args[0]->code >= N_PHI;
     for (int i = 0; i < 3 && n->args[i]; i++) cost += is_constant(n->args[i]) ? 0 : costs[n->args[i]->id];
     return cost > MOST_REMADE_NODES ? NOT_REMADE : (uint8_t)cost;
 }
@@ -53,9 +54,26 @@ frame_layout lay_out_frame(m_builder *b, const lanes_kernel *l) {
     return f;
 }
 
+static void need(bool *is_needed, const node *n) {
+    if (n && !is_constant(n)) is_needed[n->id] = true;
+}
+
+static bool *find_needed(const lanes_kernel *l) {
+    bool *is_needed = ARENA_NEW(l->arena, bool, l->flat.nodes.count);
+    for (size_t i = l->flat.nodes.count; i--;) {
+        const node *n = l->flat.nodes.items[i];
+        const run *r = l->facts[i].run;
+        if (!(is_needed[i] |= n->code == N_PHI || !is_pure(n))) continue;
+        for (int k = 0; r && k < r->address.count; k++) need(is_needed, r->address.terms[k].value);
+        for (size_t k = r != NULL; k < operand_count(n); k++) need(is_needed, operand_of(n, k));
+    }
+    return is_needed;
+}
+
 lowering start_lowering(const gang_place *place, const lanes_kernel *l) {
     return (lowering){place->b, l, place,
-                      .values = arena_alloc(l->arena, l->flat.nodes.count * sizeof(inst *[MOST_REGISTERS]))};
+                      .values = arena_alloc(l->arena, l->flat.nodes.count * sizeof(inst *[MOST_REGISTERS])),
+                      find_needed(l)};
 }
 
 inst *read_fixed(m_builder *b, mode m, int bytes, inst *base, int64_t offset) {

@@ -1,4 +1,4 @@
-/* What no instruction does is left to the C library, one lane after another. */
+/* What neither an instruction nor lang/library/ does is left to the C library, one lane after another. */
 #include "lang/x86/machine/ir.h"
 
 #include <math.h>
@@ -36,12 +36,6 @@ static void call_in_lanes(lane_call *c) {
 static float own_lgammaf(float x) { return lgammaf_r(x, &(int){0}); }
 static double own_lgamma(double x) { return lgamma_r(x, &(int){0}); }
 
-/* glibc's is up to 4 ulp off, where OpenCL allows 2, so a step of Newton's method follows. */
-static double closer_cbrt(double x) {
-    double r = cbrt(x), closer = r + (x / (r * r) - r) * (1.0 / 3);
-    return isnan(closer) ? r : closer;
-}
-
 #define BOTH(name, for_floats, for_doubles) {name, {(any_function)(for_floats), (any_function)(for_doubles)}},
 #define FROM_C(name) BOTH(#name, name##f, name)
 
@@ -51,10 +45,7 @@ static const struct {
     any_function functions[2];
 } library[] = {
     FROM_C(fma) FROM_C(rint) FROM_C(floor) FROM_C(ceil) FROM_C(trunc) FROM_C(fmod) FROM_C(remainder)
-    FROM_C(acos) FROM_C(acosh) FROM_C(asin) FROM_C(asinh) FROM_C(atan) FROM_C(atan2) FROM_C(atanh) FROM_C(cos)
-    FROM_C(cosh) FROM_C(erf) FROM_C(erfc) FROM_C(exp) FROM_C(exp2) FROM_C(exp10) FROM_C(expm1) FROM_C(hypot) FROM_C(log)
-    FROM_C(log10) FROM_C(log1p) FROM_C(log2) FROM_C(pow) FROM_C(sin) FROM_C(sinh) FROM_C(tan) FROM_C(tanh) FROM_C(tgamma)
-    BOTH("powr", powf, pow) BOTH("cbrt", cbrtf, closer_cbrt) BOTH("lgamma", own_lgammaf, own_lgamma)};
+    FROM_C(cos) FROM_C(sin) FROM_C(tan) FROM_C(tgamma) BOTH("lgamma", own_lgammaf, own_lgamma)};
 // clang-format on
 
 static any_function find_function(m_builder *b, const char *name, mode m) {

@@ -86,7 +86,7 @@ static inst *blend(m_builder *b, mode m, inst *mask, inst *yes, inst *no) {
     uint64_t bits;
     int bytes = MAX(bytes_for(b, m), 16);
     bool has_zero = (m_is_number(b, no, m, &bits) && !bits) || (m_is_number(b, yes, m, &bits) && !bits);
-    if (m == BOOLS || b->target->level == X86_SSE2 || (has_zero && !b->has_masks)) {
+    if (b->target->level == X86_SSE2 || (has_zero && !b->has_masks)) {
         inst *some = m_operate(b, N_AND, m, mask, yes);
         return m_operate(b, N_OR, m, some, m_operate(b, N_AND, m, no, m_not(b, m, mask)));
     }

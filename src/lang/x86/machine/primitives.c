@@ -10,8 +10,6 @@ static inst *unary(m_builder *b, x86_opcode first, mode m, inst *x, int byte) {
 }
 
 static inst *times(m_builder *b, mode m, inst *x, inst *y) { return m_operate(b, N_MUL, m, x, y); }
-static inst *size_of(m_builder *b, mode m, inst *x) { return m_with(b, N_AND, m, x, ~sign_bit(m)); }
-static inst *is_below(m_builder *b, mode m, inst *x, double y) { return m_compare(b, N_LT, m, x, m_real(b, m, y)); }
 
 static inst *exact_rsqrt(m_builder *b, mode m, inst *x) {
     return m_operate(b, N_DIV, m, m_real(b, m, 1), unary(b, I_sqrtss, m, x, 0));
@@ -53,25 +51,6 @@ static inst *real_extreme(m_builder *b, x86_opcode first, mode m, inst *x, inst 
     return is_plain_number(b, m, x) ? found : m_pick(b, m, m_compare(b, N_EQ, m, x, x), found, y);
 }
 
-/* While the quotient is small it is at most one too large, and a fused product leaves the remainder exact. Other lanes,
- * and near ties of remainder(), go to the C library. */
-static inst *remainder_in_lanes(m_builder *b, const char *name, mode m, inst *x, inst *y) {
-    bool truncates = same_text(name, "fmod");
-    inst *size = size_of(b, m, x), *unit = size_of(b, m, y);
-    inst *q = m_primitive(b, truncates ? "trunc" : "rint", m, m_operate(b, N_DIV, m, size, unit), NULL, NULL);
-    inst *r = m_fused(b, m, m_negate(b, m, q), unit, size), *fewer = m_operate(b, N_SUB, m, m_real(b, m, 1), q);
-    if (truncates) r = m_pick(b, m, is_below(b, m, r, 0), m_fused(b, m, fewer, unit, size), r);
-    inst *reach = truncates ? r : times(b, m, size_of(b, m, r), m_real(b, m, 2));
-    inst *is_small = is_below(b, m, q, m == FLOATS ? 0x1p22 : 0x1p51);
-    inst *is_easy = m_operate(b, N_AND, BOOLS, is_small, m_compare(b, N_LT, m, reach, unit));
-    detour d = m_detour(b, RARE, 1);
-    m_jump_if(b, m_all(b, m, is_easy), false, d.other, NULL);
-    if (m_begin_other(b, &d)) m_end_other(b, &d, &(inst *){m_call_library(b, name, m, x, y, NULL)});
-    r = m_operate(b, N_XOR, m, r, m_with(b, N_AND, m, x, sign_bit(m)));
-    m_rejoin(b, &d, &r);
-    return r;
-}
-
 static inst *on_reals(m_builder *b, const char *name, mode m, inst *x, inst *y, inst *z) {
     static const char *const roundings[] = {"rint", "floor", "ceil", "trunc"};
     bool is_old = b->target->level == X86_SSE2;
@@ -82,12 +61,10 @@ static inst *on_reals(m_builder *b, const char *name, mode m, inst *x, inst *y, 
             return unary(b, b->has_masks ? I_rndscaless : I_roundss, m, x, i | KEEPS_QUIET);
     if (same_text(name, "sqrt")) return unary(b, I_sqrtss, m, x, 0);
     if (same_text(name, "rsqrt")) return reciprocal_root(b, m, x);
-    if (same_text(name, "fabs")) return size_of(b, m, x);
+    if (same_text(name, "fabs")) return m_with(b, N_AND, m, x, ~sign_bit(m));
     if (same_text(name, "divide")) return m_operate(b, N_DIV, m, x, y);
     if (same_text(name, "fmin")) return real_extreme(b, I_minss, m, x, y);
     if (same_text(name, "fmax")) return real_extreme(b, I_maxss, m, x, y);
-    if (m & LANES && (same_text(name, "fmod") || same_text(name, "remainder")))
-        return remainder_in_lanes(b, name, m, x, y);
     return m_call_library(b, name, m, x, y, z);
 }
 
