@@ -115,6 +115,15 @@ def hard_places(values: Values, t: Any) -> Iterator[Check]:
         yield call(name, [x], within(t, UNARY[name][1](x.astype(Wide)), UNARY[name][0]))
 
 
+def near_multiples(values: Values, t: Any) -> Iterator[Check]:
+    """Here a rounded quotient is on the wrong side of a whole number, or of a half."""
+    y, halves = values.random(t), np.rint(2 ** values.between(t, 0, np.finfo(t).nmant + 2))
+    x = (y * halves / 2).astype(t)
+    x = values.mixed(x, np.nextafter(x, t(0)), np.nextafter(x, 2 * x))
+    for name in "fmod", "remainder":
+        yield call(name, [x, y], within(t, BINARY[name][1](*wide([x, y])), 0))
+
+
 def whole_results(values: Values, t: Any) -> Iterator[Check]:
     n = np.rint(values.between(t, -120, 120))
     yield call("cbrt", [n * n * n], exactly(n))
@@ -179,6 +188,15 @@ def rough(values: Values) -> Iterator[Check]:
 
 def checks(values: Values) -> Iterator[Check]:
     for t in REALS.values():
-        for family in tabled, powers, hard_places, whole_results, with_integers, with_two_results, arithmetic:
+        for family in (
+            tabled,
+            powers,
+            hard_places,
+            near_multiples,
+            whole_results,
+            with_integers,
+            with_two_results,
+            arithmetic,
+        ):
             yield from family(values, t)
     yield from rough(values)

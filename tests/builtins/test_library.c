@@ -5,12 +5,13 @@
 #include "support/support.h"
 
 static const char real_primitives[] =
-    " sqrt rsqrt fma mad fabs floor ceil trunc rint fmin fmax cos sin tan tgamma lgamma fmod remainder native_divide ";
+    " sqrt rsqrt fma mad fabs floor ceil trunc rint fmin fmax cos sin tan tgamma lgamma fmod native_divide ";
 
 static const char element_wise[] =
     "acos acosh asin asinh atan atan2 atanh cbrt cosh erf erfc exp exp2 exp10 expm1 hypot log log10 log1p log2 pow "
     "sinh "
-    "tanh native_cos native_exp native_exp2 native_exp10 native_log native_log2 native_log10 native_powr native_sin "
+    "tanh remainder native_cos native_exp native_exp2 native_exp10 native_log native_log2 native_log10 native_powr "
+    "native_sin "
     "native_tan "
     "acospi asinpi atanpi atan2pi cospi sinpi tanpi sincos logb ilogb frexp ldexp round fract modf remquo degrees "
     "radians sign step smoothstep mix copysign fdim maxmag minmag nextafter nan powr pown rootn lgamma_r native_recip "

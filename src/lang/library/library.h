@@ -32,9 +32,8 @@
  *   32 and 64 bits      min max clz popcount
  *   ulong               mul_hi
  *
- * For a target that has no maths of its own in vectors, the library also has those from acos to remainder, but for
- * lgamma, tgamma of doubles, and the remainders without `has_fma`. Where one calls its own ordinary name, that is the
- * primitive.
+ * For a target with no maths of its own in vectors, the library also has those from acos to remainder, but for lgamma
+ * and tgamma of doubles. Where one calls its own ordinary name, that is the primitive.
  *
  * No result depends on whether a*b+c is contracted, beyond OpenCL's bounds. */
 #pragma once

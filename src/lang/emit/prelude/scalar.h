@@ -111,7 +111,7 @@ INLINE void group_fence(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 
 /* X(name, type, C's suffix), for what the library in OpenCL C leaves to C's. */
 #define UNARY_MATHS(X, t, f) X(cos, t, f) X(sin, t, f) X(tan, t, f) X(tgamma, t, f)
-#define BINARY_MATHS(X, t, f) X(fmod, t, f) X(remainder, t, f)
+#define BINARY_MATHS(X, t, f) X(fmod, t, f)
 #define ROUNDINGS(X, t, f) X(floor, t, f) X(ceil, t, f) X(trunc, t, f) X(rint, t, f)
 
 #define FROM_C_1(name, t, f) t name##f(t) __attribute__((const)); UNARY(name, t, name##f(a))
