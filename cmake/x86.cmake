@@ -10,8 +10,10 @@ set_target_properties(yoke_encoder PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_V
                                               VISIBILITY_INLINES_HIDDEN ON INTERPROCEDURAL_OPTIMIZATION OFF)
 target_include_directories(yoke_encoder PRIVATE src)
 target_include_directories(yoke_encoder SYSTEM PRIVATE ${XBYAK_HEADERS})
-target_compile_options(yoke_encoder PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics
-                                            $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+target_compile_options(yoke_encoder PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics)
+# Or objcopy could not make Xbyak's statics local. clang-tidy does not know the flag, so it is not told.
+target_compile_options(yoke_encoder PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+set_target_properties(yoke_encoder PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(yoke_encoder PRIVATE yoke_warnings)
 set(encoder_object $<TARGET_OBJECTS:yoke_encoder>)
 add_dependencies(yoke_objects yoke_encoder)

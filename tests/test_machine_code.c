@@ -2,6 +2,7 @@
  * once and does not survive a fork, so each test is a child. */
 #include "base/code_pages.h"
 #include "base/native.h"
+#include "base/process.h"
 #include "program/lower.h"
 #undef fail /* cmocka has its own */
 #include "support/support.h"
@@ -81,7 +82,7 @@ static void forbid_generated_code(void) {
 }
 
 static void run_forbidden(yoke_context *cpu) {
-    if (strcmp(getenv("PATH"), "/nowhere") != 0) return assert_int_equal(count_up(cpu), YOKE_OK);
+    if (is_on_path("cc")) return assert_int_equal(count_up(cpu), YOKE_OK);
     assert_int_not_equal(count_up(cpu), YOKE_OK);
     assert_contains(yoke_error(), "forbids this process to run generated code");
     assert_contains(yoke_error(), "gcc or clang");
@@ -107,7 +108,9 @@ static void where_it_is_forbidden_the_compiler_takes_over(void **state) {
 #define DIVISORS(X)                                                                                                    \
     X(1)                                                                                                               \
     X(-1)                                                                                                              \
-    X(2) X(-8) X(3) X(7) X(-7) X(10) X(641) X(32767) X(65537) X(0x7fffffff) X(-0x7fffffff - 1) X(0x123456789abcdef)    \
+    X(2)                                                                                                               \
+    X(-8)                                                                                                              \
+    X(3) X(7) X(-7) X(10) X(641) X(32767) X(65537) X(0x7fffffff) X(-0x7fffffff - 1) X(0x123456789abcdef)               \
         X(-0x123456789abcdef)
 #define AS_TEXT(divisor) "BY(" #divisor "L)"
 #define AS_NUMBER(divisor) divisor,

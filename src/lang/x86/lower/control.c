@@ -10,8 +10,8 @@ static void lower_list(lowering *g, const node *first);
 
 #define EACH_PHI_REGISTER(g, construct, phi, reg)                                                                      \
     for (size_t i = 0; i < (construct)->values.count; i++)                                                             \
-        for (const node *phi = (construct)->values.items[i]; phi; (phi) = NULL)                                        \
-            for (int reg = 0; (reg) < registers_of((g)->l, phi); (reg)++)
+        for (const node *(phi) = (construct)->values.items[i]; (phi); (phi) = NULL)                                    \
+            for (int(reg) = 0; (reg) < registers_of((g)->l, phi); (reg)++)
 
 static bool has_barrier(const lowering *g, const node *n) { return g->l->facts[n->id].is_saved; }
 static bool diverges(const lowering *g, const node *n) { return g->l->facts[n->id].diverges; }

@@ -4,7 +4,7 @@
 enum { PAGE_BYTES = 4096, ZERO_BYTE = 0x80 };
 
 #define EACH_MEMBER(m, r)                                                                                              \
-    for (const run_member *m = (r)->members.items; (m) < (r)->members.items + (r)->members.count; (m)++)
+    for (const run_member *(m) = (r)->members.items; (m) < (r)->members.items + (r)->members.count; (m)++)
 
 inst *address_in(lowering *g, const address *a, int lane, bool only_uniform) {
     m_builder *b = g->b;
@@ -116,7 +116,7 @@ inst *word_to_store(const mover *v, int64_t offset) {
         if (width == 8 && (offset - m->offset) % 4 == 0)
             return m_words_of(b, own, in_lanes_of(v->g, value, 2 * v->part + 1), m->offset < offset);
         if (m->offset + width > offset + 4) continue;
-        if (m->offset + width < offset + 4 && limit_of(v->g->l, value) - 1 >= 1U << 8 * width)
+        if (width < 4 && m->offset + width < offset + 4 && limit_of(v->g->l, value) - 1 >= 1U << 8 * width)
             own = low_bytes_only(b, own, width);
         word = m_operate(b, N_OR, WORDS, word, m_with(b, N_SHL, WORDS, own, 8 * (uint64_t)(m->offset - offset)));
     }

@@ -112,7 +112,7 @@ bool m_place(m_builder *b, block *label, inst **values) {
         b->at = b->last, b->at->onward = NULL;
     else
         start_block(b, label);
-    for (size_t i = 0; i < label->value_count; i++) values[i] = merge(b, label, i);
+    for (size_t i = 0; values && i < label->value_count; i++) values[i] = merge(b, label, i);
     return true;
 }
 

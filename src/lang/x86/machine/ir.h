@@ -171,7 +171,8 @@ static inline void m_rejoin(m_builder *b, detour *d, inst **values) { m_place(b,
 
 /* ---- arithmetic.c ---- */
 
-inst *m_operate(m_builder *b, node_code code, mode m, inst *x, inst *y); /* neither a test nor an integer division */
+/* Neither a test nor an integer division. */
+inst *m_operate(m_builder *b, node_code code, mode m, inst *x, inst *y) __attribute__((nonnull));
 inst *m_with(m_builder *b, node_code code, mode m, inst *x, uint64_t bits);
 inst *m_not(m_builder *b, mode m, inst *x);
 inst *m_inverted(const m_builder *b, mode m, const inst *x); /* what it is the inverse of; or NULL */
