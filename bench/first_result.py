@@ -5,12 +5,12 @@ from __future__ import annotations
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import library
 import numpy as np
@@ -20,6 +20,7 @@ from plain import PlainDevice
 from workloads import WORKLOADS
 
 VALUES, ITEMS, MOST_SECONDS = 16, 1024, 60
+ALONE = "Yoke, no drivers"  # with an empty cache, Yoke loads each one that is installed to learn its devices
 
 
 def hash_steps(operations: int) -> list[tuple[int, int, int, int, int]]:
@@ -47,7 +48,8 @@ def time_in_this_process(device: str, operations: int) -> None:
             bind(stack, on, source, "k", Range([ITEMS]), [x])()
         else:
             bind(stack, on, job.source, job.name, job.over, job.args)()
-        seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        seconds = time.perf_counter() - start
+    peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
     v = [np.arange(i, ITEMS + i, dtype="u4") for i in range(VALUES)]
     for a, k, b, c, by in hash_steps(operations):
         v[a] = (v[a] ^ np.uint32(k)) * v[b] + (v[c] >> np.uint32(by))
@@ -79,13 +81,17 @@ def main() -> None:
         return time_in_this_process(options.child, options.operations[0])
     with Context("opencl") as context:
         names = [d.name.decode() for d in context.devices if d.kind == CPU]
-    ways: dict[str, tuple[str, dict[str, str]]] = {YOKE: ("", {}), "gcc": ("", {"YOKE_CC": "gcc"})}
+    ways: dict[str, tuple[str, dict[str, str]]] = {
+        YOKE: ("", {}),
+        ALONE: ("", {"OCL_ICD_VENDORS": "/nowhere"}),
+        "gcc": ("", {"YOKE_CC": "gcc"}),
+    }
     ways |= {way: (name, {}) for way, name in zip(find_peers(), names)}
     for operations in options.operations:
-        for way in ways if operations <= options.peers_up_to else [YOKE]:
-            rounds = options.rounds if way == YOKE or not operations else 1
+        for way in ways if operations <= options.peers_up_to else [YOKE, ALONE]:
+            rounds = options.rounds if way in (YOKE, ALONE) or not operations else 1
             seconds, peak = min(time_in_new_process(*ways[way], operations) for _ in range(rounds))
-            print(f"{operations or 'axpy':>8} {way:8} {seconds * 1e3:10.1f} ms {peak:6.0f} MB", flush=True)
+            print(f"{operations or 'axpy':>8} {way:16} {seconds * 1e3:10.1f} ms {peak:6.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

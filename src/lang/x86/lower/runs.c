@@ -197,18 +197,22 @@ static void load_same(const mover *v) {
     }
 }
 
+/* In the table's first `bytes`. */
+static inst *find_words(m_builder *b, memory table, int64_t bytes, inst *word) {
+    int64_t each = b->vector_bytes, last = bytes - 2 * each;
+    inst *earlier = last > 0 ? find_words(b, table, last, word) : NULL;
+    inst *low = m_load(b, VECTOR, b->vector_bytes, moved_by(table, last));
+    inst *own = m_permute_two(b, low, m_load(b, VECTOR, b->vector_bytes, moved_by(table, last + each)), word);
+    if (!earlier) return own;
+    return m_pick(b, WORDS, m_compare(b, N_ULT, WORDS, word, m_number(b, WORDS, (uint64_t)last / 4)), earlier, own);
+}
+
 static void look_up(const mover *v) {
     m_builder *b = v->g->b;
-    int width = v->r->happens_at->access.width, each = b->vector_bytes;
-    inst *index = in_lanes_of(v->g, v->r->table_index, v->part), *found = NULL;
+    int width = v->r->happens_at->access.width;
+    inst *index = in_lanes_of(v->g, v->r->table_index, v->part);
     inst *word = m_with(b, N_USHR, WORDS, index, (uint64_t)__builtin_ctz(4U / (unsigned)width));
-    for (int64_t at = 0; at < v->r->table_bytes; at += 2L * each) {
-        inst *low = m_load(b, VECTOR, each, moved_by(at_table(v), at));
-        inst *own = m_permute_two(b, low, m_load(b, VECTOR, each, moved_by(at_table(v), at + each)), word);
-        found =
-            at ? m_pick(b, WORDS, m_compare(b, N_ULT, WORDS, word, m_number(b, WORDS, (uint64_t)at / 4)), found, own)
-               : own;
-    }
+    inst *found = find_words(b, at_table(v), v->r->table_bytes, word);
     inst *shift = m_with(b, N_AND, WORDS, m_with(b, N_MUL, WORDS, index, 8UL * (unsigned)width), 24);
     *v->loaded = width < 4 ? low_bytes_only(b, m_operate(b, N_USHR, WORDS, found, shift), width) : found;
 }
