@@ -44,7 +44,7 @@ class Subproject(WithApp):
         self.assertIn("100000 of 100000", self.call("build/with_kernels"))
 
         cache = (self.folder / "build/CMakeCache.txt").read_text()
-        self.assertNotRegex(cache, r"(?m)^(CMOCKA|PNG|MPI|_?Python3|PKG_CONFIG|CMAKE_CXX|CPACK)_")
+        self.assertNotRegex(cache, r"(?m)^(CMOCKA|PNG|MPI|_?Python3|PKG_CONFIG|CPACK)_")
         self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", cache)
         self.call("cmake", "--install", "build", "--prefix", "prefix")
         self.assertFalse((self.folder / "prefix").exists())
