@@ -19,6 +19,10 @@ endforeach()
 
 # With no compiler to wait for, each target gets many kernels. The C route gets a few on each instruction set.
 add_lanes_test(generators_targets generators --builds portable,native,avx2,avx512_gathers,avx2_gathers --count 25)
+# These have a loop where lanes part ways, and then one with a barrier.
+foreach(seed 5107 5268 5321)
+  add_lanes_test(generators_${seed} generators --builds portable,native,avx2 --kinds lanes --first ${seed} --count 1)
+endforeach()
 foreach(build avx512 avx2 portable)
   add_lanes_test(generators_${build} generators --builds ${build}:cc,${build} --first ${first} --count 3)
   math(EXPR first "${first} + 3")

@@ -18,7 +18,7 @@ static bool diverges(const lowering *g, const node *n) { return g->l->facts[n->i
 
 static void push(lowering *g, inst *value, mode m, const node *owner) {
     ARENA_PUSH(g->b->arena, g->variables, value);
-    ARENA_PUSH(g->b->arena, g->infos, (variable_info){m, owner});
+    ARENA_PUSH(g->b->arena, g->infos, (variable_info){m, owner, false});
 }
 
 static void pop_to(lowering *g, size_t count) { g->variables.count = g->infos.count = count; }
@@ -154,8 +154,10 @@ static void lower_block(lowering *g, const node *n) {
     }
     EACH_PHI_REGISTER(g, n, phi, reg) push(g, m_number(b, mode_of(g, phi), 0), mode_of(g, phi), n);
     /* If no lane gets past its end, those that enter are those that come out. */
-    for (int part = 0; part < g->l->parts; part++)
+    for (int part = 0; part < g->l->parts; part++) {
         push(g, known.is_bypassed ? m_number(b, BOOLS, 0) : running(g, part), BOOLS, n);
+        g->infos.items[g->infos.count - 1].is_fixed = !known.is_bypassed;
+    }
     g->ends[n->id] = m_label(b, g->variables.count);
     if (gather_waiting(g, n)) {
         take_values(g, n, outside, g->variables.items);
@@ -178,13 +180,15 @@ static bool is_left_from(const node *block, const node *loop) {
     return low < block->leaves.count && encloses(loop, block->leaves.items[low]);
 }
 
-/* A barrier loads them all anew. */
+/* After a barrier all variables are new, so none may go round its loop as it came in. */
 static bool *find_changes(const lowering *g, const node *loop, size_t count) {
     bool *changes = ARENA_NEW(g->b->arena, bool, count);
-    for (size_t i = (size_t)g->l->parts; i < count; i++) {
+    size_t parts = (size_t)g->l->parts;
+    for (size_t i = parts; i < count; i++) {
         const variable_info *own = i < g->infos.count ? &g->infos.items[i] : NULL;
-        changes[i] = !own || has_barrier(g, loop) || is_left_from(own->owner, loop);
-        for (int part = 0; own && changes[i] && part < g->l->parts; part++) changes[part] = true;
+        bool loses_lanes = own && (has_barrier(g, loop) || is_left_from(own->owner, loop));
+        changes[i] = !own || has_barrier(g, loop) || (loses_lanes && !own->is_fixed);
+        for (size_t part = 0; loses_lanes && part < parts; part++) changes[part] = true;
     }
     return changes;
 }
@@ -200,6 +204,9 @@ static void lower_from_top(lowering *g, const node *n, inst **values, size_t cou
     bool is_straight = g->place->before_phase && stops_each_round(n), is_whole = !has_barrier(g, n);
     block *before = g->before_loops, *header = NULL;
     if (is_whole && !before) g->before_loops = b->at;
+    /* With no other variables the masks equal the gang's first ones, and only those are there after a barrier. */
+    for (int part = 0; !is_whole && g->variables.count == (size_t)g->l->parts && part < g->l->parts; part++)
+        values[part] = g->place->masks[part];
     if (!is_straight)
         header = g->ends[n->id] =
             m_begin_loop(b, count, values, find_changes(g, n, count), is_whole ? NULL : g->dispatch);

@@ -31,6 +31,7 @@ typedef struct gang_place {
 typedef struct variable_info {
     mode mode;
     const node *owner;
+    bool is_fixed; /* no leave adds to it */
 } variable_info;
 
 /* One copy of the kernel's code. */
