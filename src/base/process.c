@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -135,13 +134,15 @@ yoke_status program_translate(const char *const *args, const char *input, blob *
 }
 
 yoke_status code_load(const blob *code, void **library) {
-    static atomic_uint serial;
+    struct stat about;
     int file = file_in_memory(code->bytes, code->size);
     if (file < 0) return fail_system("load", "a kernel", errno);
-    /* The loader knows a library by its path, and descriptors are reused, so each path gets a spelling of its own. */
-    char path[128] = "/proc/self/fd";
+    if (fstat(file, &about)) return close(file), fail_system("load", "a kernel", errno);
+    /* The loader knows a library by its path, and descriptors are reused, even by another copy of Yoke in the process.
+     * So each path spells out its file's inode. */
+    char path[192] = "/proc/self/fd";
     size_t length = strlen(path);
-    for (unsigned bits = ++serial; bits; bits /= 2)
+    for (uint64_t bits = about.st_ino; bits; bits /= 2)
         length += (size_t)os_format(path + length, sizeof path - length, bits % 2 ? "/." : "/");
     os_format(path + length, sizeof path - length, "/%d", file);
     *library = os_library_open(path);

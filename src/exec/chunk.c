@@ -118,7 +118,8 @@ static yoke_status enqueue_chunk(active_chunk *a, chunk c) {
     queue *q = a->channel->queue;
     TRY(enqueue_moves(a, &a->inputs, b->upload));
     if (a->print_block.buffer) TRY(b->fill(q, a->print_block.buffer, 0, sizeof a->print_head, "", 1));
-    a->has_run = a->share->execution->has_begun = true; /* a failure may come after some of it */
+    a->has_run = true; /* a failure may come after some of it */
+    a->share->execution->has_begun = true;
     TRY((launch_of(a->share)->chain ? run_tile : run_kernel)(a, c));
     a->share->has_run = true;
     if (!downloads_late(a)) TRY(enqueue_moves(a, &a->outputs, b->download));

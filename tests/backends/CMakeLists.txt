@@ -26,3 +26,8 @@ foreach(script mocked card opencl machines names trace)
   set_tests_properties(backend_${script} PROPERTIES ENVIRONMENT
     "YOKE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_SOURCE_DIR}/tests/corpus;YOKE_CACHE=off")
 endforeach()
+
+add_executable(two_copies two_copies.c)
+target_link_libraries(two_copies PRIVATE yoke_static yoke_warnings)
+add_test(NAME two_copies COMMAND two_copies $<TARGET_FILE:yoke>)
+set_tests_properties(two_copies PROPERTIES TIMEOUT 120 ENVIRONMENT "YOKE_CC=cc;YOKE_CACHE=${PROJECT_BINARY_DIR}/tests/cache")
