@@ -362,7 +362,7 @@ class DevicesAndCheck(InFolder):
             self.assertEqual(self.call("yoke", "devices", "--devices", selector, **env).count(" units, "), count)
 
     def test_without_drivers_the_message_says_what_to_install(self):
-        env = {**self.vendors(False), "PATH": str(self.folder)}
+        env = {**self.vendors(False), "PATH": str(self.folder), "YOKE_CFLAGS": "-O2"}  # which asks for a compiler
         message = self.saxpy("a=1", "x=zeros:6", "y=zeros:6", status=1, **env)
         self.assertIn("Install gcc or clang", message)
         self.assertIn("pocl-opencl-icd", message)

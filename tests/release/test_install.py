@@ -1,5 +1,6 @@
 """Outside projects, against an installed folder and against the unpacked .deb."""
 
+import platform
 import shutil
 import unittest
 
@@ -56,7 +57,7 @@ class Package(WithApp):
         self.assertRegex(
             self.field(package, "Depends"), r"^libc6 \([^)]*\), libjansson4 \([^)]*\), libzip\w+ \([^)]*\)$"
         )
-        self.assertIn("gcc | clang", self.field(package, "Recommends"))
+        self.assertEqual("gcc | clang" in self.field(package, "Recommends"), platform.machine() != "x86_64")
         self.assertIn("ldconfig", self.call("dpkg-deb", "--info", package, "triggers"))
         self.call("dpkg", "-x", package, "root")
         self.assertEqual(list((self.folder / "root").rglob("*mpi*")), [])
