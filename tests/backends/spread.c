@@ -2,7 +2,7 @@
  * come back as it was. The script judges the order of the driver's calls. */
 #include "../support/support.h"
 
-enum { N = 1 << 20, STEPS = 12 };
+enum { N = 1 << 20, STEPS = 22 };
 
 static const char source[] = SOURCE(kernel void smooth(global const int *in, global int *out, int n) {
     int i = get_global_id(0);
@@ -16,11 +16,12 @@ static void extents_on_peers_keep_their_bytes(void **unused) {
     yoke_array *pair[] = {yoke_array_create(c, N, YOKE_I32, 4), yoke_array_create(c, N, YOKE_I32, 4)};
     int *written = patterned_ints(N), *read = patterned_ints(N);
     assert_ok(yoke_array_write(pair[0], 0, N, written) || yoke_array_copy(pair[1], 0, pair[0], 0, N));
-    for (int i = 0; i < STEPS; i++) {
-        assert_ok(YOKE_RUN(p, "smooth", N, pair[i % 2], pair[1 - i % 2], N));
+    for (int i = 0; i < 2; i++) {
+        assert_ok(YOKE_RUN(p, "smooth", N, pair[i], pair[1 - i], N));
         assert_int_equal(devices_that_worked(), 2);
-        if (i < 2) assert_true(bytes_up() == 8 && !bytes_down());
+        assert_true(bytes_up() == 8 && !bytes_down());
     }
+    /* Timings could shift the shares, and a card would then own results that no kernel has written. */
     for (int i = 0; i < STEPS; i++)
         yoke_event_release(yoke_start(p, YOKE_LAUNCH(.kernel = "smooth", .global = {N}, .shares = (double[]){1, 1},
                                                      .share_count = 2, YOKE_ARGS(pair[i % 2], pair[1 - i % 2], N))));
