@@ -1055,7 +1055,7 @@
         <var-decl name='class_name' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='yoke_report' size-in-bits='704' is-struct='yes' visibility='default' id='6a8b6a68'>
+    <class-decl name='yoke_report' size-in-bits='768' is-struct='yes' visibility='default' id='6a8b6a68'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='seconds' type-id='a0eb0f08' visibility='default'/>
       </data-member>
@@ -1091,6 +1091,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='640'>
         <var-decl name='analysis_seconds' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='chains' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='yoke_device_report' type-id='9cf54ddf' id='9f3ba202'/>
@@ -1485,7 +1488,7 @@
     </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='sequence.c' language='LANG_C11'>
-    <class-decl name='yoke_sequence' size-in-bits='448' is-struct='yes' visibility='default' id='f5ed6f7b'>
+    <class-decl name='yoke_sequence' size-in-bits='576' is-struct='yes' visibility='default' id='f5ed6f7b'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -1513,6 +1516,15 @@
       <data-member access='public' layout-offset-in-bits='384'>
         <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='scratch' type-id='e6d10396' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='scratch_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='544'>
+        <var-decl name='step_by_step' type-id='8f92235e' visibility='default'/>
+      </data-member>
     </class-decl>
     <typedef-decl name='yoke_round_fn' type-id='817f6c77' id='a8034ddc'/>
     <typedef-decl name='yoke_sequence' type-id='f5ed6f7b' id='9d8eec94'/>
@@ -1521,7 +1533,6 @@
     <pointer-type-def type-id='80b387f3' size-in-bits='64' id='817f6c77'/>
     <qualified-type-def type-id='fcfbe463' const='yes' id='82e903f8'/>
     <pointer-type-def type-id='82e903f8' size-in-bits='64' id='e6d10396'/>
-    <class-decl name='yoke_array' is-struct='yes' visibility='default' is-declaration-only='yes' id='ddd54c14'/>
     <function-decl name='yoke_sequence_run' mangled-name='yoke_sequence_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_sequence_run'>
       <parameter type-id='03b81700'/>
       <parameter type-id='bbd6b20a'/>
