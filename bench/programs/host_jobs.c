@@ -192,7 +192,7 @@ bool time_host_job(const char *name, const options *o) {
     if (j == end) return false;
     static host_work own, other;
     options beside = *o;
-    pthread_t thread;
+    pthread_t thread = {0};
     set_up(&own, j, o);
     if ((beside.devices = o->beside)) {
         set_up(&other, j, &beside);
