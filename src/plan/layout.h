@@ -48,6 +48,9 @@ typedef struct layout {
     bool commits_early; /* but part of each is final at once, so they cannot be redone */
 } layout;
 
+/* limits.c */
+void set_limits(layout *s);
+
 /* placement.c */
 yoke_status place_regions(layout *s);
 int64_t window_base(const layout *s, size_t region, byte_range reach);
