@@ -110,7 +110,8 @@ static void where_it_is_forbidden_the_compiler_takes_over(void **state) {
     X(-1)                                                                                                              \
     X(2)                                                                                                               \
     X(-8)                                                                                                              \
-    X(3) X(7) X(-7) X(10) X(641) X(32767) X(65537) X(0x7fffffff) X(-0x7fffffff - 1) X(0x123456789abcdef)               \
+    X(3)                                                                                                               \
+    X(7) X(-7) X(10) X(641) X(32767) X(65537) X(0x7fffffff) X(-0x7fffffff - 1) X(0x123456789abcdef)                    \
         X(-0x123456789abcdef)
 #define AS_TEXT(divisor) "BY(" #divisor "L)"
 #define AS_NUMBER(divisor) divisor,

@@ -233,8 +233,10 @@ static void transfers_go_to_the_extents(void **unused) {
     memcpy(s->model[1], s->model[0], BYTES);
     assert_moved(s, BYTES - 8000, 0);
 
-    yoke_event_release(yoke_start_write_rect(s->arrays[0], YOKE_RECT(.count = {700, 100}, .to = {450, 1100}), data));
-    yoke_event_release(yoke_start_fill_rect(s->arrays[1], YOKE_RECT(.count = {30000, 2}, .to = {30000, 45000}), data));
+    yoke_event_release(
+        yoke_start_write_rect(s->arrays[0], YOKE_RECT(.count = {700, 100}, .to = {450, .row_pitch = 1100}), data));
+    yoke_event_release(
+        yoke_start_fill_rect(s->arrays[1], YOKE_RECT(.count = {30000, 2}, .to = {30000, .row_pitch = 45000}), data));
     for (size_t row = 0; row < 100; row++) memcpy(s->model[0] + 450 + row * 1100, data + row * 700, 700 * sizeof *data);
     for (int i = 0; i < 30000; i++) s->model[1][30000 + i] = s->model[1][75000 + i] = *data;
     check_values(s);

@@ -82,7 +82,7 @@ static node *atomic(flattener *f, const ir_op *op, node ***args) {
     const type *t = op->result->type;
     flat_type whole = t->size == 8 ? F_U64 : F_U32;
     node n = {N_ATOMIC, whole, .args = {*args[0]}, .name = atomic_operation(op->builtin),
-              .access = {op->args[0]->type->pointee.space, (uint8_t)t->size, (uint8_t)t->size, true}};
+              .access = {op->args[0]->type->pointee.space, (uint8_t)t->size, (uint8_t)t->size, .is_volatile = true}};
     for (uint32_t i = 1; i < op->arg_count; i++) n.args[i] = cast(b, N_BITCAST, whole, *args[i]);
     if (n.access.space == SPACE_PRIVATE) error_at(b->arena, b->at, "an atomic needs global or local memory");
     bool subtracts = same_text(n.name, "sub") || same_text(n.name, "dec");

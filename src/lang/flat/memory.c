@@ -37,7 +37,7 @@ static node access_at(flattener *f, pointer p, int64_t offset, const type *lane)
     int64_t alignment = MIN(p.alignment, WIDEST_ALIGNMENT);
     while (offset % alignment) alignment /= 2;
     return (node){.args = {with_number(&f->b, N_ADD, p.address, (uint64_t)offset)},
-                  .access = {p.space, (uint8_t)lane->size, (uint8_t)alignment, p.is_volatile}};
+                  .access = {p.space, (uint8_t)lane->size, (uint8_t)alignment, .is_volatile = p.is_volatile}};
 }
 
 node *load_lane(flattener *f, pointer p, int64_t offset, const type *lane) {

@@ -89,7 +89,7 @@ static inst *one_atomic(lowering *g, const node *n, inst *const *args) {
 static inst *in_one_lane(lowering *g, const node *n, inst *lane, inst *sum) {
     m_builder *b = g->b;
     facts known = g->l->facts[n->id];
-    inst *args[3] = {0};
+    inst *unused = m_number(g->b, n->type, 0), *args[] = {unused, unused, unused};
     for (int i = 0; i < 3 && n->args[i]; i++) {
         int bytes = bytes_of(n->args[i]->type);
         args[i] = is_uniform(g->l, n->args[i]) ? held_in(g, n->args[i], 0)
@@ -151,7 +151,7 @@ static void folded(lowering *g, const node *n, int part) {
 
 void lower_atomic(lowering *g, const node *n) {
     facts known = g->l->facts[n->id];
-    inst *args[3] = {0};
+    inst *unused = m_number(g->b, n->type, 0), *args[] = {unused, unused, unused};
     for (int part = 0; known.varies && part < g->l->parts; part++)
         (known.is_combined && !known.is_used ? folded : each_lane)(g, n, part);
     if (known.varies) return;
