@@ -105,14 +105,10 @@ static void where_it_is_forbidden_the_compiler_takes_over(void **state) {
 }
 
 /* By each of these as a constant and as an argument: out has an int's, a uint's, a long's and a ulong's quotient. */
-#define DIVISORS(X)                                                                                                    \
-    X(1)                                                                                                               \
-    X(-1)                                                                                                              \
-    X(2)                                                                                                               \
-    X(-8)                                                                                                              \
-    X(3)                                                                                                               \
-    X(7) X(-7) X(10) X(641) X(32767) X(65537) X(0x7fffffff) X(-0x7fffffff - 1) X(0x123456789abcdef)                    \
-        X(-0x123456789abcdef)
+// clang-format off
+#define DIVISORS(X) X(1) X(-1) X(2) X(-8) X(3) X(7) X(-7) X(10) X(641) X(32767) X(65537) X(0x7fffffff) \
+    X(-0x7fffffff - 1) X(0x123456789abcdef) X(-0x123456789abcdef)
+// clang-format on
 #define AS_TEXT(divisor) "BY(" #divisor "L)"
 #define AS_NUMBER(divisor) divisor,
 
