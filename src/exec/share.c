@@ -60,7 +60,11 @@ static yoke_status prepare(share *s) {
     device_reconsider(d);
     yoke_status status = place_regions(own);
     l->memory->builds[s->index].refused = status && !d->ceiling ? analysis_of(own->plan)->id : 0;
-    if (status && s->replans) fail(status, "it keeps running out of memory: %s", failure_text(&s->shortage));
+    if (status && s->replans) {
+        lock(&s->execution->monitor); /* the others may finish meanwhile, and hand the shortage to the report */
+        fail(status, "it keeps running out of memory: %s", failure_text(&s->shortage));
+        unlock(&s->execution->monitor);
+    }
     TRY(status);
     if (own->most_workers > 1 && !has_tile_threads(s) &&
         own->plan->footprints->units / own->limits.most > CHUNKS_TO_STOCK)
