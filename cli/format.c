@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <strings.h>
 
 static const char *const extensions[] = {
     [FORMAT_NPY] = " npy ",

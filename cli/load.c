@@ -1,10 +1,4 @@
 /* Reads an array from a file. Its content decides how, and its name only where the content says nothing. */
-#include <fcntl.h>
-#include <strings.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "command.h"
 #include "format.h"
 #include "npy.h"
@@ -34,22 +28,15 @@ static yoke_status split_text(const char *text, input *in) {
 
 bool names_file(const char *text) {
     input in = {0};
-    bool is_file =
-        !split_text(text, &in) && (in.is_raw || !access(in.path, F_OK) || format_of_name(in.path) > FORMAT_UNKNOWN);
+    bool is_file = !split_text(text, &in) &&
+                   (in.is_raw || facts_of_file(in.path).kind || format_of_name(in.path) > FORMAT_UNKNOWN);
     mem_free(in.path);
     return is_file;
 }
 
 /* A map spares a large file a second copy in memory. A pipe must be opened only once. */
 static yoke_status get_content(input *in) {
-    struct stat status;
-    int file = !stat(in->path, &status) && S_ISREG(status.st_mode) ? open(in->path, O_RDONLY | O_CLOEXEC) : -1;
-    if (file >= 0) {
-        in->content.size = (size_t)status.st_size;
-        in->content.bytes = mmap(NULL, in->content.size, PROT_READ, MAP_PRIVATE, file, 0);
-        in->is_mapped = in->content.bytes != MAP_FAILED;
-        close(file);
-    }
+    in->is_mapped = file_map(in->path, &in->content);
     return in->is_mapped ? YOKE_OK : file_read(in->path, SIZE_MAX / 2, &in->content);
 }
 
@@ -108,7 +95,7 @@ yoke_status load_array(const yoke_param_info *param, const char *text, array *ou
     if (!status) status = get_content(&in);
     if (!status) status = read_content(&in, out);
     if (in.is_mapped)
-        munmap(in.content.bytes, in.content.size);
+        file_unmap(in.content);
     else
         mem_free(in.content.bytes);
     mem_free(in.path);

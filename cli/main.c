@@ -50,6 +50,7 @@ static yoke_status obey(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    if (!(argv = start_process(&argc, argv))) return fprintf(stderr, "yoke: %s\n", yoke_error()), EXIT_FAILURE;
     if (argc < 2) return fputs(general_help, stderr), EXIT_WRONG_CALL;
     if (same_text(argv[1], "--version")) return printf("yoke %s\n", yoke_version()) < 0;
     yoke_status status = (asks_for_help(argc - 1, argv + 1) ? print_help : obey)(argc - 1, argv + 1);

@@ -1,7 +1,6 @@
 /* Pairs the fields of a file's records with the members of a kernel's struct. */
 #include <ctype.h>
 #include <stdio.h>
-#include <strings.h>
 
 #include "command.h"
 #include "value.h"

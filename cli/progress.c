@@ -1,10 +1,6 @@
 #include "progress.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/thread.h"
 
@@ -28,8 +24,8 @@ static double due;
 
 /* Without the last column, where some terminals wrap. */
 static int usable_columns(void) {
-    struct winsize size;
-    return MIN(ioctl(STDERR_FILENO, TIOCGWINSZ, &size) || !size.ws_col ? 80 : size.ws_col, WIDEST) - 1;
+    int columns = terminal_columns();
+    return MIN(columns, WIDEST) - 1;
 }
 
 /* Only spaces and returns, which every terminal knows. A Ctrl-C has been echoed at the start of the line. */
@@ -40,7 +36,7 @@ void progress_wipe(void) {
     columns = MIN(columns, usable_columns());
     memset(blank, ' ', sizeof blank);
     blank[0] = blank[columns + 1] = '\r';
-    (void)!write(STDERR_FILENO, blank, (size_t)columns + 2);
+    terminal_write(blank, (size_t)columns + 2);
 }
 
 void progress_stop(void) {
@@ -115,7 +111,7 @@ static void draw(const launch_progress *p, double fraction) {
     add(&l, " ", MIN(shown, width) - l.columns);
     add_unseen(&l, "\r");
     shown = l.columns;
-    fwrite(l.text, 1, l.bytes, stderr);
+    terminal_write(l.text, l.bytes);
 }
 
 static void on_progress(void *user, uint64_t done, uint64_t items) {
@@ -130,8 +126,7 @@ static void on_progress(void *user, uint64_t done, uint64_t items) {
     if (done == items) earlier = p;
     if (!is_due) return;
     due = now + FRAME_SECONDS;
-    pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    if (foreground > 0 && foreground != getpgrp()) return;
+    if (!is_in_foreground()) return;
     lock(&guard);
     if (!has_stopped) draw(&p, MIN((double)p.items / (double)items / (double)repeats, 1));
     unlock(&guard);
@@ -150,11 +145,10 @@ static void on_print(void *user, const char *text, uint64_t length) {
 }
 
 void progress_attach(yoke_launch *launch, uint64_t times) {
-    struct stat out;
-    const char *terminal = os_variable("TERM");
-    if (!isatty(STDERR_FILENO)) return;
-    has_colour = terminal && !same_text(terminal, "dumb") && !os_variable("NO_COLOR");
-    shares_screen = isatty(STDOUT_FILENO) || (!fstat(STDOUT_FILENO, &out) && S_ISFIFO(out.st_mode)); /* as with tee */
+    terminal found = find_terminal();
+    if (!found.is_there) return;
+    has_colour = found.has_colour && !os_variable("NO_COLOR");
+    shares_screen = found.shows_output;
     repeats = times;
     due = os_now() + QUIET_SECONDS;
     launch->progress = on_progress;

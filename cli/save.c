@@ -52,7 +52,7 @@ static saved_file *find_or_add(saved_files *files, char *path) {
 
 yoke_status plan_save(saved_files *files, const char *text, saved_array what) {
     const char *end = strcasestr(text, ".npz:");
-    size_t length = end && !strchr(end, '/') ? (size_t)(end - text) + strlen(".npz") : strlen(text);
+    size_t length = end && base_name(text) <= end ? (size_t)(end - text) + strlen(".npz") : strlen(text);
     if (text[length] && text[length + 1]) what.name = text + length + 1;
     char *path = mem_format("%.*s", (int)length, text);
     saved_file *file = path ? find_or_add(files, path) : NULL;

@@ -54,11 +54,13 @@ static yoke_status fill_range(const yoke_param_info *param, yoke_arg first, arra
 
 /* The same for each run, but not for each parameter: reals in [0, 1), and integers that are not negative. */
 static void fill_random(const yoke_param_info *param, array *a) {
-    unsigned short seed[3] = {1, 2, 3};
-    for (const char *c = param->name; *c; c++) seed[1] = (unsigned short)(seed[1] * 31 + *c);
+    uint16_t of_name = 2;
+    for (const char *c = param->name; *c; c++) of_name = (uint16_t)(of_name * 31 + *c);
+    uint64_t state = 1 | (uint64_t)of_name << 16 | (uint64_t)3 << 32;
     uint64_t size = size_of_type(param->type);
     for (uint64_t i = 0; i < a->shape[0]; i++) {
-        uint64_t bits = (uint64_t)nrand48(seed);
+        state = state * 0x5DEECE66D + 11; /* nrand48(), which not every C library has */
+        uint64_t bits = state >> 17 & INT32_MAX;
         yoke_arg number = param->type >= YOKE_F32 ? yoke_arg_real((double)(bits >> 7) / (1 << 24))
                                                   : yoke_arg_uint(bits >> (32 - 8 * MIN(size, 4)));
         convert_number(&number, param->type, a->data + i * size);

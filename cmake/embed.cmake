@@ -8,7 +8,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(REGEX REPLACE "(..)" "'\\\\x\\1'," characters "${digits}")
     string(APPEND bytes "${characters}\n")
   endforeach()
-  file(WRITE "${output}" "__attribute__((visibility(\"hidden\"))) const char ${symbol}[] = {\n${bytes}0};\n")
+  file(WRITE "${output}" "#pragma GCC visibility push(hidden)\nconst char ${symbol}[] = {\n${bytes}0};\n")
   return()
 endif()
 

@@ -3,6 +3,12 @@ find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/yoke-targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/yoke_add_kernels.cmake")
 
+# The targets name mingw's import library.
+if(MSVC)
+  get_target_property(_yoke_config yoke::yoke IMPORTED_CONFIGURATIONS)
+  set_target_properties(yoke::yoke PROPERTIES IMPORTED_IMPLIB_${_yoke_config} "${CMAKE_CURRENT_LIST_DIR}/../../yoke.lib")
+endif()
+
 foreach(_yoke_component IN LISTS yoke_FIND_COMPONENTS)
   set(yoke_${_yoke_component}_FOUND FALSE)
   if(_yoke_component STREQUAL "mpi" AND EXISTS "${CMAKE_CURRENT_LIST_DIR}/yoke-mpi-targets.cmake")

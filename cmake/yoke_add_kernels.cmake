@@ -1,6 +1,6 @@
 # yoke_add_kernels(target files... [MATH strict|fast]) builds the kernels of .c and .cl files into the target, and adds the
 # .c files to its sources. NAME.c gives the header "NAME.yoke.h". Call it in the directory that made the target, and
-# link that to yoke::yoke or yoke::static.
+# link that to yoke::yoke or yoke::static. In a cross build, set YOKE_HOST_COMMAND to a `yoke` that runs on the build machine.
 
 function(yoke_add_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 given "" MATH "")
@@ -13,6 +13,11 @@ function(yoke_add_kernels target)
     string(APPEND folder "/$<CONFIG>")
   endif()
 
+  set(command yoke::command)
+  if(YOKE_HOST_COMMAND)
+    set(command "${YOKE_HOST_COMMAND}")
+  endif()
+
   foreach(path IN LISTS given_UNPARSED_ARGUMENTS)
     cmake_path(ABSOLUTE_PATH path NORMALIZE)
     cmake_path(GET path STEM LAST_ONLY stem)
@@ -23,21 +28,27 @@ function(yoke_add_kernels target)
     endif()
     # Flags that the directory sets further down count too.
     cmake_language(EVAL CODE "cmake_language(DEFER CALL _yoke_write_flags ${target} [==[${path}]==] [==[${start}.flags]==])")
+    set(outputs "${start}.h" "${start}.c")
+    if(NOT MSVC)
+      list(APPEND outputs "${start}.o")
+    endif()
     add_custom_command(
-      OUTPUT "${start}.h" "${start}.c" "${start}.o"
-      COMMAND yoke::command gen "${path}" --into "${folder}" --math ${given_MATH} --flags "${start}.flags" -- "${CMAKE_C_COMPILER}"
-      DEPENDS "${path}" "${start}.flags" yoke::command
+      OUTPUT ${outputs}
+      COMMAND "${command}" gen "${path}" --into "${folder}" --math ${given_MATH} --flags "${start}.flags" -- "${CMAKE_C_COMPILER}"
+      DEPENDS "${path}" "${start}.flags" "${command}"
       DEPFILE "${start}.d"
       COMMENT "Generating the kernels of ${stem}"
       VERBATIM)
-    target_sources(${target} PRIVATE "${start}.h" "${start}.c" "${start}.o")
+    target_sources(${target} PRIVATE ${outputs})
     if(path MATCHES "\\.c$")
       target_sources(${target} PRIVATE "${path}")
     endif()
   endforeach()
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   # Not target_link_libraries(), which would force its keyword form on the caller.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES m)
+  if(NOT WIN32)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES m)
+  endif()
 endfunction()
 
 # What CMake adds by itself for a shared library.

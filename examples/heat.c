@@ -1,5 +1,6 @@
 /* Heat spreads over a plate. The plate stays on the devices, which trade only their edge rows between steps.
  * Usage: heat [SIDE [STEPS]] */
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <yoke.h>
@@ -28,8 +29,9 @@ static const float *simulate(yoke_context *devices, yoke_program *program, const
         return NULL;
     const yoke_report *last = yoke_last_report();
     for (uint32_t i = 0; !selector && steps && i < last->device_count; i++)
-        printf("%s: %lu rows; in the last step, %lu bytes up and %lu down\n", last->devices[i]->name,
-               last->devices[i]->items / (size_t)side, last->devices[i]->bytes_up, last->devices[i]->bytes_down);
+        printf("%s: %" PRIu64 " rows; in the last step, %" PRIu64 " bytes up and %" PRIu64 " down\n",
+               last->devices[i]->name, last->devices[i]->items / (size_t)side, last->devices[i]->bytes_up,
+               last->devices[i]->bytes_down);
     return yoke_array_view(plates[steps % 2], 0, cells, YOKE_READ);
 }
 

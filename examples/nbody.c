@@ -1,5 +1,6 @@
 /* A ring of bodies falls together. Each round is two kernels, and a callback stops once the ring has shrunk by a tenth.
  */
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,6 +53,6 @@ int main(void) {
     float radius = hypotf(ring[0][0], ring[0][1]);
     for (int i = 0; i < BODIES; i++)
         failed |= !(fabsf(hypotf(ring[i][0], ring[i][1]) - radius) < 1e-3F && radius < 0.9F);
-    printf("After %lu rounds the bodies are %s ring of radius %.3f.\n", rounds, failed ? "not a" : "a", radius);
+    printf("After %" PRIu64 " rounds the bodies are %s ring of radius %.3f.\n", rounds, failed ? "not a" : "a", radius);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

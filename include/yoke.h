@@ -26,7 +26,13 @@
 extern "C" {
 #endif
 
+#ifndef _WIN32
 #define YOKE_EXPORT __attribute__((visibility("default")))
+#elif defined YOKE_BUILDING
+#define YOKE_EXPORT __declspec(dllexport)
+#else
+#define YOKE_EXPORT __declspec(dllimport)
+#endif
 
 typedef struct yoke_context yoke_context;
 typedef struct yoke_program yoke_program;

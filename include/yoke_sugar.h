@@ -77,7 +77,8 @@ template <class... T> yoke_status YOKE_RUN(yoke_program *program, const char *ke
 // clang-format off
 #define YOKE_TYPE_OF_(element) _Generic((element), \
     _Bool: YOKE_U8, char: YOKE_I8, signed char: YOKE_I8, unsigned char: YOKE_U8, short: YOKE_I16, unsigned short: YOKE_U16, \
-    int: YOKE_I32, unsigned: YOKE_U32, long: YOKE_I64, unsigned long: YOKE_U64, long long: YOKE_I64, \
+    int: YOKE_I32, unsigned: YOKE_U32, long: sizeof(long) == 8 ? YOKE_I64 : YOKE_I32, \
+    unsigned long: sizeof(long) == 8 ? YOKE_U64 : YOKE_U32, long long: YOKE_I64, \
     unsigned long long: YOKE_U64, float: YOKE_F32, double: YOKE_F64, default: YOKE_STRUCT)
 
 /* Beside a void pointer, ?: yields a void pointer with the other side's qualifiers. */

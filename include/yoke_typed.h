@@ -135,6 +135,15 @@ template <class T> struct yoke_as_span_<yoke_span_<T>> : std::true_type, yoke_sp
 #define YOKE_GIVES_SPAN_ yoke_as_span_<yoke_given_>::value
 #define YOKE_GIVES_POINTER_ std::is_pointer<yoke_given_>::value
 
+#elif !defined __GNUC__
+
+/* Standard C cannot ask enough about an argument, so with MSVC the launch checks it. A struct must be a variable. */
+#define yoke_span(pointer, count) yoke_host(pointer, count)
+#define yoke_span_of(type, argument) YOKE_ARG(argument)
+#define YOKE_TAKE_NUMBER_(x) YOKE_ARG(x)
+#define YOKE_TAKE_ARRAY_(x) YOKE_ARG(x)
+#define YOKE_TAKE_BLOCK_(x) yoke_value(x)
+
 #else
 
 #include <stdarg.h>
@@ -179,10 +188,6 @@ static inline yoke_arg yoke_filled_(yoke_arg array, uintptr_t address, uint64_t 
     return array;
 }
 
-#define YOKE_RANGE_(range)                                                                                             \
-    _Generic((range), yoke_launch * : yoke_like_, const yoke_launch * : yoke_like_, default : yoke_over_)(range)
-#define YOKE_DESCRIBE_(range, kernel, length, ...)                                                                     \
-    yoke_aim_((yoke_launch[]){YOKE_RANGE_(range)}, kernel, (const yoke_arg[]){__VA_ARGS__}, length)
 #define YOKE_CALL_(range, kernel, ...)                                                                                 \
     YOKE_DESCRIBE_(range, kernel, sizeof((const yoke_arg[]){__VA_ARGS__}) / sizeof(yoke_arg), __VA_ARGS__)
 #undef _Static_assert /* glibc's stand-in for C99 loses the message, and clang refuses a span in it */
@@ -249,6 +254,13 @@ enum { YOKE_CLASS_POINTER_ = 5, YOKE_CLASS_REAL_ = 8, YOKE_CLASS_STRUCT_ = 12 };
 
 #endif
 
+#ifndef __cplusplus
+#define YOKE_RANGE_(range)                                                                                             \
+    _Generic((range), yoke_launch * : yoke_like_, const yoke_launch * : yoke_like_, default : yoke_over_)(range)
+#define YOKE_DESCRIBE_(range, kernel, length, ...)                                                                     \
+    yoke_aim_((yoke_launch[]){YOKE_RANGE_(range)}, kernel, (const yoke_arg[]){__VA_ARGS__}, length)
+#endif
+
 #define YOKE_ELEMENT_(span) *(span).elements_of_a_yoke_span
 #define YOKE_IS_WHOLE_(x) (YOKE_CODE_(+(x)) <= YOKE_U64)
 #define YOKE_IS_NUMBER_(x) (YOKE_CODE_(+(x)) != YOKE_STRUCT)
@@ -278,6 +290,8 @@ enum { YOKE_CLASS_POINTER_ = 5, YOKE_CLASS_REAL_ = 8, YOKE_CLASS_STRUCT_ = 12 };
         enum { yoke_fits = (test) };                                                                                   \
         static_assert(yoke_fits, message);                                                                             \
     }
+#elif !defined __GNUC__
+#define YOKE_CHECK_(x, test, message) (void)0
 #else
 #define YOKE_CHECK_(x, test, message)                                                                                  \
     (void)__extension__({                                                                                              \

@@ -3,6 +3,7 @@
 
 #include "api/inspect.h"
 #include "base/alloc.h"
+#include "base/command.h"
 #include "base/file.h"
 #include "base/os.h"
 #include "base/timeline.h"

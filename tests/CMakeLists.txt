@@ -3,7 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(test_support STATIC support/support.c)
+add_library(test_support STATIC support/support.c support/threads.c)
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE)
 target_include_directories(test_support PUBLIC ../include)
 target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA yoke_warnings Threads::Threads m)

@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/cache.h"
-#include "base/cgroup.h"
+#include "base/posix/cgroup.h"
 #undef fail /* cmocka has one too */
 #include "support/support.h"
 

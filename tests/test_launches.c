@@ -47,7 +47,7 @@ static void wrong_arguments_are_named_and_touch_nothing(void **unused) {
     assert_refused(YOKE_RUN(p, "add", 13, yoke_host(reals, 13), 1), wrong,
                    "'x' of kernel 'add' points to int, but is given an array of float");
     assert_refused(YOKE_RUN(p, "add", 13, 1, yoke_host(x, 13)), wrong, "takes an array of int, but is given a number");
-    assert_refused(YOKE_RUN(p, "add", 13, yoke_host(x, 13), 1L << 40), wrong,
+    assert_refused(YOKE_RUN(p, "add", 13, yoke_host(x, 13), 1LL << 40), wrong,
                    "'k' of kernel 'add' has type int, which cannot hold 1099511627776");
     assert_refused(YOKE_RUN(p, "add", 13, yoke_host(x, 13), __builtin_nan("")), wrong, "cannot hold nan");
     assert_refused(YOKE_RUN(p, "add", 13, yoke_host((int *)NULL, 13), 1), wrong, "NULL array");
@@ -230,7 +230,7 @@ static void others_redo_a_lost_devices_chunks(void **unused) {
 static void sizes_beyond_32_bits_work(void **unused) {
     (void)unused;
     yoke_program *p = open_with("sim:mem=1G");
-    const uint64_t bytes = (1UL << 32) + 16, last = 1 << 20;
+    const uint64_t bytes = (1ULL << 32) + 16, last = 1 << 20;
     uint8_t *x = calloc(bytes, 1);
     assert_non_null(x);
     assert_ok(yoke_run(p, YOKE_LAUNCH(.kernel = "bump", .global = {100}, .offset = {last - 99}, .chunks = 3,

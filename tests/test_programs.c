@@ -1,8 +1,8 @@
 /* Choosing devices, and compiling for them. */
 #include "support/support.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
+#include <utime.h>
 
 static yoke_context *context;
 
@@ -103,8 +103,8 @@ static void an_edited_header_is_never_stale(void **unused) {
     write_scratch("outer.h", "#include \"inner.h\"\n");
     write_scratch("stale.cl", "#include \"outer.h\"\nkernel void k(global int *x) { *x = VALUE; }\n");
     for (int value = 1; value <= 2; value++) {
-        utimensat(AT_FDCWD, write_scratch("inner.h", value == 1 ? "#define VALUE 1\n" : "#define VALUE 2\n"),
-                  (struct timespec[]){{1, 0}, {1, 0}}, 0);
+        utime(write_scratch("inner.h", value == 1 ? "#define VALUE 1\n" : "#define VALUE 2\n"),
+              &(struct utimbuf){1, 1});
         assert_int_equal(first_value(yoke_compile_file(context, scratch_path("stale.cl"), NULL)), value);
     }
 }

@@ -1,7 +1,6 @@
 /* What the queue promises of callbacks, threads and growth. Nothing here waits for time to pass. */
 #include "support/support.h"
 
-#include <dirent.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -30,14 +29,6 @@ static int sum_of(const volatile int *x, int n) {
     int sum = 0;
     for (int i = 0; i < n; i++) sum += x[i];
     return sum;
-}
-
-static int thread_count(void) {
-    DIR *threads = opendir("/proc/self/task");
-    int count = -2;
-    while (threads && readdir(threads)) count++;
-    if (threads) closedir(threads);
-    return count;
 }
 
 /* Runs `inc` on x, whose first progress calls `inside`. */

@@ -70,9 +70,9 @@ static void any_size_runs_and_no_item_beyond(void **program) {
 static void index_builtins_describe_the_whole_launch(void **program) {
     enum { ITEMS = 4 * 6 * 8 };
     static uint64_t out[ITEMS][8][3];
-    const uint64_t global[] = {4, 6, 8}, local[] = {2, 3, 2}, offset[] = {5, 0, 1UL << 33};
+    const uint64_t global[] = {4, 6, 8}, local[] = {2, 3, 2}, offset[] = {5, 0, 1ULL << 33};
     assert_ok(yoke_run(*program, YOKE_LAUNCH(.kernel = "ids", .global = {4, 6, 8}, .local = {2, 3, 2},
-                                             .offset = {5, 0, 1UL << 33}, .chunks = 4,
+                                             .offset = {5, 0, 1ULL << 33}, .chunks = 4,
                                              YOKE_ARGS(yoke_host(&out[0][0][0], ITEMS * 24UL)))));
     assert_int_equal(devices_that_worked(), yoke_device_count(lineup));
     for (uint64_t i = 0; i < ITEMS; i++)
@@ -151,7 +151,7 @@ static void structs_vectors_constants_and_null_arrive(void **program) {
 
 static void numbers_convert_as_in_c(void **program) {
     double out[4];
-    assert_ok(YOKE_RUN(*program, "scalars", 1, yoke_host(out, 4), 2.0, 255.9F, -(1L << 40), 1UL << 63));
+    assert_ok(YOKE_RUN(*program, "scalars", 1, yoke_host(out, 4), 2.0, 255.9F, -(1LL << 40), 1ULL << 63));
     assert_memory_equal(out, ((double[]){2, 255, -0x1p40, 0x1p63}), sizeof out);
 }
 
@@ -172,22 +172,19 @@ static void division_and_roots_are_correctly_rounded(void **program) {
     for (int i = 0; i < 50000; i++) assert_true(x[i] == __builtin_sqrtf((float)i * 2001) / 3);
 }
 
-static void collect(void *file, const char *text, uint64_t length) { fwrite(text, 1, length, file); }
+static void collect(void *all, const char *text, size_t length) { strncat(all, text, length); }
 
 static void each_item_prints_once(void **program) {
-    char *text, line[64];
-    size_t length, expected = 0;
-    FILE *file = open_memstream(&text, &length);
+    char text[999 * 64] = "", line[64];
+    size_t expected = 0;
     assert_ok(
-        yoke_run(*program, YOKE_LAUNCH(.kernel = "say", .global = {999}, .chunks = 5, .print = collect, .user = file)));
-    fclose(file);
+        yoke_run(*program, YOKE_LAUNCH(.kernel = "say", .global = {999}, .chunks = 5, .print = collect, .user = text)));
     for (int i = 0; i < 999; i++) {
         expected +=
             (size_t)snprintf(line, sizeof line, "%03d %s %.2f %d,-1 x%%\n", i, i % 2 ? "odd" : "even", i * 0.5, i);
         assert_non_null(strstr(text, line));
     }
-    assert_int_equal(length, expected);
-    free(text);
+    assert_int_equal(strlen(text), expected);
 }
 
 static void memory_is_never_cached_by_address(void **program) {

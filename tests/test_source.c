@@ -259,7 +259,7 @@ static void a_type_and_a_size_must_agree(void **unused) {
     assert_null(yoke_array_create(context, N, YOKE_F64, sizeof(float)));
     assert_contains(yoke_error(), "cannot hold numbers of that type");
     assert_null(yoke_array_adopt(context, (int[3]){0}, 2, YOKE_I32, 6));
-    yoke_array *pairs = yoke_array_create(context, N, YOKE_I32, sizeof(long));
+    yoke_array *pairs = yoke_array_create(context, N, YOKE_I32, sizeof(int64_t));
     int y[N];
     assert_ok(run_on(with_body("", "y[i] = x[i];", ""), "cpu", yoke_kept(pairs), yoke_host(y, N)));
     assert_contains(yoke_last_report()->warning,

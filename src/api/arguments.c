@@ -75,19 +75,25 @@ size_t bytes_for_values(const yoke_kernel_info *kernel, const yoke_launch *optio
     return bytes;
 }
 
+static bool convert_to_integer(const yoke_arg *arg, const struct type *t, char *out) {
+    uint64_t most = UINT64_MAX >> (64 - 8 * t->size + is_signed(t)), bits = arg->as.u;
+    bool is_negative = arg->kind == YOKE_ARG_INT && arg->as.i < 0;
+    if (arg->kind == YOKE_ARG_REAL) {
+        if (!(arg->as.real >= -0x1p63 && arg->as.real < 0x1p64)) return false;
+        is_negative = arg->as.real <= -1;
+        bits = arg->as.real < 0 ? (uint64_t)(int64_t)arg->as.real : (uint64_t)arg->as.real;
+    }
+    return (is_negative ? is_signed(t) && ~bits <= most : bits <= most) && memcpy(out, &bits, (size_t)t->size);
+}
+
+#define NUMBER_AS(t, arg)                                                                                              \
+    ((arg)->kind == YOKE_ARG_REAL ? (t)(arg)->as.real : (arg)->kind == YOKE_ARG_INT ? (t)(arg)->as.i : (t)(arg)->as.u)
+
 bool convert_number(const yoke_arg *arg, uint32_t type, char *out) {
-    if (arg->kind != YOKE_ARG_REAL && arg->as.u <= INT32_MAX && (type == YOKE_I32 || type == YOKE_U32))
-        return memcpy(out, &(uint32_t){(uint32_t)arg->as.u}, sizeof(uint32_t)); /* the usual case, without the x87 */
-    long double value = arg->kind == YOKE_ARG_REAL  ? arg->as.real
-                        : arg->kind == YOKE_ARG_INT ? (long double)arg->as.i
-                                                    : (long double)arg->as.u;
-    if (type == YOKE_F64) return memcpy(out, &(double){(double)value}, sizeof(double));
-    if (type == YOKE_F32)
-        return memcpy(out, &(float){(float)value}, sizeof(float)) && (isinf(value) || !isinf((float)value));
-    const struct type *t = scalar_type((type_kind)(T_CHAR + type - YOKE_I8));
-    long double limit = 2.0L * (long double)((uint64_t)1 << (8 * t->size - 1 - is_signed(t)));
-    if (!(value < limit && value > (is_signed(t) ? -limit - 1 : -1))) return false;
-    return memcpy(out, &(uint64_t){value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value}, (size_t)t->size);
+    if (type == YOKE_F64) return memcpy(out, &(double){NUMBER_AS(double, arg)}, sizeof(double));
+    if (type != YOKE_F32) return convert_to_integer(arg, scalar_type((type_kind)(T_CHAR + type - YOKE_I8)), out);
+    float value = NUMBER_AS(float, arg);
+    return memcpy(out, &value, sizeof value) && (!isinf(value) || isinf(arg->as.real));
 }
 
 /* Where built code tells only a size, the number's own kind stands for the rest, as it would in a raw launch. */

@@ -108,7 +108,7 @@ yoke_status yoke_array_resize(yoke_array *a, uint64_t count) {
 }
 
 yoke_status yoke_array_release(yoke_array *a) {
-    if (!a || os_forked()) return YOKE_OK;
+    if (!a || os_lost_threads()) return YOKE_OK;
     store *s = a->store;
     lock(&s->context->monitor);
     list_remove(&s->context->arrays, &a->link);

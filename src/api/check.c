@@ -64,7 +64,7 @@ static launch *new_launch(yoke_program *p, const yoke_kernel_info *kernel, const
     size_t room = MAX(params, 1),
            each_param = sizeof(binding) + sizeof(argument_view) + sizeof(region) + sizeof(store *);
     size_t bytes = sizeof(launch) + values + room * each_param + declared * sizeof(yoke_declaration) + devices +
-                   weights * sizeof(double) + 16UL * 9;
+                   weights * sizeof(double) + 16ULL * 9;
     char *cursor = recycled_take(bytes);
     if (!cursor) return NULL;
     launch *l = carve(&cursor, 1, sizeof(launch));

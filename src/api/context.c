@@ -42,7 +42,7 @@ yoke_context *yoke_open_devices(const yoke_device_info *const *devices, uint32_t
 }
 
 void yoke_close(yoke_context *c) {
-    if (!c || os_forked()) return;
+    if (!c || os_lost_threads()) return;
     c->is_closed = true;
     queue_drain(c, true);
     while (c->arrays.first) yoke_array_release(ITEM(c->arrays.first, yoke_array, link));
@@ -136,7 +136,7 @@ void *yoke_locked_alloc(yoke_context *c, uint64_t bytes) {
 }
 
 void yoke_locked_free(yoke_context *c, void *memory) {
-    if (c && memory && !os_forked()) locked_free(c, memory);
+    if (c && memory && !os_lost_threads()) locked_free(c, memory);
 }
 
 const char *yoke_driver_notes(void) { return os_enter() ? yoke_error() : find_devices()->notes; }

@@ -54,14 +54,14 @@ yoke_status yoke_event_on_end(command *c, yoke_ended_fn callback, void *user) {
     return status;
 }
 
-int yoke_event_done(command *c) { return !c || os_forked() || command_has_ended(c); }
+int yoke_event_done(command *c) { return !c || os_lost_threads() || command_has_ended(c); }
 
 void yoke_event_cancel(command *c) {
-    if (c && !os_forked()) command_cancel(c);
+    if (c && !os_lost_threads()) command_cancel(c);
 }
 
 void yoke_event_release(command *c) {
-    if (!c || os_forked()) return;
+    if (!c || os_lost_threads()) return;
     command_forget(c, false);
     command_release(c);
 }

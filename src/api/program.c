@@ -46,7 +46,7 @@ yoke_program *yoke_compile_file(yoke_context *c, const char *path, const yoke_co
 }
 
 void yoke_program_release(yoke_program *p) {
-    if (!p || os_forked()) return;
+    if (!p || os_lost_threads()) return;
     lock(&p->context->monitor);
     list_remove(&p->context->programs, &p->link);
     unlock(&p->context->monitor);

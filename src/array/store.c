@@ -4,7 +4,7 @@
 #include "base/os.h"
 
 residency *residency_create(uint32_t device_count) {
-    residency *r = mem_zeroed(1, sizeof *r + 2UL * device_count * sizeof *r->devices);
+    residency *r = mem_zeroed(1, sizeof *r + 2ULL * device_count * sizeof *r->devices);
     if (r) r->monitor.rank = RANK_RESIDENCY;
     return r;
 }

@@ -1,11 +1,11 @@
 /* The machine's devices, as the drivers list them or as they did for an earlier process. */
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "backend/cpu/cpu.h"
 #include "backend/cuda/cuda.h"
 #include "backend/opencl/opencl.h"
 #include "backend/remembered.h"
+#include "base/drivers.h"
 #include "base/os.h"
 
 const backend *const all_backends[] = {&cpu_backend, &cuda_backend, &opencl_backend, &sim_backend, NULL};
@@ -81,8 +81,8 @@ static void look(void) {
 }
 
 const device_catalog *find_devices(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, look);
+    static os_once once;
+    run_once(&once, look);
     return &catalog;
 }
 
@@ -98,10 +98,10 @@ static void recall(void) {
 }
 
 const device_catalog *recall_catalog(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static os_once once;
     /* A program that has loaded these itself may have brought others than the usual ones. */
-    if (has_looked || os_library_is_loaded("libcuda.so.1") || os_library_is_loaded("libOpenCL.so.1")) return NULL;
-    pthread_once(&once, recall);
+    if (has_looked || os_library_is_loaded(cuda_file()) || os_library_is_loaded(opencl_loader_file())) return NULL;
+    run_once(&once, recall);
     return recalled.count ? &recalled : NULL;
 }
 

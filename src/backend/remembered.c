@@ -1,8 +1,7 @@
 #include "backend/remembered.h"
 
-#include "backend/opencl/opencl.h"
 #include "base/cache.h"
-#include "base/os.h"
+#include "base/drivers.h"
 
 /* An entry is the machine's state, and then each spec as it is in memory, followed by these strings. */
 static const size_t strings[] = {offsetof(device_spec, info.id),     offsetof(device_spec, info.name),
@@ -14,12 +13,12 @@ static const char **string_of(device_spec *spec, size_t i) { return (const char 
 
 digest remembered_key(void) {
     const size_t layout[] = {sizeof(device_spec), offsetof(device_spec, formats), offsetof(device_spec, stand_in)};
-    return digest_add(digest_text(os_setting_name(), "devices of " YOKE_VERSION), layout, sizeof layout);
+    return digest_add(digest_text(setting_name(), "devices of " YOKE_VERSION), layout, sizeof layout);
 }
 
 void remember_devices(arena *a, digest key, const device_spec *devices, size_t count) {
     writer entry = {.arena = a};
-    digest state = os_setting_state(opencl_vendors());
+    digest state = setting_state();
     write_bytes(&entry, (const char *)&state, sizeof state);
     for (size_t d = 0; d < count; d++) {
         device_spec spec = devices[d];
@@ -44,7 +43,7 @@ static bool load_entry(arena *a, blob *entry) {
 /* The cache has checked that the entry is as it was written. */
 bool recall_devices(arena *a, spec_list *found) {
     blob entry = {0};
-    digest state = os_setting_state(opencl_vendors());
+    digest state = setting_state();
     if (!load_entry(a, &entry) || memcmp(entry.bytes, &state, sizeof state) != 0) return false;
     for (char *at = entry.bytes + sizeof state; at < entry.bytes + entry.size;) {
         device_spec spec;

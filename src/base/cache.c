@@ -1,19 +1,15 @@
 #include "base/cache.h"
 
-#include "base/alloc.h"
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/alloc.h"
 #include "base/os.h"
 
 static char *entry_path(digest key) {
-    const char *own = os_variable("YOKE_CACHE"), *caches = os_variable("XDG_CACHE_HOME"), *home = os_variable("HOME");
+    const char *own = os_variable("YOKE_CACHE");
     if (own && same_text(own, "off")) return NULL;
-    char *folder = own      ? mem_format("%s", own)
-                   : caches ? mem_format("%s/yoke", caches)
-                   : home   ? mem_format("%s/.cache/yoke", home)
-                            : NULL;
+    char *folder = own ? mem_format("%s", own) : usual_cache_folder();
     /* Entries are code that will run, so a folder that others can write is not trusted. */
     char *path = folder && folder_make_private(folder)
                      ? mem_format("%s/%016" PRIx64 "%016" PRIx64, folder, key.high, key.low)
@@ -60,7 +56,7 @@ static void trim(const char *folder, uint64_t room) {
     if (all.count) qsort(all.items, all.count, sizeof(entry), latest_first);
     for (const entry *e = all.items; all.count && e < all.items + all.count; e++) {
         char *path = (used += e->facts.bytes) > room ? mem_format("%s/%s", folder, e->name) : NULL;
-        if (path) remove(path);
+        if (path) file_remove(path);
         mem_free(path);
     }
     mem_free(all.items);

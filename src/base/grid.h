@@ -4,7 +4,7 @@
 
 /* One grid: `count` items from id `first` and group `first_group`, within the launch that the other fields describe. */
 typedef struct grid_range {
-    unsigned long first[3], first_group[3], global[3], offset[3], groups[3];
+    unsigned long long first[3], first_group[3], global[3], offset[3], groups[3];
     unsigned count[3], dimensions;
 } grid_range;
 

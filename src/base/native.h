@@ -10,17 +10,17 @@ enum { NATIVE_FORMAT = 1 };
 
 /* `count` items from id `first`, within the launch that the other fields describe. */
 typedef struct native_range {
-    unsigned long first[3], count[3], local[3], global[3], offset[3], groups[3];
+    __UINT64_TYPE__ first[3], count[3], local[3], global[3], offset[3], groups[3];
     unsigned dimensions;
 } native_range;
 
 /* A step is a group if the kernel can observe groups, and else a gang. Steps count along dimension 0 first. */
 typedef struct native_kernel {
-    unsigned long gang_items, frame_bytes;
+    __UINT64_TYPE__ gang_items, frame_bytes;
     unsigned has_groups, has_barriers;
     /* An argument is a pointer, or the address of a value. With barriers, each gang of a group needs its own frame. */
-    void (*run)(const native_range *range, const unsigned long *args, unsigned long first_step, unsigned long end_step,
-                void *local_memory, void *frames);
+    void (*run)(const native_range *range, const __UINT64_TYPE__ *args, __UINT64_TYPE__ first_step,
+                __UINT64_TYPE__ end_step, void *local_memory, void *frames);
 } native_kernel;
 
 #endif

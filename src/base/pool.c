@@ -1,11 +1,10 @@
 #include "base/pool.h"
 
-#include <signal.h>
-
 #include "base/alloc.h"
 #include "base/os.h"
 
-/* Each thread waits on its own flag, so that handing over a task wakes exactly one. It lasts as long as the process. */
+/* Each thread waits on its own flag, so that handing over a task wakes exactly one. It lasts until the process exits.
+ */
 typedef struct pool_thread {
     struct pool_thread *next;
     monitor monitor;
@@ -20,11 +19,11 @@ static pool_thread *idle; /* latest first: that one may still be awake */
 static atomic_uint running, helpers;
 static _Thread_local bool on_pool_thread;
 
-static void *serve(void *own) {
+static void serve(void *own) {
     pool_thread *me = own;
     on_pool_thread = true;
     os_use_all_cores();
-    for (;;) {
+    while (me->task) {
         me->task(me->user);
         bool was_helper = me->is_helper;
         me->has_task = false;
@@ -36,23 +35,6 @@ static void *serve(void *own) {
         running--;
         await_flag(&me->monitor, &me->has_task);
     }
-    return NULL;
-}
-
-/* The process's own signals must never land on our threads; faults stay deliverable, for its crash handlers. */
-static bool spawn(pool_thread *first) {
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    pthread_t thread;
-    bool started = !pthread_create(&thread, NULL, serve, first);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!started) return false;
-    pthread_setname_np(thread, "yoke");
-    pthread_detach(thread);
-    return true;
 }
 
 static bool hand_out(task_fn task, void *user, bool is_helper) {
@@ -67,7 +49,7 @@ static bool hand_out(task_fn task, void *user, bool is_helper) {
     t->is_helper = is_helper;
     running++;
     if (woken) raise_flag(&t->monitor, &t->has_task);
-    if (woken || spawn(t)) return true;
+    if (woken || thread_start(serve, t)) return true;
     running--;
     mem_free(t);
     return false;
@@ -151,4 +133,14 @@ void await_work(monitor *m) {
 void pool_drain(double most_seconds) {
     if (on_pool_thread) return; /* exit() from a callback: that task will never end */
     for (double deadline = os_now() + most_seconds; running && os_now() < deadline;) os_sleep(1e-3);
+}
+
+size_t pool_dismiss(void) {
+    size_t count = 0;
+    spin_take(&pool);
+    pool_thread *all = idle;
+    idle = NULL;
+    spin_give(&pool);
+    for (pool_thread *t = all; t; t = t->next, count++) t->task = NULL, raise_flag(&t->monitor, &t->has_task);
+    return count;
 }

@@ -21,6 +21,7 @@ void await_work(monitor *m);
 
 /* Waits until no task runs, for a limited time. */
 void pool_drain(double most_seconds);
+size_t pool_dismiss(void); /* ends the idle threads, and gives their number */
 
 /* Its memory is the poster's, so that posting allocates nothing. It may be posted again once it has begun. */
 typedef struct queued_task {

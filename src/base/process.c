@@ -1,41 +1,7 @@
 #include "base/process.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include "base/alloc.h"
-#include "base/hash.h"
 #include "base/os.h"
-
-static yoke_status fail_system(const char *what, const char *name, int code) {
-    char reason[128];
-    return fail(code == ENOMEM ? YOKE_ERROR_MEMORY : YOKE_ERROR_COMPILE, "cannot %s '%s': %s", what, name,
-                strerror_r(code, reason, sizeof reason));
-}
-
-#define USUAL_PATH "/usr/bin:/bin"
-
-static bool can_run(const char *path) { return file_exists(path) && !access(path, X_OK); }
-
-char *program_find(const char *name) {
-    if (strchr(name, '/')) return can_run(name) ? mem_format("%s", name) : NULL;
-    const char *folders = os_variable("PATH") ? os_variable("PATH") : USUAL_PATH;
-    for (size_t length; *folders; folders += length + (folders[length] != 0)) {
-        length = strcspn(folders, ":");
-        char *path = *folders == '/' ? mem_format("%.*s/%s", (int)length, folders, name) : NULL;
-        if (path && can_run(path)) return path;
-        mem_free(path);
-    }
-    return NULL;
-}
 
 bool is_on_path(const char *name) {
     char *path = os_variable("PATH") ? program_find(name) : NULL;
@@ -44,56 +10,9 @@ bool is_on_path(const char *name) {
 }
 
 uint64_t program_version(const char *path) {
-    struct stat status;
-    if (stat(path, &status)) return 0;
-    return hash_bytes((int64_t[]){status.st_size, status.st_mtime}, 2 * sizeof(int64_t));
-}
-
-static int file_in_memory(const char *bytes, size_t size) {
-    int file = memfd_create("yoke", MFD_CLOEXEC);
-    if (file < 0 || pwrite(file, bytes, size, 0) == (ssize_t)size) return file;
-    close(file);
-    errno = ENOMEM;
-    return -1;
-}
-
-/* The child gets none of this thread's blocked or the process's ignored signals. Returns an errno. */
-static int run_in(char *const *variables, char *const *args, int input, int log) {
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    sigset_t none, every;
-    sigemptyset(&none);
-    sigfillset(&every);
-    posix_spawn_file_actions_init(&files);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &every);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    int code = posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO), ending = 0;
-    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO && !code; stream++)
-        code = posix_spawn_file_actions_adddup2(&files, log, stream);
-    pid_t child = 0;
-    if (!code) code = posix_spawn(&child, args[0], &files, &attributes, args, variables);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    /* The host may reap the child first. It has ended either way. */
-    while (!code && waitpid(child, &ending, 0) < 0 && errno == EINTR) continue;
-    return code ? code : WIFSIGNALED(ending) ? EINTR : 0;
-}
-
-/* A compiler looks for its assembler and linker on PATH, which a service or `env -i` may lack. */
-static int run_to_end(char *const *args, int input, int log) {
-    size_t count = 0, kept = 1;
-    while (environ && environ[count]) count++;
-    const char *given = os_variable("PATH");
-    char *path = mem_format("PATH=%s%s" USUAL_PATH, given ? given : "", given ? ":" : "");
-    char **variables = NEW(char *, count + 2);
-    for (size_t i = 0; variables && i < count; i++)
-        if (!starts_with(environ[i], "PATH=")) variables[kept++] = environ[i];
-    int code = variables && (*variables = path) ? run_in(variables, args, input, log) : ENOMEM;
-    mem_free(variables);
-    mem_free(path);
-    return code;
+    file_facts facts = facts_of_file(path);
+    return facts.kind ? hash_bytes((int64_t[]){(int64_t)facts.bytes, (int64_t)facts.changed_at}, 2 * sizeof(int64_t))
+                      : 0;
 }
 
 static yoke_status translate_into(const char *const *args, const char *input, const char *path, blob *output) {
@@ -104,19 +23,12 @@ static yoke_status translate_into(const char *const *args, const char *input, co
     memcpy(all, args, count * sizeof *args);
     all[count] = "-o";
     all[count + 1] = path;
-    int text = file_in_memory(input, strlen(input)), log = text < 0 ? -1 : file_in_memory("", 0);
-    int code = log < 0 ? errno : run_to_end((char *const *)all, text, log);
     char said[2048] = "";
-    yoke_status status = code ? fail_system("run", args[0], code) : YOKE_OK;
-    if (!code && file_exists(path))
-        status = file_read(path, 1024 * MIB, output);
-    else if (!code)
-        status = fail(YOKE_ERROR_COMPILE, "%s failed:\n%s", args[0],
-                      pread(log, said, sizeof said - 1, 0) > 0 ? said : "it gave no reason");
-    if (text >= 0) close(text);
-    if (log >= 0) close(log);
+    yoke_status status = program_run(all, input, said, sizeof said - 1);
     mem_free(all);
-    return status;
+    TRY(status);
+    if (file_exists(path)) return file_read(path, 1024 * MIB, output);
+    return fail(YOKE_ERROR_COMPILE, "%s failed:\n%s", args[0], *said ? said : "it gave no reason");
 }
 
 yoke_status program_translate(const char *const *args, const char *input, blob *output) {
@@ -125,31 +37,10 @@ yoke_status program_translate(const char *const *args, const char *input, blob *
     if (!folder)
         return yoke_error_status() == YOKE_ERROR_FILE ? fail(YOKE_ERROR_COMPILE, "%s", yoke_error())
                                                       : YOKE_ERROR_MEMORY;
-    char *path = mem_format("%s/output", folder);
+    char *path = mem_format("%s/output.bin", folder); /* mingw would give a name without an extension ".exe" */
     yoke_status status = path ? translate_into(args, input, path, output) : YOKE_ERROR_MEMORY;
     folder_remove(folder);
     mem_free(path);
     mem_free(folder);
     return status;
-}
-
-yoke_status code_load(const blob *code, void **library) {
-    struct stat about;
-    int file = file_in_memory(code->bytes, code->size);
-    if (file < 0) return fail_system("load", "a kernel", errno);
-    if (fstat(file, &about)) return close(file), fail_system("load", "a kernel", errno);
-    /* The loader knows a library by its path, and descriptors are reused, even by another copy of Yoke in the process.
-     * So each path spells out its file's inode. */
-    char path[192] = "/proc/self/fd";
-    size_t length = strlen(path);
-    for (uint64_t bits = about.st_ino; bits; bits /= 2)
-        length += (size_t)os_format(path + length, sizeof path - length, bits % 2 ? "/." : "/");
-    os_format(path + length, sizeof path - length, "/%d", file);
-    *library = os_library_open(path);
-    close(file);
-    return *library ? YOKE_OK : fail(YOKE_ERROR_COMPILE, "cannot load the compiled kernel: %s", os_library_error());
-}
-
-void code_unload(void *library) {
-    if (library) dlclose(library);
 }

@@ -1,8 +1,5 @@
 #include "base/thread.h"
 
-#include <time.h>
-
-#include "base/alloc.h"
 #include "base/os.h"
 
 #ifndef NDEBUG
@@ -26,12 +23,6 @@ bool holds_no_lock(void) {
     return true;
 }
 #endif
-
-void await_change_for(monitor *m, double most_seconds) {
-    double until = os_now() + most_seconds;
-    struct timespec deadline = {(time_t)until, (long)((until - (double)(time_t)until) * 1e9)};
-    pthread_cond_clockwait(&m->changed, &m->mutex, CLOCK_MONOTONIC, &deadline);
-}
 
 void spin_take(spin_lock *s) {
     for (double start = 0; atomic_load_explicit(s, memory_order_relaxed) || atomic_exchange(s, true);) {
@@ -60,36 +51,4 @@ void raise_flag(monitor *m, atomic_bool *flag) {
     *flag = true;
     announce(m);
     unlock(m);
-}
-
-static pthread_key_t storage_key;
-static void make_storage_key(void) { pthread_key_create(&storage_key, mem_free); }
-
-void *thread_storage(size_t bytes) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static _Thread_local size_t capacity;
-    pthread_once(&once, make_storage_key);
-    char *storage = pthread_getspecific(storage_key);
-    if (!storage) capacity = 0;
-    if (!mem_reserve(&storage, &capacity, bytes, 1)) return NULL;
-    pthread_setspecific(storage_key, storage);
-    return storage;
-}
-
-size_t default_stack_bytes(void) {
-    pthread_attr_t usual;
-    size_t bytes = 0;
-    pthread_attr_init(&usual);
-    pthread_attr_getstacksize(&usual, &bytes);
-    pthread_attr_destroy(&usual);
-    return bytes;
-}
-
-const void *thread_stack(size_t *bytes) {
-    pthread_attr_t own;
-    void *bottom = NULL;
-    if (pthread_getattr_np(pthread_self(), &own)) return NULL;
-    pthread_attr_getstack(&own, &bottom, bytes);
-    pthread_attr_destroy(&own);
-    return bottom;
 }

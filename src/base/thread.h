@@ -2,10 +2,10 @@
 #pragma once
 
 #include <assert.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/status.h"
+#include "locks.h"
 
 /* A thread takes a lock only while all that it holds rank higher. Debug builds assert that. */
 typedef enum lock_rank {
@@ -26,8 +26,8 @@ typedef enum lock_rank {
 
 /* A mutex with its condition. All zeros is a leaf that is ready for use, and it needs no clean-up. */
 typedef struct monitor {
-    pthread_mutex_t mutex;
-    pthread_cond_t changed;
+    os_mutex mutex;
+    os_condition changed;
     lock_rank rank;
 } monitor;
 
@@ -41,10 +41,10 @@ bool holds_lock(const monitor *m); /* these two are for asserts */
 bool holds_no_lock(void);
 #endif
 
-static inline void lock(monitor *m) { note_lock(m), pthread_mutex_lock(&m->mutex); }
-static inline void unlock(monitor *m) { note_unlock(m), pthread_mutex_unlock(&m->mutex); }
-static inline void await_change(monitor *m) { pthread_cond_wait(&m->changed, &m->mutex); }
-static inline void announce(monitor *m) { pthread_cond_broadcast(&m->changed); }
+static inline void lock(monitor *m) { note_lock(m), mutex_take(&m->mutex); }
+static inline void unlock(monitor *m) { note_unlock(m), mutex_give(&m->mutex); }
+static inline void await_change(monitor *m) { condition_wait(&m->changed, &m->mutex); }
+static inline void announce(monitor *m) { condition_wake_all(&m->changed); }
 void await_change_for(monitor *m, double most_seconds);
 
 /* For holds of some microseconds among busy threads, where going to sleep and being woken costs more than waiting. */
@@ -56,6 +56,9 @@ static inline void spin_give(spin_lock *s) { atomic_store_explicit(s, false, mem
 void await_flag(monitor *m, const atomic_bool *flag);
 void spin_for_flag(const atomic_bool *flag); /* only the spin */
 void raise_flag(monitor *m, atomic_bool *flag);
+
+/* Nobody joins it, and the process's own signals never land on it. False if it cannot start. */
+bool thread_start(void (*body)(void *user), void *user);
 
 /* One block for each thread, at least this large, freed when the thread ends. Its contents last until the next call. */
 void *thread_storage(size_t bytes);

@@ -112,8 +112,18 @@ void timeline_add(const slice *s) {
     if (is_full && pool_run(write_batch, NULL)) write_batch(NULL);
 }
 
+/* A thread that was ended while it wrote has left a part of its batch. */
+static void flush_alone(void) {
+    if (is_writing) return trace_file_roll_back();
+    if (!mutex_take_at_exit(&guard.mutex)) return;
+    swap_batches();
+    mutex_give(&guard.mutex);
+    write_batch(NULL);
+}
+
 void timeline_flush(void) {
-    if (!is_on || os_forked()) return;
+    if (!is_on || os_lost_threads() == LOST_IN_FORK) return;
+    if (os_lost_threads()) return flush_alone();
     lock(&guard);
     while (is_writing) await_change(&guard);
     swap_batches();

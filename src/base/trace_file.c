@@ -1,61 +1,53 @@
 #include "base/trace_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <jansson.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/descriptor.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/os.h"
 
 static const char head[] = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", tail[] = "\n]}\n";
 
-/* Loaded only for a trace, so that a program which uses Yoke needs nothing beyond the C library. */
-static struct {
-    __typeof__(json_pack) *pack;
-    __typeof__(json_dumpb) *dump;
-    __typeof__(json_delete) *release;
-} json;
+static json_functions json;
 
 static struct {
-    int handle, error;
-    off_t written, committed; /* without the tail */
+    descriptor handle;
+    int error;
+    int64_t written, committed; /* without the tail */
     bool has_events;
     size_t used;
     char text[64 * KIB];
 } file;
 
 static yoke_status fail_trace(const char *path, int error) {
-    char reason[128];
     return fail(YOKE_ERROR_FILE, "cannot write the trace '%s': %s", path,
-                error == ESPIPE || error == ENXIO ? "it must be a file, not a pipe or a terminal"
-                                                  : strerror_r(error, reason, sizeof reason));
+                error == ESPIPE || error == ENXIO ? "it must be a file, not a pipe or a terminal" : reason_of(error));
 }
 
-static void write_at(off_t at, const char *bytes, size_t size) {
-    for (size_t done = 0; done < size && !file.error;) {
-        ssize_t put = pwrite(file.handle, bytes + done, size - done, at + (off_t)done);
-        if (put < 0 && errno != EINTR) file.error = errno;
-        done += (size_t)MAX(put, 0);
-    }
+static void write_at(int64_t at, const char *bytes, size_t size) {
+    if (!file.error && !descriptor_write(file.handle, at, bytes, size)) file.error = errno;
 }
 
 static void write_text(void) {
     write_at(file.written, file.text, file.used);
-    file.written += (off_t)file.used;
+    file.written += (int64_t)file.used;
     file.used = 0;
+}
+
+void trace_file_roll_back(void) {
+    if (file.committed && descriptor_resize(file.handle, file.committed + (int64_t)strlen(tail)))
+        descriptor_write(file.handle, file.committed, tail, strlen(tail));
 }
 
 void trace_file_commit(void) {
     write_text();
     write_at(file.written, tail, strlen(tail));
-    if (!file.error)
-        file.committed = file.written;
-    else if (file.committed && !ftruncate(file.handle, file.committed + (off_t)strlen(tail)))
-        (void)!pwrite(file.handle, tail, strlen(tail), file.committed);
+    if (file.error) return trace_file_roll_back();
+    file.committed = file.written;
 }
 
 static void append(json_t *event) {
@@ -111,13 +103,13 @@ char *trace_path_of_rank(const char *path) {
 }
 
 static yoke_status open_named(const char *path, bool may_be_taken) {
-    file.handle = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
+    file.handle = descriptor_open(path, OPEN_TO_UPDATE);
     if (file.handle < 0) return fail_trace(path, errno);
-    if (!may_be_taken || starts_with(path, "/dev/") || !flock(file.handle, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK) {
-        (void)!ftruncate(file.handle, 0); /* where it cannot, the first write says why */
+    if (!may_be_taken || starts_with(path, "/dev/") || descriptor_claim(file.handle)) {
+        descriptor_resize(file.handle, 0); /* where it cannot, the first write says why */
         return YOKE_OK;
     }
-    close(file.handle); /* another process is writing there */
+    descriptor_close(file.handle); /* another process is writing there */
     char *own = with_tag(path, "pid", getpid());
     yoke_status status = own ? open_named(own, false) : YOKE_ERROR_MEMORY;
     mem_free(own);
@@ -125,47 +117,36 @@ static yoke_status open_named(const char *path, bool may_be_taken) {
 }
 
 static yoke_status open_unnamed(void) {
-    char *folder = folder_make_temporary(), *path = folder ? mem_format("%s/trace", folder) : NULL;
-    yoke_status status = path ? open_named(path, false) : yoke_error_status();
-    if (folder) folder_remove(folder);
-    mem_free(folder);
-    mem_free(path);
-    return status;
+    file.handle = descriptor_open_unnamed();
+    return file.handle < 0 ? fail_trace(temporary_folder(), errno) : YOKE_OK;
 }
 
 yoke_status trace_file_open(const char *path) {
-    static const library_symbol needed[] = {
-        {"json_pack", &json.pack}, {"json_dumpb", &json.dump}, {"json_delete", &json.release}};
-    void *library = os_library_open("libjansson.so.4");
-    if (!library || os_library_bind(library, needed, COUNT_OF(needed)))
-        return fail(YOKE_ERROR_FILE, "a trace needs the Jansson library, 2.10 or later: %s", os_library_error());
+    TRY(json_find(&json));
     TRY(path ? open_named(path, true) : open_unnamed());
     file.error = 0;
     file.written = 0;
     memcpy(file.text, head, file.used = strlen(head));
     trace_file_commit();
     if (!file.error) return YOKE_OK;
-    close(file.handle);
-    return fail_trace(path ? path : "in $TMPDIR", file.error);
+    descriptor_close(file.handle);
+    return fail_trace(path ? path : temporary_folder(), file.error);
 }
 
 /* Returns an error's number, or 0. */
-static int copy_to(int out) {
-    for (off_t at = 0, end = file.committed + (off_t)strlen(tail); at < end;) {
-        ssize_t got = pread(file.handle, file.text, sizeof file.text, at),
-                put = got > 0 ? write(out, file.text, (size_t)got) : -1;
-        if (!got) return EIO;
-        if (put < 0 && errno != EINTR) return errno;
-        at += MAX(put, 0);
+static int copy_to(descriptor out) {
+    for (int64_t at = 0, got, end = file.committed + (int64_t)strlen(tail); at < end; at += got) {
+        got = descriptor_read(file.handle, at, file.text, sizeof file.text);
+        if (got <= 0 || !descriptor_write(out, -1, file.text, (size_t)got)) return got ? errno : EIO;
     }
     return 0;
 }
 
 yoke_status trace_file_save(const char *path) {
     if (file.error) return fail_trace(path, file.error);
-    int out = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    descriptor out = descriptor_open(path, OPEN_TO_REWRITE);
     if (out < 0) return fail_trace(path, errno);
     int error = copy_to(out);
-    if (close(out) && !error) error = errno;
+    if (!descriptor_close(out) && !error) error = errno;
     return error ? fail_trace(path, error) : YOKE_OK;
 }

@@ -20,6 +20,7 @@ void trace_file_add(const trace_event *e);
 
 /* After a failure to write, the file keeps what it held at the latest commit, and grows no more. */
 void trace_file_commit(void);
+void trace_file_roll_back(void); /* to the latest commit */
 
 /* Copies the file, just after a commit. */
 yoke_status trace_file_save(const char *path);

@@ -63,7 +63,7 @@ static void do_pieces(void *user) {
 
 /* A large piece is a huge page, which only one thread can fault in. */
 static void run_job(host_job *j) {
-    int64_t piece = CLAMP(j->bytes / (4L * os_cores()), SMALLEST_USEFUL_BYTES, 2 * MIB);
+    int64_t piece = CLAMP(j->bytes / (4LL * os_cores()), SMALLEST_USEFUL_BYTES, 2 * MIB);
     j->piece = (int64_t)round_up((uint64_t)piece, (uint64_t)(j->element_size ? j->element_size : 4 * KIB));
     pool_fan_out(do_pieces, j, (unsigned)MIN(j->bytes / (2 * SMALLEST_USEFUL_BYTES), os_cores()));
 }

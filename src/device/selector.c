@@ -1,7 +1,6 @@
 #include "device/selector.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 #include "base/os.h"
 

@@ -30,7 +30,7 @@ static bool is_direct(const staging *s, const move *m) {
 /* A piece is at most half a slot, so that a baseline fits beside it. What needs no slot goes in larger ones. */
 static int64_t piece_bytes(const staging *s, const move *m) {
     int64_t from_idle_end = s->is_up ? s->cut_bytes : s->bytes - s->cut_bytes;
-    int64_t most = MIN(s->staged_bytes / (2L * s->device->most_stagers), from_idle_end / RAMP);
+    int64_t most = MIN(s->staged_bytes / (2LL * s->device->most_stagers), from_idle_end / RAMP);
     return is_direct(s, m) ? 8 * SLOT_BYTES
                            : CLAMP((int64_t)round_up((uint64_t)most, 4 * KIB), SMALLEST_USEFUL_BYTES, SLOT_BYTES / 2);
 }

@@ -244,7 +244,7 @@ void start_work(share *s, double loading_seconds) {
     } else if (limits.rate && own->most_workers > 1) {
         uint64_t chunks = schedule_left_for(&x->schedule, s->index) / limits.most;
         /* In a launch of few chunks there is no time to find out. */
-        bool takes_all = !x->schedule.is_shared && chunks <= 4UL * own->most_workers;
+        bool takes_all = !x->schedule.is_shared && chunks <= 4ULL * own->most_workers;
         unsigned wanted = takes_all ? own->most_workers : usual_stagers(x->plan, s->index, x->schedule.is_shared);
         for (unsigned i = 1; i < MIN(MIN(wanted, own->most_workers), chunks); i++) recruit(s);
     }

@@ -236,7 +236,7 @@ yoke_pipeline *yoke_pipeline_create(yoke_context *c, const yoke_frame *input, co
     if (!input || !stages || !count)
         return fail(YOKE_ERROR_ARGUMENT, "a pipeline needs an input and at least one stage"), NULL;
     yoke_pipeline *p =
-        os_enter() ? NULL : mem_zeroed(1, sizeof *p + count * sizeof(stage) + (count + 1UL) * sizeof(ring));
+        os_enter() ? NULL : mem_zeroed(1, sizeof *p + count * sizeof(stage) + (count + 1ULL) * sizeof(ring));
     if (!p) return NULL;
     p->monitor.rank = RANK_FLOW;
     p->stage_count = count;
@@ -317,13 +317,13 @@ yoke_status yoke_pipeline_flush(yoke_pipeline *p, uint64_t *to_pop) {
 }
 
 void yoke_pipeline_release(yoke_pipeline *p) {
-    if (!p || os_forked() || check_caller(p) || (serving == p && refuse_own_stage())) return;
+    if (!p || os_lost_threads() || check_caller(p) || (serving == p && refuse_own_stage())) return;
     lock(&p->monitor);
     p->is_closing = true;
     announce(&p->monitor);
     while (p->busy) await_change(&p->monitor);
     unlock(&p->monitor);
-    for (uint64_t i = 0; i < SLOTS * (p->stage_count + 1UL); i++)
+    for (uint64_t i = 0; i < SLOTS * (p->stage_count + 1ULL); i++)
         yoke_array_release(p->rings[i / SLOTS].slots[i % SLOTS]);
     task_queue_release(p->tasks);
     failure_clear(&p->failure);

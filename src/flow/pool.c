@@ -288,7 +288,7 @@ yoke_status yoke_pool_wait(yoke_pool *p) {
 }
 
 yoke_status yoke_pool_release(yoke_pool *p) {
-    if (!p || os_forked()) return YOKE_OK;
+    if (!p || os_lost_threads()) return YOKE_OK;
     TRY(check_caller(p));
     yoke_status status = yoke_pool_wait(p);
     lock(&p->monitor);

@@ -48,10 +48,23 @@ static void drop_dependency_flags(name_list *flags) {
     flags->count = kept;
 }
 
+static bool names_msvc(const char *path) {
+    static const char *const names[] = {"cl", "cl.exe", "clang-cl", "clang-cl.exe"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcasecmp(base_name(path), names[i])) return true;
+    return false;
+}
+
+static void respell_msvc_flags(generator *g) {
+    for (const char **flag = g->compiler.items + 1; flag < g->compiler.items + g->compiler.count; flag++)
+        if (starts_with(*flag, "/D") || starts_with(*flag, "/I")) *flag = FORMAT(g, "-%s", *flag + 1);
+}
+
 void read_compiler(generator *g) {
     const generation *r = g->request;
     const char *name = *r->compiler ? *r->compiler : "cc";
-    char *path = program_find(name);
+    char *path = (g->is_msvc = names_msvc(name)) ? mem_format("%s", name) : program_find(name);
+    if (!path && !*r->compiler) path = program_find("gcc");
     if (!path) {
         fail(YOKE_ERROR_ARGUMENT, "'%s' is not a program. Name the C compiler after '--'.", name);
         arena_escape(g->arena);
@@ -61,6 +74,7 @@ void read_compiler(generator *g) {
         ARENA_PUSH(g->arena, g->compiler, *flag);
     if (r->flags_file) read_flags(g, read_whole(g, r->flags_file, NULL));
     drop_dependency_flags(&g->compiler);
+    if (g->is_msvc) respell_msvc_flags(g);
     for (const char *const *d = r->defines; *d; d++) ARENA_PUSH(g->arena, g->compiler, FORMAT(g, "-D%s", *d));
     for (const char *const *d = r->include_dirs; *d; d++) ARENA_PUSH(g->arena, g->compiler, FORMAT(g, "-I%s", *d));
 }
@@ -79,11 +93,13 @@ yoke_status call_compiler(generator *g, name_list start, const char *const *more
 
 void ask_about_target(generator *g) {
     const char *macros;
+    if ((g->is_for_windows = g->is_msvc)) return;
     if (call_compiler(g, g->compiler, (const char *[]){"-w", "-dM", "-E", "-x", "c", "-", NULL}, "", &macros, NULL))
         arena_escape(g->arena);
     g->has_unsigned_char = strstr(macros, " __CHAR_UNSIGNED__ ");
     g->is_for_x86 = strstr(macros, " __x86_64__ ");
-    if (strstr(macros, " __LP64__ ")) return;
+    g->is_for_windows = strstr(macros, " _WIN64 ");
+    if (strstr(macros, " __LP64__ ") || (g->is_for_windows && g->is_for_x86)) return;
     fail(YOKE_ERROR_ARGUMENT, "Yoke needs a 64-bit target, and %s builds for another", *g->compiler.items);
     arena_escape(g->arena);
 }

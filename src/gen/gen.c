@@ -15,9 +15,13 @@ static source source_of(const char *name, const char *text, size_t length) {
 
 static const char *translate_c(generator *g) {
     source maths = source_of("<math.h>", gen_maths, strlen(gen_maths));
-    const char *const for_x86[] = {"ILOGB_OF_0=INT_MIN", "ILOGB_OF_NAN=INT_MIN", NULL};
-    const char *const for_others[] = {"ILOGB_OF_0=-INT_MAX", "ILOGB_OF_NAN=INT_MAX", NULL};
-    maths.defines = g->is_for_x86 ? for_x86 : for_others;
+    if (g->is_msvc)
+        error_at(g->arena, start_of(g->request->file),
+                 "kernels in C need gcc's or clang's preprocessor. With MSVC, write them in a .cl file.");
+    maths.defines = (const char *[]){
+        g->is_for_x86 ? "ILOGB_OF_0=INT_MIN" : "ILOGB_OF_0=-INT_MAX",
+        g->is_for_x86 && !g->is_for_windows ? "ILOGB_OF_NAN=INT_MIN" : "ILOGB_OF_NAN=INT_MAX",
+        g->is_for_windows ? "C_LONG=int" : "C_LONG=long", g->is_for_windows ? "C_ULONG=uint" : "C_ULONG=ulong", NULL};
     find_sections(g, preprocess(&g->words, &maths), true);
     preprocess_for_host(g);
     mend_columns(g);
@@ -99,7 +103,7 @@ static void write_for_make(writer *w, const char *path) {
 /* A header that has gone is an empty rule, so that make goes on. */
 static const char *print_dependencies(generator *g, const char *start) {
     writer w = {.arena = g->arena};
-    for (const char *kind = "hco"; *kind; kind++) {
+    for (const char *kind = g->is_msvc ? "hc" : "hco"; *kind; kind++) {
         write_for_make(&w, FORMAT(g, "%s%c", start, *kind));
         write_text(&w, kind[1] ? " " : ":");
     }
@@ -120,9 +124,9 @@ static void write_outputs(generator *g) {
     const char *start = FORMAT(g, "%s/%s.yoke.", g->request->folder, g->stem);
     const char *texts[] = {print_dependencies(g, start), print_source(g), print_header(g)};
     size_t size;
-    const char *object = build_objects(g, &size);
+    const char *object = g->is_msvc ? NULL : build_objects(g, &size);
     folder_make(g->request->folder, 0777);
-    write_whole(g, FORMAT(g, "%so", start), object, size);
+    if (object) write_whole(g, FORMAT(g, "%so", start), object, size);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         write_whole(g, FORMAT(g, "%s%c", start, "dch"[i]), texts[i], strlen(texts[i]));
 }

@@ -81,6 +81,8 @@ typedef struct generator {
     LIST(renaming) renamings;
     LIST(section *) functions; /* in the parser's order, which is that of their tokens */
     bool has_unsigned_char, is_for_x86;
+    bool is_for_windows; /* where long has 32 bits */
+    bool is_msvc;        /* it takes other flags, so it is never run */
 
     const char *opencl;
     unit *unit;
@@ -129,6 +131,7 @@ const char *host_name(const generator *g, const char *name);
 
 /* type_words.c */
 bool has_beside(const section *s, const token *t, int code, bool only_before);
+bool is_lone_long(const section *s, const token *t); /* not one of `long long` */
 bool is_possible_choice(generator *g, const section *s, const token *first, const token *colon);
 
 /* statics.c */

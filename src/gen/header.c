@@ -66,12 +66,12 @@ static typed_param param_for(generator *g, const generated_kernel *k, const type
 
 /* Each call has the checks in its own text, since every macro between it and them adds lines to an error. */
 static void print_calls(writer *w, const char *name, const char *params, const char *checks) {
-    write_format(w, "#define %1$s_launch(%2$s) \\\n    (%3$s%1$s_launch_(%2$s))\n", name, params, checks);
-    for (int starts = 0; starts < 2; starts++)
+    write_format(w, "#define %s_launch(%s) \\\n    (%s%s_launch_(%s))\n", name, params, checks, name, params);
+    for (const char *const *verb = (const char *[]){"run", "start", NULL}; *verb; verb++)
         write_format(w,
-                     "#define %1$s_%2$s(yoke_devices, %3$s) \\\n"
-                     "    (%4$syoke_%2$s(%1$s_program(yoke_devices), %1$s_launch_(%3$s)))\n",
-                     name, starts ? "start" : "run", params, checks);
+                     "#define %s_%s(yoke_devices, %s) \\\n"
+                     "    (%syoke_%s(%s_program(yoke_devices), %s_launch_(%s)))\n",
+                     name, *verb, params, checks, *verb, name, name, params);
 }
 
 static void print_kernel(writer *w, generator *g, const generated_kernel *k) {
@@ -109,8 +109,8 @@ const char *print_header(generator *g) {
         "K_program(devices)\n"
         " */\n#pragma once\n\n#include <yoke_typed.h>\n\n"
         "#if __INCLUDE_LEVEL__\n#pragma GCC system_header /* keeps errors short */\n#endif\n\n"
-        "#ifdef __cplusplus\nextern \"C\" const yoke_embedded %1$s;\n#else\nextern const yoke_embedded %1$s;\n#endif\n",
-        g->symbol);
+        "#ifdef __cplusplus\nextern \"C\" const yoke_embedded %s;\n#else\nextern const yoke_embedded %s;\n#endif\n",
+        g->symbol, g->symbol);
     for (size_t i = 0; i < g->kernels.count; i++) print_kernel(&w, g, &g->kernels.items[i]);
     return w.text;
 }

@@ -37,16 +37,20 @@ void lend_headers(generator *g) {
 
 /* The file may include headers that are yet to be generated. They hold nothing that a kernel needs. */
 static void stand_in_for_headers(generator *g, const char *rule) {
-    for (const char *c = rule; *(c += strspn(c, " \n"));) {
+    for (const char *c = rule; *(c += strspn(c, " \r\n"));) {
         writer name = {.arena = g->arena};
         write_text(&name, "");
-        for (; *c && *c != ' ' && *c != '\n'; c++) write_bytes(&name, c += *c == '\\' && c[1], 1);
+        for (; !strchr(" \r\n", *c); c++) write_bytes(&name, c += *c == '\\' && c[1] && strchr(" #\r\n", c[1]), 1);
         const char *suffix = strstr(name.text, ".yoke.h"), *slash = strrchr(name.text, '/');
         if (!suffix || suffix[strlen(".yoke.h")] || file_exists(name.text) || strstr(name.text, "../")) continue;
         if (slash) folder_make_private(FORMAT(g, "%s/%.*s", g->scratch, (int)(slash - name.text), name.text));
         write_whole(g, FORMAT(g, "%s/%s", g->scratch, name.text), "", 0);
     }
 }
+
+/* mingw's own macros name long double, whatever the argument. */
+static const char windows_maths[] = "#include_next <math.h>\n"
+                                    "#undef isnan\n#undef isinf\n#undef isfinite\n#undef isnormal\n#undef signbit\n";
 
 static const char *run_preprocessor(generator *g, size_t *size) {
     const char *file = g->request->file, *text;
@@ -64,6 +68,7 @@ static const char *run_preprocessor(generator *g, size_t *size) {
                            *file == '-' ? FORMAT(g, "./%s", file) : file,
                            NULL};
     write_whole(g, FORMAT(g, "%s/tgmath.h", g->scratch), gen_tgmath, strlen(gen_tgmath));
+    if (g->is_for_windows) write_whole(g, FORMAT(g, "%s/math.h", g->scratch), windows_maths, strlen(windows_maths));
     if (!call_compiler(g, g->compiler, flags, "", &text, NULL)) stand_in_for_headers(g, text);
     flags[1] = "-E";
     if (call_compiler(g, g->compiler, flags + 1, "", &text, size)) arena_escape(g->arena);
@@ -98,6 +103,8 @@ static const char *pragma_text(generator *g, const token *t, const token *end) {
     bool is_contraction = spells(t, "STDC") && spells(t + 1, "FP_CONTRACT");
     if (!is_contraction && !spells(t, "pack") && !spells(t, "unroll")) return NULL;
     if (spells(t, "unroll") && spells(t + 1, "0")) return "#pragma unroll 1";
+    if (end - t == 6 && spells(t + 2, "push") && spells(t + 4, "_CRT_PACKING"))
+        return "#pragma pack(push)"; /* mingw's */
     write_format(&text, "#pragma %s", is_contraction ? "OPENCL" : t->word->text);
     while (++t < end) write_format(&text, " %s", t->word->text);
     return text.text;

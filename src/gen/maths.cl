@@ -5,7 +5,8 @@
 #define THREE(T, name, own) T libc_##name(T x, T y, T z) { return own(x, y, z); }
 #define SCALED(T, name, own) T libc_##name(T x, int n) { return own(x, n); }
 #define ILOGB(T, name, own) int libc_##name(T x) { return isnan(x) ? ILOGB_OF_NAN : x == 0 ? ILOGB_OF_0 : own(x); }
-#define TO_LONG(T, name, own) long libc_##name(T x) { return (long)own(x); }
+#define TO_LONG(T, name, own) C_LONG libc_##name(T x) { return (C_LONG)own(x); }
+#define TO_LONG_LONG(T, name, own) long libc_##name(T x) { return (long)own(x); }
 #define UNARY(name) BOTH(ONE, name, name)
 #define BINARY(name) BOTH(TWO, name, name)
 
@@ -15,8 +16,8 @@ UNARY(log10) UNARY(log1p) UNARY(log2) UNARY(logb) UNARY(rint) UNARY(round) UNARY
 UNARY(tanh) UNARY(tgamma) UNARY(trunc) BOTH(ONE, nearbyint, rint)
 BINARY(atan2) BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot) BINARY(nextafter)
 BINARY(pow) BINARY(remainder) BOTH(THREE, fma, fma) BOTH(SCALED, ldexp, ldexp) BOTH(SCALED, scalbn, ldexp)
-BOTH(ILOGB, ilogb, ilogb) BOTH(TO_LONG, lrint, rint) BOTH(TO_LONG, llrint, rint) BOTH(TO_LONG, lround, round)
-BOTH(TO_LONG, llround, round)
+BOTH(ILOGB, ilogb, ilogb) BOTH(TO_LONG, lrint, rint) BOTH(TO_LONG_LONG, llrint, rint) BOTH(TO_LONG, lround, round)
+BOTH(TO_LONG_LONG, llround, round)
 
 // C's macros take a float with a double, which the built-ins do not.
 #define COMPARE(name) int libc_##name(double x, double y) { return name(x, y); }
@@ -38,7 +39,7 @@ BOTH(FREXP, frexp, frexp) BOTH(MODF, modf, modf) BOTH(REMQUO, remquo, remquo) BO
     int libc_ffs##suffix(T x) { return x ? (int)popcount((U)x ^ ((U)x - 1)) : 0; }                                      \
     int libc_parity##suffix(U x) { return (int)popcount(x) & 1; }                                                       \
     int libc_popcount##suffix(U x) { return (int)popcount(x); }
-WHOLE(int, uint, , ) WHOLE(long, ulong, l, l) WHOLE(long, ulong, ll, ll)
+WHOLE(int, uint, , ) WHOLE(C_LONG, C_ULONG, l, l) WHOLE(long, ulong, ll, ll)
 long libc_imaxabs(long x) { return (long)abs(x); }
 ushort libc_bswap16(ushort x) { return rotate(x, (ushort)8); }
 uint libc_bswap32(uint x) { return rotate(x & 0xFF00FFU, 24U) | rotate(x & 0xFF00FF00U, 8U); }
@@ -46,5 +47,5 @@ ulong libc_bswap64(ulong x) {
     x = (x & 0xFF00FF00FF00FFUL) << 8 | (x >> 8 & 0xFF00FF00FF00FFUL);
     return rotate((x & 0xFFFF0000FFFFUL) << 16 | (x >> 16 & 0xFFFF0000FFFFUL), 32UL);
 }
-long libc_expect(long value, long likely) { return value; }
+C_LONG libc_expect(C_LONG value, C_LONG likely) { return value; }
 void libc_unreachable(void) {}

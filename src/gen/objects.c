@@ -14,8 +14,10 @@ static const struct cpu_kind {
              [YOKE_FOR_AVX2] = {"avx2", {"-march=haswell"}},
              [YOKE_FOR_AVX512] = {"avx512", {"-march=skylake-avx512"}}};
 
+/* For Windows, Yoke's own generator works from the source: mingw's gcc misaligns wide vectors on the stack, and its
+ * maths library gives other answers than the other devices. */
 const char *built_name(generator *g, const generated_kernel *k, int kind) {
-    if (!k->code[kind].text || (kind != YOKE_FOR_ANY_CPU && !g->is_for_x86)) return NULL;
+    if (!k->code[kind].text || g->is_for_windows || (kind != YOKE_FOR_ANY_CPU && !g->is_for_x86)) return NULL;
     return FORMAT(g, "%s_%td_%s", g->symbol, k - g->kernels.items, kinds[kind].name);
 }
 
@@ -72,7 +74,12 @@ const char *build_objects(generator *g, size_t *size) {
             if (built_name(g, k, kind))
                 add_object(g, &all, FORMAT(g, "%s%s", k->code[kind].prelude, k->code[kind].text),
                            built_name(g, k, kind), kind);
-    if (!all.objects.count) add_object(g, &all, "", "none", YOKE_FOR_ANY_CPU);
+    const char *code = NULL;
+    if (!all.objects.count) {
+        const char *const flags[] = {"-w", "-c", "-x", "c", "-", NULL};
+        if (call_compiler(g, bare_compiler(g), flags, "", &code, size)) arena_escape(g->arena);
+        return code;
+    }
     pool_fan_out(compile_some, &all, (unsigned)MIN(all.objects.count, os_cores()));
     name_list link = bare_compiler(g);
     yoke_status status = YOKE_OK;
@@ -81,7 +88,6 @@ const char *build_objects(generator *g, size_t *size) {
         failure_clear(&o->failure);
         ARENA_PUSH(g->arena, link, o->path);
     }
-    const char *code = NULL;
     if (status || call_compiler(g, link, (const char *[]){"-r", "-nostdlib", NULL}, "", &code, size))
         arena_escape(g->arena);
     return code;

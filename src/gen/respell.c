@@ -32,7 +32,8 @@ static void respell_number(speller *s, const token *t) {
     char *text = FORMAT(s->g, "%s", t->word->text), *suffix = strpbrk(text, "lL");
     bool is_real = strpbrk(text, (text[1] | 32) == 'x' ? "pP" : ".eE");
     if (suffix && is_real && (t[-1].word->code != ')' || t[-2].word->code != K_DOUBLE)) refuse_long_double(s, t);
-    if (suffix && (is_real || suffix[1] == *suffix)) memmove(suffix, suffix + 1, strlen(suffix));
+    if (suffix && (is_real || suffix[1] == *suffix || s->g->is_for_windows))
+        memmove(suffix, suffix + 1, strlen(suffix));
     put(s, t, intern_text(&s->g->words, text));
 }
 
@@ -149,6 +150,10 @@ static const token *respell_one(speller *s, const token *t) {
     if (code == K_ATTRIBUTE && takes_operand(t) && t[2].word->code == '(') return respell_attributes(s, t);
     if (code == K_LONG && has_beside(s->section, t, K_DOUBLE, false)) refuse_long_double(s, t);
     if (code == K_INLINE || (code == K_LONG && has_beside(s->section, t, K_LONG, true))) return t;
+    if (code == K_LONG && s->g->is_for_windows && is_lone_long(s->section, t)) {
+        if (!has_beside(s->section, t, K_INT, false)) put_text(s, t, "int");
+        return t;
+    }
     if (code == K_CHAR && s->g->has_unsigned_char && !has_beside(s->section, t, K_SIGNED, false) &&
         !has_beside(s->section, t, K_UNSIGNED, false))
         put_text(s, t, "unsigned");

@@ -71,9 +71,11 @@ static const token *scan_tagged(scan *s, const token *t) {
 }
 
 static bool is_declared_at(const token *t) {
-    int next = t[1].word->code;
     if (!is_c_name(t)) return false;
-    return next == '(' ? t[2].word->code != '*' : takes_operand(t + 1) || (next && next < 128 && strchr("[,;=)", next));
+    if (t[1].word->code == '(') return t[2].word->code != '*';
+    while (takes_operand(t + 1)) t = closing_bracket(t + 2); /* an attribute may follow a type's name too */
+    int next = t[1].word->code;
+    return next && next < 128 && strchr("[,;=)", next);
 }
 
 static const token *scan_name(scan *s, const token *t) {

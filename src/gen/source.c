@@ -35,9 +35,8 @@ static void print_members(writer *w, generator *g, const char *root, const char 
 /* `path` leads from the root type to `t`, which is `offset` bytes into it. */
 static void print_layout(writer *w, generator *g, const char *root, const char *path, const type *t, int64_t offset) {
     if (*path && t->size)
-        write_format(w,
-                     " && __builtin_offsetof(%1$s, %2$s) == %3$" PRId64 " && sizeof(((%1$s *)0)->%2$s) == %4$" PRId64,
-                     root, path + 1, offset, t->size);
+        write_format(w, " && __builtin_offsetof(%s, %s) == %" PRId64 " && sizeof(((%s *)0)->%s) == %" PRId64, root,
+                     path + 1, offset, root, path + 1, t->size);
     if (t->kind == T_ARRAY && t->count) print_layout(w, g, root, FORMAT(g, "%s[0]", path), t->element, offset);
     if (t->kind == T_STRUCT) print_members(w, g, root, path, t, offset);
 }
@@ -71,7 +70,7 @@ static void print_caller(writer *w, generator *g, const generated_kernel *k) {
     const section *s = k->section;
     for (const token *t = s->first; t <= s->params_end; t++)
         if (!spells(t, "__yoke_kernel")) write_format(w, "%s ", t->word->text);
-    write_format(w, ";\nstatic void yoke_call_%1$s(void *const *yoke_args) {\n    (void)yoke_args;\n    %1$s(",
+    write_format(w, ";\nstatic void yoke_call_%s(void *const *yoke_args) {\n    (void)yoke_args;\n    %s(", k->name,
                  k->name);
     for (size_t i = 0; i < k->param_count; i++) {
         const type *t = k->function->source->type->params.items[i]->type;
@@ -90,7 +89,7 @@ static void print_entry(writer *w, generator *g, const generated_kernel *k) {
     for (int kind = 0; kind < YOKE_CPU_KINDS; kind++)
         write_format(w, "%s, ", built_name(g, k, kind) ? built_name(g, k, kind) : "0");
     if (k->section)
-        write_format(w, "}, YOKE_WHEN_DEBUGGING(yoke_call_%1$s), YOKE_WHEN_DEBUGGING(yoke_lengths_%1$s), %2$zu},\n",
+        write_format(w, "}, YOKE_WHEN_DEBUGGING(yoke_call_%s), YOKE_WHEN_DEBUGGING(yoke_lengths_%s), %zu},\n", k->name,
                      k->name, k->param_count);
     else
         write_text(w, "}, 0, 0, 0},\n");
@@ -114,8 +113,9 @@ static void return_to_own_lines(writer *w, generator *g) {
 const char *print_source(generator *g) {
     writer w = {.arena = g->arena};
     const generated_kernel *first = g->kernels.items, *end = first + g->kernels.count;
-    write_text(&w, "/* Written by `yoke gen`. */\n#pragma GCC diagnostic ignored \"-Wpedantic\"\n"
-                   "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n#ifdef __clang__\n"
+    write_text(&w, "/* Written by `yoke gen`. */\n#if defined __GNUC__ || defined __clang__\n#pragma GCC diagnostic "
+                   "ignored \"-Wpedantic\"\n"
+                   "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n#endif\n#ifdef __clang__\n"
                    "#pragma clang diagnostic ignored \"-Wtypedef-redefinition\"\n#endif\n#include <yoke_embedded.h>\n");
     print_types(&w, g);
     for (const generated_kernel *k = first; k < end; k++)
@@ -131,7 +131,7 @@ const char *print_source(generator *g) {
             if (built_name(g, k, kind)) write_format(&w, "extern const char %s[];\n", built_name(g, k, kind));
     write_text(&w, "\nstatic const yoke_embedded_kernel yoke_kernels[] = {\n");
     for (const generated_kernel *k = first; k < end; k++) print_entry(&w, g, k);
-    write_format(&w, "};\n\nextern const yoke_embedded %1$s;\nconst yoke_embedded %1$s = {%2$d, %3$d, ", g->symbol,
+    write_format(&w, "};\n\nextern const yoke_embedded %s;\nconst yoke_embedded %s = {%d, %d, ", g->symbol, g->symbol,
                  NATIVE_FORMAT, g->request->math);
     write_literal(&w, g->request->file);
     write_text(&w, ",\n    ");

@@ -10,6 +10,14 @@ bool has_beside(const section *s, const token *t, int code, bool only_before) {
     return false;
 }
 
+bool is_lone_long(const section *s, const token *t) {
+    const token *last = t;
+    while (is_type_word(last + 1)) last++;
+    for (; last > t; last--)
+        if (last->word->code == K_LONG) return false;
+    return !has_beside(s, t, K_LONG, true);
+}
+
 /* Whether `t` makes a long long (for K_LONG) or a signed char (for K_CHAR). */
 static bool is_twin(const section *s, const token *t, int code) {
     if (t->kind == TOKEN_NUMBER) return code == K_LONG && (strstr(t->word->text, "ll") || strstr(t->word->text, "LL"));
@@ -37,9 +45,14 @@ static bool has_keyword(const generator *g, const token *t, const token *end, in
 
 /* Whether a value on a device can have the type of this association of a _Generic. */
 bool is_possible_choice(generator *g, const section *s, const token *first, const token *colon) {
+    bool names_long = false;
+    for (const token *t = first; t < colon; t++)
+        names_long |= t->word->code == K_LONG && is_lone_long(s, t) && !has_beside(s, t, K_DOUBLE, false);
+    if (names_long && g->is_for_windows)
+        error_at(g->arena, first->at, "devices cannot tell Windows' long from int. Choose by sizeof instead.");
     for (const token *t = first; t < colon; t++)
         if (spells(t, "_Complex") || (t->word->code == K_LONG && has_beside(s, t, K_DOUBLE, false))) return false;
-    if ((has_keyword(g, first, colon, K_LONG) && kernels_have_twin(g, K_LONG)) ||
+    if ((has_keyword(g, first, colon, K_LONG) && !g->is_for_windows && kernels_have_twin(g, K_LONG)) ||
         (has_keyword(g, first, colon, K_CHAR) && kernels_have_twin(g, K_CHAR)))
         error_at(g->arena, first->at,
                  "devices cannot tell long long from long, nor signed char from char. Choose by sizeof instead.");

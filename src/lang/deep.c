@@ -1,8 +1,8 @@
 #include "lang/deep.h"
 
 #include "base/alloc.h"
-#include "base/fiber.h"
 #include "base/thread.h"
+#include "fiber.h"
 
 #if defined(__SANITIZE_ADDRESS__)
 #define HAS_ASAN

@@ -38,7 +38,7 @@ typedef struct linker {
     writer out;
 } linker;
 
-static uintptr_t key_of(name n) { return (hash_bytes(n.word->text, n.word->length) ^ 2UL * n.is_tag) | 1; }
+static uintptr_t key_of(name n) { return (hash_bytes(n.word->text, n.word->length) ^ 2ULL * n.is_tag) | 1; }
 static bool has(const map *m, uintptr_t key) { return map_find(m, key) != NULL; }
 static void add(linker *k, map *m, uintptr_t key) { *map_place(k->arena, m, key) = k; }
 static bool starts_tag(const token *t) { return t->word->code >= K_STRUCT && t->word->code <= K_ENUM; }

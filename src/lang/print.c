@@ -39,9 +39,9 @@ static void format_number(cursor *c, const conversion *spec, const type *lane, u
                   : is_signed(lane)      ? (double)(int64_t)word
                                          : (double)word;
     int64_t whole = !is_real(lane) ? (int64_t)word : real > -9e18 && real < 9e18 ? (int64_t)real : 0;
-    char letters[] = {'l', spec->letter, 0}, address[24];
+    char letters[] = {'l', 'l', spec->letter, 0}, address[24];
     if (wants_real(spec)) {
-        APPEND_FORMAT(c, spec, letters, real);
+        APPEND_FORMAT(c, spec, letters + 2, real);
     } else if (spec->letter == 'c') {
         APPEND_FORMAT(c, spec, "c", (int)(unsigned char)whole);
     } else if (wants_integer(spec)) {

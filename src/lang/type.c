@@ -18,8 +18,8 @@ static const type scalars[] = {
      .element = &scalars[lane]}
 // NOLINTEND(bugprone-macro-parentheses)
 #define VECTORS(lane, name, size) \
-    [lane] = {VECTOR(lane, name, 2L * (size), 2), VECTOR(lane, name, 4L * (size), 3), VECTOR(lane, name, 4L * (size), 4), \
-              VECTOR(lane, name, 8L * (size), 8), VECTOR(lane, name, 16L * (size), 16)}
+    [lane] = {VECTOR(lane, name, 2LL * (size), 2), VECTOR(lane, name, 4LL * (size), 3), VECTOR(lane, name, 4LL * (size), 4), \
+              VECTOR(lane, name, 8LL * (size), 8), VECTOR(lane, name, 16LL * (size), 16)}
 
 static const type vectors[][5] = {NUMBERS(VECTORS)};
 

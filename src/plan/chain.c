@@ -235,7 +235,7 @@ static const char *why_cells_fail(const weighing *w, estimate e) {
     double repeated = 0, largest = 0;
     for (uint64_t i = 0; i < c->cells; i++) {
         int64_t bytes = 0;
-        EACH_ARRAY(a, c) bytes += a->is_table ? 0 : length_of(a->windows[i]) + 2L * WIDEST_ALIGNMENT;
+        EACH_ARRAY(a, c) bytes += a->is_table ? 0 : length_of(a->windows[i]) + 2LL * WIDEST_ALIGNMENT;
         largest = MAX(largest, (double)bytes);
     }
     if (1.25 * (largest + e.tables) > (double)w->least_capacity) return "a tile would not fit every device";

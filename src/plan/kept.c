@@ -68,7 +68,7 @@ static double crossing_bytes(const plan *p, bool counts_halos) {
     for (size_t r = 0; r < p->launch->region_count; r++) {
         const region_footprint *f = &p->footprints->regions[r];
         if (!p->launch->regions[r].store) continue;
-        if (commits_gaps(f)) bytes += 3L * p->launch->device_count * length_of(f->reach);
+        if (commits_gaps(f)) bytes += 3LL * p->launch->device_count * length_of(f->reach);
         if (commits_gaps(f) || !counts_halos) continue;
         const chunk parts[] = {{0, units / 2, false}, {units / 2, units, false}, all_units(p)};
         for (size_t i = 0; i < COUNT_OF(parts); i++) {

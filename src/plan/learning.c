@@ -35,7 +35,7 @@ static bool repeats_work(plan *p) {
 static const trials *kept_trials(const launch *l, uint32_t index) {
     enum { NEARBY = 4 };
     size_t own = size_class(l->items);
-    for (size_t step = 0; step <= 2UL * NEARBY; step++) {
+    for (size_t step = 0; step <= 2ULL * NEARBY; step++) {
         size_t at = step % 2 ? own + (step + 1) / 2 : own - step / 2;
         const history *h = at < SIZE_CLASSES ? l->memory->histories[at] : NULL;
         if (h && h->lineups[index].kept_samples) return &h->lineups[index];

@@ -171,7 +171,7 @@ static uint64_t units_to_stage(const layout *s) {
     double some = (double)staged_bytes(s, few),
            each = MAX(((double)staged_bytes(s, 2 * few) - some) / (double)few, 1e-3);
     double fixed = MAX(some - each * (double)few, 0), fitting = ((double)bytes_at_once(s) - fixed) / each;
-    double wanted = (double)MAX(total / (2L * s->device->shared_stagers), SMALLEST_USEFUL_BYTES) / each;
+    double wanted = (double)MAX(total / (2LL * s->device->shared_stagers), SMALLEST_USEFUL_BYTES) / each;
     double size = MAX(MIN(MAX(wanted, (double)s->limits.enough), fitting), 4 * fixed / each);
     return (uint64_t)CLAMP(size, 1, (double)units);
 }
@@ -192,7 +192,7 @@ static int64_t narrowest_row(const layout *s, uint64_t units) {
 
 /* A chunk of a transpose is a strip of columns, which must be wide even if it then exceeds a slot. */
 static uint64_t widened(const layout *s, uint64_t units) {
-    for (int64_t row, wider; units <= chunk_units(s->plan->units) / (2L * LEAST_TILES); units *= 2)
+    for (int64_t row, wider; units <= chunk_units(s->plan->units) / (2LL * LEAST_TILES); units *= 2)
         if (!(row = narrowest_row(s, units)) || row >= USEFUL_ROW_BYTES ||
             (wider = narrowest_row(s, 2 * units)) < row + row / 2 || wider > 4 * row)
             break;
@@ -212,7 +212,7 @@ static void fit_to_cores(layout *s) {
     size_windows(s, s->most_staged = s->limits.most = cells);
     s->depth = 1;
     s->most_workers = is_small ? (unsigned)threads : 1;
-    s->limits.enough = 4UL * s->most_workers * cells;
+    s->limits.enough = 4ULL * s->most_workers * cells;
 }
 
 /* To keep their halos narrow, a chain's tiles are large even if only a few fit at once. */
@@ -236,7 +236,7 @@ static bool fit(layout *s, bool is_tight) {
     if (room < 0) return false;
     if (l->chain && runs_tiles_in_cache(s->device)) return fit_to_cores(s), true;
     bool is_serial = s->plan->footprints->why_whole || launch_prints(l) || s->device->driver->blocks;
-    int64_t chunks = is_serial ? 1 : s->moves_windows ? 2L * s->device->shared_stagers : 2;
+    int64_t chunks = is_serial ? 1 : s->moves_windows ? 2LL * s->device->shared_stagers : 2;
     uint64_t units = in_steps(s, l->can_cut ? units_to_stage(s) : chunk_units(s->plan->units));
     uint64_t usual = units;
     if (l->can_cut && !works_in_place(s->device)) units = widened(s, units);

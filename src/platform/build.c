@@ -103,7 +103,7 @@ cl_int clCompileProgram(cl_program p, cl_uint count, const cl_device_id *devices
     }
     if (!p->source) return CL_INVALID_OPERATION;
     CHECK(begin(p));
-    yoke_header *headers = calloc(header_count + 2UL, sizeof *headers);
+    yoke_header *headers = calloc(header_count + 2ULL, sizeof *headers);
     result r = {.status = headers ? YOKE_OK : YOKE_ERROR_MEMORY};
     for (cl_uint i = 0; headers && i < header_count; i++) headers[i + 1] = (yoke_header){names[i], programs[i]->source};
     char *unit = headers ? preprocess(p, options, headers) : NULL;

@@ -1,5 +1,4 @@
 /* The one device, and those that it is made of. */
-#include <pthread.h>
 #include <stdio.h>
 
 #include "platform/platform.h"
@@ -7,7 +6,7 @@
 struct _cl_device_id the_device = {&dispatch_table};
 static machine opened;
 
-bool is_under_exec(void) { return getenv("YOKE_OPENCL_DRIVERS"); }
+bool is_under_exec(void) { return getenv("YOKE_EXEC"); }
 
 static void append(char *text, size_t size, const char *between, const char *more) {
     size_t length = strlen(text);
@@ -63,8 +62,8 @@ static void open_once(void) {
 }
 
 const machine *open_machine(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_once);
+    static os_once once;
+    run_once(&once, open_once);
     return &opened;
 }
 
@@ -73,7 +72,7 @@ cl_device_type device_type(void) { return shown_type; }
 
 /* Under `yoke exec`, the device is whatever the program has last asked for. */
 cl_int find_device(cl_device_type type) {
-    if (!type || (type != CL_DEVICE_TYPE_ALL && type >= 2UL * CL_DEVICE_TYPE_CUSTOM)) return CL_INVALID_DEVICE_TYPE;
+    if (!type || (type != CL_DEVICE_TYPE_ALL && type >= 2ULL * CL_DEVICE_TYPE_CUSTOM)) return CL_INVALID_DEVICE_TYPE;
     bool takes_gpu = type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT);
     if (!takes_gpu && (!is_under_exec() || type == CL_DEVICE_TYPE_CUSTOM)) return CL_DEVICE_NOT_FOUND;
     shown_type = takes_gpu                   ? CL_DEVICE_TYPE_GPU

@@ -79,7 +79,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue q, cl_uint buffer_count, cons
                                   cl_mem_migration_flags flags, cl_uint count, const cl_event *list, cl_event *event) {
     enqueuing how = {q, count, list, event, false};
     CHECK(check_enqueuing(&how));
-    if (!buffer_count || !buffers || flags >= 2UL * CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) return CL_INVALID_VALUE;
+    if (!buffer_count || !buffers || flags >= 2ULL * CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) return CL_INVALID_VALUE;
     for (cl_uint i = 0; i < buffer_count; i++) CHECK(check_memory(q, buffers[i], 0));
     return submit(new_command(&how, CL_COMMAND_MIGRATE_MEM_OBJECTS, NULL, 0, 0), &how);
 }

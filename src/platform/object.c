@@ -1,6 +1,4 @@
 /* What all of OpenCL's objects have in common. */
-#include <pthread.h>
-
 #include "platform/platform.h"
 
 void *object_create(object_kind kind, size_t bytes, void (*destroy)(void *)) {
@@ -39,13 +37,14 @@ void *made(void *o, cl_int code, cl_int *errcode_ret) {
     return code ? NULL : o;
 }
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static os_mutex mutex;
+static os_condition changed;
 
-void lock_all(void) { pthread_mutex_lock(&mutex); }
-void unlock_all(void) { pthread_mutex_unlock(&mutex); }
-void await_change(void) { pthread_cond_wait(&changed, &mutex); }
-void announce_change(void) { pthread_cond_broadcast(&changed); }
+void lock_all(void) { mutex_take(&mutex); }
+bool lock_all_at_exit(void) { return mutex_take_at_exit(&mutex); }
+void unlock_all(void) { mutex_give(&mutex); }
+void await_change(void) { condition_wait(&changed, &mutex); }
+void announce_change(void) { condition_wake_all(&changed); }
 
 cl_int add_destructor(destructor **latest, destructor_fn function, void *user) {
     if (!function) return CL_INVALID_VALUE;

@@ -204,7 +204,7 @@ static bool enter(cl_event e, const enqueuing *how) {
     cl_command_queue q = e->queue;
     bool is_barrier = e->type == CL_COMMAND_BARRIER, watches = false;
     bool follows_all = !is_in_order(q) && !how->wait_count && (is_barrier || e->type == CL_COMMAND_MARKER);
-    size_t count = follows_all ? q->pending_count : how->wait_count + 1UL;
+    size_t count = follows_all ? q->pending_count : how->wait_count + 1ULL;
     if (!(e->dependencies = count <= COUNT_OF(e->few) ? e->few : calloc(count, sizeof(dependency)))) return false;
     for (list_link *link = follows_all ? q->pending.first : NULL; link; link = link->next)
         watches |= depend(e, ITEM(link, struct _cl_event, in_queue), false);

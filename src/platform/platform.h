@@ -8,9 +8,8 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
-#pragma GCC visibility push(default)
-#include <CL/cl_icd.h>
-#pragma GCC visibility pop
+#define DEFINES_OPENCL
+#include "opencl_headers.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -18,6 +17,7 @@
 
 #include "base/common.h"
 #include "base/list.h"
+#include "locks.h"
 
 #define CHECK(call)                                                                                                    \
     do {                                                                                                               \
@@ -54,6 +54,7 @@ void *made(void *o, cl_int code, cl_int *errcode_ret);
 
 /* One lock guards whatever changes in any object. It is never held over a wait, a build or a callback. */
 void lock_all(void);
+bool lock_all_at_exit(void); /* false if its holder has been ended */
 void unlock_all(void);
 void await_change(void);
 void announce_change(void);

@@ -17,7 +17,7 @@ static void destroy(void *self) {
 
 static cl_int check_properties(cl_command_queue_properties properties) {
     bool is_unordered = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    if (properties >= 2UL * CL_QUEUE_ON_DEVICE_DEFAULT) return CL_INVALID_VALUE;
+    if (properties >= 2ULL * CL_QUEUE_ON_DEVICE_DEFAULT) return CL_INVALID_VALUE;
     if (properties & CL_QUEUE_ON_DEVICE) return is_unordered ? CL_INVALID_QUEUE_PROPERTIES : CL_INVALID_VALUE;
     return properties & CL_QUEUE_ON_DEVICE_DEFAULT ? CL_INVALID_VALUE : CL_SUCCESS;
 }

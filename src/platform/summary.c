@@ -1,5 +1,4 @@
 /* What `yoke exec --summary` prints as the program exits. */
-#include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -34,7 +33,7 @@ static void print_summary(void) {
     const yoke_context *c = open_machine()->context;
     int width = (int)strlen("kernel");
     (void)fflush(stdout);
-    lock_all();
+    if (!lock_all_at_exit()) return;
     for (const row *r = rows; r; r = r->next) width = MAX(width, (int)strlen(r->name) + 2);
     (void)fprintf(stderr, "\n%-*s %9s %11s %10s %10s", width, "kernel", "launches", "ms", "MB up", "MB down");
     for (uint32_t i = 0; i < yoke_device_count(c); i++) (void)fprintf(stderr, " %9s", yoke_device_at(c, i)->id);
@@ -60,8 +59,8 @@ static void start_once(void) {
 }
 
 bool start_summary(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_once);
+    static os_once once;
+    run_once(&once, start_once);
     return process;
 }
 

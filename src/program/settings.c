@@ -1,6 +1,6 @@
 #include "program/settings.h"
 
-#include <strings.h>
+#include "base/file.h"
 
 /* The next word, where quotes keep spaces together; NULL at the end. */
 static const char *next_word(arena *a, const char **cursor) {
@@ -11,6 +11,8 @@ static const char *next_word(arena *a, const char **cursor) {
     bool is_quoted = false;
     for (; *c && (is_quoted || !strchr(" \t\r\n", *c)); c++) {
         bool is_escaped = c[0] == '\\' && (c[1] == '"' || c[1] == ' ');
+        if (is_escaped && is_separator(*c) && (c[1] == ' ' || (is_quoted && strchr(" \t\r\n", c[2]))))
+            is_escaped = false; /* it ends a folder's name */
         c += is_escaped;
         if (*c == '"' && !is_escaped)
             is_quoted = !is_quoted;

@@ -85,7 +85,7 @@ void command_forget(command *c, bool was_told) {
 }
 
 bool has_untold_losses(const yoke_context *c) {
-    for (const device *d = c->devices; d < c->devices + 2UL * c->device_count; d++)
+    for (const device *d = c->devices; d < c->devices + 2ULL * c->device_count; d++)
         if (d->is_newly_lost) return true;
     return false;
 }
@@ -93,7 +93,7 @@ bool has_untold_losses(const yoke_context *c) {
 static void tell_now(void *user) {
     command *c = user;
     yoke_context *context = c->job.context;
-    for (device *d = context->devices; d < context->devices + 2UL * context->device_count; d++) {
+    for (device *d = context->devices; d < context->devices + 2ULL * context->device_count; d++) {
         if (!atomic_exchange(&d->is_newly_lost, false)) continue;
         lock(&context->monitor);
         yoke_lost_fn callback = context->on_lost;

@@ -169,7 +169,7 @@ void schedule_done(schedule *s, size_t device, chunk c, double now) {
     bool is_doubted = is_slow && !p->was_slow;
     p->was_slow = is_slow;
     if (is_doubted) {
-        p->largest_done = chunk_units(c) / (4UL * GROWTH);
+        p->largest_done = chunk_units(c) / (4ULL * GROWTH);
         return;
     }
     /* The first chunk pays for cold caches and fresh buffers, so the second replaces it unless it overlapped it. */

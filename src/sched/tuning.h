@@ -98,6 +98,11 @@ enum { FIRST_PRINTING_ITEMS = 1024 };
 #define USUAL_BATCH 100e-6
 #define WORTH_A_THREAD 15e-6
 
+/* A pool thread spins for a while after its work. So when launches follow each other this closely, only the first has
+ * to wake it, and far less work is worth handing over. */
+#define SERIES_GAP 50e-6
+#define WORTH_AN_AWAKE_THREAD 2.5e-6
+
 /* A thread's own copy of an array of sums must be started and folded in, so it pays only with more items than elements.
  * An item that is slow has a loop, and counts for one more in each of these. */
 #define SECONDS_AN_ATOMIC 10e-9

@@ -42,6 +42,8 @@ uint32_t devices_that_worked(void);
 uint64_t bytes_up(void);
 uint64_t bytes_down(void);
 
+int thread_count(void); /* each system has its own */
+
 /* A folder of the test's own, with a space in its name. Paths stay valid for the next few calls. */
 const char *scratch_path(const char *name);
 const char *write_scratch(const char *name, const char *text);

@@ -11,7 +11,7 @@ static const char *const flags[] = {NATIVE_FLAGS, "-march=native", "-shared", "-
 
 static const char *find_compiler(arena *a) {
     const char *const usual[] = {"cc", "gcc", "clang", NULL}, *const given[] = {os_variable("YOKE_CC"), NULL};
-    for (const char *const *name = *given ? given : usual; *name; name++) {
+    for (const char *const *name = *given ? given : usual; *name && can_load_code; name++) {
         char *path = program_find(*name);
         const char *kept = path ? arena_format(a, "%s", path) : NULL;
         mem_free(path);
@@ -69,6 +69,11 @@ static cpu_means find_means(arena *a, const processor *host, writer *notes) {
         means.target = cpu_find_target(a, notes);
         why = means.target ? why_no_code_pages() : "it has no code generator for this processor";
         if (why) means.target = NULL;
+    }
+    if (!can_load_code && !means.target) {
+        write_format(notes, "Yoke's own CPU device runs only kernels from `yoke gen`: %s.\n",
+                     given ? "YOKE_CC is set, and this system cannot load a compiler's code" : why);
+        return means;
     }
     if (!path && given) write_format(notes, "YOKE_CC names '%s', which is not a program.\n", given);
     if (!path && !given && why)

@@ -1,7 +1,7 @@
 /* Runs the user's own C function, one work-item at a time, so that debuggers and sanitizers see what was written. */
 #include "backend/cpu/cpu.h"
 
-#include "base/fiber.h"
+#include "fiber.h"
 
 /* Unoptimised code, a sanitizer's report and printf all need room. Pages that are not touched cost nothing. */
 #define SPARE_STACK (256 * KIB)

@@ -11,11 +11,6 @@ enum { SCRATCH_ON_STACK = 8 << 10 };
 /* On each side of local memory. A gang's idle lanes may read there, and write the same back. */
 enum { LOCAL_MARGIN = WIDEST_ALIGNMENT };
 
-/* A pool thread spins for a while after its work. So when launches follow each other this closely, only the first has
- * to wake it, and far less work is worth handing over. */
-#define SERIES_GAP 50e-6
-#define WORTH_AN_AWAKE_THREAD 2.5e-6
-
 static _Atomic double last_end; /* of a chunk that could have had several threads */
 static atomic_uint latecomers;  /* called and not yet begun: the cores may be busy with something else */
 
@@ -213,7 +208,7 @@ static void lay_out(job *j, const dispatch *d) {
     for (uint32_t i = 0; i < d->arg_count; i++)
         if (d->args[i].kind == BIND_LOCAL) j->frames_at += round_up(d->args[i].bytes, WIDEST_ALIGNMENT);
     j->args_at = j->frames_at + round_up(frames * code->frame_bytes, sizeof(uint64_t));
-    j->scratch_bytes = j->args_at + (d->arg_count + 1 + 2UL * j->code->gang.own_copy_count) * sizeof(uint64_t);
+    j->scratch_bytes = j->args_at + (d->arg_count + 1 + 2ULL * j->code->gang.own_copy_count) * sizeof(uint64_t);
 }
 
 yoke_status cpu_run(cpu_kernel *kernel, const dispatch *d) {

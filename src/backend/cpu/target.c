@@ -1,6 +1,7 @@
 /* Which processor the code generator works for: this one, or the model that YOKE_MARCH names. */
 #include "backend/cpu/cpu.h"
 
+#include "base/code_pages.h"
 #include "base/os.h"
 
 #ifdef __x86_64__
@@ -41,6 +42,7 @@ const x86_target *cpu_find_target(arena *a, writer *notes) {
         for (size_t i = 0; i < COUNT_OF(models); i++) write_format(notes, ", %s", models[i].name);
         write_format(notes, ", but not '%s'.\n", given);
     }
+    target.convention = own_convention;
     return arena_copy(a, &target, sizeof target);
 }
 #else

@@ -10,11 +10,11 @@ bool cuda_load(writer *notes) {
     static const library_symbol needed[] = {CUDA_FUNCTIONS(CUDA_SYMBOL)}, parts[] = {PART_FUNCTIONS(CUDA_SYMBOL)},
                                 listing[] = {LISTING_FUNCTIONS(CUDA_SYMBOL)},
                                 optional[] = {OPTIONAL_FUNCTIONS(CUDA_SYMBOL)};
-    void *library = os_library_open("libcuda.so.1");
+    void *library = os_library_open(cuda_file());
     if (!library) return false;
     const char *missing = os_library_bind(library, needed, COUNT_OF(needed));
     if (missing) {
-        write_format(notes, "libcuda.so.1 lacks %s. Yoke needs a driver for CUDA 12 or later.\n", missing);
+        write_format(notes, "%s lacks %s. Yoke needs a driver for CUDA 12 or later.\n", cuda_file(), missing);
         return false;
     }
     cu.has_parts = !os_library_bind(library, parts, COUNT_OF(parts));

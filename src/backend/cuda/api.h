@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/cuda/cuda.h"
+#include "base/drivers.h"
 
 typedef struct cuda_rows {
     struct cuda_rows_end {
@@ -106,8 +107,8 @@ extern struct cuda_api {
 
 typedef struct nvrtc_api {
     NVRTC_FUNCTIONS(DECLARE)
-    int version;        /* likewise */
-    const char *folder; /* that it was found in */
+    int version; /* likewise */
+    toolkit_files files;
 } nvrtc_api;
 #undef DECLARE
 // clang-format on

@@ -31,7 +31,7 @@ static option_list options_for(arena *a, const card *c, const char *text, const 
         if (**define) ARENA_PUSH(a, options, arena_format(a, "-D%s", *define));
     for (const char *const *dir = user->include_dirs; *dir; dir++)
         ARENA_PUSH(a, options, arena_format(a, "-I%s", **dir ? *dir : "."));
-    ARENA_PUSH(a, options, arena_format(a, "-I%s/../include", c->target.nvrtc->folder));
+    ARENA_PUSH(a, options, arena_format(a, "-I%s", c->target.nvrtc->files.headers));
     return options;
 }
 
@@ -98,8 +98,7 @@ static yoke_status compile_in(arena *a, const cuda_driver *d, const char *text, 
     if (setjmp(escape)) return YOKE_ERROR_MEMORY;
     const card *c = d->card;
     option_list options = options_for(a, c, text, user);
-    const char *name = user ? user->name : "yoke.cu",
-               *runtime = arena_format(a, "%s/libcudadevrt.a", c->target.nvrtc->folder);
+    const char *name = user ? user->name : "yoke.cu", *runtime = c->target.nvrtc->files.device_runtime;
     if (*name == '-') name = arena_format(a, "./%s", name); /* NVRTC would take it for an option */
     digest key = digest_text(digest_text(digest_add((digest){0}, &c->target.nvrtc->version, sizeof(int)), text), name);
     for (size_t i = 0; i < options.count; i++) key = digest_text(key, options.items[i]);

@@ -1,5 +1,6 @@
 /* Choosing an NVRTC for a card. Each release drops old cards and lacks later ones, so it is asked. */
 #include "backend/cuda/api.h"
+#include "base/file.h"
 #include "base/os.h"
 
 enum { OLDEST_MAJOR = 12, MOST_ARCHITECTURES = 256 };
@@ -13,9 +14,9 @@ static const nvrtc_api *load(arena *a, const char *name) {
     if (!library || os_library_bind(library, needed, COUNT_OF(needed)) || n->Version(&major, &minor)) return NULL;
     const char *path = os_library_path(library);
     n->version = 1000 * major + 10 * minor;
-    n->folder = arena_text(a, path, strrchr(path, '/') ? (size_t)(strrchr(path, '/') - path) : 0);
-    /* NVRTC looks for this by name alone, and finds it if it is loaded. */
-    os_library_open(arena_format(a, "%s/libnvrtc-builtins.so.%d.%d", n->folder, major, minor));
+    const char *folder = arena_text(a, path, (size_t)MAX(base_name(path) - path - 1, 0));
+    n->files = toolkit_beside(a, folder, major, minor);
+    os_library_open(n->files.builtins); /* NVRTC looks for it by name alone, and finds it if it is loaded */
     return n;
 }
 
@@ -36,8 +37,9 @@ static void advise(writer *notes, const char *card, int architecture, const nvrt
                      unfit->version % 1000 / 10, card, architecture);
     else
         write_format(notes, "NVRTC is missing for %s", card);
-    write_format(notes, ", so OpenCL C cannot run there through CUDA. %s libnvrtc.so.%d%s, or set CUDA_HOME.\n",
-                 cu.version < 1000 * OLDEST_MAJOR ? "Update the driver to CUDA 12, and install" : "Install", major,
+    write_format(notes, ", so OpenCL C cannot run there through CUDA. %s %s%s, or set CUDA_HOME.\n",
+                 cu.version < 1000 * OLDEST_MAJOR ? "Update the driver to CUDA 12, and install" : "Install",
+                 nvrtc_file(notes->arena, major),
                  major == OLDEST_MAJOR && architecture >= 100 ? " of 12.8 or later" : "");
 }
 
@@ -45,10 +47,8 @@ cuda_target find_target(arena *a, const char *card, int architecture, writer *no
     cuda_target best = {0};
     const nvrtc_api *seen = NULL;
     for (int major = cu.version / 1000; major >= OLDEST_MAJOR; major--) {
-        const char *names[] = {arena_format(a, "libnvrtc.so.%d", major),
-                               arena_format(a, "%s/lib64/libnvrtc.so.%d", os_cuda_home(), major)};
-        for (size_t i = 0; i < COUNT_OF(names) && best.architecture != architecture; i++) {
-            const nvrtc_api *n = load(a, names[i]);
+        for (const char *const *name = nvrtc_places(a, major); *name && best.architecture != architecture; name++) {
+            const nvrtc_api *n = load(a, *name);
             int own = n ? best_architecture(n, architecture) : 0;
             if (own > best.architecture) best = (cuda_target){n, own};
             if (!seen) seen = n;

@@ -81,7 +81,7 @@ static yoke_status launch(const cuda_driver *on, void *stream, graph *into, cons
         c.range.offset[i] = d->offset[i];
         c.range.groups[i] = d->global[i] / d->local[i];
     }
-    uint64_t few[2 * ARGUMENTS_ON_STACK], count = d->arg_count + 2UL;
+    uint64_t few[2 * ARGUMENTS_ON_STACK], count = d->arg_count + 2ULL;
     uint64_t *words = count <= ARGUMENTS_ON_STACK ? few : NEW(uint64_t, 2 * count);
     if (!words) return YOKE_ERROR_MEMORY;
     c.args = (void **)(words + count);

@@ -1,20 +1,21 @@
 #include "backend/opencl/api.h"
 
+#include "base/drivers.h"
 #include "base/os.h"
 
 struct opencl_api cl;
 
 static bool load(writer *notes) {
-    void *library = os_library_open("libOpenCL.so.1");
+    void *library = os_library_open(opencl_loader_file());
     if (!library) {
-        write_format(notes, "The OpenCL loader is missing (%s). Install ocl-icd-libopencl1.\n", os_library_error());
+        write_format(notes, "The OpenCL loader is missing (%s). %s\n", os_library_error(), loader_advice);
         return false;
     }
 #define X(name) {"cl" #name, &cl.name},
     static const library_symbol needed[] = {OPENCL_FUNCTIONS(X)}, newer[] = {NEWER_OPENCL_FUNCTIONS(X)};
 #undef X
     const char *missing = os_library_bind(library, needed, COUNT_OF(needed));
-    if (missing) write_format(notes, "libOpenCL.so.1 lacks %s. Yoke needs OpenCL 1.2.\n", missing);
+    if (missing) write_format(notes, "%s lacks %s. Yoke needs OpenCL 1.2.\n", opencl_loader_file(), missing);
     os_library_bind(library, newer, COUNT_OF(newer));
     return !missing;
 }
@@ -30,7 +31,7 @@ int platforms_in(void *library, cl_platform_id *platforms, size_t most) {
     return list((cl_uint)most, platforms, &count) ? 0 : (int)MIN(count, most);
 }
 
-/* Under `yoke exec` the loader has only Yoke's own platform, so the command hands on what it found before. */
+/* Where `yoke exec` has left the loader only Yoke's own platform, the command hands on what it found before. */
 size_t opencl_platforms(cl_platform_id *platforms, size_t most, writer *notes) {
     const char *paths = os_variable("YOKE_OPENCL_DRIVERS");
     cl_uint count = 0;

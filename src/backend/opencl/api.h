@@ -3,9 +3,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 210
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl.h>
-#include <CL/cl_ext.h>
-#include <CL/cl_icd.h>
+#include "opencl_headers.h"
 
 #include "backend/opencl/opencl.h"
 #include "base/thread.h"

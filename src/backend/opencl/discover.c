@@ -1,6 +1,7 @@
 /* Finds OpenCL devices, and explains the drivers that offer none. */
 #include "backend/opencl/api.h"
 
+#include "base/drivers.h"
 #include "base/file.h"
 #include "base/os.h"
 #include "base/process.h"
@@ -141,7 +142,7 @@ static device_spec describe(arena *a, cl_device_id id, const char *platform, siz
     d->is_integrated = spec.info.shares_host_memory && !is_cpu;
     d->spins_in_wait = spec.vendor_id == VENDOR_NVIDIA;
     /* Room for whole pages around what is given in place. */
-    if (d->is_integrated) spec.info.largest_buffer -= MIN(spec.info.largest_buffer / 2, 2UL * PAGE_BYTES);
+    if (d->is_integrated) spec.info.largest_buffer -= MIN(spec.info.largest_buffer / 2, 2ULL * PAGE_BYTES);
     d->starting.rank = RANK_DRIVER;
     d->building.rank = RANK_BACKEND;
     d->rounds_correctly = device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
@@ -202,10 +203,6 @@ static void inspect_driver(void *user, const char *path) {
     if (!count) write_format(seen->notes, "%s names %s, which finds no hardware.\n", path, library_name);
 }
 
-const char *opencl_vendors(void) {
-    return os_variable("OCL_ICD_VENDORS") ? os_variable("OCL_ICD_VENDORS") : "/etc/OpenCL/vendors";
-}
-
 static void explain_drivers(writer *notes, bool found_any) {
     const char *folder = opencl_vendors();
     inspection seen = {notes, false};
@@ -228,6 +225,8 @@ void opencl_discover(arena *a, spec_list *found, writer *notes) {
     os_signals_guard();
     size_t count = opencl_platforms(platforms, MOST_PLATFORMS, notes);
     for (size_t i = 0; i < count; i++) add_platform(a, platforms[i], found, before, notes);
-    if (!cl.is_direct) explain_drivers(notes, found->count > before);
+    if (!cl.is_direct && opencl_vendors()) explain_drivers(notes, found->count > before);
+    if (!opencl_vendors() && cl.GetPlatformIDs && found->count == before)
+        write_text(notes, "No OpenCL driver offers a device. Install your GPU's driver.\n");
     os_signals_restore();
 }

@@ -85,7 +85,7 @@ static yoke_status probe(opencl_driver *d) {
                                     .is_patched = true,
                                     .options = ""},
                      &m));
-    char *pages = NEW(char, 2UL * PAGE_BYTES);
+    char *pages = NEW(char, 2ULL * PAGE_BYTES);
     yoke_status status = pages ? find_kernel(m, "probe", &kernel) : YOKE_ERROR_MEMORY;
     if (!status) status = run_probe(d, kernel->handle, (uint64_t *)(pages + -(uintptr_t)pages % PAGE_BYTES));
     mem_free(pages);

@@ -104,7 +104,7 @@ static yoke_status allocate(driver *base, uint64_t bytes, buffer **out) {
     if (!account(d, (int64_t)bytes))
         return fail(YOKE_ERROR_MEMORY, "the device has no room for %" PRIu64 " more bytes", bytes);
     sim_buffer *b = NEW(sim_buffer, 1);
-    yoke_status status = b ? d->backend->allocate(d->real, bytes + 2UL * GUARD_BYTES, &b->real) : YOKE_ERROR_MEMORY;
+    yoke_status status = b ? d->backend->allocate(d->real, bytes + 2ULL * GUARD_BYTES, &b->real) : YOKE_ERROR_MEMORY;
     if (status) {
         account(d, -(int64_t)bytes);
         mem_free(b);
@@ -212,7 +212,7 @@ static yoke_status follow(queue *base, queue *peer) {
 
 static yoke_status discard(queue *q, buffer *b, int64_t bytes) {
     own_buffer(b)->in_use = bytes;
-    return fill(q, b, -GUARD_BYTES, bytes + 2L * GUARD_BYTES, &poison, 1);
+    return fill(q, b, -GUARD_BYTES, bytes + 2LL * GUARD_BYTES, &poison, 1);
 }
 
 static yoke_status check_guards(sim_queue *q, const sim_buffer *b, uint32_t argument) {
@@ -347,6 +347,6 @@ device_spec sim_device(const device_spec *real, sim_options options, uint64_t me
     if (memory) spec.info.memory = memory;
     spec.info.largest_buffer = real->info.shares_host_memory
                                    ? spec.info.memory
-                                   : MIN(spec.info.memory, real->info.largest_buffer - 2UL * GUARD_BYTES);
+                                   : MIN(spec.info.memory, real->info.largest_buffer - 2ULL * GUARD_BYTES);
     return spec;
 }

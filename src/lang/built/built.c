@@ -1,8 +1,6 @@
 #include "lang/built/built.h"
 
-#include <elf.h>
-
-static const char spirv_magic[] = "\x03\x02\x23\x07";
+static const char spirv_magic[] = "\x03\x02\x23\x07", elf_magic[] = "\177ELF";
 
 const char *format_name(yoke_format format) {
     static const char *const names[] = {[YOKE_FORMAT_OPENCL_C] = "OpenCL C",
@@ -19,7 +17,7 @@ static bool has_suffix(const char *name, const char *suffix) {
 
 yoke_format guess_format(const char *bytes, size_t size, const char *name) {
     if (size >= 4 && !memcmp(bytes, spirv_magic, 4)) return YOKE_FORMAT_SPIRV;
-    if (size >= SELFMAG && !memcmp(bytes, ELFMAG, SELFMAG)) return YOKE_FORMAT_CUBIN;
+    if (size >= 4 && !memcmp(bytes, elf_magic, 4)) return YOKE_FORMAT_CUBIN;
     return has_suffix(name, ".spv")     ? YOKE_FORMAT_SPIRV
            : has_suffix(name, ".cubin") ? YOKE_FORMAT_CUBIN
            : has_suffix(name, ".ptx")   ? YOKE_FORMAT_PTX
@@ -31,18 +29,33 @@ static bool lies_within(uint64_t start, uint64_t length, size_t size) {
     return start <= size && length <= size - start;
 }
 
+/* Of 64-bit ELF, as far as they are needed. */
+typedef struct elf_header {
+    char identification[16];
+    uint16_t type, machine;
+    uint64_t entry, segments_at, sections_at;
+    uint32_t flags;
+    uint16_t bytes, segment_bytes, segment_count, section_bytes, section_count;
+} elf_header;
+
+typedef struct elf_section {
+    uint32_t name, type;
+    uint64_t flags, address, at, bytes, rest[3];
+} elf_section;
+
 /* The driver is given no size, so it would read past the end of a cut file. */
 static bool is_whole_cubin(const char *bytes, size_t size) {
-    Elf64_Ehdr head;
-    Elf64_Shdr section;
+    enum { FOR_CUDA = 190, SEGMENT_BYTES = 56, HAS_CONTENT = 1 };
+    elf_header head;
+    elf_section section;
     if (size < sizeof head) return false;
     memcpy(&head, bytes, sizeof head);
-    if (head.e_machine != EM_CUDA || !lies_within(head.e_shoff, head.e_shnum * sizeof section, size) ||
-        !lies_within(head.e_phoff, head.e_phnum * sizeof(Elf64_Phdr), size))
+    if (head.machine != FOR_CUDA || !lies_within(head.sections_at, head.section_count * sizeof section, size) ||
+        !lies_within(head.segments_at, (uint64_t)head.segment_count * SEGMENT_BYTES, size))
         return false;
-    for (size_t i = 0; i < head.e_shnum; i++) {
-        memcpy(&section, bytes + head.e_shoff + i * sizeof section, sizeof section);
-        if (section.sh_type == SHT_PROGBITS && !lies_within(section.sh_offset, section.sh_size, size)) return false;
+    for (size_t i = 0; i < head.section_count; i++) {
+        memcpy(&section, bytes + head.sections_at + i * sizeof section, sizeof section);
+        if (section.type == HAS_CONTENT && !lies_within(section.at, section.bytes, size)) return false;
     }
     return true;
 }

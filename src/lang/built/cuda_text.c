@@ -36,6 +36,10 @@ static const char *c_type(arena *a, words w) {
         if ((named || is(t, "void")) && (!base || same_text(base, "int"))) base = t->word->text;
         for (size_t i = 0; i < COUNT_OF(others); i++) base = is(t, others[i][0]) ? others[i][1] : base;
     }
+    /* CUDA's long is the host's. */
+    int longs = 0;
+    for (const token *t = w.first; t < w.end; t++) longs += is(t, "long");
+    if (longs == 1 && sizeof(long) == sizeof(int)) base = "int";
     return base && has(w, "unsigned") ? arena_format(a, "u%s", base) : base;
 }
 

@@ -80,7 +80,7 @@ static const char *conditions_of(printer *p, const run *r, int part) {
     for (const window *w = r->windows.items; r->form == RUN_WINDOWS && w < r->windows.items + r->windows.count; w++)
         if (w->part == part && w->may_overread)
             write_format(&all, " && is_in_one_page(%s, 4)",
-                         at_offset(p, r, w->leader, w->start + 4L * (31 - __builtin_clz(w->words))));
+                         at_offset(p, r, w->leader, w->start + 4LL * (31 - __builtin_clz(w->words))));
     return all.length ? all.text + strlen(" && ") : NULL;
 }
 
@@ -129,7 +129,7 @@ static void print_dense(printer *p, const run *r, int part) {
         const node *value = moved_value(m->access);
         int width = m->access->access.width, halves = halves_of(value), lanes = p->lanes->width;
         for (int h = 0, reg = part * halves; h < halves; h++, reg++) {
-            int64_t offset = m->offset + (int64_t)m->field * (lanes - 1) * width + 4L * h * lanes;
+            int64_t offset = m->offset + (int64_t)m->field * (lanes - 1) * width + 4LL * h * lanes;
             const char *at = at_offset(p, r, part * lanes, offset), *mask = mask_of_member(p, m, reg);
             if (r->stores)
                 print_line(p, "%s_%d(%s, %s, (vu%d)%s);", r->is_blended ? "blend" : "store", width, at, mask,
@@ -246,7 +246,7 @@ static void print_scatter(printer *p, const run *r, int part, size_t index, cons
     for (int i = 0; 4 * i < own->bytes; i++)
         print_line(p, "w[%d] = %s;", i,
                    is_wide ? TEXT(p, "(vu32)%s", vector_of(p, first->access->args[1], 2 * part + i))
-                           : stored_word(p, r, part, own->offset + 4L * i));
+                           : stored_word(p, r, part, own->offset + 4LL * i));
     if (own->bytes == 8 && !is_wide) print_line(p, "join_pairs(w);");
     print_line(p, "%sscatter_%d(&t, %" PRId64 ", w);", how, own->bytes, own->offset - r->members.items->offset);
 }

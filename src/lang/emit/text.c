@@ -31,7 +31,7 @@ const char *stored_type(const node *access, const node *value) {
 
 static const char *constant_of(printer *p, const node *n) {
     if (n->type <= F_U64)
-        return TEXT(p, "%" PRIu64 "%s", n->bits, n->type == F_U64 ? "ul" : n->type == F_U32 ? "u" : "");
+        return TEXT(p, "%" PRIu64 "%s", n->bits, n->type == F_U64 ? "ull" : n->type == F_U32 ? "u" : "");
     union {
         uint64_t bits;
         double wide;

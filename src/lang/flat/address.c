@@ -41,8 +41,8 @@ const node *lone_index(const node *address) {
     const node *sum = without_offset(address, &offset);
     if (sum->code != N_ADD) return NULL;
     const node *array = without_offset(sum->args[0], &more), *index = sum->args[1];
-    if ((array->code != N_ARGUMENT && array->code != N_ADDRESS) || (uint64_t)offset + MOST_OFFSET > 2UL * MOST_OFFSET ||
-        (uint64_t)more + MOST_OFFSET > 2UL * MOST_OFFSET)
+    if ((array->code != N_ARGUMENT && array->code != N_ADDRESS) ||
+        (uint64_t)offset + MOST_OFFSET > 2ULL * MOST_OFFSET || (uint64_t)more + MOST_OFFSET > 2ULL * MOST_OFFSET)
         return NULL;
     if (index->code == N_MUL && is_constant(index->args[1]) && index->args[1]->bits < MOST_OFFSET)
         index = index->args[0];

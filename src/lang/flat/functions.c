@@ -35,7 +35,7 @@ static node *call_on_lane(flattener *f, const ir_op *op, const char *name, node 
 static bool is_two(const node *n) {
     if (n->code == N_CONVERT && is_whole_number(n->args[0]->type))
         return is_constant(n->args[0]) && n->args[0]->bits == 2;
-    return is_constant(n) && n->bits == 1UL << (8 * bytes_of(n->type) - 2);
+    return is_constant(n) && n->bits == 1ULL << (8 * bytes_of(n->type) - 2);
 }
 
 /* The library's function, unless that is the caller; or NULL. */

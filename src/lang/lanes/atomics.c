@@ -6,7 +6,7 @@
 enum { MOST_REACH = 4096 };
 
 bool find_identity(const char *operation, flat_type t, uint64_t *bits) {
-    uint64_t sign = 1UL << (8 * bytes_of(t) - 1), all = sign | (sign - 1);
+    uint64_t sign = 1ULL << (8 * bytes_of(t) - 1), all = sign | (sign - 1);
     const struct {
         const char *name;
         uint64_t bits;

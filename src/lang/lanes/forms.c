@@ -152,7 +152,7 @@ static void find_reach(const lanes_kernel *l, const run *r, int lane, int64_t *s
 
 /* Windows tile the reach. A load's last one moves back to lie within it, if it can, and so needs no mask. */
 static bool route_lane(lanes_kernel *l, run *r, field *f, int lane) {
-    int64_t size = 4L * l->width, start, end, at = r->pattern->offset[lane] + f->offset;
+    int64_t size = 4LL * l->width, start, end, at = r->pattern->offset[lane] + f->offset;
     find_reach(l, r, lane, &start, &end);
     int64_t words_end = start + (int64_t)round_up((uint64_t)(end - start), 4);
     window w = {r->pattern->leader[lane], (uint8_t)(lane / l->width), .start = at - (at - start) % size};
@@ -177,7 +177,7 @@ static bool find_windows(lanes_kernel *l, run *r, float *cycles) {
         uint64_t used = 0;
         for (int lane = 0; lane < lane_count(l); lane++) {
             if (!route_lane(l, r, f, lane)) return false;
-            used |= 1UL << f->routes[lane].window;
+            used |= 1ULL << f->routes[lane].window;
         }
         *cycles += 0.8F * (float)__builtin_popcountll(used) + (f->bytes < 4 ? 1.0F : 0);
     }
@@ -200,7 +200,7 @@ static bool find_table(const lanes_kernel *l, run *r) {
     if (!index || !index->extension || index->scale != width) return false;
     r->table_index = index->value;
     r->table_bytes =
-        (int64_t)round_up((uint64_t)facts_of(l, index->value).limit * (uint64_t)width, 8UL * (uint64_t)l->width);
+        (int64_t)round_up((uint64_t)facts_of(l, index->value).limit * (uint64_t)width, 8ULL * (uint64_t)l->width);
     return r->table_bytes && r->table_bytes <= MOST_TABLE_BYTES;
 }
 

@@ -96,7 +96,7 @@ static bool add_least(guesser *g, bound *b, const node *n, int64_t scale, const 
     case N_ADD:
     case N_SUB: return add_least(g, b, x, scale, user) && add_least(g, b, y, n->code == N_ADD ? scale : -scale, user);
     case N_MUL: return is_constant(y) && y->bits < MOST_SCALE && add_least(g, b, x, scale * (int64_t)y->bits, user);
-    case N_SHL: return is_constant(y) && y->bits < 20 && add_least(g, b, x, scale * (1L << y->bits), user);
+    case N_SHL: return is_constant(y) && y->bits < 20 && add_least(g, b, x, scale * (1LL << y->bits), user);
     case N_CONVERT:
     case N_UCONVERT:
         return (!is_extension(n) || require_exact(g, x, n->code == N_CONVERT, user)) && add_least(g, b, x, scale, user);

@@ -46,7 +46,7 @@ static uint64_t limit_of_operation(const lanes_kernel *l, const node *n) {
     case N_MUL: return both(x, y) ? (x - 1) * (y - 1) + 1 : 0;
     case N_AND: return either(x, y);
     case N_OR:
-    case N_XOR: return both(x, y) ? 2UL << (63 - __builtin_clzll((both(x, y) - 1) | 1)) : 0;
+    case N_XOR: return both(x, y) ? 2ULL << (63 - __builtin_clzll((both(x, y) - 1) | 1)) : 0;
     case N_SHL: return both(x, y) && y <= 32 ? ((x - 1) << (y - 1)) + 1 : 0;
     case N_SHR: return x ? ((x - 1) >> least_y % 64) + 1 : 0;
     case N_USHR: return ((x ? x - 1 : n->type == F_U32 ? UINT32_MAX : UINT64_MAX) >> least_y % 64) + 1;

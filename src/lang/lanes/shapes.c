@@ -8,7 +8,7 @@ static int zeros_of(const lanes_kernel *l, const node *n) {
 }
 
 static int zeros_in_every_lane(const lanes_kernel *l, const node *n) {
-    uint64_t bits = 1UL << zeros_of(l, n);
+    uint64_t bits = 1ULL << zeros_of(l, n);
     for (int k = 0; facts_of(l, n).pattern && k < lane_count(l); k++)
         bits |= (uint64_t)facts_of(l, n).pattern->offset[k];
     return __builtin_ctzll(bits);
@@ -67,7 +67,7 @@ static int bits_of_offsets(const lanes_kernel *l, const node *n) {
 static bool works_on_bits(lanes_kernel *l, const node *n, facts *out) {
     const node *x = n->args[0];
     if (!n->args[1] || !is_constant(n->args[1]) || !is_whole_number(n->type) || bits_of_offsets(l, x) < 0) return false;
-    uint64_t c = n->args[1]->bits, low = (1UL << bits_of_offsets(l, x)) - 1;
+    uint64_t c = n->args[1]->bits, low = (1ULL << bits_of_offsets(l, x)) - 1;
     node_code code = n->code;
     bool is_unsigned = code == N_UDIV || code == N_UREM || (limit_of(l, x) && c < INT32_MAX);
     if (code >= N_DIV && code <= N_UREM && is_unsigned && c && !(c & (c - 1))) {
@@ -85,7 +85,7 @@ static bool works_on_bits(lanes_kernel *l, const node *n, facts *out) {
     }
     int zeros = zeros_of(l, x);
     if (code == N_AND && !(c >> zeros)) zeros = 31;
-    if (code == N_OR || code == N_XOR) zeros = MIN(zeros, __builtin_ctzll((c & ~low) | 1UL << 31));
+    if (code == N_OR || code == N_XOR) zeros = MIN(zeros, __builtin_ctzll((c & ~low) | 1ULL << 31));
     *out = facts_with(l, p, n->type, code == N_SHR || code == N_USHR ? MAX(zeros - (int)c, 0) : zeros);
     return true;
 }
@@ -93,7 +93,7 @@ static bool works_on_bits(lanes_kernel *l, const node *n, facts *out) {
 static facts scaled(lanes_kernel *l, const node *n, uint64_t scale) {
     pattern p = {0}, x = pattern_in(l, facts_of(l, n->args[0]));
     add_pattern(l, &p, &x, scale);
-    return facts_with(l, p, n->type, zeros_of(l, n->args[0]) + __builtin_ctzll(scale | 1UL << 31));
+    return facts_with(l, p, n->type, zeros_of(l, n->args[0]) + __builtin_ctzll(scale | 1ULL << 31));
 }
 
 /* Lanes with the same operands have the same result. */
@@ -138,7 +138,7 @@ static facts shape_of(lanes_kernel *l, const node *n) {
         return facts_with(l, p, n->type, MIN(zeros_of(l, x), zeros_of(l, y)));
     }
     if (y && (n->code == N_MUL || n->code == N_SHL) && is_constant(y))
-        return scaled(l, n, n->code == N_MUL ? y->bits : 1UL << y->bits);
+        return scaled(l, n, n->code == N_MUL ? y->bits : 1ULL << y->bits);
     if ((n->code == N_CONVERT || n->code == N_UCONVERT) && is_whole_number(x->type) &&
         (n->type == F_U32 || limit_of(l, x) || bits_of_offsets(l, x) >= 0))
         return scaled(l, n, 1);

@@ -1,4 +1,5 @@
 /* Expanding macros. */
+#include "base/file.h"
 #include "lang/pre/preprocessor.h"
 
 static slice slice_of(token_list list) {
@@ -190,8 +191,8 @@ static slice substitute(preprocessor *pp, const call *c, slice body) {
 }
 
 static token expand_special(preprocessor *pp, macro_kind kind, token t) {
-    const char *slash = kind == MACRO_FILE_NAME ? strrchr(t.at.file, '/') : NULL;
-    if (kind == MACRO_FILE || kind == MACRO_FILE_NAME) return quote(pp, slash ? slash + 1 : t.at.file, t);
+    if (kind == MACRO_FILE || kind == MACRO_FILE_NAME)
+        return quote(pp, kind == MACRO_FILE ? t.at.file : base_name(t.at.file), t);
     size_t value = kind == MACRO_LINE ? line_of(t) : kind == MACRO_COUNTER ? pp->counter++ : pp->files.count - 1;
     return make_token(pp, TOKEN_NUMBER, arena_format(pp->arena, "%zu", value), t);
 }

@@ -61,12 +61,12 @@ found_file find_include(preprocessor *pp, slice line, place at, bool is_next) {
     if (line.first < line.end && line.first->kind == TOKEN_NAME) line = expand_slice(pp, line);
     const char *name = include_name(pp, line, at);
     const open_file *includer = current_file(pp);
-    const char *slash = strrchr(includer->path, '/'), *const *folders = pp->input->include_dirs;
+    const char *const *folders = pp->input->include_dirs;
     const char *path =
-        arena_format(pp->arena, "%.*s%s", slash ? (int)(slash + 1 - includer->path) : 0, includer->path, name);
+        arena_format(pp->arena, "%.*s%s", (int)(base_name(includer->path) - includer->path), includer->path, name);
     const yoke_header *header = header_named(pp, path) ? header_named(pp, path) : header_named(pp, name);
     if (header && !is_next) return (found_file){name, header->name, .header = header};
-    if (*name == '/') return (found_file){name, .path = file_exists(name) ? name : NULL};
+    if (is_absolute(name)) return (found_file){name, .path = file_exists(name) ? name : NULL};
     size_t first = is_next ? includer->next_folder : 0;
     if (!first && line.first->kind == TOKEN_STRING && file_exists(path)) return (found_file){name, .path = path};
     for (size_t i = first; folders && folders[i]; i++) {

@@ -16,7 +16,7 @@ typedef struct entry {
 } entry;
 
 #define RANGE_FIELD(e, field, d)                                                                                       \
-    read_fixed((e)->b, F_U64, 8, (e)->place.range, offsetof(native_range, field) + 8L * (d))
+    read_fixed((e)->b, F_U64, 8, (e)->place.range, offsetof(native_range, field) + 8LL * (d))
 
 static inst *minus(m_builder *b, inst *x, inst *y) { return m_operate(b, N_SUB, F_U64, x, y); }
 static inst *times(m_builder *b, inst *x, inst *y) { return m_operate(b, N_MUL, F_U64, x, y); }

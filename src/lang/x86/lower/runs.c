@@ -87,7 +87,7 @@ static void require_all(const mover *v, block *otherwise) {
     for (size_t i = 0; r->form == RUN_WINDOWS && i < r->windows.count; i++) {
         const window *w = &r->windows.items[i];
         if (w->part == v->part && w->may_overread)
-            require(v, is_in_one_page(b, at_lane(v, w->leader, w->start + 4L * (31 - __builtin_clz(w->words))), 4),
+            require(v, is_in_one_page(b, at_lane(v, w->leader, w->start + 4LL * (31 - __builtin_clz(w->words))), 4),
                     otherwise);
     }
 }
@@ -161,7 +161,7 @@ static void move_members(const mover *v, inst *running_lanes) {
         const node *value = moved_value(m->access);
         int width = m->access->access.width, halves = halves_of(value);
         for (int h = 0; h < halves; h++) {
-            memory at = at_first(v, m->offset + (int64_t)m->field * (b->lanes - 1) * width + 4L * h * b->lanes);
+            memory at = at_first(v, m->offset + (int64_t)m->field * (b->lanes - 1) * width + 4LL * h * b->lanes);
             inst *mask = mask_of_elements(b, running_lanes, m);
             if (halves == 2) mask = m_half_mask(b, mask, h);
             inst *x = v->r->stores ? in_lanes_of(v->g, value, v->part * halves + h) : NULL;
@@ -213,7 +213,7 @@ static void look_up(const mover *v) {
     inst *index = in_lanes_of(v->g, v->r->table_index, v->part);
     inst *word = m_with(b, N_USHR, WORDS, index, (uint64_t)__builtin_ctz(4U / (unsigned)width));
     inst *found = find_words(b, at_table(v), v->r->table_bytes, word);
-    inst *shift = m_with(b, N_AND, WORDS, m_with(b, N_MUL, WORDS, index, 8UL * (unsigned)width), 24);
+    inst *shift = m_with(b, N_AND, WORDS, m_with(b, N_MUL, WORDS, index, 8ULL * (unsigned)width), 24);
     *v->loaded = width < 4 ? low_bytes_only(b, m_operate(b, N_USHR, WORDS, found, shift), width) : found;
 }
 
@@ -228,7 +228,7 @@ static word_source word_of_window(const mover *v, const window *w, int word, int
     memory at = at_lane(v, w->leader, w->start);
     inst *x = m_load(b, VECTOR, 4 * low, at);
     if (low == 1) return (word_source){m_splat(b, F_F32, x), lane};
-    at = moved_by(at, 4L * rest);
+    at = moved_by(at, 4LL * rest);
     if (rest)
         x = low == 2 ? m_read(b, m_insert_key(x, NULL, 8, 8), at)
                      : m_concatenate(b, x, m_load(b, VECTOR, 4 * low, at), 4 * low);

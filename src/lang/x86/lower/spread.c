@@ -185,7 +185,7 @@ static void take_piece(const mover *v, size_t index, inst **w) {
     const run_member *wide_member = one_wide_member(v->r, index);
     for (int i = 0; 4 * i < own->bytes; i++)
         w[i] = wide_member ? in_lanes_of(v->g, wide_member->access->args[1], 2 * v->part + i)
-                           : word_to_store(v, own->offset + 4L * i);
+                           : word_to_store(v, own->offset + 4LL * i);
     if (own->bytes != 8 || wide_member) return;
     inst *low = m_pair_words(v->g->b, w[0], w[1], 0);
     w[1] = m_pair_words(v->g->b, w[0], w[1], 1), w[0] = low;

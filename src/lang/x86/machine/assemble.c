@@ -34,25 +34,35 @@ static int frame_drop(const convention *c) {
            (count_kept(c, 0, FIRST_VECTOR) % 2 ? 0 : 8);
 }
 
+static void note_step(output *o, frame_step step) {
+    machine_function *f = &o->functions.items[o->functions.count - 1];
+    step.end = (uint8_t)(o->code.length - f->start);
+    f->steps[f->step_count++] = step;
+}
+
 static void move_kept_vectors(output *o, bool saves) {
     const convention *c = convention_of(o->target);
     for (int reg = FIRST_VECTOR; reg < FIRST_MASK; reg++) {
         x86_operand own = in_register(reg, 16);
-        x86_operand slot = in_memory(RSP, c->shadow_bytes + 16L * count_kept(c, FIRST_VECTOR, reg), 16);
-        if (c->kept & BIT(reg)) put_copy(o, saves ? slot : own, saves ? own : slot, 16);
+        x86_operand slot = in_memory(RSP, c->shadow_bytes + 16LL * count_kept(c, FIRST_VECTOR, reg), 16);
+        if (!(c->kept & BIT(reg))) continue;
+        put_copy(o, saves ? slot : own, saves ? own : slot, 16);
+        if (saves) note_step(o, (frame_step){STORES_VECTOR, .reg = reg - FIRST_VECTOR, (uint16_t)slot.value});
     }
 }
 
 static void put_prologue(output *o, int frames_parameter) {
     const convention *c = convention_of(o->target);
     int64_t above = frame_drop(c) + 8 * count_kept(c, 0, FIRST_VECTOR) + 8 + c->shadow_bytes;
+    ARENA_PUSH(o->arena, o->functions, (machine_function){.start = (uint32_t)o->code.length});
     PUT(o, I_endbr64, {0});
     for (int reg = 0; reg < FIRST_VECTOR; reg++)
-        if (c->kept & BIT(reg)) PUT(o, I_push, in_register(reg, 8));
+        if (c->kept & BIT(reg)) PUT(o, I_push, in_register(reg, 8)), note_step(o, (frame_step){PUSHES, .reg = reg});
     PUT(o, I_sub, in_register(RSP, 8), as_immediate(frame_drop(c)));
+    note_step(o, (frame_step){DROPS, .bytes = (uint16_t)frame_drop(c)});
     move_kept_vectors(o, true);
     for (int i = c->in_registers; i <= frames_parameter; i++)
-        PUT(o, I_mov, in_register(c->arguments[i], 8), in_memory(RSP, above + 8L * (i - c->in_registers), 8));
+        PUT(o, I_mov, in_register(c->arguments[i], 8), in_memory(RSP, above + 8LL * (i - c->in_registers), 8));
     PUT(o, I_mov, in_register(FRAMES_REGISTER, 8), in_register(c->arguments[frames_parameter], 8));
 }
 
@@ -132,5 +142,6 @@ size_t m_finish(m_builder *b, int frames_parameter) {
         a.apart.items[i]->offset = a.o->code.length, follow(&a, a.apart.items[i], NULL);
     for (const pending_jump *j = a.jumps.items; j && j < a.jumps.items + a.jumps.count; j++)
         memcpy(a.o->code.text + j->end - 4, &(int32_t){(int32_t)(*j->target - j->end)}, 4);
+    a.o->functions.items[a.o->functions.count - 1].end = (uint32_t)a.o->code.length;
     return start;
 }

@@ -1,11 +1,7 @@
 /* What neither an instruction nor lang/library/ does is left to the C library, one lane after another. */
 #include "lang/x86/machine/ir.h"
 
-#include <math.h>
-
-#include "base/status.h"
-
-typedef void (*any_function)(void);
+#include "base/os.h"
 
 /* Generated code fills this in. The results replace the first arguments. */
 typedef struct lane_call {
@@ -32,25 +28,9 @@ static void call_in_lanes(lane_call *c) {
             CALL_IN_LANE(double, doubles);
 }
 
-/* The plain ones write a global sign. */
-static float own_lgammaf(float x) { return lgammaf_r(x, &(int){0}); }
-static double own_lgamma(double x) { return lgamma_r(x, &(int){0}); }
-
-#define BOTH(name, for_floats, for_doubles) {name, {(any_function)(for_floats), (any_function)(for_doubles)}},
-#define FROM_C(name) BOTH(#name, name##f, name)
-
-// clang-format off
-static const struct {
-    const char *name;
-    any_function functions[2];
-} library[] = {
-    FROM_C(fma) FROM_C(rint) FROM_C(floor) FROM_C(ceil) FROM_C(trunc) FROM_C(fmod) FROM_C(remainder)
-    FROM_C(cos) FROM_C(sin) FROM_C(tan) FROM_C(tgamma) BOTH("lgamma", own_lgammaf, own_lgamma)};
-// clang-format on
-
 static any_function find_function(m_builder *b, const char *name, mode m) {
-    for (size_t i = 0; i < COUNT_OF(library) && has_reals(m); i++)
-        if (same_text(library[i].name, name)) return library[i].functions[element_bytes(m) == 8];
+    any_function found = has_reals(m) ? os_maths_function(name, element_bytes(m) == 8) : NULL;
+    if (found) return found;
     fail(YOKE_ERROR_COMPILE, "Yoke has no machine code for '%s'", name);
     arena_escape(b->arena);
 }
@@ -59,7 +39,7 @@ inst *m_call_library(m_builder *b, const char *name, mode m, inst *x, inst *y, i
     inst *const args[] = {x, y, z};
     memory call = work_row(0);
     unsigned count = 0, bytes = (unsigned)bytes_for(b, m), each = (unsigned)element_bytes(m);
-    for (; count < 3 && args[count]; count++) m_store(b, (int)bytes, moved_by(call, 64L * count), args[count]);
+    for (; count < 3 && args[count]; count++) m_store(b, (int)bytes, moved_by(call, 64LL * count), args[count]);
     m_store(b, 8, moved_by(call, offsetof(lane_call, function)),
             m_number(b, F_U64, (uintptr_t)find_function(b, name, m)));
     m_store(b, 4, moved_by(call, offsetof(lane_call, lanes)),

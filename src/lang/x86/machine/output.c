@@ -33,6 +33,7 @@ void m_close_output(output *o, machine_code *code) {
     char *start = memcpy(code->image + code->data_bytes, o->code.text, o->code.length);
     for (size_t i = 0; i < o->data.count; i++)
         memcpy(start + o->data.items[i].offset, o->data.items[i].bytes, o->data.items[i].size);
+    for (size_t i = 0; i < o->functions.count; i++) code->functions[code->function_count++] = o->functions.items[i];
 }
 
 void put_instruction(output *o, x86_instruction instruction) {

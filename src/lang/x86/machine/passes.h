@@ -82,6 +82,7 @@ typedef struct output {
     writer code;
     LIST(pooled) data;
     size_t data_bytes;
+    LIST(machine_function) functions;
 } output;
 
 static inline x86_operand in_register(int reg, int bytes) {

@@ -9,6 +9,8 @@
 
 #include "base/os.h"
 
+const x86_convention own_convention = X86_SYSTEM_V;
+
 /* `perf` looks there and nowhere else. Anyone may have made that file, so only the user's own is written to. */
 static void name_for_perf(const char *start, size_t bytes, const char *name) {
     char path[64];

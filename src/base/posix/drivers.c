@@ -1,5 +1,5 @@
-/* What decides which devices the drivers offer, as far as it can be seen without loading them. */
-#include <dlfcn.h>
+#include "base/drivers.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -7,16 +7,29 @@
 #include "base/os.h"
 #include "base/process.h"
 
-static bool steers_drivers(const char *variable) {
-    static const char *const prefixes[] = {"LD_",   "OCL_",     "OPENCL_", "CL_",         "CUDA_", "NVIDIA_",
-                                           "POCL_", "GPU_",     "HIP_",    "ROCR_",       "HSA_",  "AMD_",
-                                           "ZE_",   "RUSTICL_", "NEO",     "YOKE_OPENCL_"};
-    for (size_t i = 0; i < COUNT_OF(prefixes) && !starts_with(variable, "LD_DEBUG"); i++)
-        if (starts_with(variable, prefixes[i])) return true;
-    return false;
+const char loader_advice[] = "Install ocl-icd-libopencl1.";
+
+const char *cuda_file(void) { return "libcuda.so.1"; }
+const char *opencl_loader_file(void) { return "libOpenCL.so.1"; }
+const char *nvrtc_file(arena *a, int major) { return arena_format(a, "libnvrtc.so.%d", major); }
+
+static const char *cuda_home(void) { return os_variable("CUDA_HOME") ? os_variable("CUDA_HOME") : "/usr/local/cuda"; }
+
+const char *const *nvrtc_places(arena *a, int major) {
+    const char *name = nvrtc_file(a, major), *all[] = {name, arena_format(a, "%s/lib64/%s", cuda_home(), name), NULL};
+    return arena_copy(a, (const void *)all, sizeof all);
 }
 
-digest os_setting_name(void) {
+toolkit_files toolkit_beside(arena *a, const char *folder, int major, int minor) {
+    return (toolkit_files){arena_format(a, "%s/libnvrtc-builtins.so.%d.%d", folder, major, minor),
+                           arena_format(a, "%s/../include", folder), arena_format(a, "%s/libcudadevrt.a", folder)};
+}
+
+const char *opencl_vendors(void) {
+    return os_variable("OCL_ICD_VENDORS") ? os_variable("OCL_ICD_VENDORS") : "/etc/OpenCL/vendors";
+}
+
+digest setting_name(void) {
     char text[4096] = "";
     gethostname(text, sizeof text - 1);
     digest name = digest_add(digest_text((digest){0}, text), (unsigned[]){geteuid(), os_cores(), is_on_path("ld")},
@@ -39,9 +52,7 @@ static void add_content(digest *state, const char *path) {
     if (file) fclose(file);
 }
 
-const char *os_cuda_home(void) { return os_variable("CUDA_HOME") ? os_variable("CUDA_HOME") : "/usr/local/cuda"; }
-
-digest os_setting_state(const char *vendors) {
+digest setting_state(void) {
     static const char *const paths[] = {"/etc/ld.so.cache", "/dev", "/dev/dri"};
     char folder[4096];
     digest state = {0};
@@ -54,15 +65,9 @@ digest os_setting_state(const char *vendors) {
         add_version(&state, folder);
         list += length;
     }
-    os_format(folder, sizeof folder, "%s/lib64", os_cuda_home());
+    os_format(folder, sizeof folder, "%s/lib64", cuda_home());
     add_version(&state, folder);
-    add_version(&state, vendors);
-    folder_each(vendors, ".icd", add_version, &state);
+    add_version(&state, opencl_vendors());
+    folder_each(opencl_vendors(), ".icd", add_version, &state);
     return state;
-}
-
-bool os_library_is_loaded(const char *name) {
-    void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-    if (library) dlclose(library);
-    return library;
 }

@@ -1,4 +1,4 @@
-#include "base/cgroup.h"
+#include "base/posix/cgroup.h"
 
 #include <stdio.h>
 #include <stdlib.h>

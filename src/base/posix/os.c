@@ -1,8 +1,6 @@
 #include "base/os.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
@@ -26,44 +24,9 @@ void os_sleep(double seconds) {
     while (nanosleep(&left, &left) && errno == EINTR) continue;
 }
 
-void os_pause_polling(double since, double expected) {
-    double waited = os_now() - since;
-    bool is_due = waited > 0.96 * expected - 150e-6 && waited < 1.04 * expected;
-    if (waited > 150e-6 && !is_due) os_sleep(pause_after(waited));
-}
-
 const char *os_variable(const char *name) {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;
-}
-
-void *os_library_open(const char *name) { return dlopen(name, RTLD_NOW | RTLD_LOCAL); }
-void *os_library_symbol(void *library, const char *name) { return dlsym(library, name); }
-
-const char *os_library_path(void *library) {
-    struct link_map *map;
-    return dlinfo(library, RTLD_DI_LINKMAP, &map) ? "" : map->l_name;
-}
-
-const char *os_library_at(const void *function_pointer) {
-    Dl_info place;
-    void *address;
-    memcpy(&address, function_pointer, sizeof address);
-    return dladdr(address, &place) ? place.dli_fname : NULL;
-}
-
-const char *os_library_bind(void *library, const library_symbol *symbols, size_t count) {
-    for (const library_symbol *s = symbols; s < symbols + count; s++) {
-        void *address = dlsym(library, s->name);
-        if (!address) return s->name;
-        memcpy(s->slot, &address, sizeof address);
-    }
-    return NULL;
-}
-
-const char *os_library_error(void) {
-    const char *text = dlerror();
-    return text ? text : "no reason given";
 }
 
 /* glibc hands out one static object for "C", so this neither allocates nor fails. */
@@ -90,7 +53,7 @@ void os_print(const char *text, size_t length) {
 static bool forked;
 static void note_fork(void) { forked = true; }
 static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
-bool os_forked(void) { return forked; }
+thread_loss os_lost_threads(void) { return forked ? LOST_IN_FORK : NO_THREAD_LOST; }
 
 yoke_status os_enter(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

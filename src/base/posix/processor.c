@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/cgroup.h"
 #include "base/hash.h"
 #include "base/os.h"
+#include "base/posix/cgroup.h"
 
 static cpu_set_t usable;
 static bool is_known, is_widened;
@@ -81,22 +81,3 @@ void os_describe_processor(processor *out) {
     if (file) fclose(file);
     out->identity = identity.low;
 }
-
-/* <fenv.h> would also save the x87 unit, which costs as much as a small launch. */
-#ifdef __x86_64__
-float_state os_default_floats(void) {
-    float_state before = {__builtin_ia32_stmxcsr()};
-    __builtin_ia32_ldmxcsr(0x1f80);
-    return before;
-}
-
-void os_restore_floats(float_state before) { __builtin_ia32_ldmxcsr((unsigned)before.bits); }
-#else
-float_state os_default_floats(void) {
-    float_state before;
-    __asm__ volatile("mrs %0, fpcr\n\tmsr fpcr, xzr" : "=r"(before.bits));
-    return before;
-}
-
-void os_restore_floats(float_state before) { __asm__ volatile("msr fpcr, %0" : : "r"(before.bits)); }
-#endif

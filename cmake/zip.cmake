@@ -1,0 +1,6 @@
+# CPack makes yoke-VERSION-win-x64.zip.
+set(CPACK_GENERATOR ZIP)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_FILE_NAME yoke-${PROJECT_VERSION}-win-x64)
+set(CPACK_STRIP_FILES ON)
+include(CPack)
