@@ -1,4 +1,5 @@
-// Runs every public static method of the classes named *Tests. The arguments are a C compiler and yoke.h's folder.
+// Runs every public static method of the classes named *Tests.
+// LayoutTests need a C compiler and yoke.h's folder as arguments.
 using System.Reflection;
 
 LayoutTests.Arguments = args;
@@ -6,7 +7,7 @@ int failed = 0;
 foreach (var test in Assembly.GetExecutingAssembly().GetTypes().Where(type =>
     type.Name.EndsWith("Tests", StringComparison.Ordinal))
              .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)).Where(method =>
-                 !method.IsSpecialName))
+                 !method.IsSpecialName && (args.Length > 0 || method.DeclaringType != typeof(LayoutTests))))
 {
     try
     {
