@@ -62,7 +62,7 @@ class Row:
     def figure(self) -> float:
         """Not a number if either side was stopped."""
         is_known = math.isfinite(self.seconds + self.peer_seconds)
-        return FIGURES[self.comparison](self.seconds, self.peer_seconds) if is_known else math.nan
+        return FIGURES[self.comparison](self.seconds, self.peer_seconds) if is_known and self.peer_seconds else math.nan
 
     @property
     def is_met(self) -> bool | None:
