@@ -22,10 +22,11 @@ move move_in(const share *s, size_t r, buffer *b, int64_t base, span part) {
                   .is_guarded = footprint_of(s, r)->may_be_read_only || (host->store && host->store->is_adopted)};
 }
 
-/* Merging or reducing a byte twice would be wrong, and spans may overlap, so those classes move one plain range. */
-static void spans_of_writes(const region_footprint *f, uint64_t units, span_list *out) {
-    spans_to_download(f, 0, units, out);
-    if (f->class != CLASS_MERGED && f->class != CLASS_REDUCED) return;
+/* Merging or reducing a byte twice would be wrong, and spans may overlap, so both move one plain range. Its gaps never
+ * went up: only a baseline or an identity keeps them from the caller's array. */
+static void spans_of_writes(const plan *p, const region_footprint *f, span_list *out) {
+    spans_to_download(f, 0, p->footprints->units, out);
+    if (!needs_baseline(p, f) && f->class != CLASS_REDUCED) return;
     byte_range all = {INT64_MAX, 0};
     for (const span *part = out->items; part < out->items + out->count; part++)
         all = (byte_range){MIN(all.start, part->start),
@@ -65,7 +66,7 @@ static yoke_status allocate(share *s, queue *q, size_t r, move_list *uploads) {
     span_list spans;
     if (f->class == CLASS_REDUCED) {
         int64_t identity = identity_of(f->reduction, f->reduced_type);
-        spans_of_writes(f, units, &spans);
+        spans_of_writes(s->layout.plan, f, &spans);
         if (!spans.count) return YOKE_OK;
         return b->fill(q, held->block.buffer, spans.items[0].start - p->base, spans.items[0].length, &identity,
                        (size_t)f->reduced_type->size);
@@ -107,8 +108,7 @@ yoke_status load_residents(share *s) {
 }
 
 static yoke_status list_returns(share *s, size_t r, move_list *moves) {
-    const footprints *all = s->layout.plan->footprints;
-    const region_footprint *f = &all->regions[r];
+    const region_footprint *f = footprint_of(s, r);
     span_list spans;
     for (size_t i = 0; i < (f->class == CLASS_WINDOW ? s->uncommitted.count : 1); i++) {
         chunk c = s->uncommitted.items[i];
@@ -117,7 +117,7 @@ static yoke_status list_returns(share *s, size_t r, move_list *moves) {
         else if (f->class == CLASS_WINDOW)
             spans_to_download(f, c.first, c.end, &spans);
         else
-            spans_of_writes(f, all->units, &spans);
+            spans_of_writes(s->layout.plan, f, &spans);
         if (!add_moves(s, r, &spans, true, moves)) return YOKE_ERROR_MEMORY;
     }
     return YOKE_OK;

@@ -18,7 +18,7 @@ PLACES = 512
 NEAR, ROW_STARTS, PERMUTED, PADDED = range(0, 4 * PLACES, PLACES)
 
 CONTEXT = "sim,sim,sim,sim:mem=1M,cpu"
-THREE_SIMS, SIM_AND_CPU, SIM_AND_SMALL = "sim:0,sim:1,sim:2", "sim:0,cpu", "sim:0,sim:3"
+ONE_SIM, THREE_SIMS, SIM_AND_CPU, SIM_AND_SMALL = "sim:0", "sim:0,sim:1,sim:2", "sim:0,cpu", "sim:0,sim:3"
 
 PARAMS = [f"global uint *a{i}" for i in range(MOST_ARRAYS)]
 PARAMS += ["global uint *sums", "global const int *data", "global const int *places"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import prod
 from random import Random
 
-from case import SIM_AND_CPU, SIM_AND_SMALL, THREE_SIMS, Case, Launch
+from case import ONE_SIM, SIM_AND_CPU, SIM_AND_SMALL, THREE_SIMS, Case, Launch
 from expressions import SCALARS
 from number import Number, cast
 from patterns import PATTERNS
@@ -13,7 +13,7 @@ from statements import Statements
 from tilings import tile
 
 LARGEST_OFFSET, LARGEST_LOCAL = 9, 8
-DEVICES = [THREE_SIMS] * 8 + [SIM_AND_CPU, SIM_AND_SMALL]
+DEVICES = [THREE_SIMS] * 6 + [ONE_SIM] * 2 + [SIM_AND_CPU, SIM_AND_SMALL]
 
 
 def kind_of(seed: int) -> str:

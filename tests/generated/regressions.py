@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from case import Array, Case, Launch
+from case import ONE_SIM, THREE_SIMS, Array, Case, Launch
 
 ITEMS = 1024
 
@@ -11,8 +11,9 @@ def case(name: str, words: int, body: str, moves: float | None = None, local: in
     """The kernel has the arrays a0 and a1, each of `words` for an item. It may move `moves` times one of them."""
     body = f"    int i = get_global_id(0), n = get_global_size(0);\n    {body.strip()}"
     arrays = [Array(ITEMS * words), Array(ITEMS * words)]
-    launch, kind = Launch([ITEMS], [local] if local else ()), "grouped" if local else "free"
-    return Case(name, body, arrays, [launch], kind, most_bytes=moves and int(moves * 4 * ITEMS * words))
+    launches = [Launch([ITEMS], [local] if local else (), devices=devices) for devices in (THREE_SIMS, ONE_SIM)]
+    kind = "grouped" if local else "free"
+    return Case(name, body, arrays, launches, kind, most_bytes=moves and int(moves * 4 * ITEMS * words))
 
 
 WRONG = [
@@ -32,6 +33,9 @@ WRONG = [
     uint x = i > 5 ? 0xFFFFFFFFu : ~0u;
     a0[i] = a1[(x & 3u) + i];"""),
     case("half_of_a_clamped_real", 1, "a0[i] = a1[(int)ceil(clamp((float)i, 7.0f, 900.5f) / 2.0f)];"),
+    case("gap_between_merged_stores", 4, """
+    a0[a1[i] & 15] = 1;
+    a0[3 * n + (a1[i] & 15)] = 1;"""),
 ]  # fmt: skip
 
 WASTEFUL = [
