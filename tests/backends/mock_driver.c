@@ -6,7 +6,7 @@
  * while, and the process aborts if the driver's exit handler runs meanwhile. $MOCK_PEERS gets a line when a card is
  * opened to another. $MOCK_DRIVER and $MOCK_ARCHITECTURE are its versions. $MOCK_INTEGRATED is 1 for a card in the
  * host's memory, and 2 for one that reaches all of that. $MOCK_ORDER gets a line for each kernel, copy within or
- * between cards, and event that is recorded or waited for, with its stream. */
+ * between cards, and event that is recorded, waited for or seen to have passed, with its stream. */
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -38,9 +38,13 @@ static void linger(const char *name) {
 }
 
 static void note_order(const char *what, const void *stream, uintptr_t detail) {
-    FILE *log = getenv("MOCK_ORDER") ? fopen(getenv("MOCK_ORDER"), "a") : NULL;
+    static atomic_flag is_writing = ATOMIC_FLAG_INIT; /* Windows does not append atomically */
+    if (!getenv("MOCK_ORDER")) return;
+    while (atomic_flag_test_and_set(&is_writing)) continue;
+    FILE *log = fopen(getenv("MOCK_ORDER"), "a");
     if (log) fprintf(log, "%s %p %" PRIuPTR "\n", what, stream, detail);
     if (log) fclose(log);
+    atomic_flag_clear(&is_writing);
 }
 
 #define OUTCOME outcome(__func__)
@@ -137,10 +141,13 @@ int cuEventRecord(double *event, void *stream) {
     note_order("record", stream, (uintptr_t)event);
     return *event = MAX(seconds_now(), busy_until), IN_CONTEXT;
 }
-int cuEventQuery(double *event) { return is_still_running() || seconds_now() < *event ? CUDA_NOT_READY : IN_CONTEXT; }
+int cuEventQuery(double *event) {
+    if (is_still_running() || seconds_now() < *event) return CUDA_NOT_READY;
+    return note_order("passed", NULL, (uintptr_t)event), IN_CONTEXT;
+}
 int cuEventSynchronize(double *event) {
     while (seconds_now() < *event) continue;
-    return IN_CONTEXT;
+    return note_order("passed", NULL, (uintptr_t)event), IN_CONTEXT;
 }
 int cuEventElapsedTime(float *ms, double *from, double *to) {
     *ms = (float)(1e3 * (*to - *from));

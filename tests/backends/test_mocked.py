@@ -170,10 +170,13 @@ class WithNvrtc(Mocked):
     def test_spread_arrays_run_their_interiors_while_halos_travel(self):
         self.execute("tests/backends/spread", MOCK_ORDER="order", MOCK_SECONDS="0.001", MOCK_FREE="10100000")
         before, recorded, work = {}, {}, []  # what each stream and event lies behind; each copy and kernel
+        done = frozenset()  # what the host has seen finish needs no wait
         for what, stream, detail in map(str.split, (self.folder / "order").read_text().splitlines()):
-            seen = before.get(stream, frozenset())
+            seen = before.get(stream, frozenset()) | done
             if what == "record":
                 recorded[detail] = seen
+            elif what == "passed":
+                done |= recorded[detail]
             elif what == "wait":
                 before[stream] = seen | recorded[detail]
             else:
