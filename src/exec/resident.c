@@ -29,8 +29,7 @@ static void spans_of_writes(const plan *p, const region_footprint *f, span_list 
     if (!needs_baseline(p, f) && f->class != CLASS_REDUCED) return;
     byte_range all = {INT64_MAX, 0};
     for (const span *part = out->items; part < out->items + out->count; part++)
-        all = (byte_range){MIN(all.start, part->start),
-                           MAX(all.end, part->start + part->pitch * (part->rows - 1) + part->length)};
+        all = (byte_range){MIN(all.start, part->start), MAX(all.end, hull_of_span(*part).end)};
     if (f->class == CLASS_REDUCED && out->count) all.end -= (all.end - all.start) % f->reduced_type->size;
     out->count = all.start < all.end;
     out->items[0] = (span){all.start, out->count ? all.end - all.start : 0, 0, 1};

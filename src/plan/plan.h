@@ -87,7 +87,7 @@ static inline bool commits_gaps(const region_footprint *f) {
     return f->class == CLASS_MERGED || f->class == CLASS_REDUCED;
 }
 
-/* To tell its own stores from the old bytes. A device that works alone simply brings all of them back. */
+/* To tell its own stores from the old bytes. A device that works alone brings back all that it may write. */
 static inline bool needs_baseline(const plan *p, const region_footprint *f) {
     return f->class == CLASS_MERGED && !is_alone(p);
 }
