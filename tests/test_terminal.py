@@ -19,7 +19,7 @@ kernel void count(global int *y) { atomic_inc(y); }
 kernel void say(global int *y) {
     int i = get_global_id(0);
     if (i % 100 == 0) printf("%d,", i / 100);
-    if (i % 1000 == 999) printf("\\n");
+    if (i % 1000 == 900) printf("\\n"); // by the same item, since a chunk's items print in any order
 }
 """
 
