@@ -570,6 +570,8 @@ typedef struct yoke_launch {
     /* Started commands that have the same address here run one after another, even if they do not conflict. Use that
      * of any object of your own that no command touches. */
     const void *in_order;
+
+    const struct yoke_algorithm *algorithm; /* only as a step of a sequence, in place of all the above */
 } yoke_launch;
 
 /* Runs a launch, helps with it, and waits for it. docs/failures.md says what the arrays hold after a failure. */
@@ -587,6 +589,9 @@ YOKE_EXPORT yoke_status yoke_event_wait(yoke_event *event);
 
 /* Not zero once waiting would not block. */
 YOKE_EXPORT int yoke_event_done(yoke_event *event);
+
+/* The same, but it first blocks until that is so, or for so many seconds. */
+YOKE_EXPORT int yoke_event_done_within(yoke_event *event, double seconds);
 
 /* Called once the launch has ended, on a thread of Yoke's, where yoke_error() and yoke_last_report() describe it. */
 typedef void (*yoke_ended_fn)(void *user, yoke_status status);
@@ -665,6 +670,7 @@ YOKE_EXPORT const yoke_report *yoke_last_report(void);
 }
 #endif
 
+#include "yoke_algorithms.h"
 #include "yoke_flow.h"
 #include "yoke_sugar.h"
 

@@ -31,6 +31,9 @@ typedef struct yoke_sequence {
     yoke_array *const *scratch;
     uint32_t scratch_count;
     uint32_t step_by_step; /* chain nothing, and bring host arrays back after each step */
+
+    /* If any thread makes this word other than zero, no further round starts, and the sequence fails as cancelled. */
+    const volatile uint32_t *cancel;
 } yoke_sequence;
 
 #define YOKE_SEQUENCE(...) (&(yoke_sequence){.size = sizeof(yoke_sequence), __VA_ARGS__})

@@ -4,6 +4,7 @@
  *   yoke_value(variable)                     a struct or vector argument
  *   yoke_kept(array), yoke_local(count)      yoke_arg_kept() and yoke_arg_local()
  *   YOKE_RUN(program, kernel, items, ...)    a one-dimensional launch with up to 23 arguments
+ *   YOKE_APPLY(devices, YOKE_SUM, ...)       an algorithm with no options
  *   YOKE_LAUNCH(.kernel = "blur", .global = {w, h}, YOKE_ARGS(...))    a launch description (C only)
  *   YOKE_DECLARATIONS(YOKE_DECLARE("y", .per_item = 4), ...)           inside YOKE_LAUNCH
  *
@@ -34,6 +35,20 @@ static inline yoke_status yoke_run_list_(yoke_program *program, const char *kern
     launch.args = list + 1;
     launch.arg_count = (uint32_t)(length - 1);
     return yoke_run(program, &launch);
+}
+
+static inline yoke_status yoke_apply_list_(yoke_context *context, uint32_t operation, const yoke_arg *args,
+                                           size_t count) {
+#ifdef __cplusplus
+    yoke_algorithm algorithm = {};
+#else
+    yoke_algorithm algorithm = {0};
+#endif
+    algorithm.size = sizeof algorithm;
+    algorithm.operation = operation;
+    algorithm.args = args;
+    algorithm.arg_count = (uint32_t)count;
+    return yoke_algorithm_run(context, &algorithm);
 }
 
 #ifdef __cplusplus
@@ -70,6 +85,10 @@ template <class T> yoke_arg yoke_arg_of_(T number) {
 template <class... T> yoke_status YOKE_RUN(yoke_program *program, const char *kernel, T... items_and_args) {
     const yoke_arg list[] = {yoke_arg_of_(items_and_args)...};
     return yoke_run_list_(program, kernel, list, sizeof...(T));
+}
+template <class... T> yoke_status YOKE_APPLY(yoke_context *context, yoke_operation operation, T... args) {
+    const yoke_arg list[] = {yoke_arg_of_(args)...};
+    return yoke_apply_list_(context, operation, list, sizeof...(T));
 }
 
 #else
@@ -137,6 +156,8 @@ static inline yoke_arg yoke_arg_same_(yoke_arg arg) { return arg; }
 #define YOKE_LAUNCH(...) (&(yoke_launch){.size = sizeof(yoke_launch), __VA_ARGS__})
 #define YOKE_RUN(program, kernel, ...)                                                                                 \
     yoke_run_list_(program, kernel, YOKE_LIST_(__VA_ARGS__), YOKE_COUNT_(__VA_ARGS__))
+#define YOKE_APPLY(context, operation, ...)                                                                            \
+    yoke_apply_list_(context, operation, YOKE_LIST_(__VA_ARGS__), YOKE_COUNT_(__VA_ARGS__))
 
 #endif
 #endif

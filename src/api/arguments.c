@@ -35,13 +35,11 @@ yoke_arg yoke_arg_device(void *data, uint64_t count, yoke_type type, uint64_t el
 #define LARGEST_ARRAY ((uint64_t)1 << 56)
 enum { LARGEST_VALUE = 1 << 16 };
 
-static bool is_whole_type(uint32_t type) { return type >= YOKE_I8 && type <= YOKE_U64; }
-static bool is_number_arg(const yoke_arg *arg) { return arg->kind >= YOKE_ARG_INT && arg->kind <= YOKE_ARG_REAL; }
-static bool is_array_arg(const yoke_arg *arg) {
+bool is_array_arg(const yoke_arg *arg) {
     return arg->kind == YOKE_ARG_HOST || arg->kind == YOKE_ARG_HOST_CONST || arg->kind == YOKE_ARG_DEVICE ||
            arg->kind == YOKE_ARG_KEPT;
 }
-static const char *type_name(uint32_t type) { return scalar_type((type_kind)(T_CHAR + type - YOKE_I8))->name; }
+const char *name_of_number(uint32_t type) { return scalar_type((type_kind)(T_CHAR + type - YOKE_I8))->name; }
 
 uint64_t bytes_of_number(uint32_t type) { return (uint64_t)scalar_type((type_kind)(T_CHAR + type - YOKE_I8))->size; }
 
@@ -166,7 +164,8 @@ static yoke_status check_elements(launch *l, const yoke_param_info *param, const
     bool raw =
         (param->type == YOKE_F16 && arg->type == YOKE_U16) || (param->type == YOKE_STRUCT && arg->type == YOKE_U8);
     if (arg->type != param->type && !same_width && !raw)
-        return REFUSE(l, param, "points to %s, but is given an array of %s", param->type_name, type_name(arg->type));
+        return REFUSE(l, param, "points to %s, but is given an array of %s", param->type_name,
+                      name_of_number(arg->type));
     if (bytes % param->element_size == 0) return YOKE_OK;
     return REFUSE(l, param,
                   "points to %s, of %" PRIu64 " bytes each, but its array of %" PRIu64

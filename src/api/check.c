@@ -6,10 +6,10 @@
 #include "base/sized.h"
 #include "device/selector.h"
 
-static yoke_status chosen_devices(const yoke_program *p, const yoke_launch *o, bool *chosen) {
-    uint32_t count = p->context->device_count;
+yoke_status chosen_devices(const yoke_context *c, const yoke_launch *o, bool *chosen) {
+    uint32_t count = c->device_count;
     memset(chosen, true, count);
-    if (o->devices) TRY(select_within(o->devices, p->context, chosen));
+    if (o->devices) TRY(select_within(o->devices, c, chosen));
     if (!o->shares && !o->share_count) return YOKE_OK;
     if (o->chunks) return fail(YOKE_ERROR_ARGUMENT, "a launch takes either shares or a number of chunks, not both");
     if (!o->shares || o->share_count != count)
@@ -136,7 +136,10 @@ yoke_status check_launch(yoke_program *p, const yoke_launch *given, const bool *
     if (!given) return fail(YOKE_ERROR_ARGUMENT, "the launch's description is NULL");
     TRY(os_enter());
     TRY(copy_options(&options, sizeof options, given, "yoke_launch"));
-    TRY(chosen_devices(p, &options, chosen));
+    if (options.algorithm)
+        return fail(YOKE_ERROR_ARGUMENT,
+                    "only a step of a sequence can be an algorithm. Use yoke_algorithm_run or yoke_algorithm_start.");
+    TRY(chosen_devices(p->context, &options, chosen));
     p = program_for(p, options.kernel);
     variant *v = variant_among(p, chosen, allowed);
     const unit_kernel *kernel = v ? find_kernel_in(v, options.kernel) : NULL;

@@ -56,6 +56,10 @@ yoke_status yoke_event_on_end(command *c, yoke_ended_fn callback, void *user) {
 
 int yoke_event_done(command *c) { return !c || os_lost_threads() || command_has_ended(c); }
 
+int yoke_event_done_within(command *c, double seconds) {
+    return !c || os_lost_threads() || command_ends_within(c, seconds);
+}
+
 void yoke_event_cancel(command *c) {
     if (c && !os_lost_threads()) command_cancel(c);
 }
@@ -75,9 +79,9 @@ yoke_status yoke_event_times(command *c, yoke_times *out) {
     TRY(command_wait(c));
     const outcome *o = &c->job.outcome;
     bool has_run = !c->refusal.status && o->ran.start;
-    yoke_times all = {.is_estimate = has_run && !o->is_timed, .submitted = c->submitted_at};
-    all.started = has_run ? o->ran.start : c->submitted_at;
-    all.ended = has_run ? o->ran.end : c->submitted_at;
+    yoke_times all = {.is_estimate = has_run && !o->is_timed, .submitted = submitted_at(c)};
+    all.started = has_run ? o->ran.start : all.submitted;
+    all.ended = has_run ? o->ran.end : all.submitted;
     copy_result(out, &all, sizeof all);
     return YOKE_OK;
 }

@@ -62,21 +62,24 @@ static uint64_t items_of_step(const command *chain, const launch *step, uint32_t
            share_boundary(step->items, before, all);
 }
 
+static const command *main_of(const command *c) { return c->join ? c->join->parts[c->join->main] : c; }
+
 yoke_device_report report_of(const command *c, uint32_t index) {
-    const command *ran = c->chain ? c->chain : c;
+    const command *main = main_of(c), *ran = main->chain ? main->chain : main;
     const device_outcome *did = &ran->job.outcome.devices[index];
+    const device_outcome *all = c->join ? &c->job.outcome.devices[index] : did;
     const traffic *moved = &c->job.outcome.moved[index];
     const device *d = did->device ? did->device : &c->job.context->devices[index];
     bool is_chain = ran->job.launch && ran->job.launch->chain;
     return (yoke_device_report){d->spec.info.name,
                                 why_idle(ran, index),
-                                is_chain ? items_of_step(ran, last_step_of(c->job.launch), index) : did->items,
+                                is_chain ? items_of_step(ran, last_step_of(main->job.launch), index) : did->items,
                                 did->chunks,
                                 (uint64_t)moved->up,
                                 (uint64_t)moved->down,
-                                (uint64_t)did->peak_bytes,
+                                (uint64_t)all->peak_bytes,
                                 c->job.outcome.devices[index].busy_seconds,
-                                did->is_lost,
+                                all->is_lost,
                                 d->spec.info.id,
                                 did->why_stand_in.status ? failure_text(&did->why_stand_in) : NULL,
                                 d->spec.rank};
@@ -149,10 +152,10 @@ static void put_launch(copier *c, const job *j, uint64_t dropped_prints, yoke_re
 static const yoke_report *put_report(copier *c, const command *own, const far_report *far, const char *chains) {
     const outcome *o = &own->job.outcome;
     yoke_report r = {.seconds = o->ran.end - o->ran.start,
-                     .waited_seconds = o->ran.start ? o->ran.start - own->submitted_at : 0};
+                     .waited_seconds = o->ran.start ? o->ran.start - submitted_at(own) : 0};
     r.chains = put_text(c, chains);
     put_devices(c, own, far, &r);
-    if (own->job.launch) put_launch(c, &own->job, o->dropped_prints + far->dropped_prints, &r);
+    if (main_of(own)->job.launch) put_launch(c, &main_of(own)->job, o->dropped_prints + far->dropped_prints, &r);
     return put(c, &r, sizeof r);
 }
 

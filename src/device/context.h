@@ -31,7 +31,7 @@ struct yoke_context {
     LIST(locked_memory) locked;
     yoke_lost_fn on_lost;
     void *on_lost_user;
-    monitor embedding; /* held while an embedded program compiles */
+    monitor embedding; /* held while an embedded program or an algorithm compiles */
 };
 
 yoke_context *context_create(const device_spec *specs, size_t count);

@@ -16,14 +16,14 @@ static void add_note(lookahead *a, const char *prefix, const char *text) {
 }
 
 const char *notes_of(const runner *r) {
-    if (r->ahead.notes || (r->sequence.step_count == 1 && (r->sequence.rounds == 1 || r->sequence.after_round)))
+    if (r->ahead.notes || (r->step_count == 1 && (r->sequence.rounds == 1 || r->sequence.after_round)))
         return r->ahead.notes;
     return r->sequence.step_by_step ? "nothing is chained: the sequence asks to go step by step\n"
                                     : "nothing is chained: the steps touch too few bytes for that to pay\n";
 }
 
 static void find_place(runner *r) {
-    uint64_t steps = r->sequence.step_count;
+    uint64_t steps = r->step_count;
     r->ahead.cycle.next = r->round % r->period * steps + r->step;
     r->ahead.cycle.left = MIN(r->end - r->round, UINT32_MAX) * steps - r->step;
 }
@@ -32,11 +32,11 @@ bool should_look_ahead(const runner *r) {
     const lookahead *a = &r->ahead;
     if (a->has_looked) /* a GPU may have woken since */
         return a->cycle.steps && !a->copies.list.count && main_device(r->checked[0]) != a->made_for;
-    if (r->sequence.step_by_step || (r->sequence.step_count == 1 && r->end - r->round == 1)) return false;
+    if (r->sequence.step_by_step || (r->step_count == 1 && r->end - r->round == 1)) return false;
     const yoke_context *c = r->program->context;
     bool has_link = false, gains = false;
     for (uint32_t i = 0; i < c->device_count; i++) has_link |= !works_in_place(&c->devices[i]);
-    for (uint32_t i = 0; i < r->sequence.step_count; i++)
+    for (uint32_t i = 0; i < r->step_count; i++)
         gains |= may_start_chain(r->checked[i]) || (has_link && r->checked[i]->has_host_arrays);
     return gains;
 }
@@ -63,7 +63,7 @@ static bool is_written(const cycle *c, const char *start, uint64_t bytes) {
 static bool passes_results_by_value(const runner *r) {
     yoke_launch step;
     for (uint32_t i = 0; i < r->sequence.step_count && !read_step(r->sequence.steps, i, &step); i++)
-        for (const yoke_arg *arg = step.args; arg < step.args + step.arg_count; arg++)
+        for (const yoke_arg *arg = step.args; step.args && arg < step.args + step.arg_count; arg++)
             if (arg->kind == YOKE_ARG_VALUE &&
                 is_written(&r->ahead.cycle, arg->as.data, arg->count * arg->element_size))
                 return true;
@@ -73,7 +73,7 @@ static bool passes_results_by_value(const runner *r) {
 /* A step that is refused here is refused again in its turn. */
 static bool check_cycle(runner *r) {
     lookahead *a = &r->ahead;
-    size_t steps = r->sequence.step_count, count = a->cycle.count = r->period * steps;
+    size_t steps = r->step_count, count = a->cycle.count = r->period * steps;
     bool is_checked = (a->cycle.steps = mem_zeroed(count, sizeof(launch *) + sizeof(bool))) != NULL;
     if (is_checked) a->starts_no_chain = (bool *)(a->cycle.steps + count);
     for (uint64_t i = 0; i < r->period && is_checked; i++) is_checked = !check_round(r, i, a->cycle.steps + i * steps);

@@ -1,6 +1,7 @@
 /* A sequence while it runs. sequence.c issues its steps, and lookahead.c decides which go as chains. */
 #pragma once
 
+#include "algorithms/algorithm.h"
 #include "api/event.h"
 #include "flow/cycle.h"
 
@@ -18,6 +19,8 @@ typedef struct lookahead {
 typedef struct runner {
     yoke_program *program;
     yoke_sequence sequence;
+    algorithm *algorithms;       /* two for each of the caller's steps, if any is one: for even and odd rounds */
+    uint32_t step_count;         /* of a round, with each launch of an algorithm as a step */
     uint64_t round, rounds_done; /* that have been issued, and that have ended well */
     uint64_t end;                /* the round before which it ends or calls back */
     uint32_t step;               /* of this round, the next to issue */
@@ -41,8 +44,14 @@ typedef struct runner {
     failure failure;     /* the first */
 } runner;
 
-/* sequence.c: checks all of a round's steps, or else none */
-yoke_status check_round(const runner *r, uint64_t round, launch **out);
+/* ---- rounds.c ---- */
+
+/* Counts a round's steps, after listing the launches of its algorithms anew. Nothing may be in flight. */
+yoke_status read_round(runner *r, uint32_t *step_count);
+void release_algorithms(runner *r);
+
+yoke_status check_round(const runner *r, uint64_t round, launch **out); /* all of its steps, or else none */
+void release_steps(launch **steps, uint32_t count);
 
 /* ---- lookahead.c ---- */
 

@@ -6,15 +6,6 @@
 #include "base/sized.h"
 #include "flow/steps.h"
 
-static yoke_arg as_given(const void *user, yoke_arg given) { return (void)user, given; }
-
-static yoke_arg swapped(const void *user, yoke_arg given) {
-    const yoke_sequence *s = user;
-    for (uint32_t i = 0; given.kind == YOKE_ARG_KEPT && i < 2 * s->swap_count; i++)
-        if (given.as.data == s->swaps[i]) return yoke_kept(s->swaps[i ^ 1]);
-    return given;
-}
-
 /* Waits until only so many are in flight. Stops counting rounds at the first failure. */
 static yoke_status wait_until(runner *r, uint64_t left) {
     if (r->next - r->oldest > left) command_wait(r->issued[(r->next - left - 1) % STEPS_IN_FLIGHT].command);
@@ -41,7 +32,7 @@ static yoke_status add_issued(runner *r, command *c, uint64_t rounds, uint64_t m
 
 static yoke_status issue(runner *r, command *c, uint64_t rounds, uint64_t most_in_flight) {
     if (!c) return YOKE_ERROR_MEMORY;
-    c->outlook = (outlook){(r->end - r->round - 1) * r->sequence.step_count, r->period * r->sequence.step_count, false};
+    c->outlook = (outlook){(r->end - r->round - 1) * r->step_count, r->period * r->step_count, false};
     yoke_status status = command_issue(c);
     if (status) return command_release(c), status;
     return add_issued(r, c, !c->job.batch || went_on_stream(c) ? rounds : 0, most_in_flight);
@@ -54,22 +45,8 @@ static void remember(job **place, command *c) {
 }
 
 static void forget_recent(runner *r) {
-    for (uint64_t i = 0; i < r->period * r->sequence.step_count; i++) remember(&r->recent[i], NULL);
+    for (uint64_t i = 0; i < r->period * r->step_count; i++) remember(&r->recent[i], NULL);
     r->next_batch = r->round + 2 * r->period;
-}
-
-static void release_steps(launch **steps, uint32_t first, uint32_t end) {
-    for (uint32_t i = first; i < end; i++) launch_release(steps[i]), steps[i] = NULL;
-}
-
-yoke_status check_round(const runner *r, uint64_t round, launch **out) {
-    const yoke_sequence *s = &r->sequence;
-    for (uint32_t i = 0; i < s->step_count; i++) {
-        yoke_status status = check_step(r->program, s->steps, i, round % 2 ? swapped : as_given, s, NULL, &out[i]);
-        if (status) return release_steps(out, 0, i), status;
-        use_host_copies(&r->ahead.copies, out[i]);
-    }
-    return YOKE_OK;
 }
 
 /* Takes over the chain. If no device can begin it, its steps are still to run. */
@@ -85,19 +62,18 @@ static yoke_status run_chain(runner *r, launch *chain, bool *has_run) {
     }
     uint64_t steps = r->step + steps_in(chain);
     note_chain(r, chain);
-    r->step = (uint32_t)(steps % r->sequence.step_count);
-    status = add_issued(r, c, steps / r->sequence.step_count, STEPS_IN_FLIGHT);
+    r->step = (uint32_t)(steps % r->step_count);
+    status = add_issued(r, c, steps / r->step_count, STEPS_IN_FLIGHT);
     forget_recent(r);
     return status;
 }
 
 static yoke_status run_step(runner *r) {
-    const yoke_sequence *s = &r->sequence;
     TRY(scratch_prepare(&r->scratch, r->checked[r->step]));
     command *c = launch_command(r->checked[r->step]);
     r->checked[r->step] = NULL;
-    remember(&r->recent[r->round % r->period * s->step_count + r->step], c);
-    r->step = (r->step + 1) % s->step_count;
+    remember(&r->recent[r->round % r->period * r->step_count + r->step], c);
+    r->step = (r->step + 1) % r->step_count;
     return issue(r, c, !r->step, STEPS_IN_FLIGHT);
 }
 
@@ -105,7 +81,7 @@ static yoke_status run_step(runner *r) {
 static yoke_status run_round(runner *r) {
     TRY(check_round(r, r->round, r->checked));
     if (!r->step && should_look_ahead(r)) {
-        release_steps(r->checked, 0, r->sequence.step_count);
+        release_steps(r->checked, r->step_count);
         TRY(wait_until(r, 0));
         TRY(look_ahead(r));
         forget_recent(r);
@@ -118,13 +94,13 @@ static yoke_status run_round(runner *r) {
         if (chain) status = run_chain(r, chain, &has_chained);
         if (!status && !has_chained) status = run_step(r);
     } while (!status && !has_chained && r->step);
-    release_steps(r->checked, 0, r->sequence.step_count);
+    release_steps(r->checked, r->step_count);
     return status;
 }
 
 /* How many periods one batch should hold; 0 if none is due. The last round is an ordinary one, for the report. */
 static uint64_t periods_to_batch(const runner *r) {
-    uint64_t steps = r->period * r->sequence.step_count;
+    uint64_t steps = r->period * r->step_count;
     if (r->sequence.after_round || r->round < r->next_batch || r->round % r->period || r->step) return 0;
     uint64_t periods = (r->sequence.rounds - r->round - 1) / r->period;
     double seconds = 0;
@@ -136,13 +112,19 @@ static uint64_t periods_to_batch(const runner *r) {
                                                       : MIN(divide_up(USUAL_RECORDING, steps), periods / LEAST_REPLAYS);
 }
 
+/* A round that has begun goes on, so that no sort stops halfway. */
+static bool is_cancelled(const runner *r) {
+    return r->sequence.cancel && !r->step && __atomic_load_n(r->sequence.cancel, __ATOMIC_RELAXED);
+}
+
 static yoke_status run_batches(runner *r, uint64_t periods) {
     if (r->batch) TRY(wait_until(r, 0));
     batch_release(r->batch);
-    batch *b = r->batch = batch_create(r->recent, r->period * r->sequence.step_count, periods);
+    batch *b = r->batch = batch_create(r->recent, r->period * r->step_count, periods);
     uint64_t rounds = periods * r->period;
     yoke_status status = b ? YOKE_OK : YOKE_ERROR_MEMORY;
-    for (uint64_t before = UINT64_MAX; !status && r->round != before && r->sequence.rounds - r->round > rounds;) {
+    for (uint64_t before = UINT64_MAX;
+         !status && !is_cancelled(r) && r->round != before && r->sequence.rounds - r->round > rounds;) {
         before = r->round;
         status = issue(r, batch_command(b), rounds, BATCHES_IN_FLIGHT);
     }
@@ -162,6 +144,7 @@ static void settle(runner *r, yoke_status status) {
 
 static yoke_status run_rounds(runner *r) {
     while (r->round < r->end) {
+        if (is_cancelled(r)) return fail(YOKE_ERROR_CANCELLED, "the sequence was cancelled");
         uint64_t periods = periods_to_batch(r);
         TRY(periods ? run_batches(r, periods) : run_round(r));
     }
@@ -175,7 +158,7 @@ static void run_until_callback(runner *r) {
     scratch_clear(&r->scratch);
     settle(r, run_rounds(r));
     if (r->ahead.copies.list.count && !should_redo(r)) {
-        uint64_t steps = (r->rounds_done - r->ahead.copied_at) * r->sequence.step_count + r->steps_done;
+        uint64_t steps = (r->rounds_done - r->ahead.copied_at) * r->step_count + r->steps_done;
         yoke_status status = return_host_copies(&r->ahead.copies, steps);
         if (status) r->rounds_done = r->ahead.copied_at;
         settle(r, status);
@@ -191,11 +174,28 @@ static void run_until_callback(runner *r) {
     run_until_callback(r);
 }
 
+/* The callback may have changed an algorithm, and with it the number of steps. */
+static yoke_status prepare_rounds(runner *r) {
+    uint32_t count;
+    TRY(read_round(r, &count));
+    if (count == r->step_count) return YOKE_OK;
+    forget_recent(r);
+    mem_free(r->checked);
+    r->checked = NEW(launch *, (1 + r->period) * count);
+    r->recent = r->checked ? (job **)r->checked + count : NULL;
+    r->step_count = r->checked ? count : 0;
+    r->next_batch = r->round + r->period;
+    return r->checked ? YOKE_OK : YOKE_ERROR_MEMORY;
+}
+
 static yoke_status run_to_end(runner *r) {
     const yoke_sequence *s = &r->sequence;
     for (bool stops = false; r->round < s->rounds && !stops;) {
         r->end = s->after_round ? r->round + 1 : s->rounds;
-        run_until_callback(r);
+        if (prepare_rounds(r))
+            failure_keep(&r->failure);
+        else
+            run_until_callback(r);
         stops = r->failure.status || (s->after_round && s->after_round(s->user, r->round));
     }
     batch_release(r->batch);
@@ -215,15 +215,13 @@ yoke_status yoke_sequence_run(yoke_program *p, const yoke_sequence *given, uint6
     if (!s.steps || !s.step_count) return fail(YOKE_ERROR_ARGUMENT, "a sequence needs at least one step");
     for (uint64_t i = 0; i < 2ULL * s.swap_count; i++)
         if (!s.swaps || !s.swaps[i]) return fail(YOKE_ERROR_ARGUMENT, "an array of the sequence's swaps is NULL");
-    runner r = {p, s, .checked = NEW(launch *, s.step_count), .period = s.swap_count ? 2 : 1};
-    r.next_batch = r.period;
-    r.recent = r.checked ? NEW(job *, r.period * s.step_count) : NULL;
-    yoke_status status = r.recent ? scratch_start(&r.scratch, &s, p->context, &r.ahead.cycle) : YOKE_ERROR_MEMORY;
+    runner r = {p, s, .period = s.swap_count ? 2 : 1};
+    yoke_status status = scratch_start(&r.scratch, &s, p->context, &r.ahead.cycle);
     if (!status) status = run_to_end(&r);
     mem_free(r.scratch.items);
     mem_free(r.ahead.notes);
     mem_free(r.checked);
-    mem_free(r.recent);
+    release_algorithms(&r);
     if (rounds_done) *rounds_done = r.rounds_done;
     return status;
 }

@@ -1,9 +1,7 @@
 /* What sequences and pipelines share: launches in the caller's list, with some arrays replaced. */
 #pragma once
 
-#include "api/check.h"
-
-typedef yoke_arg (*replace_fn)(const void *user, yoke_arg given);
+#include "algorithms/algorithm.h"
 
 yoke_status read_step(const yoke_launch *list, uint32_t index, yoke_launch *out);
 

@@ -5,8 +5,8 @@
 
 #include "lang/literal.h"
 
-extern const char gen_tgmath[], gen_yoke[], gen_yoke_embedded[], gen_yoke_flow[], gen_yoke_kernel[], gen_yoke_mpi[],
-    gen_yoke_sugar[], gen_yoke_typed[];
+extern const char random_header[], gen_tgmath[], gen_yoke[], gen_yoke_algorithms[], gen_yoke_embedded[],
+    gen_yoke_flow[], gen_yoke_kernel[], gen_yoke_mpi[], gen_yoke_sugar[], gen_yoke_typed[];
 
 enum { MOST_LOOKAHEAD = 4 }; /* tokens that a reader may peek at beyond the last */
 
@@ -26,7 +26,9 @@ void lend_headers(generator *g) {
         const char *name, *text;
     } headers[] = {{"yoke.h", gen_yoke},
                    {"yoke_embedded.h", gen_yoke_embedded},
+                   {"yoke_algorithms.h", gen_yoke_algorithms},
                    {"yoke_flow.h", gen_yoke_flow},
+                   {"yoke_random.h", random_header},
                    {"yoke_kernel.h", gen_yoke_kernel},
                    {"yoke_mpi.h", gen_yoke_mpi},
                    {"yoke_sugar.h", gen_yoke_sugar},

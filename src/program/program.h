@@ -66,6 +66,7 @@ struct yoke_program {
     const char *warnings;                         /* or NULL */
     uint64_t number;                              /* among its cluster's, from 1; else 0 */
     const struct yoke_embedded *_Atomic embedded; /* that it was made from, or NULL */
+    digest algorithm_text;                        /* if Yoke has written it for an algorithm; else zeros */
     bool is_checked;                              /* it is another program's copy for verifying, and in no list */
     yoke_program *readable;                       /* its kernels that need no driver, if others do; in no list */
     monitor checking;

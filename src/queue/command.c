@@ -26,6 +26,8 @@ static void destroy(job *j) {
     clear(&c->refusal);
     clear(&c->late_refusal);
     if (c->chain) command_release(c->chain);
+    for (size_t i = 0; c->join && i < c->join->count; i++) command_release(c->join->parts[i]);
+    if (c->join) mem_free(c->join->workspace);
     if (c->chain_note) mem_free(c->chain_note);
     execution_release(j->execution);
     plan_release(&j->plan);
@@ -130,5 +132,14 @@ command *batch_command(batch *b) {
     c->job.batch = b;
     c->may_stream = true;
     for (size_t i = 0; i < b->step_count; i++) add_accesses_of(c, b->steps[i]->launch);
+    return c;
+}
+
+command *join_command(yoke_context *context, size_t most_parts) {
+    void *room;
+    command *c = new_command(context, 0, sizeof(join) + most_parts * sizeof(command *), &room);
+    if (!c) return NULL;
+    c->join = room;
+    c->must_run = true;
     return c;
 }

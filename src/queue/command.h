@@ -43,6 +43,16 @@ typedef struct end_callback {
     void (*call)(command *c, struct end_callback *self); /* on a thread for callbacks; it frees `self` */
 } end_callback;
 
+/* Several commands as one event. Their join does no work, and completes after them with the first failure among them.
+ */
+typedef struct join {
+    size_t count;
+    size_t cancellable; /* a cancel reaches only so many of the first */
+    size_t main;        /* whose items and classes the report has */
+    void *workspace;    /* host memory that they use, which goes with the join; or NULL */
+    command *parts[];
+} join;
+
 struct yoke_event {
     job job;
     size_t bytes;
@@ -54,6 +64,7 @@ struct yoke_event {
     bool has_helper;  /* the submitting thread issues it, and works on it */
     const void *flow; /* the pool or pipeline that waits for it; or NULL */
     bool must_run;    /* even after a failure, or while its context closes */
+    join *join;       /* if it stands for other commands; else NULL */
 
     uint64_t number;
     double submitted_at;
@@ -64,6 +75,7 @@ struct yoke_event {
     bool is_deferred;              /* another thread than its own issues it */
     LIST(follower) followers;
     follower first_followers[2]; /* most commands have no more */
+    command *joined_by;          /* that waits for it as a part; or NULL */
     failure refusal;             /* that keeps it from starting; then it has ended */
     failure late_refusal;        /* that came while it was being issued */
     command *chain;              /* that ran it among other started launches (gather.c); or NULL */
@@ -93,7 +105,11 @@ command *launch_command(launch *l);
 command *transfer_command(yoke_context *c, const transfer_request *t);
 command *batch_command(batch *b); /* but not this */
 
+/* It takes over each part that is added to it. Submit it after them. */
+command *join_command(yoke_context *c, size_t most_parts);
+
 static inline void command_release(command *c) { job_release(&c->job); }
+static inline double submitted_at(const command *c) { return (c->join ? *c->join->parts : c)->submitted_at; }
 static inline const failure *failure_of_command(const command *c) {
     return c->refusal.status ? &c->refusal : &c->job.outcome.failure;
 }
@@ -117,6 +133,7 @@ void command_cancel(command *c);
 yoke_status command_wait(command *c);
 void command_forget(command *c, bool was_told);
 bool command_has_ended(command *c);
+bool command_ends_within(command *c, double seconds);           /* also true if waiting would be refused */
 yoke_status command_on_end(command *c, end_callback *callback); /* ending.c */
 
 /* Waits for the context's commands so far, and gives the first failure that nobody has heard of. */
@@ -159,6 +176,7 @@ bool has_untold_losses(const yoke_context *c);
 /* ---- Within queue/; the caller holds no lock ---- */
 
 void call_ended(end_callback *due);
+void sum_up_parts(command *c);   /* of a join */
 void tell_of_losses(command *c); /* and then drops its hold */
 void hold_command(job *j, int change);
 void complete_command(job *j);

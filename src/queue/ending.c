@@ -81,7 +81,31 @@ void command_forget(command *c, bool was_told) {
     c->is_released = c->is_unheard && !was_told && !c->is_watched;
     if (c->is_released && c->state == COMMAND_COMPLETE) note_unclaimed(c);
     mark_heard(c);
+    for (size_t i = 0; c->join && i < c->join->count; i++) mark_heard(c->join->parts[i]);
     unlock(&queue_monitor);
+}
+
+/* Each device's bytes and time are those of all the parts. */
+void sum_up_parts(command *c) {
+    outcome *all = &c->job.outcome;
+    all->is_timed = true;
+    for (command **part = c->join->parts; part < c->join->parts + c->join->count; part++) {
+        const outcome *own = &(*part)->job.outcome;
+        const failure *why = failure_of_command(*part);
+        if (why->status && !all->failure.status)
+            all->failure = (failure){why->status, mem_format("%s", failure_text(why))};
+        for (uint32_t i = 0; i < c->job.context->device_count; i++) {
+            all->moved[i].up += own->moved[i].up;
+            all->moved[i].down += own->moved[i].down;
+            all->devices[i].busy_seconds += own->devices[i].busy_seconds;
+            all->devices[i].peak_bytes = MAX(all->devices[i].peak_bytes, own->devices[i].peak_bytes);
+            all->devices[i].is_lost |= own->devices[i].is_lost;
+        }
+        if (!own->ran.start) continue;
+        all->ran = (period){all->ran.start ? MIN(all->ran.start, own->ran.start) : own->ran.start,
+                            MAX(all->ran.end, own->ran.end)};
+        all->is_timed &= own->is_timed;
+    }
 }
 
 bool has_untold_losses(const yoke_context *c) {

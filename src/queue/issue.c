@@ -51,7 +51,7 @@ static void inherit_unheard(command *c) {
 }
 
 static void note_enqueued(command *c) {
-    bool hurries = c->is_watched;
+    bool hurries = c->is_watched || c->joined_by;
     if (c->state != COMMAND_ISSUING) return; /* another thread has seen it complete already */
     for (follower *f = c->followers.items; f < c->followers.items + c->followers.count; f++) {
         hurries |= !f->may_share_stream;
@@ -182,7 +182,7 @@ static void count_traffic(const job *j) {
 void trace_command(const command *c) {
     static const char *const transfers[] = {"write", "read", "fill", "copy", "view"};
     const job *j = &c->job;
-    if (!j->context->tracks || (j->batch && !went_on_stream(c))) return;
+    if (!j->context->tracks || c->join || (j->batch && !went_on_stream(c))) return;
     if (j->launch)
         timeline_end(j->context->tracks, SLICE_LAUNCH, j->launch->kernel->info.name, j->launch->items, c->submitted_at);
     else
@@ -201,6 +201,7 @@ static void release_followers(command *c, end_callback **due) {
         later->unissued -= !f->is_released;
         offer(later);
     }
+    if (c->joined_by) c->joined_by->incomplete--, offer(c->joined_by);
 }
 
 void complete_command(job *j) {
@@ -209,6 +210,7 @@ void complete_command(job *j) {
     end_callback *due = NULL;
     count_traffic(j);
     trace_command(c);
+    if (c->join) sum_up_parts(c);
     lock(&queue_monitor);
     q->enqueued -= c->state == COMMAND_ENQUEUED;
     end_issue(c, COMMAND_COMPLETE);
@@ -221,6 +223,7 @@ void complete_command(job *j) {
     bool leaves = retire(c);
     unlock(&queue_monitor);
     for (size_t i = 0; i < c->followers.count; i++) command_release(c->followers.items[i].command);
+    if (c->joined_by) command_release(c->joined_by);
     if (c->followers.capacity) mem_free(c->followers.items);
     if (has_losses) tell_of_losses(c);
     call_ended(due);
@@ -302,6 +305,7 @@ yoke_status command_run(command *c) {
 /* What is on a stream is short, and runs to its end. */
 void command_cancel(command *c) {
     end_callback *due = NULL;
+    for (size_t i = c->join ? c->join->cancellable : 0; i--;) command_cancel(c->join->parts[i]);
     lock(&queue_monitor);
     bool stops = c->state == COMMAND_RUNNING && c->job.launch;
     if (c->state < COMMAND_ENQUEUED && !c->must_run) {

@@ -88,9 +88,21 @@ static bool uses_results_of(const command *later, const command *earlier) {
     return false;
 }
 
+/* Each part has a place for its join, so that this cannot fail. */
+static void follow_parts(command *c) {
+    for (command **part = c->join->parts; part < c->join->parts + c->join->count; part++) {
+        if ((*part)->state == COMMAND_COMPLETE) continue;
+        (*part)->joined_by = c;
+        c->job.references++;
+        c->incomplete++;
+        if ((*part)->state == COMMAND_ENQUEUED && !c->has_helper) streams_hurry(c->job.context);
+    }
+}
+
 /* After a failure it still follows some, and nothing follows it. */
 yoke_status enter_order(command *c) {
     assert(holds_lock(&queue_monitor));
+    if (c->join) return follow_parts(c), YOKE_OK;
     access *end = c->accesses + c->access_count;
     for (const access *a = c->accesses; a < end; a++)
         if (!follow_conflicts(a)) return YOKE_ERROR_MEMORY;

@@ -1,4 +1,6 @@
 /* Waiting for commands. A thread that waits polls the context's streams while they have work, and else sleeps. */
+#include <math.h>
+
 #include "base/callback.h"
 #include "base/os.h"
 #include "queue/command.h"
@@ -28,13 +30,13 @@ static void poll_unlocked(yoke_context *c) {
     lock(&queue_monitor);
 }
 
-static void await(command *c, bool (*is_over)(const command *)) {
+static void await(command *c, bool (*is_over)(const command *), double most_seconds) {
     assert(holds_lock(&queue_monitor));
     if (is_over(c)) return;
     yoke_context *context = c->job.context;
     double start = os_now();
     c->waiters++;
-    for (bool has_spun = false; !is_over(c);) {
+    for (bool has_spun = false; !is_over(c) && (most_seconds == INFINITY || os_now() - start < most_seconds);) {
         if (context->queue->enqueued && c->state < COMMAND_RUNNING) {
             poll_unlocked(context);
             double waited = os_now() - start;
@@ -45,14 +47,14 @@ static void await(command *c, bool (*is_over)(const command *)) {
             lock(&queue_monitor);
             has_spun = true;
         } else {
-            sleep_for(0);
+            sleep_for(most_seconds == INFINITY ? 0 : CLAMP(start + most_seconds - os_now(), 1e-6, 1e3));
         }
     }
     c->waiters--;
 }
 
-void await_turn(command *c) { await(c, is_ready_to_issue); }
-void await_complete(command *c) { await(c, is_complete); }
+void await_turn(command *c) { await(c, is_ready_to_issue, INFINITY); }
+void await_complete(command *c) { await(c, is_complete, INFINITY); }
 
 /* It also lets another thread finish issuing what has piled up, or that one would stay between this and the device. */
 yoke_status await_room(yoke_context *c) {
@@ -79,11 +81,11 @@ static bool would_wait_for_itself(const command *c) {
 }
 
 /* False if it never could end. */
-static bool await_end(command *c) {
+static bool await_end(command *c, double most_seconds) {
     command *caller = current_callback() ? current_callback()->command : NULL;
     if (would_wait_for_itself(c)) return false;
     if (caller) caller->callback_awaits = c;
-    await(c, has_ended);
+    await(c, has_ended, most_seconds);
     if (caller) caller->callback_awaits = NULL;
     return true;
 }
@@ -92,7 +94,7 @@ yoke_status command_wait(command *c) {
     if (c->has_ended) return YOKE_OK;
     TRY(before_blocking(false));
     lock(&queue_monitor);
-    bool has = await_end(c);
+    bool has = await_end(c, INFINITY);
     unlock(&queue_monitor);
     return has ? YOKE_OK
                : fail(YOKE_ERROR_ARGUMENT,
@@ -108,6 +110,14 @@ bool command_has_ended(command *c) {
     return c->has_ended;
 }
 
+bool command_ends_within(command *c, double seconds) {
+    if (c->has_ended || before_blocking(false)) return true;
+    lock(&queue_monitor);
+    bool can_end = await_end(c, seconds);
+    unlock(&queue_monitor);
+    return !can_end || command_has_ended(c);
+}
+
 /* The latest live one before that number, with a reference. NULL stands for every context. */
 static command *latest_before(const yoke_context *context, uint64_t number) {
     command *c = ITEM(live_commands.last, command, live);
@@ -121,7 +131,7 @@ static command *latest_before(const yoke_context *context, uint64_t number) {
 static void visit_commands(yoke_context *context, bool cancels) {
     lock(&queue_monitor);
     for (command *c = latest_before(context, UINT64_MAX), *next; c; c = next) {
-        if (!cancels) await_complete(c), await_end(c);
+        if (!cancels) await_complete(c), await_end(c, INFINITY);
         next = latest_before(context, c->number);
         unlock(&queue_monitor);
         if (cancels) command_cancel(c);

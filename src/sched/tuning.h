@@ -362,6 +362,20 @@ enum { MOST_CHAIN_MISSES = 10 };
 /* A sequence keeps its host arrays on the devices if that saves this many bytes. Each move counts for some more. */
 #define SMALLEST_KEPT_SAVING (2 * MIB)
 
+/* ---- Algorithms ---- */
+
+/* A context keeps the programs of so many types and expressions, in case a caller writes numbers into the text. */
+enum { MOST_ALGORITHM_PROGRAMS = 256 };
+
+/* A sort's runs: a few for each core, to even out their speeds; for a GPU's unit, a multiple of the groups that it may
+ * hold. A shorter run on a core would spend more on its counts than on its keys. */
+enum { SORTED_RUNS_FOR_CORE = 4, SORTED_RUNS_FOR_UNIT = 12, SHORTEST_SORTED_RUN = 1 << 14 };
+
+/* Bytes of keys a second. A GPU's dozen launches and two trips take about as long as the shortest sort that goes there.
+ */
+#define CORE_SORTING_RATE 4e8
+#define SHORTEST_SORT_ON_GPU 5e-4
+
 /* ---- Flows ---- */
 
 /* Commands of a sequence that are in flight: enough to keep a stream busy over a sleep, and well under MOST_IN_FLIGHT.

@@ -118,6 +118,20 @@ static yoke_status spread(yoke_context *c, yoke_program *p) {
     return YOKE_OK;
 }
 
+static yoke_status algorithms(yoke_context *c, yoke_program *p) {
+    (void)p, reset();
+    yoke_event *event =
+        yoke_algorithm_start(c, YOKE_ALGORITHM(YOKE_EXCLUSIVE_SCAN, YOKE_ARGS(yoke_host(y, N), yoke_host(z, N))));
+    yoke_status status = yoke_event_wait(event);
+    yoke_event_release(event);
+    TRY(status);
+    EXPECT(z, i);
+    uint8_t keys[] = {3, 1, 2};
+    TRY(YOKE_APPLY(c, YOKE_SORT, yoke_host(keys, 3)));
+    assert_memory_equal(keys, "\1\2\3", 3);
+    return YOKE_OK;
+}
+
 static yoke_status pass_frames(yoke_pipeline *pipeline) {
     for (int frame = 0; frame < 5; frame++) TRY(yoke_pipeline_push(pipeline, y));
     for (uint32_t frame = 1; frame <= 5; frame++) {
@@ -169,8 +183,14 @@ static yoke_status groups(yoke_context *c, yoke_program *p) { return run_tasks(c
 #define WORK(name, outlives)                                                                                           \
     { #name, name, outlives, "sim,sim,sim" }
 #define SMALL "sim:mem=16K:rate=4M" /* and slow enough to run its interior while halos travel */
-const work works[] = {WORK(in_place, 1), WORK(merged, 1),
-                      WORK(reduced, 1),  WORK(whole, 1),
-                      WORK(pipeline, 1), WORK(pool, 1),
-                      WORK(groups, 1),   WORK(kept, 0),
-                      WORK(sequence, 0), {"spread", spread, 0, SMALL "," SMALL "," SMALL}};
+const work works[] = {WORK(in_place, 1),
+                      WORK(merged, 1),
+                      WORK(reduced, 1),
+                      WORK(whole, 1),
+                      WORK(pipeline, 1),
+                      WORK(pool, 1),
+                      WORK(groups, 1),
+                      WORK(kept, 0),
+                      WORK(sequence, 0),
+                      WORK(algorithms, 0),
+                      {"spread", spread, 0, SMALL "," SMALL "," SMALL}};

@@ -12,5 +12,5 @@ typedef struct work {
     const char *devices; /* three */
 } work;
 
-enum { WORKS = 10 };
+enum { WORKS = 11 };
 extern const work works[WORKS];

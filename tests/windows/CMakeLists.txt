@@ -17,7 +17,8 @@ function(add_suite name)
   add_test(NAME ${name} COMMAND ${wine} $<TARGET_FILE:test_${name}>)
 endfunction()
 
-foreach(suite ranges classes declared launches programs source cpu kept spread transfers queue flow pitfalls sizes images)
+foreach(suite ranges classes declared launches programs source cpu kept spread transfers queue flow pitfalls sizes images
+              algorithms)
   add_suite(${suite} ../test_${suite}.c)
 endforeach()
 add_suite(random_chains ../chains/test_random_chains.c)

@@ -1,4 +1,4 @@
-/* Footprints: which bytes of each array a chunk of a launch touches. docs/splitting.md says why each class is sound. */
+/* Footprints: which bytes of each array a chunk of a launch touches. docs/analysis.md says why each class is sound. */
 #pragma once
 
 #include "lang/unit.h"

@@ -46,6 +46,8 @@ static const char *include_name(preprocessor *pp, slice line, place at) {
     return spell_slice(pp, (slice){line.first + 1, close});
 }
 
+extern const char random_header[];
+
 static const yoke_header *header_named(const preprocessor *pp, const char *name) {
     const yoke_header *h = pp->input->headers;
     while (h && h->name && !same_text(h->name, name)) h++;
@@ -73,7 +75,9 @@ found_file find_include(preprocessor *pp, slice line, place at, bool is_next) {
         path = arena_format(pp->arena, "%s/%s", folders[i], name);
         if (file_exists(path)) return (found_file){name, path, .next_folder = i + 1};
     }
-    return (found_file){.name = name};
+    static const yoke_header random = {"yoke_random.h", random_header};
+    return same_text(name, random.name) ? (found_file){name, random.name, .header = &random}
+                                        : (found_file){.name = name};
 }
 
 /* Copies the file into the arena, and frees the original even if that fails. */
@@ -98,7 +102,7 @@ static void include(preprocessor *pp, slice line, place at, bool is_next) {
     if (pp->files.count > MOST_INCLUDE_DEPTH)
         error_at(pp->arena, at, "includes nest deeper than the limit of %d. Does '%s' include itself?",
                  MOST_INCLUDE_DEPTH, name);
-    if (pp->input->on_include) pp->input->on_include(pp->input->user, path);
+    if (pp->input->on_include && !found.header) pp->input->on_include(pp->input->user, path);
     uint64_t identity = identity_of_file(pp, path);
     for (size_t i = 0; i < pp->included_once.count; i++)
         if (pp->included_once.items[i] == identity) return;
