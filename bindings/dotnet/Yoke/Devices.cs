@@ -9,7 +9,7 @@ namespace Yoke;
 /// <summary>
 /// Devices that launches share. Any thread may use them. They close once all that was made from them has.
 /// </summary>
-public sealed unsafe class Devices : IReadOnlyList<Device>, IDisposable
+public sealed unsafe partial class Devices : IReadOnlyList<Device>, IDisposable
 {
     // By address, because a callback may still be on its way when a context closes.
     private static readonly ConcurrentDictionary<nint, WeakReference<Devices>> Opened = new();

@@ -101,9 +101,8 @@ public sealed unsafe class KernelProgram : IDisposable
     /// </summary>
     public Task<Report> RunAsync(Launch launch, IProgress<double>? progress = null,
         CancellationToken cancellationToken = default) =>
-        cancellationToken.IsCancellationRequested
-            ? Task.FromCanceled<Report>(cancellationToken)
-            : new Call().Start(this, launch, progress, cancellationToken);
+        Call.Start(Handle, call => Native.yoke_start(Handle, call.Describe(this, launch, call.Holds, progress)),
+            cancellationToken);
 
     /// <summary>Runs a sequence, and returns how many rounds it did.</summary>
     public long Run(Sequence sequence) => sequence.Run(this);

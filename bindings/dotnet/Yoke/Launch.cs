@@ -87,14 +87,15 @@ public sealed class Launch(string kernel, WorkItems items, params Arg[] args)
     /// <summary>Takes the kernel's printf, on any thread, in place of standard output.</summary>
     public Action<string>? Print { get; set; }
 
+    internal Algorithm? Algorithm { get; init; }
+
     internal unsafe yoke_launch Describe(KernelProgram program, Holds holds)
     {
-        var native = holds.Pin(new yoke_arg[args.Length]);
-        for (int i = 0; i < args.Length; i++)
+        if (Algorithm is not null)
         {
-            native[i] = args[i].Pin(out var pin);
-            _ = holds.Keep(pin);
+            return new() { size = sizeof(yoke_launch), algorithm = Algorithm.Describe(holds) };
         }
+        var native = holds.PinAll(args);
         program.Signatures.Check(kernel, args);
         return Items.Describe(holds.Text(kernel), native, args.Length) with
         {

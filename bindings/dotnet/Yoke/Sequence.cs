@@ -74,6 +74,7 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
     // Each array of a pair also reaches the parameters that the other is given to.
     private void CheckSwaps(KernelProgram program)
     {
+        var kernels = Array.FindAll(steps, step => step.Algorithm is null);
         for (int i = 0; rounds > 1 && i < swaps.Count; i++)
         {
             if (swaps[i].Block != swaps[i ^ 1].Block)
@@ -82,7 +83,7 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
             }
         }
 
-        void Check(KeptArray given, KeptArray other) => Array.ForEach(steps, step =>
+        void Check(KeptArray given, KeptArray other) => Array.ForEach(kernels, step =>
             program.Signatures.Check(step.Kernel, [.. step.Args.Select(arg => arg.Is(given) ? other : arg)]));
     }
 

@@ -13,7 +13,7 @@ internal static partial class LayoutTests
         var types = typeof(Devices).Assembly.GetTypes();
         var structs = types.Where(type =>
             type.Name.StartsWith("yoke_", StringComparison.Ordinal) && !type.IsEnum).ToList();
-        Check.That(structs.Count == 17 && types.Where(type => type.IsEnum).All(type => Prefix(type) is not null));
+        Check.That(structs.Count == 18 && types.Where(type => type.IsEnum).All(type => Prefix(type) is not null));
         var facts = structs.SelectMany(FactsOfStruct).Concat(types.Where(type => type.IsEnum).SelectMany(FactsOfEnum));
 
         using var compiler = Process.Start(new ProcessStartInfo(Arguments[0],
@@ -39,7 +39,7 @@ internal static partial class LayoutTests
 
     private static string? Prefix(Type type) => type.Name switch
     {
-        "yoke_type" or nameof(DeviceKind) => "",
+        "yoke_type" or nameof(DeviceKind) or nameof(Operation) => "",
         "yoke_arg_kind" => "ARG_",
         nameof(Status) => "ERROR_",
         nameof(MathMode) => "MATH_",

@@ -57,16 +57,16 @@ internal sealed unsafe class Call : IDisposable
         return native;
     }
 
-    /// <summary>Disposes of itself when the launch ends.</summary>
-    public Task<Report> Start(KernelProgram program, Launch launch, IProgress<double>? progress,
-        CancellationToken token)
+    /// <summary>Follows the event that a function starts. The call is disposed of when that ends.</summary>
+    public static Task<Report> Start(Handle parent, Func<Call, nint> start, CancellationToken token) =>
+        token.IsCancellationRequested ? Task.FromCanceled<Report>(token) : new Call().Follow(parent, start, token);
+
+    private Task<Report> Follow(Handle parent, Func<Call, nint> start, CancellationToken token)
     {
         try
         {
             nint root = Holds.Root(this);
-            var native = Describe(program, launch, Holds, progress);
-            started = Handle.Make(program.Handle, _ => Native.yoke_start(program.Handle, native),
-                Native.yoke_event_release);
+            started = Handle.Make(parent, _ => start(this), Native.yoke_event_release);
             stop = token;
             cancelling = token.UnsafeRegister(_ => Native.yoke_event_cancel(started), null);
             if (Native.yoke_event_on_end(started, &OnEnd, root) != Status.Ok)

@@ -22,6 +22,17 @@ internal sealed unsafe class Holds : IDisposable
 
     public T* Pin<T>(T[] array) where T : unmanaged => (T*)Keep(array.AsMemory().Pin());
 
+    public yoke_arg* PinAll(Arg[] args)
+    {
+        var native = Pin(new yoke_arg[args.Length]);
+        for (int i = 0; i < args.Length; i++)
+        {
+            native[i] = args[i].Pin(out var pin);
+            _ = Keep(pin);
+        }
+        return native;
+    }
+
     /// <summary>A callback's user pointer.</summary>
     public nint Root(object target)
     {

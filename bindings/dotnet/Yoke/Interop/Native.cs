@@ -39,6 +39,12 @@ internal static unsafe partial class Native
     public static partial nint yoke_open_devices(ReadOnlySpan<nint> devices, int count);
 
     [LibraryImport(Library)]
+    public static partial Status yoke_algorithm_run(Handle context, yoke_algorithm* algorithm);
+
+    [LibraryImport(Library)]
+    public static partial nint yoke_algorithm_start(Handle context, yoke_algorithm* algorithm);
+
+    [LibraryImport(Library)]
     public static partial void yoke_close(nint context);
 
     [LibraryImport(Library)]

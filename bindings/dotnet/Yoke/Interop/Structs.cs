@@ -1,4 +1,4 @@
-// The structs of yoke.h and yoke_flow.h under their own names, by which a test holds them to the headers.
+// The structs of yoke.h and its parts under their own names, by which a test holds them to the headers.
 #pragma warning disable CS0649, CS8981
 namespace Yoke.Interop;
 
@@ -112,6 +112,21 @@ internal unsafe struct yoke_launch
     public long declaration_count, shared_bytes;
     public double time_limit;
     public nint in_order;
+    public yoke_algorithm* algorithm;
+}
+
+internal unsafe struct yoke_algorithm
+{
+    public int size;
+    public Operation operation;
+    public yoke_arg* args;
+    public int arg_count, chunks;
+    public byte* expression, names, combine, identity;
+    public double low, high;
+    public byte* devices;
+    public double* shares;
+    public long share_count;
+    public nint in_order;
 }
 
 internal unsafe struct yoke_device_report
@@ -154,6 +169,7 @@ internal unsafe struct yoke_sequence
     public nint user;
     public nint* scratch;
     public int scratch_count, step_by_step;
+    public nint cancel;
 }
 
 internal struct yoke_frame
