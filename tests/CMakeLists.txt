@@ -9,7 +9,8 @@ target_include_directories(test_support PUBLIC ../include)
 target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA yoke_warnings Threads::Threads m)
 
 # These see only what a user's program sees.
-foreach(suite ranges classes declared launches programs source guest cpu kept spread transfers queue flow pitfalls measure sizes images)
+foreach(suite ranges classes declared launches programs source guest cpu kept spread transfers queue flow pitfalls measure sizes images
+              algorithms)
   add_executable(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE test_support yoke)
   add_test(NAME ${suite} COMMAND test_${suite})
@@ -70,3 +71,9 @@ add_subdirectory(release)
 add_test(NAME dotnet COMMAND ${PROJECT_SOURCE_DIR}/bindings/dotnet/test)
 set_tests_properties(dotnet PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100 ENVIRONMENT
                      "YOKE_BUILD=${PROJECT_BINARY_DIR};YOKE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache")
+
+foreach(suite algorithms random binding recipes card)
+  add_test(NAME python_${suite} COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/bindings/python/tests/test_${suite}.py)
+  set_tests_properties(python_${suite} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    "YOKE_LIBRARY=$<TARGET_FILE:yoke>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bindings/python;YOKE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache")
+endforeach()
