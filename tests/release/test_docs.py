@@ -4,6 +4,7 @@
 | C whose first line is `/* name.c */`  | it becomes that file, which a command on the page must then use     |
 | other C                               | around/PAGE.c.in takes it in with `#block WORDS [FIRST:END]`        |
 | `sh`                                  | it must succeed                                                     |
+| `python`                              | bindings/python runs it: test-install, or tests/test_recipes.py     |
 | commands after `$ `                   | each must print what the page shows, but for times                  |
 """
 
@@ -149,7 +150,7 @@ class Page(WithApp):
             self.lacks("mpi")
         done = self.run_fragments(page) | set(listed(NOT_RUN_HERE, page))
         for block in blocks_of(page):
-            if block not in done:
+            if block not in done and block.language != "python":
                 with self.subTest(str(block)):
                     self.run_block(block)
 
