@@ -94,11 +94,16 @@ static void a_sequence_sorts_and_sums_host_arrays(void **program) {
 }
 
 static void the_host_draws_what_kernels_do(void **program) {
+#ifdef __MINGW32__ /* whose fmaf rounds more than once */
+    const float slack = 1e-5F;
+#else
+    const float slack = 0;
+#endif
     float x[1000];
     assert_ok(YOKE_RUN(*program, "draw", 1000, yoke_host(x, 1000)));
     for (unsigned i = 0; i < 1000; i++) {
         yoke_random r = yoke_random_start(7, i);
-        assert_true(yoke_random_normal(&r) == x[i]);
+        assert_true(fabsf(yoke_random_normal(&r) - x[i]) <= slack);
     }
 }
 

@@ -115,8 +115,8 @@ static bool should_use_cpu(const algorithm *a, algorithm_devices d, uint64_t blo
     double seconds = (double)(a->count * a->given.args->element_size) / (CORE_SORTING_RATE * d.cpu->spec.info.units);
     if (block < a->count || seconds < SHORTEST_SORT_ON_GPU) return true;
     device *gpu = &a->context->devices[d.gpu - a->context->devices];
-    return !gpu->is_awake &&
-           1e-9 * (double)(gpu->asleep_nanoseconds += (int64_t)(1e9 * seconds)) < gpu->spec.start_seconds;
+    if (!gpu->is_awake) gpu->asleep_nanoseconds += (int64_t)(1e9 * seconds);
+    return !gpu->is_awake && 1e-9 * (double)gpu->asleep_nanoseconds < gpu->spec.start_seconds;
 }
 
 /* Values move in the widest words that their address allows. */

@@ -30,7 +30,6 @@ kernel void scale(long by, pair p, global const int *x, global long *y, local in
 # Both C and C++. It includes no header of the C library, of which there is none here for MSVC.
 TYPED = """
 #include <yoke_flow.h>
-#include <yoke_random.h>
 #include <yoke_kernel.h>
 #include "kernels.yoke.h"
 int main(void) {

@@ -11,6 +11,7 @@ import io
 import os
 import pickle
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -293,6 +294,7 @@ class Started(Case):
         self.assertEqual(asyncio.run(awaiting()).devices[0].items, 50)
 
     def test_other_threads_run_meanwhile_and_ctrl_c_cancels(self):
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts without it
         p, x = program(SLOW), np.zeros(1_000_000, "i8")
         kept = opened(SLOW).keep(x[:20])
         for work in (

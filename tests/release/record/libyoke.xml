@@ -1,5 +1,7 @@
 <abi-corpus version='2.1' soname='libyoke.so.0'>
   <elf-function-symbols>
+    <elf-symbol name='yoke_algorithm_run' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='yoke_algorithm_start' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_arg_device' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_arg_host' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_arg_host_const' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -42,6 +44,7 @@
     <elf-symbol name='yoke_error_status' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_event_cancel' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_event_done' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='yoke_event_done_within' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_event_on_end' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_event_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_event_times' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -95,25 +98,72 @@
     <elf-symbol name='yoke_unit_free' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
-  <abi-instr address-size='64' path='arguments.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='run.c' language='LANG_C11'>
+    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
-    <enum-decl name='yoke_type' id='b94193f5'>
+    <enum-decl name='yoke_status' id='27bdb467'>
       <underlying-type type-id='9cac1fee'/>
-      <enumerator name='YOKE_BYTES' value='0'/>
-      <enumerator name='YOKE_I8' value='1'/>
-      <enumerator name='YOKE_U8' value='2'/>
-      <enumerator name='YOKE_I16' value='3'/>
-      <enumerator name='YOKE_U16' value='4'/>
-      <enumerator name='YOKE_I32' value='5'/>
-      <enumerator name='YOKE_U32' value='6'/>
-      <enumerator name='YOKE_I64' value='7'/>
-      <enumerator name='YOKE_U64' value='8'/>
-      <enumerator name='YOKE_F16' value='9'/>
-      <enumerator name='YOKE_F32' value='10'/>
-      <enumerator name='YOKE_F64' value='11'/>
-      <enumerator name='YOKE_STRUCT' value='12'/>
+      <enumerator name='YOKE_OK' value='0'/>
+      <enumerator name='YOKE_ERROR_ARGUMENT' value='1'/>
+      <enumerator name='YOKE_ERROR_NO_DEVICE' value='2'/>
+      <enumerator name='YOKE_ERROR_FILE' value='3'/>
+      <enumerator name='YOKE_ERROR_COMPILE' value='4'/>
+      <enumerator name='YOKE_ERROR_BOUNDS' value='5'/>
+      <enumerator name='YOKE_ERROR_MEMORY' value='6'/>
+      <enumerator name='YOKE_ERROR_DEVICE' value='7'/>
+      <enumerator name='YOKE_ERROR_CANCELLED' value='8'/>
+      <enumerator name='YOKE_ERROR_FORKED' value='9'/>
+      <enumerator name='YOKE_ERROR_KERNEL' value='10'/>
+      <enumerator name='YOKE_ERROR_TIME' value='11'/>
     </enum-decl>
     <type-decl name='long int' size-in-bits='64' id='95e97e5e'/>
+    <class-decl name='yoke_algorithm' size-in-bits='832' is-struct='yes' visibility='default' id='b609ca4f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='operation' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='args' type-id='a7658163' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='arg_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='chunks' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='expression' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='names' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='combine' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='identity' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='low' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='high' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='devices' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='shares' type-id='a6370261' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='share_count' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='in_order' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='yoke_arg' size-in-bits='256' is-struct='yes' visibility='default' id='1bb8bad2'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='kind' type-id='8f92235e' visibility='default'/>
@@ -131,6 +181,76 @@
         <var-decl name='as' type-id='ac5ab595' visibility='default'/>
       </data-member>
     </class-decl>
+    <typedef-decl name='__int64_t' type-id='95e97e5e' id='0c9942d2'/>
+    <typedef-decl name='__uint32_t' type-id='f0981eeb' id='62f1140c'/>
+    <typedef-decl name='__uint64_t' type-id='f0981eec' id='8910171f'/>
+    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
+    <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
+    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
+    <typedef-decl name='yoke_algorithm' type-id='b609ca4f' id='e9d30c3e'/>
+    <typedef-decl name='yoke_arg' type-id='1bb8bad2' id='b5cf252b'/>
+    <typedef-decl name='yoke_context' type-id='a6cc69bd' id='e57206a0'/>
+    <typedef-decl name='yoke_event' type-id='13544a4e' id='5e9d8e13'/>
+    <typedef-decl name='yoke_status' type-id='27bdb467' id='a8ae9d5b'/>
+    <union-decl name='__anonymous_union__' size-in-bits='64' is-anonymous='yes' visibility='default' id='ac5ab595'>
+      <data-member access='public'>
+        <var-decl name='i' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='u' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='real' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </union-decl>
+    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
+    <type-decl name='unsigned int' size-in-bits='32' id='f0981eeb'/>
+    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eec'/>
+    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
+    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
+    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
+    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
+    <qualified-type-def type-id='e9d30c3e' const='yes' id='cd32100e'/>
+    <pointer-type-def type-id='cd32100e' size-in-bits='64' id='29cf68ac'/>
+    <qualified-type-def type-id='b5cf252b' const='yes' id='a827a2db'/>
+    <pointer-type-def type-id='a827a2db' size-in-bits='64' id='a7658163'/>
+    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <pointer-type-def type-id='e57206a0' size-in-bits='64' id='975b7efd'/>
+    <pointer-type-def type-id='5e9d8e13' size-in-bits='64' id='0bdecbf4'/>
+    <type-decl name='void' id='48b5725f'/>
+    <function-decl name='yoke_algorithm_run' mangled-name='yoke_algorithm_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_algorithm_run'>
+      <parameter type-id='975b7efd'/>
+      <parameter type-id='29cf68ac'/>
+      <return type-id='a8ae9d5b'/>
+    </function-decl>
+    <function-decl name='yoke_algorithm_start' mangled-name='yoke_algorithm_start' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_algorithm_start'>
+      <parameter type-id='975b7efd'/>
+      <parameter type-id='29cf68ac'/>
+      <return type-id='0bdecbf4'/>
+    </function-decl>
+    <class-decl name='yoke_context' is-struct='yes' visibility='default' is-declaration-only='yes' id='a6cc69bd'/>
+    <class-decl name='yoke_event' is-struct='yes' visibility='default' is-declaration-only='yes' id='13544a4e'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='arguments.c' language='LANG_C11'>
+    <enum-decl name='yoke_type' id='b94193f5'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='YOKE_BYTES' value='0'/>
+      <enumerator name='YOKE_I8' value='1'/>
+      <enumerator name='YOKE_U8' value='2'/>
+      <enumerator name='YOKE_I16' value='3'/>
+      <enumerator name='YOKE_U16' value='4'/>
+      <enumerator name='YOKE_I32' value='5'/>
+      <enumerator name='YOKE_U32' value='6'/>
+      <enumerator name='YOKE_I64' value='7'/>
+      <enumerator name='YOKE_U64' value='8'/>
+      <enumerator name='YOKE_F16' value='9'/>
+      <enumerator name='YOKE_F32' value='10'/>
+      <enumerator name='YOKE_F64' value='11'/>
+      <enumerator name='YOKE_STRUCT' value='12'/>
+    </enum-decl>
     <class-decl name='yoke_image' size-in-bits='640' is-struct='yes' visibility='default' id='22093a97'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
@@ -172,38 +292,12 @@
         <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='__int64_t' type-id='95e97e5e' id='0c9942d2'/>
-    <typedef-decl name='__uint32_t' type-id='f0981eeb' id='62f1140c'/>
-    <typedef-decl name='__uint64_t' type-id='f0981eec' id='8910171f'/>
-    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
-    <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
-    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
-    <typedef-decl name='yoke_arg' type-id='1bb8bad2' id='b5cf252b'/>
     <typedef-decl name='yoke_array' type-id='ddd54c13' id='2f12aa62'/>
     <typedef-decl name='yoke_image' type-id='22093a97' id='3191cdfe'/>
     <typedef-decl name='yoke_type' type-id='b94193f5' id='b553c911'/>
-    <union-decl name='__anonymous_union__' size-in-bits='64' is-anonymous='yes' visibility='default' id='ac5ab595'>
-      <data-member access='public'>
-        <var-decl name='i' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='u' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='real' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
-    <type-decl name='unsigned int' size-in-bits='32' id='f0981eeb'/>
-    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eec'/>
     <qualified-type-def type-id='3191cdfe' const='yes' id='5e1252ce'/>
     <pointer-type-def type-id='5e1252ce' size-in-bits='64' id='fad87cec'/>
-    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
     <pointer-type-def type-id='2f12aa62' size-in-bits='64' id='fcfbe463'/>
-    <type-decl name='void' id='48b5725f'/>
     <function-decl name='yoke_arg_int' mangled-name='yoke_arg_int' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_arg_int'>
       <parameter type-id='9da381c4'/>
       <return type-id='b5cf252b'/>
@@ -261,26 +355,8 @@
     <class-decl name='yoke_array' is-struct='yes' visibility='default' is-declaration-only='yes' id='ddd54c13'/>
   </abi-instr>
   <abi-instr address-size='64' path='array.c' language='LANG_C11'>
-    <enum-decl name='yoke_status' id='27bdb467'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='YOKE_OK' value='0'/>
-      <enumerator name='YOKE_ERROR_ARGUMENT' value='1'/>
-      <enumerator name='YOKE_ERROR_NO_DEVICE' value='2'/>
-      <enumerator name='YOKE_ERROR_FILE' value='3'/>
-      <enumerator name='YOKE_ERROR_COMPILE' value='4'/>
-      <enumerator name='YOKE_ERROR_BOUNDS' value='5'/>
-      <enumerator name='YOKE_ERROR_MEMORY' value='6'/>
-      <enumerator name='YOKE_ERROR_DEVICE' value='7'/>
-      <enumerator name='YOKE_ERROR_CANCELLED' value='8'/>
-      <enumerator name='YOKE_ERROR_FORKED' value='9'/>
-      <enumerator name='YOKE_ERROR_KERNEL' value='10'/>
-      <enumerator name='YOKE_ERROR_TIME' value='11'/>
-    </enum-decl>
-    <typedef-decl name='yoke_context' type-id='a6cc69bd' id='e57206a0'/>
-    <typedef-decl name='yoke_status' type-id='27bdb467' id='a8ae9d5b'/>
     <qualified-type-def type-id='2f12aa62' const='yes' id='1df14852'/>
     <pointer-type-def type-id='1df14852' size-in-bits='64' id='9ad514e8'/>
-    <pointer-type-def type-id='e57206a0' size-in-bits='64' id='975b7efd'/>
     <function-decl name='yoke_array_create' mangled-name='yoke_array_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_array_create'>
       <parameter type-id='975b7efd'/>
       <parameter type-id='9c313c2d'/>
@@ -325,10 +401,8 @@
       <parameter type-id='fcfbe463'/>
       <return type-id='a8ae9d5b'/>
     </function-decl>
-    <class-decl name='yoke_context' is-struct='yes' visibility='default' is-declaration-only='yes' id='a6cc69bd'/>
   </abi-instr>
   <abi-instr address-size='64' path='context.c' language='LANG_C11'>
-    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <type-decl name='int' size-in-bits='32' id='95e97e5f'/>
     <class-decl name='yoke_device_info' size-in-bits='832' is-struct='yes' visibility='default' id='2affade9'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -409,8 +483,6 @@
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='192' id='c5bff621'>
       <subrange length='3' type-id='f0981eec' id='56f209d2'/>
     </array-type-def>
-    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
-    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
     <qualified-type-def type-id='e57206a0' const='yes' id='856c0fd0'/>
     <pointer-type-def type-id='856c0fd0' size-in-bits='64' id='031d268e'/>
     <qualified-type-def type-id='9a087104' const='yes' id='ccd88694'/>
@@ -608,6 +680,11 @@
       <parameter type-id='8d906d48'/>
       <return type-id='95e97e5f'/>
     </function-decl>
+    <function-decl name='yoke_event_done_within' mangled-name='yoke_event_done_within' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_event_done_within'>
+      <parameter type-id='8d906d48'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='95e97e5f'/>
+    </function-decl>
     <function-decl name='yoke_event_cancel' mangled-name='yoke_event_cancel' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_event_cancel'>
       <parameter type-id='8d906d48'/>
       <return type-id='48b5725f'/>
@@ -624,7 +701,6 @@
       <parameter type-id='80e61016'/>
       <return type-id='a8ae9d5b'/>
     </function-decl>
-    <class-decl name='yoke_event' is-struct='yes' visibility='default' is-declaration-only='yes' id='13544a4e'/>
     <function-type size-in-bits='64' id='125306f6'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='a8ae9d5b'/>
@@ -661,7 +737,7 @@
         <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='yoke_launch' size-in-bits='1600' is-struct='yes' visibility='default' id='5c78f325'>
+    <class-decl name='yoke_launch' size-in-bits='1664' is-struct='yes' visibility='default' id='5c78f325'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -728,20 +804,20 @@
       <data-member access='public' layout-offset-in-bits='1536'>
         <var-decl name='in_order' type-id='eaa32e2f' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='1600'>
+        <var-decl name='algorithm' type-id='29cf68ad' visibility='default'/>
+      </data-member>
     </class-decl>
     <typedef-decl name='yoke_chunk_fn' type-id='52c93484' id='e6061143'/>
     <typedef-decl name='yoke_declaration' type-id='cb807ff2' id='6ca6276f'/>
-    <typedef-decl name='yoke_event' type-id='13544a4e' id='5e9d8e13'/>
     <typedef-decl name='yoke_launch' type-id='5c78f325' id='1dfc1e72'/>
     <typedef-decl name='yoke_print_fn' type-id='b06bf047' id='c38a72e1'/>
     <typedef-decl name='yoke_progress_fn' type-id='8052541e' id='095b4597'/>
     <typedef-decl name='yoke_range_fn' type-id='059c6675' id='9fe6a42b'/>
-    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
-    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
     <qualified-type-def type-id='9c313c2d' const='yes' id='c3b7ba7d'/>
     <pointer-type-def type-id='c3b7ba7d' size-in-bits='64' id='713a56f5'/>
-    <qualified-type-def type-id='b5cf252b' const='yes' id='a827a2db'/>
-    <pointer-type-def type-id='a827a2db' size-in-bits='64' id='a7658163'/>
+    <qualified-type-def type-id='b609ca4f' const='yes' id='cd32100f'/>
+    <pointer-type-def type-id='cd32100f' size-in-bits='64' id='29cf68ad'/>
     <qualified-type-def type-id='6ca6276f' const='yes' id='58430c7f'/>
     <pointer-type-def type-id='58430c7f' size-in-bits='64' id='468c69cf'/>
     <qualified-type-def type-id='1dfc1e72' const='yes' id='44070e42'/>
@@ -751,7 +827,6 @@
     <pointer-type-def type-id='448071f2' size-in-bits='64' id='52c93484'/>
     <pointer-type-def type-id='7c5064e4' size-in-bits='64' id='8052541e'/>
     <pointer-type-def type-id='cd057e59' size-in-bits='64' id='059c6675'/>
-    <pointer-type-def type-id='5e9d8e13' size-in-bits='64' id='0bdecbf4'/>
     <function-decl name='yoke_run' mangled-name='yoke_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_run'>
       <parameter type-id='03b81700'/>
       <parameter type-id='7f1badb8'/>
@@ -1488,7 +1563,7 @@
     </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='sequence.c' language='LANG_C11'>
-    <class-decl name='yoke_sequence' size-in-bits='576' is-struct='yes' visibility='default' id='f5ed6f7b'>
+    <class-decl name='yoke_sequence' size-in-bits='640' is-struct='yes' visibility='default' id='f5ed6f7b'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -1525,12 +1600,18 @@
       <data-member access='public' layout-offset-in-bits='544'>
         <var-decl name='step_by_step' type-id='8f92235e' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='cancel' type-id='40122a06' visibility='default'/>
+      </data-member>
     </class-decl>
     <typedef-decl name='yoke_round_fn' type-id='817f6c77' id='a8034ddc'/>
     <typedef-decl name='yoke_sequence' type-id='f5ed6f7b' id='9d8eec94'/>
+    <qualified-type-def type-id='8f92235e' const='yes' id='b9930aae'/>
     <qualified-type-def type-id='9d8eec94' const='yes' id='52607424'/>
     <pointer-type-def type-id='52607424' size-in-bits='64' id='bbd6b20a'/>
     <pointer-type-def type-id='80b387f3' size-in-bits='64' id='817f6c77'/>
+    <qualified-type-def type-id='b9930aae' volatile='yes' id='77d10988'/>
+    <pointer-type-def type-id='77d10988' size-in-bits='64' id='40122a06'/>
     <qualified-type-def type-id='fcfbe463' const='yes' id='82e903f8'/>
     <pointer-type-def type-id='82e903f8' size-in-bits='64' id='e6d10396'/>
     <function-decl name='yoke_sequence_run' mangled-name='yoke_sequence_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_sequence_run'>

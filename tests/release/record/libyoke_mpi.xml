@@ -26,6 +26,53 @@
       <enumerator name='YOKE_ERROR_TIME' value='11'/>
     </enum-decl>
     <type-decl name='long int' size-in-bits='64' id='95e97e5e'/>
+    <class-decl name='yoke_algorithm' size-in-bits='832' is-struct='yes' visibility='default' id='b609ca4f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='operation' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='args' type-id='a7658163' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='arg_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='chunks' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='expression' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='names' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='combine' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='identity' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='low' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='high' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='devices' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='shares' type-id='a6370261' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='share_count' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='in_order' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='yoke_arg' size-in-bits='256' is-struct='yes' visibility='default' id='1bb8bad2'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='kind' type-id='8f92235e' visibility='default'/>
@@ -98,7 +145,7 @@
         <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='yoke_launch' size-in-bits='1600' is-struct='yes' visibility='default' id='5c78f325'>
+    <class-decl name='yoke_launch' size-in-bits='1664' is-struct='yes' visibility='default' id='5c78f325'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -165,6 +212,9 @@
       <data-member access='public' layout-offset-in-bits='1536'>
         <var-decl name='in_order' type-id='eaa32e2f' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='1600'>
+        <var-decl name='algorithm' type-id='29cf68ac' visibility='default'/>
+      </data-member>
     </class-decl>
     <typedef-decl name='MPI_Comm' type-id='ede5c707' id='0013bf71'/>
     <typedef-decl name='__int64_t' type-id='95e97e5e' id='0c9942d2'/>
@@ -213,6 +263,8 @@
     <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
     <qualified-type-def type-id='9c313c2d' const='yes' id='c3b7ba7d'/>
     <pointer-type-def type-id='c3b7ba7d' size-in-bits='64' id='713a56f5'/>
+    <qualified-type-def type-id='b609ca4f' const='yes' id='cd32100e'/>
+    <pointer-type-def type-id='cd32100e' size-in-bits='64' id='29cf68ac'/>
     <qualified-type-def type-id='b5cf252b' const='yes' id='a827a2db'/>
     <pointer-type-def type-id='a827a2db' size-in-bits='64' id='a7658163'/>
     <qualified-type-def type-id='dbfd5af9' const='yes' id='0a5cc209'/>
