@@ -572,6 +572,10 @@ typedef struct yoke_launch {
     const void *in_order;
 
     const struct yoke_algorithm *algorithm; /* only as a step of a sequence, in place of all the above */
+
+    /* The kernel's, in place of the one that the call is given, and of the same context. So the steps of a sequence or
+     * a stage can come from several. */
+    yoke_program *program;
 } yoke_launch;
 
 /* Runs a launch, helps with it, and waits for it. docs/failures.md says what the arrays hold after a failure. */
@@ -581,6 +585,15 @@ YOKE_EXPORT yoke_status yoke_run(yoke_program *program, const yoke_launch *launc
  * fails if one whose results it touches does, unless that failure has been waited for. Leave its arrays alone until it
  * has ended. Release the event when done with it. */
 YOKE_EXPORT yoke_event *yoke_start(yoke_program *program, const yoke_launch *launch);
+
+/* Ranges of an argument's bytes, each as a start and an end. This struct never grows. */
+typedef struct yoke_footprint {
+    uint64_t touched[2], written[2];
+} yoke_footprint;
+
+/* Checks a launch and runs nothing. For each argument, stores ranges that hold all that the launch may touch and write.
+ * They may be too large, but never too small. One that is not an array gets empty ones. */
+YOKE_EXPORT yoke_status yoke_launch_footprints(yoke_program *program, const yoke_launch *launch, yoke_footprint *each);
 
 /* ---- Events, of launches and transfers alike ---- */
 

@@ -239,6 +239,27 @@ static void sizes_beyond_32_bits_work(void **unused) {
     free(x);
 }
 
+static void a_launch_may_name_its_program_and_give_its_footprints(void **unused) {
+    (void)unused;
+    yoke_program *program = open_with("sim,cpu");
+    int x[10] = {0};
+    yoke_footprint each[2];
+    const char *shift = "kernel void shift(global int *x, int by) { x[get_global_id(0) + by] = x[0] + 1; }";
+    yoke_context *other = open_or_fail("sim");
+    yoke_launch *own = YOKE_LAUNCH(.kernel = "shift", .global = {2}, .program = compile_or_fail(context, shift, NULL));
+    for (int by = 1; by < 8; by++) {
+        own->args = (yoke_arg[]){yoke_host(x, 10), yoke_arg_int(by)}, own->arg_count = 2;
+        assert_ok(yoke_launch_footprints(program, own, each));
+        assert_true(each[0].written[0] <= 4U * by && each[0].written[1] == 4U * by + 8 && !each[0].touched[0]);
+        assert_true(!each[1].touched[1] && !x[by + 1]);
+        assert_ok(yoke_sequence_run(program, YOKE_SEQUENCE(.steps = own, .step_count = 1, .rounds = 1), NULL));
+        assert_int_equal(x[by + 1], 1);
+    }
+    own->program = compile_or_fail(other, shift, NULL);
+    assert_refused(yoke_run(program, own), YOKE_ERROR_ARGUMENT, "another context");
+    yoke_close(other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(wrong_arguments_are_named_and_touch_nothing, close_context),
@@ -249,6 +270,7 @@ int main(void) {
         cmocka_unit_test_teardown(a_cancelled_launch_leaves_each_item_done_or_not, close_context),
         cmocka_unit_test_teardown(closing_stops_what_is_in_flight, close_context),
         cmocka_unit_test_teardown(others_redo_a_lost_devices_chunks, close_context),
+        cmocka_unit_test_teardown(a_launch_may_name_its_program_and_give_its_footprints, close_context),
         cmocka_unit_test_teardown(sizes_beyond_32_bits_work, close_context),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -139,6 +139,9 @@ yoke_status check_launch(yoke_program *p, const yoke_launch *given, const bool *
     if (options.algorithm)
         return fail(YOKE_ERROR_ARGUMENT,
                     "only a step of a sequence can be an algorithm. Use yoke_algorithm_run or yoke_algorithm_start.");
+    if (options.program && options.program->context != p->context)
+        return fail(YOKE_ERROR_ARGUMENT, "the launch's program belongs to another context");
+    if (options.program) p = options.program;
     TRY(chosen_devices(p->context, &options, chosen));
     p = program_for(p, options.kernel);
     variant *v = variant_among(p, chosen, allowed);

@@ -64,6 +64,7 @@ static yoke_status check(const yoke_cluster *c, yoke_program *p, const yoke_laun
     if (p->context != c->context || !p->number)
         return fail(YOKE_ERROR_ARGUMENT, "the program was not compiled by this cluster");
     TRY(copy_options(&own, sizeof own, options, "yoke_launch"));
+    if (own.program) return fail(YOKE_ERROR_ARGUMENT, "a cluster's launch cannot name a program of its own");
     return own.verify ? YOKE_OK : check_plain_launch(p, options, NULL, out);
 }
 

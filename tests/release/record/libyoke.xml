@@ -59,6 +59,7 @@
     <elf-symbol name='yoke_kernel_limits' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_kernel_prepare' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_last_report' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='yoke_launch_footprints' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_link' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_locked_alloc' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='yoke_locked_free' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -737,7 +738,15 @@
         <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='yoke_launch' size-in-bits='1664' is-struct='yes' visibility='default' id='5c78f325'>
+    <class-decl name='yoke_footprint' size-in-bits='256' is-struct='yes' visibility='default' id='12513dc5'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='touched' type-id='c1c22e6c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='written' type-id='c1c22e6c' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='yoke_launch' size-in-bits='1728' is-struct='yes' visibility='default' id='5c78f325'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -807,13 +816,20 @@
       <data-member access='public' layout-offset-in-bits='1600'>
         <var-decl name='algorithm' type-id='29cf68ad' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='1664'>
+        <var-decl name='program' type-id='03b81700' visibility='default'/>
+      </data-member>
     </class-decl>
     <typedef-decl name='yoke_chunk_fn' type-id='52c93484' id='e6061143'/>
     <typedef-decl name='yoke_declaration' type-id='cb807ff2' id='6ca6276f'/>
+    <typedef-decl name='yoke_footprint' type-id='12513dc5' id='4f186760'/>
     <typedef-decl name='yoke_launch' type-id='5c78f325' id='1dfc1e72'/>
     <typedef-decl name='yoke_print_fn' type-id='b06bf047' id='c38a72e1'/>
     <typedef-decl name='yoke_progress_fn' type-id='8052541e' id='095b4597'/>
     <typedef-decl name='yoke_range_fn' type-id='059c6675' id='9fe6a42b'/>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='128' id='c1c22e6c'>
+      <subrange length='2' type-id='f0981eec' id='52efc4ef'/>
+    </array-type-def>
     <qualified-type-def type-id='9c313c2d' const='yes' id='c3b7ba7d'/>
     <pointer-type-def type-id='c3b7ba7d' size-in-bits='64' id='713a56f5'/>
     <qualified-type-def type-id='b609ca4f' const='yes' id='cd32100f'/>
@@ -827,6 +843,7 @@
     <pointer-type-def type-id='448071f2' size-in-bits='64' id='52c93484'/>
     <pointer-type-def type-id='7c5064e4' size-in-bits='64' id='8052541e'/>
     <pointer-type-def type-id='cd057e59' size-in-bits='64' id='059c6675'/>
+    <pointer-type-def type-id='4f186760' size-in-bits='64' id='21f15575'/>
     <function-decl name='yoke_run' mangled-name='yoke_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_run'>
       <parameter type-id='03b81700'/>
       <parameter type-id='7f1badb8'/>
@@ -836,6 +853,12 @@
       <parameter type-id='03b81700'/>
       <parameter type-id='7f1badb8'/>
       <return type-id='0bdecbf4'/>
+    </function-decl>
+    <function-decl name='yoke_launch_footprints' mangled-name='yoke_launch_footprints' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='yoke_launch_footprints'>
+      <parameter type-id='03b81700'/>
+      <parameter type-id='7f1badb8'/>
+      <parameter type-id='21f15575'/>
+      <return type-id='a8ae9d5b'/>
     </function-decl>
     <function-type size-in-bits='64' id='b82c546b'>
       <parameter type-id='eaa32e2f'/>

@@ -145,7 +145,7 @@
         <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='yoke_launch' size-in-bits='1664' is-struct='yes' visibility='default' id='5c78f325'>
+    <class-decl name='yoke_launch' size-in-bits='1728' is-struct='yes' visibility='default' id='5c78f325'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -214,6 +214,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1600'>
         <var-decl name='algorithm' type-id='29cf68ac' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1664'>
+        <var-decl name='program' type-id='03b81700' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='MPI_Comm' type-id='ede5c707' id='0013bf71'/>
