@@ -69,7 +69,9 @@ add_subdirectory(fuzz)
 add_subdirectory(release)
 
 add_test(NAME dotnet COMMAND ${PROJECT_SOURCE_DIR}/bindings/dotnet/test)
-set_tests_properties(dotnet PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100 ENVIRONMENT
+add_test(NAME dotnet_kernels COMMAND ${PROJECT_SOURCE_DIR}/bindings/dotnet/test kernels)
+# Both pack in one folder, and stop the SDK's build servers when they end.
+set_tests_properties(dotnet dotnet_kernels PROPERTIES RESOURCE_LOCK dotnet SKIP_RETURN_CODE 77 TIMEOUT 900 COST 100 ENVIRONMENT
                      "YOKE_BUILD=${PROJECT_BINARY_DIR};YOKE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache")
 
 foreach(suite algorithms random binding recipes card)

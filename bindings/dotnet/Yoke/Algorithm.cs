@@ -23,7 +23,9 @@ public enum Operation
     InclusiveScan,
     /// <summary>Inputs, and an array for the sums before each element.</summary>
     ExclusiveScan,
-    /// <summary>Inputs, an array for the elements for which the expression holds, and a result for their number.</summary>
+    /// <summary>
+    /// Inputs, an array for the elements for which the expression holds, and a result for their number.
+    /// </summary>
     Select,
     /// <summary>An array, and one for the counts in equal bins.</summary>
     Histogram,

@@ -1,7 +1,9 @@
 using System.Buffers;
+using System.Reflection;
 using System.Runtime.InteropServices;
 using Yoke.Interop;
 using Yoke.Layouts;
+using Yoke.Translation;
 
 namespace Yoke;
 
@@ -10,7 +12,7 @@ namespace Yoke;
 public readonly unsafe struct Arg
 {
     private readonly yoke_arg native; // for an array, `as` is an offset in bytes
-    private readonly object? owner; // an Array, a kept array's Handle, an ImageArg, or a function that pins other memory
+    private readonly object? owner; // an Array, a KeptArray, an ImageArg, or a function that pins other memory
 
     private Arg(yoke_arg native, object? owner = null, Type? block = null) =>
         (this.native, this.owner, Block) = (native, owner, block);
@@ -28,10 +30,15 @@ public readonly unsafe struct Arg
     /// <summary>The type of a value or of elements, if it is a struct. C is told only its size.</summary>
     internal Type? Block { get; }
 
+    internal object? Owner => owner;
+
+    internal bool IsWhole => owner is KeptArray || (owner is Array array && array.LongLength == native.count);
+
     internal bool IsReadOnlyImage => owner is ImageArg { Pixels.Kind: yoke_arg_kind.HostConst };
 
     /// <summary>An image, of any kind. An array of images has its layers as its last size.</summary>
-    /// <param name="pixels">An array or a kept array: of channels, or of structs such as Vector4 that are pixels.</param>
+    /// <param name="pixels">An array or a kept array: of channels, or of structs such as Vector4 that are
+    /// pixels.</param>
     /// <param name="width">In pixels.</param>
     /// <param name="height">0 for a 1-D image.</param>
     /// <param name="depth">0 for a 2-D one too.</param>
@@ -47,7 +54,7 @@ public readonly unsafe struct Arg
             throw new ArgumentException("An image's pixels are an array or a kept array.", nameof(pixels));
         }
         var (type, count) = ImageArg.ChannelsIn(pixels.Block is { } block ? ManagedLayout.Of(block)
-            : new(pixels.owner is Handle kept ? Native.yoke_arg_kept(kept).type : pixels.native.type, 0));
+            : new(pixels.owner is KeptArray kept ? Element.Of(kept.ElementType).Type : pixels.native.type, 0));
         if (type == yoke_type.Bytes)
         {
             throw new ArgumentException("A pixel's struct must be numbers of one type, with no gaps.", nameof(pixels));
@@ -85,6 +92,9 @@ public readonly unsafe struct Arg
     public static Arg Of<T>(T[] array) where T : unmanaged =>
         new(Element.Of<T>().Array((array ?? throw new ArgumentNullException(nameof(array))).Length, isConst: false),
             array, Element.Of<T>().Block);
+
+    /// <summary>An array of two dimensions, row after row.</summary>
+    public static Arg Of<T>(T[,] array) where T : unmanaged => (Array)array;
 
     /// <summary>Memory that the kernel may write.</summary>
     public static Arg Of<T>(Memory<T> memory) where T : unmanaged => Of<T>(memory, isConst: false);
@@ -160,6 +170,36 @@ public readonly unsafe struct Arg
     /// <inheritdoc cref="Of{T}(T[])"/>
     public static implicit operator Arg(double[] array) => Of(array);
 
+    /// <inheritdoc cref="Of{T}(T[,])"/>
+    public static implicit operator Arg(sbyte[,] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[,])"/>
+    public static implicit operator Arg(byte[,] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[,])"/>
+    public static implicit operator Arg(short[,] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[,])"/>
+    public static implicit operator Arg(ushort[,] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[,])"/>
+    public static implicit operator Arg(int[,] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[,])"/>
+    public static implicit operator Arg(uint[,] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[,])"/>
+    public static implicit operator Arg(long[,] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[,])"/>
+    public static implicit operator Arg(ulong[,] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[,])"/>
+    public static implicit operator Arg(float[,] array) => Of(array);
+
+    /// <inheritdoc cref="Of{T}(T[,])"/>
+    public static implicit operator Arg(double[,] array) => Of(array);
+
     /// <summary>An array of any unmanaged type and any rank.</summary>
     public static implicit operator Arg(Array array)
     {
@@ -169,11 +209,38 @@ public readonly unsafe struct Arg
 
     /// <summary>An array that stays on the devices.</summary>
     public static implicit operator Arg(KeptArray array) =>
-        new(new() { kind = yoke_arg_kind.Kept }, array.Handle, array.Block);
+        new(new() { kind = yoke_arg_kind.Kept }, array, array.Block);
 
     internal static Arg Pinned(yoke_arg native, Type? block) => new(native, block: block);
 
-    internal bool Is(KeptArray array) => owner == array.Handle;
+    /// <summary>As a method's parameter takes it: a number or a struct in a box, and an array as it is.</summary>
+    internal object For(ParameterInfo parameter)
+    {
+        var type = parameter.ParameterType;
+        object? value = Kind switch
+        {
+            yoke_arg_kind.Int => native.@as,
+            yoke_arg_kind.Uint => (ulong)native.@as,
+            yoke_arg_kind.Real => BitConverter.Int64BitsToDouble(native.@as),
+            yoke_arg_kind.Value => ((Array)owner!).GetValue(0),
+            _ => null,
+        };
+        if (Types.ElementOf(type) is { } element && (Kind is yoke_arg_kind.StageInput or yoke_arg_kind.StageOutput ||
+            (owner is KeptArray kept ? kept.ElementType == element
+                : Kind is yoke_arg_kind.Host or yoke_arg_kind.HostConst &&
+                (native.type, Block) == (Element.Of(element).Type, Element.Of(element).Block))))
+        {
+            return this;
+        }
+        bool converts = Kind < yoke_arg_kind.Value && value is not null && Scalar.Of(type) is { } scalar &&
+                        (value is not double || scalar.Kind >= Translation.Kind.Float) &&
+                            Type.GetTypeCode(type) != TypeCode.Object;
+        return value?.GetType() == type ? value : !converts
+            ? throw new ArgumentException($"The argument for '{parameter.Name}' must be a {Types.NameOf(type)}.")
+            : type.IsEnum ? Enum.ToObject(type, value!) : Convert.ChangeType(value!, type, null);
+    }
+
+    internal bool Is(KeptArray array) => owner == array;
 
     /// <summary>What `as` points to is valid until the pin is disposed.</summary>
     internal yoke_arg Pin(out MemoryHandle pin)
@@ -187,9 +254,9 @@ public readonly unsafe struct Arg
             case ImageArg image:
                 pin = image.Pin();
                 break;
-            case Handle kept:
-                pin = kept.Pin(0);
-                return Native.yoke_arg_kept(kept);
+            case KeptArray kept:
+                pin = kept.Handle.Pin(0);
+                return Native.yoke_arg_kept(kept.Handle);
             default:
                 pin = owner is Func<MemoryHandle> pinOther ? pinOther() : default;
                 break;

@@ -61,6 +61,15 @@ public sealed unsafe class Device
     /// <summary>Whether it works in place on the caller's arrays.</summary>
     public bool SharesHostMemory { get; }
 
+    /// <summary>Takes a second or two. Other work on the machine lowers the figures.</summary>
+    public Speeds Measure()
+    {
+        var own = new yoke_speeds { size = sizeof(yoke_speeds) };
+        Native.Check(Native.yoke_device_measure(Context, Index, ref own));
+        return new(own.single_flops, own.double_flops, own.memory_bandwidth, own.up_bandwidth, own.down_bandwidth,
+            TimeSpan.FromSeconds(own.launch_seconds));
+    }
+
     /// <inheritdoc/>
     public override string ToString() => $"{Id} ({Name})";
 }

@@ -15,7 +15,8 @@ public sealed unsafe partial class Devices
 
     /// <summary>Starts an algorithm, like a launch. A sort that has begun cannot be cancelled.</summary>
     public Task<Report> RunAsync(Algorithm algorithm, CancellationToken cancellationToken = default) =>
-        Call.Start(Context, call => Native.yoke_algorithm_start(Context, algorithm.Describe(call.Holds)), cancellationToken);
+        Call.Start(Context, call => Native.yoke_algorithm_start(Context, algorithm.Describe(call.Holds)),
+            cancellationToken);
 
     /// <summary>Integers wrap. A sum of reals has the same bits on every device.</summary>
     public T Sum<T>(T[] x) where T : unmanaged => Fold<T>(Operation.Sum, Arg.Of(x));
@@ -65,7 +66,7 @@ public sealed unsafe partial class Devices
 
     /// <summary>The same into an array of any type, which may be <paramref name="x"/> itself.</summary>
     public void Scan(Arg x, Arg sums, bool exclusive = false) =>
-        Run(new(exclusive ? Operation.ExclusiveScan : Operation.InclusiveScan, x, sums));
+        Run(new Algorithm(exclusive ? Operation.ExclusiveScan : Operation.InclusiveScan, x, sums));
 
     /// <summary>The elements for which OpenCL C such as "x > limit" holds, in order.</summary>
     public T[] Select<T>(T[] x, string condition, params Input[] inputs) where T : unmanaged
@@ -78,7 +79,7 @@ public sealed unsafe partial class Devices
     public long Select(Arg x, Arg selected, string condition, params Input[] inputs)
     {
         long[] count = [0];
-        Run(new(Operation.Select, [x, .. inputs.Select(input => input.Value), selected, count])
+        Run(new Algorithm(Operation.Select, [x, .. inputs.Select(input => input.Value), selected, count])
         {
             Expression = condition,
             Names = NamesOf(inputs),
@@ -90,22 +91,22 @@ public sealed unsafe partial class Devices
     public long[] Histogram(Arg x, int bins, double low, double high)
     {
         long[] counts = new long[bins];
-        Run(new(Operation.Histogram, x, counts) { Low = low, High = high });
+        Run(new Algorithm(Operation.Histogram, x, counts) { Low = low, High = high });
         return counts;
     }
 
     /// <summary>In place, rising and stable, with NaN last.</summary>
-    public void Sort(Arg keys) => Run(new(Operation.Sort, keys));
+    public void Sort(Arg keys) => Run(new Algorithm(Operation.Sort, keys));
 
     /// <summary>The same, and values of any type move with their keys.</summary>
-    public void Sort(Arg keys, Arg values) => Run(new(Operation.Sort, keys, values));
+    public void Sort(Arg keys, Arg values) => Run(new Algorithm(Operation.Sort, keys, values));
 
     private static string NamesOf(Input[] inputs) => string.Join(",", inputs.Select(input => input.Name).Prepend("x"));
 
     private T Fold<T>(Operation operation, params Arg[] inputs) where T : unmanaged
     {
         var result = new T[1];
-        Run(new(operation, [.. inputs, Arg.Of(result)]));
+        Run(new Algorithm(operation, [.. inputs, Arg.Of(result)]));
         return result[0];
     }
 
@@ -113,7 +114,7 @@ public sealed unsafe partial class Devices
         string? identity = null) where T : unmanaged
     {
         var result = new T[1];
-        Run(new(operation, [x, .. inputs.Select(input => input.Value), Arg.Of(result)])
+        Run(new Algorithm(operation, [x, .. inputs.Select(input => input.Value), Arg.Of(result)])
         {
             Expression = expression,
             Names = NamesOf(inputs),

@@ -21,6 +21,7 @@ public sealed unsafe partial class Devices : IReadOnlyList<Device>, IDisposable
     private Devices(Func<Holds, nint> open)
     {
         handle = Handle.Make(null, open, Close);
+        carrier = new(() => Compile("kernel void _(void) {}"));
         all = [.. Enumerable.Range(0, Native.yoke_device_count(handle)).Select(index => new Device(handle, index))];
         Opened[handle.DangerousGetHandle()] = new(this);
         Native.Check(Native.yoke_on_device_lost(handle, &OnLost, handle.DangerousGetHandle()));
@@ -55,6 +56,14 @@ public sealed unsafe partial class Devices : IReadOnlyList<Device>, IDisposable
         return new(_ => Native.yoke_open_devices([.. infos], infos.Count));
     }
 
+    /// <summary>Measures one figure, and gives the devices with the best first. That takes a moment for each.</summary>
+    public IReadOnlyList<Device> Rank(Figure figure)
+    {
+        nint[] ranked = new nint[Count];
+        Native.Check(Native.yoke_device_rank(Context, figure, ranked));
+        return [.. ranked.Select(info => all.First(device => device.Info == info))];
+    }
+
     /// <summary>Reads and checks OpenCL C.</summary>
     /// <exception cref="CompileException">It has an error.</exception>
     public KernelProgram Compile(string source, CompileOptions? options = null) =>
@@ -62,11 +71,11 @@ public sealed unsafe partial class Devices : IReadOnlyList<Device>, IDisposable
 
     /// <summary>The same for bytes, which may also be SPIR-V or a CUBIN.</summary>
     public KernelProgram Compile(byte[] code, CompileOptions? options = null) =>
-        new(Context, options, native => Native.yoke_compile_bytes(Context, code, code.Length, native));
+        new(this, options, native => Native.yoke_compile_bytes(Context, code, code.Length, native));
 
     /// <summary>The same for a file, which may also be PTX or CUDA C.</summary>
     public KernelProgram CompileFile(string path, CompileOptions? options = null) =>
-        new(Context, options, native => Native.yoke_compile_file(Context, Holds.WithoutZero(path), native));
+        new(this, options, native => Native.yoke_compile_file(Context, Holds.WithoutZero(path), native));
 
     /// <inheritdoc cref="CreateArray{T}(long)"/>
     /// <remarks>F# does not widen a product of ints.</remarks>
@@ -95,7 +104,7 @@ public sealed unsafe partial class Devices : IReadOnlyList<Device>, IDisposable
     /// <summary>
     /// A queue of independent launches, for the devices that a selector picks. A capacity of 0 means 256.
     /// </summary>
-    public TaskPool CreatePool(string? selector = null, int capacity = 0) => new(Context, selector, capacity);
+    public TaskPool CreatePool(string? selector = null, int capacity = 0) => new(this, selector, capacity);
 
     /// <inheritdoc/>
     public IEnumerator<Device> GetEnumerator() => all.AsEnumerable().GetEnumerator();
@@ -106,6 +115,7 @@ public sealed unsafe partial class Devices : IReadOnlyList<Device>, IDisposable
     public void Dispose()
     {
         isDisposed = true;
+        DisposeMethods();
         handle.Dispose();
     }
 

@@ -18,12 +18,19 @@ public abstract class KeptArray : IDisposable
     /// <inheritdoc cref="Arg.Block"/>
     internal abstract Type? Block { get; }
 
+    internal abstract Type ElementType { get; }
+
     private protected bool IsAdopted { get; }
 
     /// <summary>
     /// New elements are zeros. Not for a slice or adopted memory, nor while another thread uses the array.
     /// </summary>
     public void Resize(long length) => Native.Check(Native.yoke_array_resize(Handle, length));
+
+    /// <summary>The elements on the host, until the next launch that touches them.</summary>
+    internal unsafe nint View(long first, long count) =>
+        Native.yoke_array_view(Handle, first, count, FileAccess.ReadWrite) is var start && start != null ? (nint)start
+            : throw Native.Failure();
 
     /// <summary>Launches in flight go on. Adopted memory is brought up to date, which waits for them.</summary>
     /// <exception cref="YokeException">Adopted memory could not be brought up to date.</exception>
@@ -51,6 +58,16 @@ public sealed unsafe class KeptArray<T> : KeptArray where T : unmanaged
     internal KeptArray(Handle parent, Func<Holds, nint> make, bool isAdopted) : base(parent, make, isAdopted) { }
 
     internal override Type? Block => Element.Of<T>().Block;
+
+    internal override Type ElementType => typeof(T);
+
+    /// <summary>
+    /// An element, for kernels. On the host each use is a transfer, and the reference lasts until the next launch.
+    /// </summary>
+    public ref T this[long index] => ref *(T*)View(index, 1);
+
+    /// <inheritdoc cref="this[long]"/>
+    public ref T this[int index] => ref this[(long)index];
 
     /// <summary>For F#, which converts only from exactly this type.</summary>
     public static implicit operator Arg(KeptArray<T> array) => (KeptArray)array;

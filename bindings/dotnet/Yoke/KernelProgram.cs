@@ -11,12 +11,27 @@ public sealed unsafe class KernelProgram : IDisposable
 {
     private const int UsualArgs = 12;
 
-    internal KernelProgram(Handle context, CompileOptions? options, Func<yoke_compile_options, nint> compile)
+    internal KernelProgram(Devices devices, CompileOptions? options, Func<yoke_compile_options, nint> compile)
     {
         using var texts = new Holds();
-        Handle = Handle.Make(context, _ => compile((options ?? new()).Describe(texts)), Native.yoke_program_release);
+        Devices = devices;
+        Handle = Handle.Make(devices.Context, _ =>
+            compile((options ?? new()).Describe(texts)), Native.yoke_program_release);
         Signatures = new(Handle);
     }
+
+    /// <summary>Its kernels, in the order of the source.</summary>
+    public IReadOnlyList<KernelSignature> Kernels
+    {
+        get
+        {
+            using var pin = Handle.Pin(0);
+            return [.. Enumerable.Range(0, Native.yoke_kernel_count(Handle))
+                .Select(i => KernelSignature.Copy(*Native.yoke_kernel_at(Handle, i)))];
+        }
+    }
+
+    internal Devices Devices { get; }
 
     internal Handle Handle { get; }
 
@@ -24,6 +39,16 @@ public sealed unsafe class KernelProgram : IDisposable
 
     /// <summary>Starts every device and builds there now, so that the first launch finds them all ready.</summary>
     public void Build() => Native.Check(Native.yoke_program_build(Handle));
+
+    /// <summary>On one of its devices, or else those that suit them all. It builds the kernel there.</summary>
+    public GroupLimits LimitsOf(string kernel, Device? device = null)
+    {
+        var limits = new yoke_group_limits { size = sizeof(yoke_group_limits) };
+        Native.Check(Native.yoke_kernel_limits(Handle, Holds.WithoutZero(kernel), device is null ? -1
+            : Devices.Contains(device) ? device.Index
+            : throw new ArgumentException("The device is not one of the program's.", nameof(device)), ref limits));
+        return new(limits.items, limits.extent, limits.multiple, limits.local_free, limits.local_used);
+    }
 
     /// <summary>Runs a kernel and waits for it. <see cref="Report.Last"/> then describes the launch.</summary>
     [OverloadResolutionPriority(2)]

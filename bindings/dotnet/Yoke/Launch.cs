@@ -1,4 +1,7 @@
 using Yoke.Interop;
+using Yoke.Kernels;
+using Yoke.Layouts;
+using Yoke.Translation;
 
 namespace Yoke;
 
@@ -41,6 +44,18 @@ public readonly record struct WorkItems
     /// <summary>In three.</summary>
     public static implicit operator WorkItems((long X, long Y, long Z) size) => new(size.X, size.Y, size.Z);
 
+    /// <summary>For F#, which converts only from exactly these types.</summary>
+    public static implicit operator WorkItems((int X, int Y) size) => new(size.X, size.Y);
+
+    /// <inheritdoc cref="op_Implicit(ValueTuple{int, int})"/>
+    public static implicit operator WorkItems((int X, int Y, int Z) size) => new(size.X, size.Y, size.Z);
+
+    /// <inheritdoc cref="op_Implicit(ValueTuple{int, int})"/>
+    public static implicit operator WorkItems(Tuple<int, int> size) => new(size.Item1, size.Item2);
+
+    /// <inheritdoc cref="op_Implicit(ValueTuple{int, int})"/>
+    public static implicit operator WorkItems(Tuple<int, int, int> size) => new(size.Item1, size.Item2, size.Item3);
+
     internal unsafe yoke_launch Describe(byte* kernel, yoke_arg* args, int count) => new()
     {
         size = sizeof(yoke_launch),
@@ -57,6 +72,15 @@ public readonly record struct WorkItems
 /// <summary>A kernel with its work-items, arguments and options.</summary>
 public sealed class Launch(string kernel, WorkItems items, params Arg[] args)
 {
+    /// <summary>
+    /// Of a method. A parameter that is an array or a span takes any array of its elements: also a kept one, or a
+    /// frame.
+    /// </summary>
+    public Launch(Delegate kernel, WorkItems items, params Arg[] args) : this(kernel.Method.Name, items, args) =>
+        Method = new(kernel, Form.Kernel, []);
+
+    internal Launch(Invocation call, WorkItems items) : this(call.Delegate.Method.Name, items) => Method = call;
+
     /// <summary>The kernel's name.</summary>
     public string Kernel => kernel;
 
@@ -87,17 +111,52 @@ public sealed class Launch(string kernel, WorkItems items, params Arg[] args)
     /// <summary>Takes the kernel's printf, on any thread, in place of standard output.</summary>
     public Action<string>? Print { get; set; }
 
+    /// <summary>The OpenCL C that a method becomes, without its checks; else null.</summary>
+    public string? Source => Method is not null && KernelMethod.Of(Method.Delegate, Method.Form) is var own
+        ? own.SourceChecking(new('0', own.Text.Sites.Count)) : null;
+
     internal Algorithm? Algorithm { get; init; }
 
-    internal unsafe yoke_launch Describe(KernelProgram program, Holds holds)
+    internal Invocation? Method { get; }
+
+    /// <summary>The method with the arguments that it has now.</summary>
+    internal Invocation? Invocation => Method is not { Form: Form.Kernel, Args: [] } ? Method
+        : Method.Delegate.Method.GetParameters() is var parameters && parameters.Length == args.Length
+            ? Method with { Args = [.. args.Zip(parameters, (arg, parameter) => arg.For(parameter))] }
+            : throw new ArgumentException(
+            $"'{kernel}' takes {parameters.Length} arguments, but is given {args.Length}.");
+
+    /// <summary>
+    /// A loop's launch. What the body has captured is read when it starts, and after a sequence's callback.
+    /// </summary>
+    public static Launch For(int count, Action<int> body) =>
+        new(new Invocation(body, Form.For, []), Math.Max(count, 0));
+
+    /// <summary>The same for each x and y.</summary>
+    public static Launch For(int width, int height, Action<int, int> body) =>
+        new(new Invocation(body, Form.For, []), new(Math.Max(width, 0), Math.Max(height, 0)));
+
+    internal IEnumerable<Party> PartiesIn(KernelProgram program) =>
+        Method is null ? program.Signatures.Of(kernel, args.Length)
+        : Method.Delegate.Method.GetParameters()
+        .Select(one => Party.Of(Types.ElementOf(one.ParameterType) ?? typeof(int)));
+
+    internal unsafe yoke_launch Describe(KernelProgram program, Holds holds, bool mayVary)
     {
         if (Algorithm is not null)
         {
             return new() { size = sizeof(yoke_launch), algorithm = Algorithm.Describe(holds) };
         }
-        var native = holds.PinAll(args);
-        program.Signatures.Check(kernel, args);
-        return Items.Describe(holds.Text(kernel), native, args.Length) with
+        if (Method is null)
+        {
+            program.Signatures.Check(kernel, args);
+        }
+        mayVary |= Array.Exists(args, arg => arg.Kind is yoke_arg_kind.StageInput or yoke_arg_kind.StageOutput);
+        var native = Invocation is { } call
+            ? program.Devices.VariantsOf(call.Delegate, call.Form)
+            .Describe(call.Delegate.Target, call.Args, Items, holds, mayVary)
+            : Items.Describe(holds.Text(kernel), holds.PinAll(args), args.Length);
+        return native with
         {
             devices = holds.Text(Devices),
             chunks = Chunks,

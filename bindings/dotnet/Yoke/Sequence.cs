@@ -39,16 +39,19 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
         using var call = new Call();
         using var ofSteps = new Holds();
         var native = new yoke_launch[steps.Length];
+        bool lengthsSwap = swaps.Chunk(2).Any(pair => pair[0].Length != pair[1].Length);
         void Describe()
         {
             ofSteps.Dispose();
-            steps.Select(step => call.Describe(program, step, ofSteps)).ToArray().CopyTo(native, 0);
+            steps.Select(step => call.Describe(program, step, ofSteps, mayVary: lengthsSwap)).ToArray()
+                .CopyTo(native, 0);
             CheckSwaps(program);
         }
         bool GoesOn(long done)
         {
             bool goesOn = false;
-            return call.Guard(() => goesOn = AfterRound!(done)) && goesOn && call.Guard(Describe);
+            return call.Guard(ofSteps.ThrowIfFailed) && call.Guard(() => goesOn = AfterRound!(done)) && goesOn &&
+                call.Guard(Describe);
         }
         nint* Handles(List<KeptArray> arrays) =>
             call.Holds.Pin(arrays.Select(array => call.Holds.Keep(array.Handle)).ToArray());
@@ -68,15 +71,20 @@ public sealed unsafe class Sequence(long rounds, params Launch[] steps)
             step_by_step = StepByStep ? 1 : 0,
         };
         call.Check(Native.yoke_sequence_run(program.Handle, sequence, out long done));
+        ofSteps.ThrowIfFailed();
         return done;
     }
 
     // Each array of a pair also reaches the parameters that the other is given to.
     private void CheckSwaps(KernelProgram program)
     {
-        var kernels = Array.FindAll(steps, step => step.Algorithm is null);
+        var kernels = Array.FindAll(steps, step => step is { Algorithm: null, Method: null });
         for (int i = 0; rounds > 1 && i < swaps.Count; i++)
         {
+            if (swaps[i].ElementType != swaps[i ^ 1].ElementType && steps.Any(step => step.Method is not null))
+            {
+                throw new ArgumentException("Where a step is a method, arrays that swap must have the same type.");
+            }
             if (swaps[i].Block != swaps[i ^ 1].Block)
             {
                 Check(swaps[i], swaps[i ^ 1]);

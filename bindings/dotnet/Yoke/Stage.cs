@@ -39,6 +39,10 @@ public sealed unsafe class Stage
             };
         });
 
+    /// <summary>The same for launches of methods.</summary>
+    public static Stage Kernels<TOut>(Devices devices, int outputLength, params Launch[] launches)
+        where TOut : unmanaged => Kernels<TOut>(devices.Carrier, outputLength, launches);
+
     /// <summary>A function, called on any thread. Its exception fails the pipeline, and comes out of it.</summary>
     public static Stage Function<TIn, TOut>(int outputLength, StageFunction<TIn, TOut> function)
         where TIn : unmanaged where TOut : unmanaged =>
@@ -58,7 +62,7 @@ public sealed unsafe class Stage
     };
 
     private static IEnumerable<Party> Taking(yoke_arg_kind frame, KernelProgram program, Launch[] launches) =>
-        launches.SelectMany(launch => launch.Args.Zip(program.Signatures.Of(launch.Kernel, launch.Args.Count)))
+        launches.SelectMany(launch => launch.Args.Zip(launch.PartiesIn(program)))
             .Where(pair => pair.First.Kind == frame).Select(pair => pair.Second);
 
     [UnmanagedCallersOnly]

@@ -7,11 +7,14 @@ namespace Yoke;
 public sealed unsafe class TaskPool : IDisposable
 {
     private readonly Handle handle;
+    private readonly Devices devices;
     private readonly ConcurrentQueue<Call> untilWait = new();
 
-    internal TaskPool(Handle context, string? selector, int capacity)
+    internal TaskPool(Devices devices, string? selector, int capacity)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(capacity);
+        this.devices = devices;
+        var context = devices.Context;
         handle = Handle.Make(context, _ => Native.yoke_pool_create(context, selector, capacity), pool =>
         {
             _ = Native.yoke_pool_release(pool);
@@ -41,6 +44,9 @@ public sealed unsafe class TaskPool : IDisposable
             throw;
         }
     }
+
+    /// <summary>The same for a method's launch.</summary>
+    public Task<Report> Submit(Launch launch, long group = 0) => Submit(devices.Carrier, launch, group);
 
     /// <summary>
     /// Queues a launch once for each device. Its arrays stay pinned until the next <see cref="Wait"/>.

@@ -9,6 +9,7 @@ foreach (string selector in args[1..])
 {
     Compare(selector, 64, 2000);
     Compare(selector, 1 << 26, 1);
+    Array.ForEach([64, 10_000, 4_000_000], n => Loops.Compare(selector, n));
 }
 
 unsafe void Compare(string selector, int n, int launches)

@@ -3,7 +3,8 @@ using static Check;
 
 internal static class AlgorithmTests
 {
-    private static readonly int[] Numbers = [.. Enumerable.Range(0, 40_000).Select(i => (int)(i * 2654435761L % 2001) - 1000)];
+    private static readonly int[] Numbers =
+        [.. Enumerable.Range(0, 40_000).Select(i => (int)(i * 2654435761L % 2001) - 1000)];
 
     public static void TheyAgreeWithLinq()
     {
@@ -30,7 +31,8 @@ internal static class AlgorithmTests
     public static async Task TheyStartAndAreSteps()
     {
         using var devices = Devices.Open(Lineup);
-        using var program = devices.Compile("kernel void add(global int *x, global int *more) { x[get_global_id(0)] += *more; }");
+        using var program = devices.Compile(
+            "kernel void add(global int *x, global int *more) { x[get_global_id(0)] += *more; }");
         using var total = devices.CreateArray<int>(1);
         int[] x = [3, 1, 2];
         var sorted = devices.RunAsync(new Algorithm(Operation.Sort, x));

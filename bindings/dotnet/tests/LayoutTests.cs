@@ -10,10 +10,10 @@ internal static partial class LayoutTests
 
     public static void StructsAndEnumsMatchTheHeader()
     {
-        var types = typeof(Devices).Assembly.GetTypes();
+        var types = typeof(Devices).Assembly.GetTypes().Where(type => type.Namespace != "Yoke.Translation").ToList();
         var structs = types.Where(type =>
             type.Name.StartsWith("yoke_", StringComparison.Ordinal) && !type.IsEnum).ToList();
-        Check.That(structs.Count == 18 && types.Where(type => type.IsEnum).All(type => Prefix(type) is not null));
+        Check.That(structs.Count == 21 && types.Where(type => type.IsEnum).All(type => Prefix(type) is not null));
         var facts = structs.SelectMany(FactsOfStruct).Concat(types.Where(type => type.IsEnum).SelectMany(FactsOfEnum));
 
         using var compiler = Process.Start(new ProcessStartInfo(Arguments[0],
@@ -41,6 +41,8 @@ internal static partial class LayoutTests
     {
         "yoke_type" or nameof(DeviceKind) or nameof(Operation) => "",
         "yoke_arg_kind" => "ARG_",
+        nameof(Figure) => "BY_",
+        nameof(ParameterKind) => "PARAM_",
         nameof(Status) => "ERROR_",
         nameof(MathMode) => "MATH_",
         nameof(ChannelOrder) => "ORDER_",

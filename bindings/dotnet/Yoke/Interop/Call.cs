@@ -43,11 +43,13 @@ internal sealed unsafe class Call : IDisposable
             ExceptionDispatchInfo.Throw(thrown);
         }
         Native.Check(status);
+        Holds.ThrowIfFailed();
     }
 
-    public yoke_launch Describe(KernelProgram program, Launch launch, Holds holds, IProgress<double>? progress = null)
+    public yoke_launch Describe(KernelProgram program, Launch launch, Holds holds, IProgress<double>? progress = null,
+        bool mayVary = false)
     {
-        var native = launch.Describe(program, holds);
+        var native = launch.Describe(program, holds, mayVary);
         if (progress is not null || launch.Print is not null)
         {
             native.user = holds.Root(new Listener(this, progress, launch.Print));
@@ -94,7 +96,7 @@ internal sealed unsafe class Call : IDisposable
     {
         try
         {
-            var failure = thrown ?? (status == Status.Ok ? null : Native.Failure());
+            var failure = thrown ?? (status == Status.Ok ? Holds.Failure() : Native.Failure());
             var report = Report.Last;
             bool wasAsked = thrown is null && status == Status.Cancelled && stop.IsCancellationRequested;
             Dispose();

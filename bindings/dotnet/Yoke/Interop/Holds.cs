@@ -1,6 +1,7 @@
 using System.Buffers;
 using System.Runtime.InteropServices;
 using System.Text;
+using Yoke.Translation;
 
 namespace Yoke.Interop;
 
@@ -9,6 +10,7 @@ internal sealed unsafe class Holds : IDisposable
 {
     private readonly List<MemoryHandle> pins = [];
     private readonly List<IDisposable> owned = [];
+    private List<(List<Site> Sites, uint[] Cell)>? watched;
 
     public nint Keep(Handle handle) => (nint)Keep(handle.Pin(0));
 
@@ -27,10 +29,36 @@ internal sealed unsafe class Holds : IDisposable
         var native = Pin(new yoke_arg[args.Length]);
         for (int i = 0; i < args.Length; i++)
         {
-            native[i] = args[i].Pin(out var pin);
-            _ = Keep(pin);
+            native[i] = Pin(args[i]);
         }
         return native;
+    }
+
+    public yoke_arg Pin(Arg arg)
+    {
+        var native = arg.Pin(out var pin);
+        _ = Keep(pin);
+        return native;
+    }
+
+    /// <summary>The array in which a method's kernel notes the site at which it has failed.</summary>
+    public Arg Watch(List<Site> sites)
+    {
+        (watched ??= []).Add((sites, new uint[1]));
+        return watched[^1].Cell;
+    }
+
+    public Exception? Failure() =>
+        watched?.Find(one => one.Cell[0] != 0) is ({ } sites, var cell) && sites[(int)cell[0] - 1] is var site
+        ? (Exception)site.Exception.GetConstructor([typeof(string), typeof(Exception)])!.Invoke(
+        [$"{site.Message}, at {site.At}.", null]) : null;
+
+    public void ThrowIfFailed()
+    {
+        if (Failure() is { } failure)
+        {
+            throw failure;
+        }
     }
 
     /// <summary>A callback's user pointer.</summary>
@@ -57,5 +85,6 @@ internal sealed unsafe class Holds : IDisposable
         owned.ForEach(other => other.Dispose());
         pins.Clear();
         owned.Clear();
+        watched = null;
     }
 }

@@ -45,6 +45,28 @@ internal static unsafe partial class Native
     public static partial nint yoke_algorithm_start(Handle context, yoke_algorithm* algorithm);
 
     [LibraryImport(Library)]
+    public static partial Status yoke_launch_footprints(Handle program, in yoke_launch launch, yoke_footprint* each);
+
+    [LibraryImport(Library)]
+    public static partial Status yoke_finish(Handle context);
+
+    [LibraryImport(Library)]
+    public static partial Status yoke_device_measure(Handle context, int index, ref yoke_speeds speeds);
+
+    [LibraryImport(Library)]
+    public static partial Status yoke_device_rank(Handle context, Figure figure, Span<nint> ranked);
+
+    [LibraryImport(Library)]
+    public static partial int yoke_kernel_count(Handle program);
+
+    [LibraryImport(Library)]
+    public static partial yoke_kernel_info* yoke_kernel_at(Handle program, int index);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial Status yoke_kernel_limits(Handle program, string kernel, int device,
+        ref yoke_group_limits limits);
+
+    [LibraryImport(Library)]
     public static partial void yoke_close(nint context);
 
     [LibraryImport(Library)]

@@ -12,9 +12,15 @@ internal sealed class OverloadResolutionPriorityAttribute(int priority) : Attrib
 
 internal static class LaterRuntimeHelpers
 {
+    extension(Delegate own)
+    {
+        public bool HasSingleTarget => own.GetInvocationList().Length == 1;
+    }
+
     extension(RuntimeHelpers)
     {
-        public static int SizeOf(RuntimeTypeHandle handle) => Type.GetTypeFromHandle(handle) is { IsValueType: true } type
+        public static int SizeOf(RuntimeTypeHandle handle) =>
+            Type.GetTypeFromHandle(handle) is { IsValueType: true } type
             ? (int)typeof(Unsafe).GetMethod(nameof(Unsafe.SizeOf))!.MakeGenericMethod(type).Invoke(null, null)!
             : nint.Size;
 

@@ -61,7 +61,7 @@ internal unsafe struct yoke_kernel_info
 
 internal enum yoke_arg_kind
 {
-    Int = 1, Uint, Real, Value, Host, HostConst, Local, Image, Sampler, Device, Kept, StageInput, StageOutput,
+    Int = 1, Uint, Real, Value, Host, HostConst, Local, Image, Sampler, Device, Kept, StageInput, StageOutput, Length,
 }
 
 internal struct yoke_arg
@@ -113,6 +113,29 @@ internal unsafe struct yoke_launch
     public double time_limit;
     public nint in_order;
     public yoke_algorithm* algorithm;
+    public nint program;
+}
+
+internal readonly record struct ByteRange(long Start, long End);
+
+internal struct yoke_footprint
+{
+    public ByteRange touched, written;
+}
+
+internal struct yoke_group_limits
+{
+    public int size, multiple;
+    public long items;
+    public Extent extent;
+    public long local_free, local_used;
+}
+
+internal struct yoke_speeds
+{
+    public int size, reserved;
+    public double single_flops, double_flops, memory_bandwidth, up_bandwidth, down_bandwidth;
+    public double launch_seconds, queued_seconds;
 }
 
 internal unsafe struct yoke_algorithm

@@ -36,12 +36,12 @@ internal static partial class ManagedLayout
     private static FieldInfo[] FieldsOf(Type type) =>
         type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic);
 
-    private static bool HoldsReferences(Type type) => type.IsValueType
+    public static bool HoldsReferences(Type type) => type.IsValueType
         ? !type.IsPrimitive && FieldsOf(type).Any(field => HoldsReferences(field.FieldType))
         : !type.IsPointer && !type.IsFunctionPointer;
 
     // The fields of these show one element, or mere storage.
-    private static Type? RepeatedIn(Type type)
+    public static Type? RepeatedIn(Type type)
     {
         if (type.IsGenericType &&
             (type.Namespace == "System.Runtime.Intrinsics" || type.GetGenericTypeDefinition() == typeof(Vector<>)))
@@ -64,7 +64,7 @@ internal static partial class ManagedLayout
     }
 
     // Marshal.OffsetOf answers for a marshalled copy, in which bool and char have other sizes. So set it, and look.
-    private static unsafe long OffsetOf(Type type, FieldInfo field)
+    public static unsafe long OffsetOf(Type type, FieldInfo field)
     {
         int size = RuntimeHelpers.SizeOf(type.TypeHandle);
         object zeros = Filled(type, 0);
@@ -84,5 +84,5 @@ internal static partial class ManagedLayout
 
     // C# makes "<Mass>k__BackingField" and "<mass>P", and F# makes "Mass@".
     [GeneratedRegex("[^<>@]+")]
-    private static partial Regex WrittenName();
+    public static partial Regex WrittenName();
 }
