@@ -32,7 +32,10 @@ NOT_RUN_HERE = {
     ("c-kernels.md", "CFLAGS"): "gen/test_projects.py builds it",
     ("command.md", "[####"): "it is a picture; test_terminal.py draws the bar",
     ("cluster.md", "#SBATCH"): "it needs Slurm",
-    ("dotnet.md", "using Yoke"): "bindings/dotnet/test runs it",
+    ("dotnet.md", "ForSum"): "bindings/dotnet/test runs it",
+    ("dotnet.md", "const string source"): "bindings/dotnet/test runs it",
+    ("dotnet-kernels.md", "[Kernel]"): "bindings/dotnet/tests/MethodTests.cs runs it on integers",
+    ("README.md", "devices.For"): "it is part of bindings/dotnet/examples/Loops.cs",
     ("dotnet.md", "open Yoke"): "bindings/dotnet/test runs it",
     ("dotnet.md", "nuget add source"): "it changes the user's settings; bindings/dotnet/test does so in a folder",
     ("dotnet.md", "add package"): "it needs those settings",
@@ -148,6 +151,9 @@ class Page(WithApp):
     def check(self, page):
         if page == "cluster.md" and not HAS_MPI:
             self.lacks("mpi")
+        for block in blocks_of(page):
+            if block.file_name and block.file_name.endswith(".cl"):
+                self.write(block.file_name, block.text)  # for the fragments
         done = self.run_fragments(page) | set(listed(NOT_RUN_HERE, page))
         for block in blocks_of(page):
             if block not in done and block.language != "python":
