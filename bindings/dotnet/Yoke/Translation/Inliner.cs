@@ -52,7 +52,8 @@ internal sealed partial class Inliner
         {
             inliner.Translate();
         }
-        catch (Exception exception) when (inliner.IsLibrary && caller?.IsLibrary == false && IsUnforeseen(exception))
+        catch (Exception exception) when (inliner.IsLibrary && caller?.IsLibrary == false && IsUnforeseen(exception) &&
+            exception is not RefusalException { IsAboutArguments: true })
         {
             throw CannotCall(method);
         }

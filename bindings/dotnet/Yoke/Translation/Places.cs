@@ -64,7 +64,7 @@ internal sealed record OnHost(HostPath Path) : Place
     public override Value Load(KernelText k) => k.Import(Path);
 
     public override void Store(KernelText k, Value value) =>
-        throw new RefusalException(Refusals.CapturedWrite(Path.Name));
+        throw new RefusalException(Refusals.CapturedWrite(Path.Name)) { IsAboutArguments = true };
 
     public override Place Field(KernelText k, FieldInfo field) =>
         Scalar.Of(Path.Type) is null ? new OnHost(Path.Then(new(Path.Type, field))) : this;

@@ -6,7 +6,7 @@ let rec factorial n = if n < 2 then 1 else n * factorial (n - 1) // error: recur
 let mutable calls = 0
 
 [<Kernel>]
-let neverLaunched (y: int[]) = y[0] <- [ y[1]; 2 ].Length // error: cannot allocate
+let neverLaunched (y: int[]) = y[0] <- [ y[1]; 2 ].Length // error: cannot call 'FSharpList
 
 let run (devices: Devices) (y: int[]) (text: string) (given: int -> int) (cell: int ref) =
     devices.For(4, fun i -> y[i] <- text.Length) // error: cannot use strings
