@@ -143,6 +143,26 @@ static void a_cancelled_sort_loses_no_key(void **unused) {
     free(original);
 }
 
+/* Only the last block would inherit the failure, and merging the others would write over keys that it still needs. */
+static void a_sort_behind_a_cancelled_launch_loses_no_key(void **unused) {
+    (void)unused;
+    yoke_context *c = open_or_fail("sim:mem=400K,sim:rate=10");
+    yoke_program *p = compile_or_fail(c, "kernel void touch(global int *x) { x[get_global_id(0)] += 0; }", NULL);
+    int *x = patterned_ints(2 * (size_t)N);
+    for (int i = 0; i < 2 * N; i++) x[i] = 2 * N - i;
+    const yoke_launch *slow =
+        YOKE_LAUNCH(.kernel = "touch", .global = {4}, .devices = "sim:1", YOKE_ARGS(yoke_host(&x[2 * N - 4], 4)));
+    yoke_event *events[] = {
+        yoke_start(p, slow), yoke_start(p, slow),
+        yoke_algorithm_start(c, YOKE_ALGORITHM(YOKE_SORT, .devices = "sim:0", YOKE_ARGS(yoke_host(x, 2 * (size_t)N))))};
+    yoke_event_cancel(events[1]);
+    yoke_finish(c);
+    assert_int_equal(sum_of(x, 2 * (size_t)N), N * (2LL * N + 1));
+    for (size_t i = 0; i < COUNT(events); i++) yoke_event_release(events[i]);
+    yoke_close(c);
+    free(x);
+}
+
 static void a_failure_is_told_once(void **unused) {
     (void)unused;
     int *x = patterned_ints(N);
@@ -201,8 +221,8 @@ int main(void) {
                                          cmocka_unit_test(a_sequence_sorts_and_sums_host_arrays),
                                          cmocka_unit_test(the_host_draws_what_kernels_do),
                                          cmocka_unit_test(mistakes_are_refused)};
-    const struct CMUnitTest once[] = {cmocka_unit_test(the_report_covers_every_launch),
-                                      cmocka_unit_test(a_cancelled_sort_loses_no_key),
-                                      cmocka_unit_test(a_failure_is_told_once)};
+    const struct CMUnitTest once[] = {
+        cmocka_unit_test(the_report_covers_every_launch), cmocka_unit_test(a_cancelled_sort_loses_no_key),
+        cmocka_unit_test(a_sort_behind_a_cancelled_launch_loses_no_key), cmocka_unit_test(a_failure_is_told_once)};
     return run_on_every_lineup(source, on_each, COUNT(on_each)) + cmocka_run_group_tests(once, NULL, NULL);
 }

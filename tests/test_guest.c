@@ -140,12 +140,14 @@ static bool has_own_handlers(const char *after) {
 }
 
 /* PoCL and its LLVM install handlers as they start and compile, so nothing may come from a cache. Yoke leaves PoCL the
- * one for SIGFPE, which shows that the driver has been at work. */
+ * one for SIGFPE once it builds there, which shows that the driver has been at work. */
 static bool keeps_signal_handlers(void) {
     setenv("POCL_KERNEL_CACHE", "0", 1);
     setenv("YOKE_CACHE", "off", 1);
     for (size_t i = 0; i < COUNT(handled); i++) signal(handled[i], on_signal);
     signal(SIGFPE, on_signal);
+    yoke_close(yoke_open("portable"));
+    if (signal(SIGFPE, on_signal) != on_signal) return !fprintf(stderr, "listing the devices has taken SIGFPE\n");
     yoke_program *program = compile_on("portable");
     if (!program) return !fprintf(stderr, "%s\n", yoke_error());
     return has_own_handlers("opening") && !yoke_program_build(program) && has_own_handlers("building") &&

@@ -28,10 +28,11 @@ typedef struct algorithm {
     arena arena;
     yoke_program *program;
     LIST(algorithm_launch) launches;
-    size_t main;              /* the launch that does most */
-    bool is_indivisible;      /* stopping after its first launch would lose elements */
-    LIST(yoke_array *) owned; /* temporary arrays and slices */
-    void *workspace;          /* temporary host memory; or NULL */
+    size_t main;               /* the launch that does most */
+    bool is_indivisible;       /* stopping after its first launch would lose elements */
+    LIST(yoke_array *) owned;  /* temporary arrays and slices */
+    LIST(store *) temporaries; /* of the former; in the arena */
+    void *workspace;           /* temporary host memory; or NULL */
 } algorithm;
 
 typedef yoke_arg (*replace_fn)(const void *user, yoke_arg given);

@@ -1,5 +1,6 @@
 /* An algorithm's launches, and the temporary arrays that they use. */
 #include "algorithms/algorithm.h"
+#include "api/array.h"
 #include "base/os.h"
 #include "base/sized.h"
 
@@ -15,7 +16,9 @@ static yoke_arg own(algorithm *a, yoke_array *array) {
 }
 
 yoke_arg new_kept(algorithm *a, uint64_t count, uint64_t element_size) {
-    return own(a, yoke_array_create(a->context, count, YOKE_BYTES, element_size));
+    yoke_arg kept = own(a, yoke_array_create(a->context, count, YOKE_BYTES, element_size));
+    ARENA_PUSH(&a->arena, a->temporaries, ((const yoke_array *)kept.as.data)->store);
+    return kept;
 }
 
 /* A kept array would tie launches on host arrays to one device. */

@@ -2,13 +2,27 @@
 #include "algorithms/algorithm.h"
 #include "api/event.h"
 
+static bool is_held(const join *all, const store *s) {
+    for (size_t i = 0; i < all->count; i++)
+        for (size_t k = 0; k < all->parts[i]->job.launch->store_count; k++)
+            if (all->parts[i]->job.launch->stores[k] == s) return true;
+    return false;
+}
+
+static void list_temporaries(const algorithm *a, join *all) {
+    for (size_t i = 0, count = 0; i < a->temporaries.count && count < MOST_TEMPORARIES; i++)
+        if (is_held(all, a->temporaries.items[i])) all->temporaries[count++] = a->temporaries.items[i];
+}
+
 static yoke_status add_parts(algorithm *a, join *all) {
     for (launch *l; all->count < a->launches.count; all->count++) {
         TRY(check_algorithm_launch(a, all->count, &l));
+        if (a->is_indivisible) launch_in_series(l, all);
         if (!(all->parts[all->count] = launch_command(l))) return YOKE_ERROR_MEMORY;
     }
     all->cancellable = a->is_indivisible ? 1 : all->count;
     all->main = a->main;
+    list_temporaries(a, all);
     all->workspace = a->workspace;
     a->workspace = NULL;
     return YOKE_OK;

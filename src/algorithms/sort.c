@@ -87,7 +87,7 @@ static void add_merges(algorithm *a, pairs all, uint64_t block) {
         }
 }
 
-/* Each block crosses the link once each way. They share their temporary arrays, so if the first fails, all do. */
+/* Each block crosses the link once each way. */
 static void add_blocks(const sorter *s, pairs all, uint64_t block) {
     algorithm *a = s->algorithm;
     pairs own = new_pairs(a, all, block), spare = new_pairs(a, all, block);

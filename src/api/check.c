@@ -176,6 +176,7 @@ void launch_copy_region(launch *l, size_t r, store *s, char *copy) {
     for (size_t i = 0; i < l->region_count; i++) l->has_host_arrays |= !l->regions[i].store;
 }
 
+void launch_in_series(launch *l, const void *series) { l->series = series; }
 void launch_make_collective(launch *l) { l->is_collective = true; }
 
 yoke_status launch_narrow(launch *l, chunk units, char *const *arrays) {

@@ -17,6 +17,7 @@ yoke_status chosen_devices(const yoke_context *c, const yoke_launch *o, bool *ch
 /* It runs on `first`, or on another allowed device if that one drops out. NULL allows no other. */
 void launch_confine(launch *l, uint32_t first, const bool *allowed, bool writes_through);
 void launch_make_collective(launch *l);
+void launch_in_series(launch *l, const void *series);
 yoke_status launch_narrow(launch *l, chunk units, char *const *arrays);  /* which stand for its arguments' addresses */
 void launch_copy_region(launch *l, size_t region, store *s, char *copy); /* in place of the caller's memory */
 void launch_keep_region(launch *l, size_t region, store *s);

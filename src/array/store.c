@@ -32,8 +32,7 @@ store *store_create(yoke_context *c, void *adopted, int64_t bytes) {
     return s;
 }
 
-void store_release(store *s) {
-    if (!s || --s->references) return;
+void store_empty(store *s) {
     yoke_context *c = s->context;
     drop_mirrors(s);
     lock(monitor_of(s));
@@ -43,6 +42,13 @@ void store_release(store *s) {
     unlock(monitor_of(s));
     store_unlock_pages(s);
     if (!s->is_adopted) mem_free_pages(s->host, (size_t)s->bytes);
+    s->host = NULL;
+}
+
+void store_release(store *s) {
+    if (!s || --s->references) return;
+    yoke_context *c = s->context;
+    if (s->host) store_empty(s);
     mem_free(s->map.items);
     mem_free(s);
     context_release(c);

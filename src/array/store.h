@@ -67,6 +67,7 @@ static inline monitor *monitor_of(const store *s) { return &s->context->residenc
 
 store *store_create(yoke_context *c, void *adopted, int64_t bytes);
 void store_release(store *s); /* NULL is fine */
+void store_empty(store *s);   /* frees its memory ahead of that. No command may use it any more */
 void store_name(store *s, const char *param, const char *kernel);
 void store_join(store *s, partition *p); /* leaves its own; NULL joins none. The caller holds the monitor */
 

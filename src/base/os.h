@@ -90,3 +90,6 @@ void os_on_exit(void (*quiesce)(void));
 /* Drivers built on LLVM take over the process's signal handlers. These two bracket the calls that do. */
 void os_signals_guard(void);
 void os_signals_restore(void);
+
+/* Before a driver runs kernels on the CPU. Without its handler, an integer division by zero would kill the process. */
+void os_signals_lend_division(void);

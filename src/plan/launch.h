@@ -56,6 +56,7 @@ typedef struct launch {
     uint32_t device_count;
     bool *chosen;
     double *weights;       /* with fixed shares; else NULL */
+    const void *series;    /* it follows the earlier launches that have this address, and fails with them; or NULL */
     uint32_t first_choice; /* it runs there alone, unless that device drops out; or NO_DEVICE */
     bool writes_through;   /* results in kept arrays reach the host before they count, so they outlive their device */
     bool is_collective;    /* other ranks are there to serve it */

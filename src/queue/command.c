@@ -94,13 +94,14 @@ static void add_accesses_of(command *c, const launch *l) {
 }
 
 command *launch_command(launch *l) {
-    size_t accesses = 2 * l->region_count + !!l->options.in_order;
+    size_t accesses = 2 * l->region_count + !!l->options.in_order + !!l->series;
     command *c = new_command(l->program->context, accesses, 0, NULL);
     if (!c) return launch_release(l), NULL;
     c->job.launch = l;
     c->may_stream = launch_may_stream(l);
     add_accesses_of(c, l);
     add_order(c, l->options.in_order);
+    if (l->series) add_access(c, l->series, 1, (access){.writes = true, .is_kept = true, .uses = true});
     return c;
 }
 

@@ -43,13 +43,16 @@ typedef struct end_callback {
     void (*call)(command *c, struct end_callback *self); /* on a thread for callbacks; it frees `self` */
 } end_callback;
 
+enum { MOST_TEMPORARIES = 8 };
+
 /* Several commands as one event. Their join does no work, and completes after them with the first failure among them.
  */
 typedef struct join {
     size_t count;
-    size_t cancellable; /* a cancel reaches only so many of the first */
-    size_t main;        /* whose items and classes the report has */
-    void *workspace;    /* host memory that they use, which goes with the join; or NULL */
+    size_t cancellable;                   /* a cancel reaches only so many of the first */
+    size_t main;                          /* whose items and classes the report has */
+    void *workspace;                      /* host memory that they use, which goes with the join; or NULL */
+    store *temporaries[MOST_TEMPORARIES]; /* which they hold, and nothing else uses; then NULL */
     command *parts[];
 } join;
 

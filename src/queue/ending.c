@@ -106,6 +106,10 @@ void sum_up_parts(command *c) {
                             MAX(all->ran.end, own->ran.end)};
         all->is_timed &= own->is_timed;
     }
+    /* The event may be kept for long. A failure must keep its addresses, so that it reaches no stranger. */
+    for (size_t i = 0;
+         !all->failure.status && !c->late_refusal.status && i < MOST_TEMPORARIES && c->join->temporaries[i]; i++)
+        store_empty(c->join->temporaries[i]);
 }
 
 bool has_untold_losses(const yoke_context *c) {

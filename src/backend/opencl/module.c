@@ -87,6 +87,7 @@ static yoke_status add_module(opencl_driver *d, const build_input *input, digest
     if (!m) return YOKE_ERROR_MEMORY;
     *m =
         (module){.next = d->modules, .driver = d, .key = key, .is_patched = input->is_patched, .prints = input->prints};
+    if (d->is_cpu) os_signals_lend_division();
     os_signals_guard();
     yoke_status status = compile(m, input, options);
     os_signals_restore();

@@ -93,6 +93,8 @@ void os_on_exit(void (*quiesce)(void)) {
 enum { STANDARD_SIGNALS = 32 };
 static pthread_mutex_t signals_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sigaction hosts_handlers[STANDARD_SIGNALS];
+static struct sigaction drivers_division; /* its handler for SIGFPE, while the host has that back */
+static bool has_lent_division;
 
 static bool is_drivers(const struct sigaction *action) {
     const char *path = os_library_at(&action->sa_handler);
@@ -112,8 +114,15 @@ void os_signals_restore(void) {
     pthread_mutex_lock(&signals_lock);
     for (int number = 1; number < STANDARD_SIGNALS; number++) {
         struct sigaction now;
-        if (number == SIGFPE) continue; /* PoCL needs it, or a kernel's integer division by zero kills the process */
-        if (!sigaction(number, NULL, &now) && is_drivers(&now)) sigaction(number, &hosts_handlers[number], NULL);
+        if ((number == SIGFPE && has_lent_division) || sigaction(number, NULL, &now) || !is_drivers(&now)) continue;
+        sigaction(number, &hosts_handlers[number], number == SIGFPE ? &drivers_division : NULL);
     }
+    pthread_mutex_unlock(&signals_lock);
+}
+
+void os_signals_lend_division(void) {
+    pthread_mutex_lock(&signals_lock);
+    if (!has_lent_division && drivers_division.sa_handler) sigaction(SIGFPE, &drivers_division, NULL);
+    has_lent_division = true;
     pthread_mutex_unlock(&signals_lock);
 }

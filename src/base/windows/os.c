@@ -50,3 +50,4 @@ int os_format(char *text, size_t size, const char *format, ...) {
 
 void os_signals_guard(void) {}
 void os_signals_restore(void) {}
+void os_signals_lend_division(void) {}
