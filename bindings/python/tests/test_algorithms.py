@@ -220,6 +220,11 @@ class Promises(Case):
         self.same(d.max(x, "abs(x - y)", y=x[::-1]), np.uint32(8))
         self.same(d.sum(x.astype("f4"), "x", dtype="i4"), np.int32(-4))
 
+    def test_a_histogram_counts_integers_that_no_double_equals(self):
+        x = 1_700_000_000_000_000_000 + np.arange(0, 10**6, 1001, dtype="i8")
+        self.assertEqual(opened("cpu").histogram(x)[0].sum(), len(x))
+        self.same(opened("cpu").max(np.int32([1, 2]), "x + y", y=2**63), np.uint64(2**63 + 2))
+
     def test_a_scan_may_be_in_place(self):
         x = np.arange(100_000)
         for devices in (opened("cpu"), opened("sim,sim")):
@@ -249,6 +254,9 @@ class Promises(Case):
             "would drop the input's fractions": lambda: d.sum(x, dtype="i4"),
             "'x' is complex": lambda: d.sum(x * 1j),
             "'x' is a masked array": lambda: d.sum(np.ma.masked_less(x, 3)),
+            "the array is a masked array": lambda: d.keep(np.ma.masked_less(x, 3)),
+            "cannot be of bool": lambda: d.sum(x > 0, dtype=bool),
+            "type cannot be told": lambda: d.sum(x, "({ float t = x; t * t; })"),
             "range must be finite": lambda: d.histogram(np.float32([1, np.nan])),
             "cannot be called 'i'": lambda: d.sum(x, "x * i", i=2),
             "names must be C's names": lambda: d.sum(x, "x", **{"a) {": 2}),

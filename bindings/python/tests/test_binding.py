@@ -341,6 +341,11 @@ class Sequences(Case):
         self.assertEqual(self.run_steps(9), 9)
         self.assertIn("out", self.sequence.report.classes)
 
+    def test_rows_that_would_not_swap_are_refused(self):
+        keys, a, b = (opened("sim,cpu").create_array(shape, "i4") for shape in (3, (3, 2), (3, 2)))
+        with self.refused("'values' that swap"):
+            program().run(Sequence(2, Algorithm(Operation.SORT, keys, a), swaps=[(a, b)]))
+
     def test_a_callback_stops_it(self):
         self.assertEqual(self.run_steps(9, after_round=lambda done: done < 4), 4)
         self.assertEqual(self.run_steps(3, after_round=lambda done: None), 3)

@@ -74,6 +74,9 @@ class Algorithm:
         for name, array in zip(names, arrays):
             if array is not None and array.dtype.kind == "c" and name != "values":
                 raise ArgumentError(f"'{name}' is complex. Algorithms take integers and reals")
+        adds = self.operation in (Operation.SUM, Operation.DOT, Operation.INCLUSIVE_SCAN, Operation.EXCLUSIVE_SCAN)
+        if adds and arrays and arrays[-1] is not None and arrays[-1].dtype.kind == "b":
+            raise ArgumentError("'out' cannot be of bool, which would wrap like a byte")
         if is_sort and arrays and arrays[0] is not None and len(arrays[0].shape) != 1:
             raise ArgumentError(f"'keys' must have one axis, but has the shape {arrays[0].shape}")
         params = [Parameter(f"'{name}'", i < inputs) for i, name in enumerate(names)]

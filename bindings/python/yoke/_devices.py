@@ -17,6 +17,7 @@ from . import _native as c
 from ._algorithm import Algorithm
 from ._errors import ArgumentError
 from ._events import Event, await_started, complete, forget_ended, track
+from ._foreign import plain_array
 from ._kept import KeptArray
 from ._launch import check_options
 from ._layouts import element_of
@@ -122,7 +123,7 @@ class Devices(Algorithms, c.Owner):
 
     def keep(self, elements: ArrayLike) -> KeptArray:
         """The same with a copy of these elements."""
-        array = np.asarray(elements)
+        array = plain_array(elements)
         kept = self.create_array(array.shape, array.dtype)
         kept.write(array)
         return kept
@@ -131,7 +132,7 @@ class Devices(Algorithms, c.Owner):
         """The same around your own array. Leave that alone until the kept one is closed, which updates it."""
         if not (isinstance(array, np.ndarray) and array.flags.c_contiguous and array.flags.writeable):
             raise ArgumentError("only a writable, contiguous NumPy array can be adopted")
-        (kind, size), context = _element(array.dtype), self._open
+        (kind, size), context = _element(plain_array(array).dtype), self._open
         address = c.library.yoke_array_adopt(context.address, array.ctypes.data, array.nbytes // size, kind, size)
         handle = c.Handle(address, c.library.yoke_array_release, context, array)
         return KeptArray(handle, array.shape or (1,), array.dtype, is_adopted=True)

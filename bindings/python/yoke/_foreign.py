@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import ArgumentError
+
 
 @dataclass(frozen=True)
 class CudaArray:
@@ -87,14 +89,26 @@ def _from_dlpack(given: Any) -> NDArray[Any] | CudaArray:
     return np.asarray(SimpleNamespace(__array_interface__=interface, owner=capsule))
 
 
+def unmasked(given: Any) -> Any:
+    if hasattr(given, "_mask"):
+        raise ValueError("is a masked array, whose mask would be ignored. Use x.filled() or x.compressed()")
+    return given
+
+
+def plain_array(given: Any, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
+    try:
+        unmasked(given)
+    except ValueError as why:
+        raise ArgumentError(f"the array {why}") from None
+    return np.asarray(given, dtype)
+
+
 def as_array(given: Any) -> NDArray[Any] | CudaArray | None:
     """None if it is no array."""
     if isinstance(given, CudaArray) or type(given) is np.ndarray:
         return given
     if isinstance(given, np.ndarray):
-        if hasattr(given, "_mask"):
-            raise ValueError("is a masked array, whose mask would be ignored. Use x.filled() or x.compressed()")
-        return np.asarray(given)
+        return np.asarray(unmasked(given))
     if isinstance(given, np.generic):
         return None
     if hasattr(given, "__dlpack__"):

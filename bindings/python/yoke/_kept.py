@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._errors import ArgumentError
 from ._events import complete
+from ._foreign import plain_array
 from ._layouts import element_of
 from ._native import Handle, Owner, library
 
@@ -61,7 +62,7 @@ class KeptArray(Owner):
 
     def write(self, elements: ArrayLike) -> None:
         """Stores them, converted and broadcast as by NumPy's assignment."""
-        given = np.asarray(elements, self._dtype)
+        given = plain_array(elements, self._dtype)
         if given.size == 1:
             return self.fill(given)
         own, handle = np.ascontiguousarray(np.broadcast_to(given, self._shape)), self._open

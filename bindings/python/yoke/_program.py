@@ -106,6 +106,8 @@ class KernelProgram(c.Owner):
         sequence instead, it runs that and returns the rounds done. Ctrl+C cancels either."""
         handle = self._open
         if isinstance(kernel, Sequence):
+            if items is not None or options:
+                raise TypeError("a sequence takes no further arguments. Give options to its launches")
             return run_sequence(kernel, handle, self._find)
         found = self._kernels.get(kernel) or self._find(kernel)
         held: list[Any] = []

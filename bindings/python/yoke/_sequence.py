@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import Any, Callable
 
 from . import _native as c
-from ._algorithm import Algorithm
+from ._algorithm import Algorithm, Operation
 from ._arguments import Image
 from ._errors import ArgumentError
 from ._events import await_started
@@ -119,12 +119,21 @@ def _run_rounds(s: Sequence, program: c.Handle, run: _Run) -> int:
     return run.done.value
 
 
+def _check_swapped_values(s: Sequence) -> None:
+    """Rows reach the library as another array, which it would not swap."""
+    sorts = [step for step in s.steps if isinstance(step, Algorithm) and step.operation == Operation.SORT]
+    for values in (own for pair in s.swaps for own in pair if any(own is sort.args[-1] for sort in sorts)):
+        if len(values.shape) > 1 or values.dtype.kind == "c":
+            raise ArgumentError("'values' that swap must be one axis of real numbers or records")
+
+
 def run_sequence(s: Sequence, program: c.Handle, find: Callable[[str], Kernel]) -> int:
     """With a callback, the library would return after each round anyway, so the rounds are counted here."""
     rounds = operator.index(s.rounds)
     if not 0 <= rounds < 2**64:
         raise ArgumentError(f"a sequence cannot have {rounds} rounds")
     await_started(program.needs[0])
+    _check_swapped_values(s)
     if not s.after_round:
         if s.swaps and rounds > 1:
             _Run(s, _swapped(s), find, 0)  # which checks that each array suits the other's parameters

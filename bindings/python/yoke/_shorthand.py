@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import abc
+import math
+import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -82,7 +84,7 @@ class Algorithms(abc.ABC):
         out: Any = None,
         **inputs: Any,
     ) -> Any:
-        """By OpenCL C such as "a * b" and "1". The order of combining must not matter."""
+        """By OpenCL C such as "a * b" and "1", in the values' type or `dtype`, combined in any order."""
         return self._fold(Operation.REDUCE, x, expression, inputs, dtype, out, combine=combine, identity=identity)
 
     def scan(
@@ -113,9 +115,12 @@ class Algorithms(abc.ABC):
     def histogram(
         self, x: Any, bins: int = 10, range: tuple[float, float] | None = None
     ) -> tuple[NDArray[np.int64], NDArray[Any]]:
-        """The counts in equal bins, and their edges, as numpy.histogram."""
-        x, counts = _input("x", x), np.zeros(bins, np.int64)
-        low, high = map(float, range if range is not None else (self.min(x), self.max(x)) if x.size else (0, 1))
+        """The counts in equal bins, and their edges. The counts are numpy.histogram's for those edges."""
+        x, counts = _input("x", x), np.zeros(operator.index(bins), np.int64)
+        least, greatest = range if range is not None else (self.min(x).item(), self.max(x).item()) if x.size else (0, 1)
+        low, high = float(least), float(greatest)
+        if range is None and (low > least or high < greatest):  # integers that no double equals
+            low, high = math.nextafter(low, -math.inf), math.nextafter(high, math.inf)
         if low == high:
             low, high = low - 0.5, high + 0.5
         self.run(Algorithm(Operation.HISTOGRAM, x, counts, low=low, high=high))
@@ -155,8 +160,8 @@ class Algorithms(abc.ABC):
     ) -> Any:
         x, result = _input("x", x), out
         if out is None:
-            own = self._type_of(x, expression, inputs)
-            result = np.zeros((), dtype or (_widened(own) if operation == Operation.SUM else own))
+            own = np.dtype(dtype) if dtype else self._type_of(x, expression, inputs)
+            result = np.zeros((), _widened(own) if operation == Operation.SUM and not dtype else own)
         self._apply(operation, x, expression, inputs, [result], **options)
         return result[()] if out is None else out
 
@@ -168,12 +173,15 @@ class Algorithms(abc.ABC):
         arrays = {"x": x} | {name: inspect(name, value) for name, value in inputs.items()}
         reals = [own.dtype.itemsize for own in arrays.values() if own is not None and own.dtype.kind == "f"]
         real = "float" if reals and max(reals) < 8 else "double"
-        params = [
-            f"{_OPENCL_TYPES[TYPES.get(own.dtype, 0)]} {name}"
-            if own is not None
-            else f"{real if isinstance(inputs[name], (float, np.floating)) else 'long'} {name}"
-            for name, own in arrays.items()
-        ]
+
+        def type_of(name: str, own: Any) -> str:
+            if own is not None:
+                return _OPENCL_TYPES[TYPES.get(own.dtype, 0)]
+            if isinstance(inputs[name], (float, np.floating)):
+                return real
+            return "ulong" if inputs[name] >= 2**63 else "long"
+
+        params = [f"{type_of(name, own)} {name}" for name, own in arrays.items()]
         source = f"kernel void probe({', '.join(params)}, long i, __typeof__((\n{expression}\n) + 0) yoke_value) {{}}"
         if source not in self._expression_types:
             if len(self._expression_types) > 1000:
@@ -181,6 +189,7 @@ class Algorithms(abc.ABC):
             try:
                 dtype = self.compile(source).dtype("probe", "yoke_value")
             except (CompileError, ArgumentError):
-                return dtype
+                self._apply(Operation.SUM, x, expression, inputs, [np.zeros((), dtype if dtype in TYPES else float)])
+                raise ArgumentError("the expression's type cannot be told. Give `dtype` or `out`") from None
             self._expression_types[source] = dtype
         return self._expression_types.get(source, dtype)
