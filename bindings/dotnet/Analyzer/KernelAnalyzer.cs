@@ -94,11 +94,16 @@ public sealed class KernelAnalyzer : DiagnosticAnalyzer
         }
 
         private static bool IsDropped(IOperation operation) =>
-            operation is ILocalFunctionOperation or INameOfOperation or IAttributeOperation
-            or IConditionalOperation { Condition.ConstantValue.HasValue: true } ||
+            operation is ILocalFunctionOperation or INameOfOperation or IAttributeOperation ||
+            (operation is IConditionalOperation choice && MayBeSettled(choice.Condition)) ||
                 (operation is IInvocationOperation call &&
             call.TargetMethod.GetAttributes()
                 .Any(attribute => attribute.AttributeClass?.Name == "ConditionalAttribute"));
+
+        // The translator leaves out what a constant rules out, also one that a caller passes.
+        private static bool MayBeSettled(IOperation condition) => condition.DescendantsAndSelf().Any(part =>
+            part.Type?.SpecialType == SpecialType.System_Boolean &&
+            (part.ConstantValue.HasValue || part is IParameterReferenceOperation or ILocalReferenceOperation));
 
         private static IMethodSymbol? CalledBy(IOperation operation) => operation switch
         {

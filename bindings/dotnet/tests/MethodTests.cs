@@ -150,6 +150,9 @@ internal static class MethodTests
         int[] y = new int[2];
         void Run(Action<int> unseen) => devices.For(2, unseen);
         Throws<CompileException>(() => Run(i => y[i] = 1 + Environment.TickCount), $"{Here}({Line()},");
+        int? maybe = 5;
+        Throws<CompileException>(() => Run(i => y[i] = maybe ?? 0), "a Nullable only in its own variables");
+        Throws<CompileException>(() => Run(i => Unsafe.SkipInit(out y[i])), "cannot call 'Unsafe.SkipInit'");
         object boxed = 1.5;
         Throws<CompileException>(() => Run(i => y[i] = boxed is int ? 1 : 2), "whether an object is a Int32");
         Throws<CompileException>(() => Run(i => y[i] = y.Sum()), "cannot call 'Enumerable.Sum'");

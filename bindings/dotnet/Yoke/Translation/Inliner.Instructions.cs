@@ -101,7 +101,7 @@ internal sealed partial class Inliner
         "call" or "callvirt" => Call(one),
         "newobj" => Construct((ConstructorInfo)one.Member),
         "newarr" => Rows.New(k, (Type)one.Member, (Number)Pop()),
-        "localloc" => Pop() is Number { Constant: >= 0 and <= int.MaxValue and { } bytes } ? new Allocation((int)bytes)
+        "localloc" => Pop() is Number { Constant: >= 0 and <= int.MaxValue and { } bytes } ? Allocate(one, (int)bytes)
             : throw new RefusalException(Refusals.Allocation("an array whose length is not a constant")),
         "box" or "unbox" or "castclass" or "isinst" => Cast(one, Pop()),
         "ldstr" => throw new RefusalException(Refusals.Strings),
@@ -123,7 +123,7 @@ internal sealed partial class Inliner
                 (word == "starg" ? changedArgs[one.Operand] : Local(one)).Store(k, Pop());
                 break;
             case "stind" or "stobj" when stack[^2] is Allocation room:
-                room.Stores.Add((room.Offset, Pop(2)[1]));
+                room.At(k).Store(k, Pop(2)[1]);
                 break;
             case "stind" or "stobj" when Pop(2) is [var to, var value]:
                 Pointee(to, one).Store(k, value);
@@ -142,14 +142,24 @@ internal sealed partial class Inliner
             case "initobj":
                 Pointee(Pop(), one).Store(k, Rows.Zero((Type)one.Member));
                 break;
-            case "cpblk" when Pop(3) is [Allocation room, Reference { Place: OnHost { Path.Part.Field: var data } }, _]:
-                room.Stores.Add((0, new Token(data)));
+            case "cpblk" or "initblk" when Pop(3) is [Allocation room, var from, Number { Constant: { } bytes }]:
+                room.Fill(k, from, (int)bytes);
                 break;
             default:
                 throw new RefusalException(
                     $"A kernel cannot use the instruction '{one.Name}'. Write this line more plainly.");
         }
         return null;
+    }
+
+    // The span that it will become says what its elements are.
+    private Allocation Allocate(Instruction localloc, int bytes)
+    {
+        var element = graph.Instructions.Where(one => one.Offset > localloc.Offset && one.Name is "newobj" or "call")
+            .Select(one => one.Member).OfType<ConstructorInfo>()
+            .FirstOrDefault(own => Types.IsSpan(own.DeclaringType) && own.GetParameters()[0].ParameterType.IsPointer)
+            ?.DeclaringType!.GenericTypeArguments[0] ?? throw Pointers;
+        return new(Rows.New(k, element, Number.Of(bytes / Element.Of(element).Size)));
     }
 
     private Number Kept(Number truth) => truth.Constant is null ? k.Keep(Kind.Int, truth.Text) : truth;

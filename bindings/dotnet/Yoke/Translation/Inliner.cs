@@ -58,8 +58,9 @@ internal sealed partial class Inliner
             throw CannotCall(method);
         }
         k.At = at;
+        var value = result.Load(k);
         k.Statements.InsertRange(first, own.Variables.Select(variable => new Line(at, variable)));
-        return result.Load(k);
+        return value;
     }
 
     public static RefusalException CannotCall(MethodBase method) => new(
@@ -131,6 +132,10 @@ internal sealed partial class Inliner
         if (block.Instructions.Find(Throws) is { } thrower)
         {
             Locate(thrower.Offset);
+            if (IsLibrary && block == graph.Entry) // the runtime supplies its real code
+            {
+                throw CannotCall(method);
+            }
             k.Check<InvalidOperationException>("1",
                 thrower.Name == "call" && thrower.Member.Name.Contains("Switch", StringComparison.Ordinal)
                 ? "No arm of a switch matched"

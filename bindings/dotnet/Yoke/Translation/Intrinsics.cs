@@ -18,6 +18,8 @@ internal static class Intrinsics
         [typeof(WorkGroups)] = "get_num_groups",
     };
 
+    private static readonly MethodInfo PowerOf = ((Delegate)Power<int>).Method.GetGenericMethodDefinition();
+
     /// <summary>Null for any other. A call with no result gives <see cref="Null"/>.</summary>
     public static Value? Call(KernelText k, MethodBase method, Value[] args, MethodBase caller)
     {
@@ -34,20 +36,23 @@ internal static class Intrinsics
             : (owner == typeof(Unsafe) || owner == typeof(MemoryMarshal)) &&
             caller.DeclaringType?.Name == "<PrivateImplementationDetails>"
                 ? OfInlineArrays(k, method, args)
-            : owner.Name == "OperatorIntrinsics" && method.Name is "PowInt32" or "PowInt64"
-                ? Inliner.Call(k, ((Delegate)Power<int>).Method.GetGenericMethodDefinition()
-                .MakeGenericMethod(((MethodInfo)method).ReturnType), args)
-            : method is MethodInfo function ? Maths.Call(k, function, args) : null;
+            : method is not MethodInfo function ? null
+            : IsPowerOfInteger(function) ? Inliner.Call(k, PowerOf.MakeGenericMethod(function.ReturnType), args)
+            : Maths.Call(k, function, args);
     }
 
-    // F#'s own `pown` is recursive.
+    private static bool IsPowerOfInteger(MethodInfo method) =>
+        method is { DeclaringType.Name: "OperatorIntrinsics", Name: ['P', 'o', 'w', ..] } &&
+        Scalar.Of(method.ReturnType)?.Kind < Kind.Float;
+
+    // What F#'s `pown` calls is recursive. It raises to the magnitude of n, and `pown` takes the reciprocal.
     private static T Power<T>(T x, int n) where T : System.Numerics.INumber<T>
     {
         var power = T.One;
-        for (; n > 0; n /= 2)
+        for (int left = n; left != 0; left /= 2)
         {
-            power = n % 2 == 1 ? checked(power * x) : power;
-            x = n > 1 ? checked(x * x) : x;
+            power = left % 2 != 0 ? checked(power * x) : power;
+            x = left / 2 != 0 ? checked(x * x) : x;
         }
         return power;
     }
@@ -111,8 +116,8 @@ internal static class Intrinsics
     {
         Row? span = args[1..] switch
         {
-            [Allocation room, Number { Constant: { } count }] when count * Element.Of(element).Size <= room.Bytes =>
-                room.As(k, element),
+            [Allocation { Row: var own, Offset: 0 }, Number { Constant: { } count }]
+                when own.First.Type == element && count == own.Lengths[0].Constant => own,
             [Reference { Place: OnHost { Path.Part.Field: var data } }, Number { Constant: { } count }] =>
                 Literal(k, element, data, (int)count),
             [Reference { Place: Memory one }] => new(one, [Number.Of(1)]),
@@ -162,7 +167,8 @@ internal static class Intrinsics
         ("AsRef", [Reference same]) => same,
         ("As", [Reference { Place: OnHost outside }]) =>
             throw new RefusalException(
-            $"A kernel cannot index '{outside.Path.Name}' where it is. Copy it into a variable first."),
+            $"A kernel cannot index '{outside.Path.Name}' where it is. Copy it into a variable first.")
+            { IsAboutArguments = true },
         ("As", [Reference { Place: Memory all }]) => new Reference(all with { Type = method.GetGenericArguments()[1] }),
         ("Add", [Reference { Place: Memory first }, Number index]) => new Reference(first.At(k, index)),
         ("CreateSpan" or "CreateReadOnlySpan", [Reference { Place: Memory first }, Number count]) =>

@@ -153,6 +153,7 @@ internal sealed class KernelText
         if (Scalar.Of(path.Type) is { } scalar)
         {
             string name = NewName(path.Name);
+            _ = path.InBox(); // which may refuse it, while the line is known
             Imports.Add(new(path, name, $"{scalar.Name} {name}") { Scalar = scalar });
             return new Number($"({new Number("", scalar.Kind).Type}){name}", scalar.Kind);
         }

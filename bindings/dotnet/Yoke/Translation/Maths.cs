@@ -10,9 +10,9 @@ internal static class Maths
     private static readonly Dictionary<string, string> OfReals = Table("""
         Abs/1 fabs({0}); Ceiling/1 ceil({0}); Truncate/1 trunc({0}); Round/1 rint({0}); FusedMultiplyAdd/3 fma({0}, {1}, {2});
         IEEERemainder/2 remainder({0}, {1}); Ieee754Remainder/2 remainder({0}, {1}); ScaleB/2 ldexp({0}, {1});
-        Log/2 log({0}) / log({1}); ReciprocalEstimate/1 1 / {0}; ReciprocalSqrtEstimate/1 rsqrt({0});
+        ReciprocalEstimate/1 1 / {0}; ReciprocalSqrtEstimate/1 rsqrt({0});
         IsNaN/1 isnan({0}); IsInfinity/1 isinf({0}); IsFinite/1 isfinite({0}); IsNegative/1 signbit({0});
-        MultiplyAddEstimate/3 fma({0}, {1}, {2}); MinNumber/2 fmin({0}, {1}); MaxNumber/2 fmax({0}, {1});
+        MultiplyAddEstimate/3 fma({0}, {1}, {2});
         Min/2 {0} < {1} ? {0} : {1} < {0} ? {1} : as_T(as_B({0}) | as_B({1}));
         Max/2 {0} > {1} ? {0} : {1} > {0} ? {1} : {0} == {1} ? as_T(as_B({0}) & as_B({1})) : {0} + {1};
         Clamp/3 {0} < {1} ? {1} : {0} > {2} ? {2} : {0}; Sign/1 ({0} > 0) - ({0} < 0);
@@ -81,7 +81,8 @@ internal static class Maths
         bool isReal = first.Kind >= Kind.Float;
         if (!(isReal ? OfReals : OfIntegers).TryGetValue($"{name}/{args.Length}", out string? text))
         {
-            return isReal && NamedAlike.Contains(name) ? $"{name.ToLowerInvariant()}({string.Join(", ", args)})" : null;
+            return isReal && NamedAlike.Contains(name) && (name, args.Length) != ("Log", 2)
+                ? $"{name.ToLowerInvariant()}({string.Join(", ", args)})" : null;
         }
         return string.Format(null, text.Replace("T", first.Name, StringComparison.Ordinal)
             .Replace("B", first.Bits, StringComparison.Ordinal), args);

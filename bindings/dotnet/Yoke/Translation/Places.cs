@@ -97,6 +97,9 @@ internal sealed record Variable(Block Scope, Scalar? Scalar = null, string? Name
     private Value? shape;
     private int firstStored;
 
+    // An object initializer clears its struct first. That null may be forgotten while nothing can have seen it.
+    private List<Statement>? clearedIn;
+
     /// <summary>Nothing stores to it twice, so a constant stays one.</summary>
     public bool IsStoredOnce { get; init; }
 
@@ -113,6 +116,7 @@ internal sealed record Variable(Block Scope, Scalar? Scalar = null, string? Name
 
     public override Value Load(KernelText k)
     {
+        clearedIn = null;
         shape ??= Scalar is null ? null : Declare(k, new Number("", Scalar.Kind));
         return shape is null or Number { Constant: not null } ? shape ?? new Null()
             : Map(shape, (type, text) => k.Keep(type, text));
@@ -121,8 +125,9 @@ internal sealed record Variable(Block Scope, Scalar? Scalar = null, string? Name
     public override void Store(KernelText k, Value value)
     {
         value = Scalar is not null && value is Number number ? Arithmetic.Narrow(k, number, Scalar) : Named(value);
-        if (shape is null)
+        if (shape is null || (shape is Null && clearedIn == k.Statements))
         {
+            clearedIn = k.Statements;
             firstStored = k.Now;
             shape = IsStoredOnce && value is Number { Constant: not null } ? value : Declare(k, value);
         }

@@ -55,28 +55,27 @@ internal sealed record Token(MemberInfo Member) : Value;
 
 internal sealed record Null : Value;
 
-/// <summary>What `stackalloc` gives, before a span says of what.</summary>
-internal sealed record Allocation(int Bytes, int Offset = 0) : Value
+/// <summary>A pointer into what `stackalloc` gives, while its initializer runs.</summary>
+internal sealed record Allocation(Row Row, int Offset = 0) : Value
 {
-    /// <summary>What its initializer has stored: numbers at offsets, or all elements from a field.</summary>
-    public List<(int Offset, Value Value)> Stores { get; } = [];
+    private int Size => Element.Of(Row.First.Type).Size;
 
-    public Row As(KernelText k, Type element)
+    public Memory At(KernelText k, int more = 0) => Offset / Size + more < Row.Lengths[0].Constant
+        ? Row.First.At(k, Number.Of(Offset / Size + more)) : throw new InvalidCastException();
+
+    /// <summary>From literal elements, or with a byte in all places.</summary>
+    public void Fill(KernelText k, Value from, int bytes)
     {
-        int size = Element.Of(element).Size;
-        var row = Rows.New(k, element, Number.Of(Bytes / size));
-        foreach (var (offset, value) in Stores)
+        if (from is Reference { Place: OnHost { Path.Part.Field: var data } })
         {
-            if (value is Token { Member: FieldInfo data })
-            {
-                Rows.Initialize(k, row.First, data, Bytes / size);
-            }
-            else
-            {
-                row.First.At(k, Number.Of(offset / size)).Store(k, value);
-            }
+            Rows.Initialize(k, Row.First, data, bytes / Size);
+            return;
         }
-        return row;
+        for (int i = 0; from is not Number { Constant: 0 } && i < bytes / Size; i++)
+        {
+            At(k, i).Store(k, from is Reference { Place: Memory first } ? first.At(k, Number.Of(i)).Load(k)
+                : Size == 1 ? from : throw new InvalidCastException());
+        }
     }
 }
 
@@ -104,7 +103,10 @@ internal sealed record Part(Type Owner, FieldInfo Field, int Index = 0)
 {
     public Type Type => Field.FieldType;
 
-    public int Offset => (int)ManagedLayout.OffsetOf(Owner, Field) + Index * Element.Of(Type).Size;
+    public int Offset => Types.IsOf(Owner, typeof(Nullable<>)) || Types.IsOf(Type, typeof(Nullable<>))
+        ? throw new RefusalException("A kernel can use a Nullable only in its own variables. Pass a value and a flag.")
+        { IsAboutArguments = true }
+        : (int)ManagedLayout.OffsetOf(Owner, Field) + Index * Element.Of(Type).Size;
 }
 
 internal static class Types

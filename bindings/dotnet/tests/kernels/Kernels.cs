@@ -116,6 +116,9 @@ internal static partial class Suite
         K(i => { Span<int> s = stackalloc int[8]; for (int k = 0; k < 8; k++) { s[k] = A[(i + k) % N]; } Sort(s); O[i] = s[3]; });
         K(i => { Span<float> s = stackalloc float[] { X[i], 2, gain }; R[i] = s[i % 3]; });
         K(i => { Span<byte> s = stackalloc byte[] { 1, 2, 3, 4, 5 }; s[1..3].Fill(9); O[i] = s[i % 5]; });
+        K(i => { Span<int> s = stackalloc int[] { 1, 2, 3, 4 }, t = stackalloc int[] { A[i], i > 3 ? 1 : 2, 5 }; O[i] = s[i & 3] + Total(t); });
+        K(i => { Span<float> s = stackalloc float[] { 0, 0, 0 }; Span<byte> t = stackalloc byte[] { 7, 7, 7, 7 }; R[i] = s[i % 3] + t[i & 3]; });
+        K(i => { var own = new Part { All = A, First = 1 }; O[i] = own.All[own.First + i / 2]; });
         K(i => { Span<int> s = [i, B[i], 3]; O[i] = Total(s); });
         K(i => O[i] = Total(A.AsSpan(i / 2, 5)) + Total(B.AsSpan()[990..]) + Digits[i & 7]);
         K(i => { var four = new Four(); four[i & 3] = i; four[0]++; foreach (int own in four) { O[i] = O[i] * 7 + own; } });
@@ -134,6 +137,8 @@ internal static partial class Suite
         K(i => O[i] = Math.Min(A[i], B[i]) + Math.Max(L[i] / 2, 0) + Math.Clamp(Bytes[i], (byte)9, (byte)99) + Math.Sign(A[i]) + Math.Abs(A[i] / 2));
         K(i => O[i] = Math.Min((uint)A[i], 7u) + Math.DivRem(A[i], 13).Remainder + Math.BigMul(A[i], B[i]));
         K(i => O[i] = (float.IsNaN(Odd[i]) ? 1 : 0) + (float.IsInfinity(Odd[i]) ? 2 : 0) + (double.IsFinite(Odd[i]) ? 4 : 0));
+        K(i => R[i] = double.MinNumber(Odd[i], Odd[(i + 1) % N]));
+        K(i => O[i] = double.IsNaN(Math.Log(2, i % 4)) ? 1 : 0);
         K(i => R[i] = Math.Sin(D[i]) + Math.Cos(D[i]) * Math.Atan2(D[i], 2) + Math.Tanh(D[i]), 1e-14);
         K(i => R[i] = MathF.Exp(X[i]) + MathF.Log(X[i] + 5) + MathF.Pow(2, X[i]) + float.Cbrt(X[i]) + MathF.SinCos(X[i]).Cos, 1e-5);
         K(i => O[i] = BitOperations.PopCount((uint)A[i]) + 100 * BitOperations.LeadingZeroCount((ulong)L[i]) + 10_000 * BitOperations.TrailingZeroCount(A[i]));
@@ -216,6 +221,12 @@ internal static partial class Suite
     private readonly struct View(float[] all, int first)
     {
         public float this[int i] => all[first + i];
+    }
+
+    private struct Part
+    {
+        public int[] All;
+        public int First;
     }
 
     private struct Box

@@ -206,6 +206,7 @@ let libraries () =
     T.K((fun i -> r[i] <- sin d[i] + cos d[i] * atan2 d[i] 2. + tanh d[i]), 1e-14)
     T.K((fun i -> f[i] <- exp x[i] + log (x[i] + 5f) + log10 (x[i] + 5f)), 1e-5)
     T.K((fun i -> r[i] <- 2. ** d[i]), 1e-14)
+    T.K(fun i -> w[i] <- pown (int64 (i % 3 + 1)) (i % 5 - 2) + int64 (pown (uint32 i) (i % 3)))
     T.K(fun i -> r[i] <- pown d[i] 3)
     T.K(fun i -> o[i] <- pown b[i] (i % 4))
     T.K(fun i -> f[i] <- Math.Clamp(odd[i], -1f, 1f) + MathF.FusedMultiplyAdd(x[i], x[i], -3f))

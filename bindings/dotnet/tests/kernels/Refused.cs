@@ -20,6 +20,7 @@ devices.For(4, i => y[i] = Others.Factorial(i));
 devices.For(4, i => count += y[i]); // error: cannot write 'count'.*ForSum
 devices.For(4, y.Count(one => text.Length > one), (i, j) => y[i] = j);
 count = devices.ForSum(4, i => Others.Calls++); // error: cannot write 'Calls'
+devices.For(4, i => y[i] = Others.Checked(i, false));
 devices.Run(Others.Unmarked, 4, y);
 devices.For(4, i => { int own = 0; void Add() => own += i; Add(); y[i] = own + new[] { 1, 2 }[i & 1]; });
 
@@ -28,6 +29,8 @@ static class Others
     public static int Calls;
 
     public static int Factorial(int n) => n < 2 ? 1 : n * Factorial(n - 1); // error: recursive, as 'Factorial' is
+
+    public static int Checked(int i, bool checks) => checks && i < 0 ? throw new ArgumentException("negative") : i;
 
     public static void Unmarked(int[] y) => y[0] = new Random().Next(); // error: cannot allocate a Random
 
