@@ -84,7 +84,9 @@ endforeach()
 set_tests_properties(mocked PROPERTIES RUN_SERIAL ON) # its driver lies in System32
 
 # With no driver: PoCL's LLVM takes the signal with which Wine ends .NET's threads.
+# Under Wine, .NET 10.0.0 with W^X crashes as it frees a dynamic method, also in a program without Yoke.
 add_test(NAME dotnet COMMAND ${CMAKE_COMMAND} -E env WINEDLLOVERRIDES=opencl=d YOKE_BUILD=${linux_build}
+         DOTNET_EnableWriteXorExecute=0
          ${PROJECT_SOURCE_DIR}/bindings/dotnet/test with ${wine} ${PROJECT_BINARY_DIR}/dotnet/dotnet/dotnet.exe)
 set_tests_properties(dotnet PROPERTIES COST 100 SKIP_RETURN_CODE 77)
 
