@@ -250,7 +250,7 @@ static void a_launch_may_name_its_program_and_give_its_footprints(void **unused)
     for (int by = 1; by < 8; by++) {
         own->args = (yoke_arg[]){yoke_host(x, 10), yoke_arg_int(by)}, own->arg_count = 2;
         assert_ok(yoke_launch_footprints(program, own, each));
-        assert_true(each[0].written[0] <= 4U * by && each[0].written[1] == 4U * by + 8 && !each[0].touched[0]);
+        assert_true(each[0].written[0] <= 4ULL * by && each[0].written[1] == 4ULL * by + 8 && !each[0].touched[0]);
         assert_true(!each[1].touched[1] && !x[by + 1]);
         assert_ok(yoke_sequence_run(program, YOKE_SEQUENCE(.steps = own, .step_count = 1, .rounds = 1), NULL));
         assert_int_equal(x[by + 1], 1);
