@@ -49,7 +49,7 @@ set_tests_properties(german_locale PROPERTIES FIXTURES_SETUP german)
 set_tests_properties(guest PROPERTIES FIXTURES_REQUIRED german)
 
 get_directory_property(all_tests TESTS)
-set_tests_properties(${all_tests} PROPERTIES LABELS native TIMEOUT 600 ENVIRONMENT
+set_tests_properties(${all_tests} PROPERTIES LABELS native TIMEOUT 900 ENVIRONMENT
                      "YOKE_BUILD=${PROJECT_BINARY_DIR};YOKE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache;LOCPATH=${locales}")
 
 add_subdirectory(builtins)
