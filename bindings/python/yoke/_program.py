@@ -18,6 +18,8 @@ from ._launch import Callbacks, Extent, Kernel, Launch, LaunchOptions, describe
 from ._sequence import Sequence, run_sequence
 
 if TYPE_CHECKING:
+    from typing import TypeGuard
+
     from typing_extensions import Unpack
 
 _start, _buffer_of = c.library.yoke_start, ctypes.c_char.from_buffer
@@ -31,6 +33,10 @@ def _blank_launch(kernel: Kernel) -> tuple[c.yoke_launch, Any, int]:
         ctypes.sizeof(c.yoke_launch), 1, kernel.c_name, args=addressof(args), arg_count=len(kernel.params)
     )
     return native, args, addressof(native)
+
+
+def _is_plain(items: object, kernel: Kernel, args: tuple[Any, ...]) -> TypeGuard[int]:
+    return type(items) is int and 0 <= items < 2**63 and not kernel.may_print and len(args) == len(kernel.params)
 
 
 def _start_plainly(program: c.Handle, kernel: Kernel, items: int, given: tuple[Any, ...], held: list[Any]) -> Any:
@@ -111,12 +117,7 @@ class KernelProgram(c.Owner):
             return run_sequence(kernel, handle, self._find)
         found = self._kernels.get(kernel) or self._find(kernel)
         held: list[Any] = []
-        if (
-            type(items) is int
-            and 0 <= items < 2**63
-            and not (options or found.may_print)
-            and len(args) == len(found.params)
-        ):
+        if not options and _is_plain(items, found, args):
             complete(_start_plainly(handle, found, items, args, held))
         else:
             with Callbacks() as callbacks:
@@ -133,12 +134,7 @@ class KernelProgram(c.Owner):
         handle = self._open
         found = self._kernels.get(kernel) or self._find(kernel)
         held: list[Any] = []
-        if (
-            type(items) is int
-            and 0 <= items < 2**63
-            and not (options or found.may_print)
-            and len(args) == len(found.params)
-        ):
+        if not options and _is_plain(items, found, args):
             return track(_start_plainly(handle, found, items, args, held), handle.needs[0], held, [])
         callbacks = Callbacks()
         native = describe(found, Launch(kernel, items, *args, **options), held, callbacks)
