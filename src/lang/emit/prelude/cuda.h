@@ -27,8 +27,16 @@ template <typename T> INLINE T load_unaligned(const u8 *at) {
 template <typename T> INLINE void store_unaligned(u8 *at, T value) { memcpy(at, &value, sizeof value); }
 
 // clang-format off
-#define SPACE(name, test) INLINE u8 *in_##name(u64 address) { u8 *p = (u8 *)address; __builtin_assume(test); return p; }
-SPACE(global, __isGlobal(p)) SPACE(local, __isShared(p)) SPACE(private, __isLocal(p)) SPACE(constant, true)
+/* Each tells the compiler a pointer's space. __builtin_assume(__isShared(p)) would too, but NVRTC applies that beyond its
+ * branch, and drops all that follows a branch which assumes another space. */
+#define WINDOW(name, own) \
+    INLINE u8 *in_##name(u64 address) { \
+        asm("cvta.to." #own ".u64 %0, %0;" : "+l"(address)); \
+        return (u8 *)__cvta_##own##_to_generic(address); \
+    }
+WINDOW(local, shared) WINDOW(private, local)
+INLINE u8 *in_global(u64 address) { return (u8 *)__cvta_global_to_generic(address); }
+INLINE u8 *in_constant(u64 address) { return (u8 *)address; }
 
 INLINE f32 as_f32(u32 x) { return __uint_as_float(x); }
 INLINE u32 as_u32(f32 x) { return __float_as_uint(x); }
