@@ -74,15 +74,16 @@ yoke_status program_build_on(yoke_program *p, uint32_t index) {
     return status;
 }
 
-/* An OpenCL driver for the CPU keeps private memory on its threads' stacks, and does not check that it fits. */
+/* An OpenCL driver for the CPU keeps private memory on its threads' stacks, and does not check that it fits. A GPU has
+ * far less for an item, and its driver would say only that memory ran out. */
 static yoke_status check_stack(const yoke_program *p, const char *name, uint32_t index) {
     const device_spec *spec = &p->context->devices[index].spec;
     const unit_kernel *kernel = name ? unit_find_kernel(p->builds[index].variant->unit, name) : NULL;
-    if (!kernel || !kernel->function || spec->needs_lowering || spec->is_remote || !runs_on_cores(spec)) return YOKE_OK;
+    if (!kernel || !kernel->function || spec->needs_lowering || spec->is_remote) return YOKE_OK;
     if ((size_t)kernel->function->traits.private_bytes < default_stack_bytes()) return YOKE_OK;
     return fail(YOKE_ERROR_COMPILE,
                 "a private variable of %" PRId64
-                " bytes would overflow the OpenCL driver's stacks of %zu. Pass a global array.",
+                " bytes is past the limit of %zu for an OpenCL driver. Pass a global array.",
                 kernel->function->traits.private_bytes, default_stack_bytes());
 }
 
