@@ -76,7 +76,7 @@ internal static class Loops
                     throw new InvalidOperationException($"{name} gives a wrong result");
                 }
             }
-            double[] times = Medians(ways, Math.Max(1, 1_000_000 / n));
+            double[] times = Medians(ways, Math.Clamp(1_000_000 / n, 1, 100));
             overParallel.Add(times[1] / times[0]);
             overOpenCL.Add(times[2] / times[0]);
             Console.WriteLine(
