@@ -12,7 +12,7 @@ typedef struct lookahead {
     launch *planned; /* a chain from the next step; or NULL */
     host_copies copies;
     uint64_t copied_at; /* the round */
-    bool has_looked, has_lost_copies;
+    bool has_looked, has_lost_copies, stays_on_gpu;
     char *notes; /* for the report; or NULL */
 } lookahead;
 
@@ -55,9 +55,9 @@ void release_steps(launch **steps, uint32_t count);
 
 /* ---- lookahead.c ---- */
 
-bool should_look_ahead(const runner *r); /* at the start of a round, whose steps are checked */
-yoke_status look_ahead(runner *r);       /* with nothing in flight. Blocks */
-launch *next_chain(runner *r);           /* or NULL */
+bool should_look_ahead(runner *r); /* at the start of a round, whose steps are checked */
+yoke_status look_ahead(runner *r); /* with nothing in flight. Blocks */
+launch *next_chain(runner *r);     /* or NULL */
 void refuse_chain(runner *r, const launch *chain, const char *why);
 void note_chain(runner *r, const launch *chain); /* that has run from the next step */
 void end_lookahead(runner *r);

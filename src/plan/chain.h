@@ -16,7 +16,7 @@ typedef struct chain_request {
     bool are_started; /* other commands wait only for the steps, so it may touch no bytes between theirs */
 } chain_request;
 
-enum { MOST_CHAINED = 64 };
+enum { MOST_CHAINED = 64, MOST_CHAINED_ARRAYS = 64 };
 
 typedef struct chain_note {
     char text[256];

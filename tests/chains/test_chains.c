@@ -158,6 +158,19 @@ static void a_step_that_needs_everything_ends_the_chain(void **state) {
     close_fixture(&f);
 }
 
+static void kept_arrays_with_room_are_not_weighed(void **state) {
+    (void)state;
+    fixture f = open_with("sim:mem=1G", 8 * N);
+    yoke_array *kept = yoke_array_adopt(f.context, f.out, 8ULL * N, YOKE_I32, sizeof(int));
+    const yoke_launch steps[] = {STEP("add", 8ULL * N, f.scratch[0], f.scratch[1], 1),
+                                 STEP("add", 8ULL * N, f.scratch[1], kept, 2)};
+    assert_ok(RUN(f, steps, .rounds = 1));
+    assert_contains(yoke_last_report()->chains, "the arrays stay on the GPU");
+    yoke_array_release(kept);
+    assert_int_equal(f.out[8 * N - 1], 3);
+    close_fixture(&f);
+}
+
 static void scratch_counts_as_zeros_whether_chained_or_not(void **state) {
     (void)state;
     for (uint32_t plainly = 0; plainly < 2; plainly++) {
@@ -444,6 +457,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_cpu_needs_only_tiles_of_scratch),
         cmocka_unit_test(arrays_that_fit_no_device_take_many_steps_a_trip),
         cmocka_unit_test(a_step_that_needs_everything_ends_the_chain),
+        cmocka_unit_test(kept_arrays_with_room_are_not_weighed),
         cmocka_unit_test(scratch_counts_as_zeros_whether_chained_or_not),
         cmocka_unit_test(scratch_must_be_a_whole_array_of_the_context),
         cmocka_unit_test(host_arrays_cross_once_or_for_each_callback),
