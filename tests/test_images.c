@@ -55,6 +55,12 @@ static const char source[] = SOURCE(
         write_imageui(b2, (int4)(0, 0, 1, 0), (uint4)(70000, 1, 2, 3));
     }
 
+    kernel void bytes(global const uchar4 *in, global float4 *out) {
+        size_t i = get_global_id(0);
+        float4 c = convert_float4(in[i]);
+        out[4 * i] = c, out[4 * i + 1] = c * (1.0f / 255.0f), out[4 * i + 2] = -0.3f * c, out[4 * i + 3] = c * 1e35f;
+    }
+
     kernel void plain(global int *x) { x[get_global_id(0)] = CLK_RGBA; });
 
 enum { W = 64, H = 48 };
@@ -72,6 +78,19 @@ static void fill_pattern(float *pixels, size_t count) {
 }
 
 #define GREY(...) yoke_arg_image(YOKE_IMAGE(.type = YOKE_F32, .channels = 1, .width = W, .height = H, __VA_ARGS__))
+
+/* CUDA has a short cut for this, which reading a normalized pixel takes too. */
+static void every_byte_scales_to_the_same_bits(void **program) {
+    const float scales[] = {1, 1.0F / 255.0F, -0.3F, 1e35F};
+    static uint8_t in[256][4];
+    static float out[256][4][4];
+    for (int i = 0; i < 1024; i++) in[i / 4][i % 4] = (uint8_t)(i / 4 + i % 4 * 77);
+    assert_ok(YOKE_RUN(*program, "bytes", 256, yoke_host(*in, 1024), yoke_host(**out, 4096)));
+    for (int i = 0; i < 4096; i++) {
+        float expected = (float)in[i / 16][i % 4] * scales[i / 4 % 4];
+        assert_memory_equal(&out[i / 16][i / 4 % 4][i % 4], &expected, sizeof expected);
+    }
+}
 
 static void pitched_rows_keep_their_gaps(void **program) {
     enum { PITCH = W + 3, COUNT = PITCH * (H - 1) + W };
@@ -343,6 +362,7 @@ int main(void) {
                                             cmocka_unit_test(kept_images_swap_in_a_sequence),
                                             cmocka_unit_test(every_sampler_on_every_shape),
                                             cmocka_unit_test(formats_convert_as_specified),
+                                            cmocka_unit_test(every_byte_scales_to_the_same_bits),
                                             cmocka_unit_test(integers_saturate_and_stray_writes_are_dropped),
                                             cmocka_unit_test(the_rest_of_the_program_is_as_ever)};
     const struct CMUnitTest once[] = {cmocka_unit_test(only_rows_and_their_halo_move),

@@ -53,6 +53,33 @@ void print_cuda_access(printer *p, const node *n) {
         print_line(p, "store_unaligned<%s>(%s, %s);", stored, at, scalar_of(p, n->args[1]));
 }
 
+/* The arguments for scaled_byte(), if this makes a float of one byte of a word. */
+static const char *converted_byte(printer *p, const node *n) {
+    if ((n->code != N_CONVERT && n->code != N_UCONVERT) || n->type != F_F32) return NULL;
+    const node *masked = n->args[0];
+    if (masked->code != N_AND || masked->type != F_U32 || !is_constant(masked->args[1]) || masked->args[1]->bits != 255)
+        return NULL;
+    const node *word = masked->args[0];
+    bool is_shifted = word->code == N_USHR && is_constant(word->args[1]) && !(word->args[1]->bits % 8);
+    return TEXT(p, "%s, %d", scalar_of(p, is_shifted ? word->args[0] : word),
+                is_shifted ? (int)word->args[1]->bits / 8 : 0);
+}
+
+/* A positive float constant, or a quotient of two, that is far from overflow and from zero. */
+static bool is_modest_scale(const node *n, bool may_divide) {
+    if (may_divide && n->code == N_DIV) return is_modest_scale(n->args[0], false) && is_modest_scale(n->args[1], false);
+    return is_constant(n) && n->bits >> 23 > 127 - 32 && n->bits >> 23 < 127 + 32;
+}
+
+const char *cuda_byte_operation(printer *p, const node *n) {
+    const char *byte = converted_byte(p, n);
+    if (byte) return TEXT(p, "scaled_byte(%s, 1.0f)", byte);
+    for (int i = 0; i < 2 && n->code == N_MUL; i++)
+        if ((byte = converted_byte(p, n->args[i])) && is_modest_scale(n->args[1 - i], true))
+            return TEXT(p, "scaled_byte(%s, %s)", byte, scalar_of(p, n->args[1 - i]));
+    return NULL;
+}
+
 static const char *input_text(printer *p, const node *n) {
     if (n->code != N_INDEX) return TEXT(p, "(u64)%s", root_of(p, n));
     int d = (int)n->bits;

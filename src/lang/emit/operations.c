@@ -60,6 +60,8 @@ static const char *division(printer *p, const node *n) {
 }
 
 static const char *pattern_for(printer *p, const node *n) {
+    const char *shorter = p->is_cuda ? cuda_byte_operation(p, n) : NULL;
+    if (shorter) return shorter;
     if (n->code >= N_DIV && n->code <= N_UREM) return division(p, n);
     if (n->code == N_MUL && takes_short_lanes(p, n)) return "multiply_shorts($0, $1)";
     if (n->code == N_CONVERT) return TEXT(p, "(%s)($s)$0", type_name(n->type, false, true));

@@ -76,6 +76,7 @@ void print_own_copies(printer *p);
 
 /* cuda.c */
 void print_cuda_access(printer *p, const node *n);
+const char *cuda_byte_operation(printer *p, const node *n); /* NULL unless it has a shorter form */
 
 /* control.c */
 void print_block(printer *p, const node *block);

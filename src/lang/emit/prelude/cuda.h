@@ -46,6 +46,11 @@ INLINE void fence() { __threadfence(); }
 INLINE void full_fence() { __threadfence(); }
 INLINE void group_fence() { __threadfence_block(); }
 
+/* The bits of (float)byte * scale in two instructions, not four: the byte becomes the float 2^23 + byte. */
+INLINE f32 scaled_byte(u32 word, int byte, f32 scale) {
+    return fmaf(as_f32(__byte_perm(word, 0x4B000000, 0x7440 + byte)), scale, -8388608.0f * scale);
+}
+
 /* First in every kernel. No pointer may be __restrict__, or the compiler could move its loads before this. */
 INLINE void await_earlier_kernel() {
 #if __CUDA_ARCH__ >= 900
