@@ -3,7 +3,7 @@
 
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
-/* Each item ranks a row of the tile. An odd ROW keeps rows in different banks, and under 16 a count takes four bits. */
+/* Each item holds ROW keys of a tile. */
 #define TILE (GROUP * ROW)
 
 /* Gives the sum of the items before this one. That of all is in each[GROUP - 1] afterwards. */
@@ -52,80 +52,76 @@ GROUP_KERNEL add_counts(global const ulong *counts, int runs, global ulong *befo
     if (!get_local_id(0)) before[runs * DIGITS + digit] = each[GROUP - 1];
 }
 
-/* Word d of an item holds two counts: of the half-digit d, and above it of d + 8. The words of all items are scanned in
- * the order of d, eight by each item, and a spare one in every 32 keeps those in different banks. */
-#define PADDED(word) words[(uint)(word) + (uint)(word) / 32]
+/* A team of items takes a run of the tile, TEAM keys at a time, and has a cell for each digit. A cell's upper half counts
+ * the keys so far, and its lower half has a bit for each item that has just brought one. */
+#define TEAM 16
+#define TEAMS (GROUP / TEAM)
 
-/* Sorts the tile by four bits, and keeps the order of equals. */
-static void sort_tile(local K *tile, WITH_VALUES(local ushort *origins, ) local uint *words, local uint *each,
-        int shift) {
-    int me = get_local_id(0);
-    K key[ROW];
-    WITH_VALUES(ushort origin[ROW];)
-    uint code[ROW], own[8], sum = 0; /* a code is a key's half-digit, and above it its equals earlier in the row */
-    ulong seen = 0;
+/* How many of the team's keys before this one have its digit. Sums commute, so the next call's add may overtake this
+ * one's subtraction. */
+static uint rank_in_team(local uint *cell) {
+    uint lane = get_local_id(0) % TEAM;
+    atomic_add(cell, (1 << TEAM) + (1 << lane));
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int k = 0; k < ROW; k++) {
-        key[k] = tile[me * ROW + k];
-        WITH_VALUES(origin[k] = origins[me * ROW + k];)
-        uint d = digit_of(key[k], shift) & 15;
-        code[k] = d | ((uint)(seen >> 4 * d) & 15) << 4;
-        seen += (ulong)1 << 4 * d;
-    }
-    for (int d = 0; d < 8; d++)
-        PADDED(d * GROUP + me) = ((uint)seen >> 4 * d & 15) | ((uint)(seen >> 32) >> 4 * d & 15) << 16;
+    uint seen = *cell;
     barrier(CLK_LOCAL_MEM_FENCE);
-    local uint *eight = &PADDED(8 * me);
-    for (int k = 0; k < 8; k++) sum += own[k] = eight[k];
-    sum = scan_uints(each, sum);
-    sum += each[GROUP - 1] << 16;
-    for (int k = 0; k < 8; k++) eight[k] = sum, sum += own[k];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    local uint *column = &PADDED(me);
-    uint to[ROW];
-    for (int k = 0; k < ROW; k++)
-        to[k] = (column[(code[k] & 7) * (GROUP + GROUP / 32)] >> 2 * (code[k] & 8) & 0xffff) + (code[k] >> 4);
-    for (int k = 0; k < ROW; k++) {
-        tile[to[k]] = key[k];
-        WITH_VALUES(origins[to[k]] = origin[k];)
-    }
+    atomic_sub(cell, 1 << lane);
+    return (seen >> TEAM) - popcount((seen & ((1 << TEAM) - 1)) >> lane);
 }
 
+/* Each item takes a digit, and turns its cells into places in the sorted tile. Gives the first, and the count. */
+static uint2 place_digit(local uint *cells, local uint *each) {
+    local uint *own = cells + get_local_id(0);
+    uint count = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int t = 0; t < TEAMS; t++) count += own[t * DIGITS] >> TEAM;
+    uint start = scan_uints(each, count);
+    for (uint t = 0, at = start; t < TEAMS; t++) {
+        uint keys = own[t * DIGITS] >> TEAM;
+        own[t * DIGITS] = at;
+        at += keys;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return (uint2)(start, count);
+}
+
+#define CELL_BYTES (4 * TEAMS * DIGITS)
+#define TILE_BYTES (TILE * (sizeof(K) WITH_VALUES(+sizeof(ushort))))
+
 GROUP_KERNEL move_tiles(FROM_AND_TO, long n, long run, int shift, global const ulong *before) {
-    local K tile[TILE];
-    WITH_VALUES(local ushort origins[TILE];)
-    local uint words[8 * GROUP + GROUP / 4], each[2 * GROUP];
-    local ulong bases[2 * GROUP];
-    local ushort starts[DIGITS], ends[DIGITS];
-    int me = get_local_id(0);
+    local ulong memory[(CELL_BYTES > TILE_BYTES ? CELL_BYTES : TILE_BYTES) / 8], bases[DIGITS];
+    local uint each[2 * GROUP];
+    local uint *cells = (local uint *)memory; /* and afterwards the tile */
+    local K *tile = (local K *)memory;
+    WITH_VALUES(local ushort *origins = (local ushort *)(tile + TILE);)
+    uint me = get_local_id(0), own = me / TEAM * TEAM * ROW + me % TEAM;
+    local uint *teams_cells = cells + me / TEAM * DIGITS;
     long first = (long)get_group_id(0) * run, end = min(first + run, n);
-    ulong next = scan_ulongs(bases, before[get_num_groups(0) * DIGITS + me]) + before[get_group_id(0) * DIGITS + me];
+    ulong next = scan_ulongs(memory, before[get_num_groups(0) * DIGITS + me]) + before[get_group_id(0) * DIGITS + me];
     for (; first < end; first += TILE) {
-        int count = (int)min(end - first, (long)TILE);
+        uint count = (uint)min(end - first, (long)TILE), place[ROW];
+        K key[ROW];
+        for (int k = 0; k < ROW; k++) key[k] = own + k * TEAM < count ? keys[first + own + k * TEAM] : LAST_KEY;
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (count == TILE)
-            for (int k = 0; k < ROW; k++) tile[k * GROUP + me] = keys[first + k * GROUP + me];
-        else
-            for (int j = me; j < TILE; j += GROUP) tile[j] = j < count ? keys[first + j] : LAST_KEY;
-        WITH_VALUES(for (int k = 0; k < ROW; k++) origins[k * GROUP + me] = (ushort)(k * GROUP + me);)
-        starts[me] = ends[me] = 0;
-        for (int part = 0; part < 8; part += 4) sort_tile(tile, WITH_VALUES(origins, ) words, each, shift + part);
+        for (int t = 0; t < TEAMS; t++) cells[t * DIGITS + me] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        uint digits[ROW + 1];
-        for (int k = 0; k <= ROW; k++) digits[k] = digit_of(tile[max(me * ROW + k - 1, 0)], shift);
-        for (int k = 0; k < ROW; k++)
-            if (digits[k] != digits[k + 1]) ends[digits[k]] = starts[digits[k + 1]] = (ushort)(me * ROW + k);
-        if (me == GROUP - 1) ends[digits[ROW]] = TILE;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        bases[me] = next - starts[me];
-        next += ends[me] - starts[me];
+        for (int k = 0; k < ROW; k++) place[k] = rank_in_team(teams_cells + digit_of(key[k], shift));
+        uint2 digit = place_digit(cells, each);
+        bases[me] = next - digit.x;
+        next += digit.y;
+        for (int k = 0; k < ROW; k++) place[k] += teams_cells[digit_of(key[k], shift)];
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int k = 0; k < ROW; k++) {
-            int j = k * GROUP + me;
-            K key = tile[j];
-            ulong to = bases[digit_of(key, shift)] + j;
+            tile[place[k]] = key[k];
+            WITH_VALUES(origins[place[k]] = (ushort)(own + k * TEAM);)
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 0; k < ROW; k++) {
+            uint j = k * GROUP + me;
+            K sorted = tile[j];
+            ulong to = bases[digit_of(sorted, shift)] + j;
             if (j >= count) continue;
-            to_keys[to] = key;
+            to_keys[to] = sorted;
             WITH_VALUES(to_values[to] = values[first + origins[j]];)
         }
     }

@@ -143,9 +143,9 @@ static void use_sorting_program(const sorter *s, pairs all) {
         (const char *[]){keys_kernels, s->is_on_cpu ? radix_cpu_kernels : radix_gpu_kernels, merge_kernels, NULL});
 }
 
-/* As long as fits 32 KiB of local memory, which every GPU has. */
+/* A larger tile stores longer runs. Every GPU has 32 KiB of local memory, of which move_tiles needs 4 besides. */
 static uint64_t row_for(pairs p) {
-    return p.keys.element_size == 8 ? (p.values.element_size ? 5 : 7) : (p.values.element_size ? 11 : 15);
+    return 27 * KIB / GROUP / (MAX(p.keys.element_size, 4) + (p.values.element_size ? sizeof(uint16_t) : 0));
 }
 
 void list_sort(algorithm *a) {

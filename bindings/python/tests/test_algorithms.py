@@ -44,7 +44,7 @@ class Trial:
         self.rng = rng = np.random.default_rng(seed)
         selector, self.split = SPLITS[seed % len(SPLITS)]
         self.devices, self.is_kept = opened(selector), rng.random() < 0.5
-        edge = int(rng.choice([256, 2048, 3840, 4096, BLOCK, 3 * BLOCK])) + int(rng.integers(-1, 2))
+        edge = int(rng.choice([256, 2048, 2560, 3328, 4096, 4608, 6912, BLOCK, 3 * BLOCK])) + int(rng.integers(-1, 2))
         n = int(rng.choice([rng.integers(1, 40), edge, rng.integers(1, 200_000)]))
         self.x = numbers(rng, NUMBERS[int(rng.integers(len(NUMBERS)))], n)
         self.name = f"seed {seed}: {n} of {self.x.dtype} on {selector}, kept: {self.is_kept}"
