@@ -12,6 +12,11 @@ static const char source[] = SOURCE(
     kernel void planes(global const int *x, global int *y, int n) {
         for (int f = 0; f < 20; f++) y[f * n + get_global_id(0)] = x[(19 - f) * n + get_global_id(0)];
     }
+    kernel void turn(global const int *x, global int *y, global int *counts, int n) {
+        int column = get_global_id(0), row = get_global_id(1);
+        y[column * n + row] = x[row * n + column];
+        if (!column) counts[row] += row;
+    }
     kernel void flat(global int *y, int w, int pitch) { int i = get_global_id(0); y[i / w * pitch + i % w] = i; }
     kernel void long_rows(global const int *x, global int *y, int n) {
         for (int j = 0; j < n; j++) y[get_global_id(0) * n + j] += x[get_global_id(0) * n + j];
@@ -88,6 +93,20 @@ static void planes_move_only_their_strips(void **program) {
         free(x);
         free(y);
     }
+}
+
+static void chunks_may_exceed_a_slot_beside_small_moves(void **program) {
+    const size_t n = 4096;
+    int *x = patterned_ints(n * n), *y = calloc(n * n, sizeof *y), *counts = patterned_ints(n);
+    assert_ok(
+        yoke_run(*program, YOKE_LAUNCH(.kernel = "turn", .global = {n, n},
+                                       YOKE_ARGS(yoke_host(x, n * n), yoke_host(y, n * n), yoke_host(counts, n), n))));
+    for (size_t i = 0; i < n * n; i++)
+        if (y[i] != x[i % n * n + i / n]) fail_msg("element %zu is %d", i, y[i]);
+    for (size_t i = 0; i < n; i++) assert_int_equal(counts[i], x[i] + (int)i);
+    free(x);
+    free(y);
+    free(counts);
 }
 
 static void flat_indices_are_cut_between_rows(void **program) {
@@ -250,6 +269,7 @@ int main(void) {
         cmocka_unit_test(what_is_not_stored_keeps_its_value),
         cmocka_unit_test(a_table_goes_once_to_each_device),
         cmocka_unit_test(planes_move_only_their_strips),
+        cmocka_unit_test(chunks_may_exceed_a_slot_beside_small_moves),
         cmocka_unit_test(flat_indices_are_cut_between_rows),
         cmocka_unit_test(one_item_may_be_larger_than_a_slot),
         cmocka_unit_test(scatters_are_merged),

@@ -47,7 +47,7 @@ static yoke_status write_rows(store *s, span rows, unsigned holder, void *user) 
     const writing *w = user;
     if (holder != THE_HOST) {
         move m = move_of(s, holder, rows, w->from, bytes_of(rows));
-        TRY(stage_up(device_of(s, holder), &m, 1));
+        TRY(stage_up(alone_on(device_of(s, holder)), &m, 1));
         w->moved[holder].up += bytes_of(rows);
         if (bytes_of(rows) > SMALL_TRANSFER_BYTES) return YOKE_OK;
     }
@@ -140,7 +140,7 @@ static yoke_status read_from(unsigned source, const store_moves *parts, span all
             return mem_free(moves.items), YOKE_ERROR_MEMORY;
     }
     if (source == THE_HOST) return YOKE_OK;
-    yoke_status status = stage_down(device_of(s, source), moves.items, moves.count, &(bool){false});
+    yoke_status status = stage_down(alone_on(device_of(s, source)), moves.items, moves.count, &(bool){false});
     if (!status) moved[source].down += bytes;
     mem_free(moves.items);
     return status;

@@ -109,7 +109,8 @@ static yoke_status stage_host_copy(store *s, unsigned index, bool up, const stor
             .is_guarded = s->is_adopted};
     }
     double start = os_now();
-    yoke_status status = up ? stage_up(d, moves, rows->count) : stage_down(d, moves, rows->count, &(bool){false});
+    yoke_status status =
+        up ? stage_up(alone_on(d), moves, rows->count) : stage_down(alone_on(d), moves, rows->count, &(bool){false});
     mem_free(moves);
     if (!status) note_staging(s, d, os_now() - start);
     return status;

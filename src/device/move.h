@@ -28,10 +28,20 @@ void pack(const device *d, const move *m, char *packed);
 /* Puts downloaded bytes into the caller's array. A baseline's bytes follow the others. */
 void commit(const device *d, const move *m, const char *packed);
 
+/* One of so many callers that stage for a device at once. It may lend an idle channel, as there are only enough slots
+ * for two on each thread. */
+typedef struct stager {
+    device *device;
+    unsigned callers;
+    channel *channel;
+} stager;
+
+static inline stager alone_on(device *d) { return (stager){d, 1, NULL}; }
+
 /* For moves of any size: several threads stage them piece by piece. Both block. Unless a failed download sets *spoiled,
  * the work can be redone. */
-yoke_status stage_up(device *d, const move *moves, size_t count);
-yoke_status stage_down(device *d, const move *moves, size_t count, bool *spoiled);
+yoke_status stage_up(stager who, const move *moves, size_t count);
+yoke_status stage_down(stager who, const move *moves, size_t count, bool *spoiled);
 
 /* host_copy.c: on as many threads as it is worth. A copy's rows do not overlap those that they are copied to. */
 void copy_on_host(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int64_t length, int64_t rows);

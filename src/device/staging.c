@@ -13,6 +13,8 @@ typedef struct piece {
 typedef struct staging {
     device *device;
     bool is_up;
+    unsigned callers;       /* that stage at once, and so share the device's stagers */
+    channel *_Atomic spare; /* the caller's own, until a thread takes it */
     LIST(piece) pieces;
     int64_t bytes, staged_bytes, cut_bytes;
     atomic_size_t next;
@@ -27,10 +29,14 @@ static bool is_direct(const staging *s, const move *m) {
     return m->is_locked && (s->is_up || (!needs_care(m) && !m->baseline));
 }
 
-/* A piece is at most half a slot, so that a baseline fits beside it. What needs no slot goes in larger ones. */
+static unsigned most_threads(const staging *s) { return MAX(s->device->most_stagers / s->callers, 1); }
+
+/* A piece is at most half a slot, so that a baseline fits beside it. What needs no slot goes in larger ones. Among
+ * several callers the link has no idle end, and small pieces would only slow it. */
 static int64_t piece_bytes(const staging *s, const move *m) {
     int64_t from_idle_end = s->is_up ? s->cut_bytes : s->bytes - s->cut_bytes;
-    int64_t most = MIN(s->staged_bytes / (2LL * s->device->most_stagers), from_idle_end / RAMP);
+    int64_t most = s->staged_bytes / (2LL * most_threads(s));
+    if (s->callers == 1) most = MIN(most, from_idle_end / RAMP);
     return is_direct(s, m) ? 8 * SLOT_BYTES
                            : CLAMP((int64_t)round_up((uint64_t)most, 4 * KIB), SMALLEST_USEFUL_BYTES, SLOT_BYTES / 2);
 }
@@ -97,12 +103,12 @@ static yoke_status stage_through(staging *s, channel *channels[2]) {
 
 static void stage(void *user) {
     staging *s = user;
-    channel *channels[2] = {NULL, NULL};
+    channel *lent = atomic_exchange(&s->spare, NULL), *channels[2] = {lent, NULL};
     yoke_status status = stage_through(s, channels);
     if (status) s->next = s->pieces.count;
     for (size_t i = 0; i < 2 && channels[i]; i++) {
         if (status) abandon(s->device, channels[i]);
-        channel_give(s->device, channels[i]);
+        if (channels[i] != lent) channel_give(s->device, channels[i]);
     }
     if (!status) return;
     lock(&s->monitor);
@@ -111,7 +117,7 @@ static void stage(void *user) {
 }
 
 static unsigned threads_for(const staging *s, int64_t bytes) {
-    return (unsigned)MIN(bytes / (2 * SMALLEST_USEFUL_BYTES), s->device->most_stagers);
+    return (unsigned)MIN(bytes / (2 * SMALLEST_USEFUL_BYTES), most_threads(s));
 }
 
 static yoke_status run_pieces(staging *s) {
@@ -119,7 +125,7 @@ static yoke_status run_pieces(staging *s) {
     double start = os_now();
     pool_fan_out(stage, s, threads_for(s, s->staged_bytes));
     double seconds = os_now() - start;
-    if (!s->failure.status && (s->bytes > CACHE_BYTES || seconds > SETTLING_SECONDS)) {
+    if (!s->failure.status && s->callers == 1 && (s->bytes > CACHE_BYTES || seconds > SETTLING_SECONDS)) {
         double rate = (double)s->bytes / seconds, before = s->device->link_rate;
         s->device->link_rate = MAX(rate, (rate + before) / 2); /* fresh pages and a busy host only ever slow it */
     }
@@ -165,12 +171,12 @@ static yoke_status run_staging(staging *s, const move *moves, size_t count) {
     return status;
 }
 
-yoke_status stage_up(device *d, const move *moves, size_t count) {
-    return count ? run_staging(&(staging){.device = d, .is_up = true}, moves, count) : YOKE_OK;
+yoke_status stage_up(stager who, const move *moves, size_t count) {
+    return count ? run_staging(&(staging){who.device, true, who.callers, .spare = who.channel}, moves, count) : YOKE_OK;
 }
 
-yoke_status stage_down(device *d, const move *moves, size_t count, bool *spoiled) {
-    staging s = {.device = d};
+yoke_status stage_down(stager who, const move *moves, size_t count, bool *spoiled) {
+    staging s = {who.device, false, who.callers, .spare = who.channel};
     yoke_status status = count ? run_staging(&s, moves, count) : YOKE_OK;
     *spoiled |= status && s.has_committed;
     return status;

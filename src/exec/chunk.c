@@ -65,6 +65,8 @@ static yoke_status sort_moves(active_chunk *a, chunk c, bool up, sorted_moves *o
                 if (!sort_move(s, &parts[part], up, &used, out)) return YOKE_ERROR_MEMORY;
         }
     }
+    for (; out->oversized.count && out->staged.count; out->staged.count--) /* staging will borrow the slot */
+        if (!LIST_PUSH(out->oversized, out->staged.items[out->staged.count - 1])) return YOKE_ERROR_MEMORY;
     return used ? channel_need_slot(s->layout.device, a->channel) : YOKE_OK;
 }
 
@@ -126,6 +128,11 @@ static yoke_status enqueue_chunk(active_chunk *a, chunk c) {
     return b->flush(q);
 }
 
+static stager stager_of(const active_chunk *a) {
+    const layout *own = &a->share->layout;
+    return (stager){own->device, own->depth == 1 ? own->most_workers : 1, a->channel};
+}
+
 static yoke_status submit(active_chunk *a, chunk c) {
     share *s = a->share;
     device *d = s->layout.device;
@@ -139,7 +146,7 @@ static yoke_status submit(active_chunk *a, chunk c) {
     TRY(sort_moves(a, c, false, &a->outputs));
     if (a->inputs.oversized.count) {
         TRY(d->backend->finish(a->channel->queue));
-        TRY(stage_up(d, a->inputs.oversized.items, a->inputs.oversized.count));
+        TRY(stage_up(stager_of(a), a->inputs.oversized.items, a->inputs.oversized.count));
     }
     char *packed = a->channel->slot;
     for (size_t i = 0; i < a->inputs.staged.count; packed += move_bytes(&a->inputs.staged.items[i++]))
@@ -209,7 +216,7 @@ yoke_status chunk_complete(active_chunk *a, bool *spoiled) {
     if (!status && s->layout.device->backend->take_prints) status = take_prints(a);
     const sorted_moves *results = &a->outputs;
     if (!status && results->oversized.count)
-        status = stage_down(s->layout.device, results->oversized.items, results->oversized.count, spoiled);
+        status = stage_down(stager_of(a), results->oversized.items, results->oversized.count, spoiled);
     if (status) return status;
     const char *packed = a->channel->slot;
     for (size_t i = 0; i < results->staged.count; packed += move_bytes(&results->staged.items[i++]))

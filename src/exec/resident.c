@@ -81,7 +81,7 @@ static yoke_status load(share *s, queue *q, move_list *uploads) {
         if (s->layout.placements[r].kind == PLACE_COMMON || s->layout.placements[r].kind == PLACE_RESIDENT)
             TRY(allocate(s, q, r, uploads));
     TRY(b->finish(q));
-    TRY(stage_up(s->layout.device, uploads->items, uploads->count));
+    TRY(stage_up(alone_on(s->layout.device), uploads->items, uploads->count));
     /* The baseline is a copy of what the device holds: the caller's array may be changing under other devices. */
     for (size_t r = 0; r < launch_of(s)->region_count; r++)
         if (s->held[r].baseline.buffer)
@@ -128,7 +128,7 @@ yoke_status return_residents(share *s, bool *spoiled) {
     for (size_t r = 0; r < launch_of(s)->region_count && !status; r++)
         if (s->layout.placements[r].kind == PLACE_RESIDENT || s->layout.placements[r].kind == PLACE_MIRROR)
             status = list_returns(s, r, &moves);
-    if (!status && moves.count) status = stage_down(s->layout.device, moves.items, moves.count, spoiled);
+    if (!status && moves.count) status = stage_down(alone_on(s->layout.device), moves.items, moves.count, spoiled);
     mem_free(moves.items);
     for (size_t i = 0; i < s->uncommitted.count && !status; i++)
         *spoiled |= (status = claim_kept(s, s->uncommitted.items[i], true)) != YOKE_OK;

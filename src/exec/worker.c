@@ -239,7 +239,7 @@ void start_work(share *s, double loading_seconds) {
     x->schedule.devices[s->index].busy_seconds += loading_seconds;
     if (x->launch->has_kept) s->fetching_nanoseconds += (int64_t)(1e9 * loading_seconds);
     s->did.stagers = s->workers = 1;
-    if (has_tile_threads(s)) {
+    if (has_tile_threads(s) || (own->depth == 1 && !x->schedule.is_shared)) {
         for (unsigned i = 1; i < own->most_workers; i++) recruit(s);
     } else if (limits.rate && own->most_workers > 1) {
         uint64_t chunks = schedule_left_for(&x->schedule, s->index) / limits.most;

@@ -222,11 +222,13 @@ static bool is_too_large(const layout *s, uint64_t units, int64_t each, int64_t 
     return each > room / 2 || (each > room / chunks && each > 4 * SMALLEST_USEFUL_BYTES);
 }
 
-/* A worker waits while other threads stage a chunk that exceeds its slot, so it has one at a time. */
+/* A chunk that exceeds its slot is staged in pieces by two threads or more, so a worker has one at a time. The link
+ * carries nothing back while the workers' first chunks go up, so each should have several. */
 static void count_workers(layout *s, uint64_t units, int64_t chunks, bool is_enlarged) {
     bool is_large = is_enlarged && (chunks <= TILES_IN_FLIGHT || staged_bytes(s, units) > SLOT_BYTES);
     s->depth = chunks > 1 && !is_large ? 2 : 1;
-    s->most_workers = (unsigned)(is_large ? MIN(chunks, TILES_IN_FLIGHT + 1) : MAX(chunks / 2, 1));
+    int64_t busy = MIN((int64_t)(chunk_units(s->plan->units) / units) / LEAST_TILES, s->device->shared_stagers / 2);
+    s->most_workers = (unsigned)(is_large ? MIN(chunks, MAX(busy, TILES_IN_FLIGHT + 1)) : MAX(chunks / 2, 1));
 }
 
 static bool fit(layout *s, bool is_tight) {
