@@ -3,21 +3,36 @@
 #include "base/alloc.h"
 #include "base/os.h"
 
-/* Each thread waits on its own flag, so that handing over a task wakes exactly one. It lasts until the process exits.
- */
+typedef enum thread_state { BUSY, SPINNING, ASLEEP } thread_state;
+
+/* Whoever turns an idle thread BUSY owes it a task. No lock is shared, since many threads come and go within a
+ * microsecond of each other. It lasts until the process exits. */
 typedef struct pool_thread {
     struct pool_thread *next;
-    monitor monitor;
+    char apart[WIDEST_ALIGNMENT]; /* so that walking the list misses no cache */
+    _Atomic thread_state state;
     atomic_bool has_task;
+    bool is_helper;
     task_fn task;
     void *user;
-    bool is_helper;
+    monitor monitor;
+    char after[WIDEST_ALIGNMENT];
 } pool_thread;
 
-static spin_lock pool;
-static pool_thread *idle; /* latest first: that one may still be awake */
+static pool_thread *_Atomic threads;
 static atomic_uint running, helpers;
 static _Thread_local bool on_pool_thread;
+
+static bool turn(pool_thread *t, thread_state from, thread_state to) {
+    return t->state == from && atomic_compare_exchange_strong(&t->state, &from, to);
+}
+
+static void await_task(pool_thread *me) {
+    for (spin_for_flag(&me->has_task); !me->has_task; spin_for_flag(&me->has_task)) {
+        if (turn(me, SPINNING, ASLEEP)) return sleep_for_flag(&me->monitor, &me->has_task);
+        if (!me->has_task) os_sleep(50e-6); /* the one who owes it a task may have lost its core */
+    }
+}
 
 static void serve(void *own) {
     pool_thread *me = own;
@@ -27,32 +42,47 @@ static void serve(void *own) {
         me->task(me->user);
         bool was_helper = me->is_helper;
         me->has_task = false;
-        spin_take(&pool);
-        me->next = idle;
-        idle = me;
-        spin_give(&pool);
+        me->state = SPINNING;
         helpers -= was_helper;
         running--;
-        await_flag(&me->monitor, &me->has_task);
+        await_task(me);
     }
 }
 
-static bool hand_out(task_fn task, void *user, bool is_helper) {
-    spin_take(&pool);
-    pool_thread *woken = idle;
-    if (woken) idle = woken->next;
-    spin_give(&pool);
-    pool_thread *t = woken ? woken : NEW(pool_thread, 1);
+/* To so many of the threads in that state. Gives how many there were. */
+static unsigned hand_to_idle(thread_state state, unsigned most, task_fn task, void *user, bool is_helper) {
+    unsigned count = 0;
+    for (pool_thread *t = threads; t && count < most; t = t->next) {
+        if (!turn(t, state, BUSY)) continue;
+        t->task = task;
+        t->user = user;
+        t->is_helper = is_helper;
+        if (state == ASLEEP)
+            raise_flag(&t->monitor, &t->has_task);
+        else
+            atomic_store_explicit(&t->has_task, true, memory_order_release);
+        count++;
+    }
+    return count;
+}
+
+static bool start_thread(task_fn task, void *user, bool is_helper) {
+    pool_thread *t = NEW(pool_thread, 1);
     if (!t) return false;
     t->task = task;
     t->user = user;
     t->is_helper = is_helper;
+    if (!thread_start(serve, t)) return mem_free(t), false;
+    for (t->next = threads; !atomic_compare_exchange_weak(&threads, &t->next, t);) continue;
+    return true;
+}
+
+static bool hand_out(task_fn task, void *user, bool is_helper) {
     running++;
-    if (woken) raise_flag(&t->monitor, &t->has_task);
-    if (woken || thread_start(serve, t)) return true;
-    running--;
-    mem_free(t);
-    return false;
+    bool runs = hand_to_idle(SPINNING, 1, task, user, is_helper) || hand_to_idle(ASLEEP, 1, task, user, is_helper) ||
+                start_thread(task, user, is_helper);
+    if (!runs) running--;
+    return runs;
 }
 
 yoke_status pool_run(task_fn task, void *user) {
@@ -64,6 +94,16 @@ bool pool_help(task_fn task, void *user, unsigned team) {
     if (helpers++ < team + 2 * os_cores() && hand_out(task, user, true)) return true;
     helpers--;
     return false;
+}
+
+unsigned pool_help_at_once(task_fn task, void *user, unsigned most) {
+    helpers += most;
+    running += most;
+    unsigned missing = most - hand_to_idle(SPINNING, most, task, user, true);
+    if (!missing) return most;
+    helpers -= missing;
+    running -= missing;
+    return most - missing;
 }
 
 typedef struct fan {
@@ -136,11 +176,6 @@ void pool_drain(double most_seconds) {
 }
 
 size_t pool_dismiss(void) {
-    size_t count = 0;
-    spin_take(&pool);
-    pool_thread *all = idle;
-    idle = NULL;
-    spin_give(&pool);
-    for (pool_thread *t = all; t; t = t->next, count++) t->task = NULL, raise_flag(&t->monitor, &t->has_task);
-    return count;
+    size_t spinning = hand_to_idle(SPINNING, UINT32_MAX, NULL, NULL, false);
+    return spinning + hand_to_idle(ASLEEP, UINT32_MAX, NULL, NULL, false);
 }

@@ -12,6 +12,10 @@ yoke_status pool_run(task_fn task, void *user);
 /* The same for one of `team` threads that could do without it. False if it does not run. */
 bool pool_help(task_fn task, void *user, unsigned team);
 
+/* The same for many, but only on threads that have yet to fall asleep, which begin within a microsecond. Gives how
+ * many. */
+unsigned pool_help_at_once(task_fn task, void *user, unsigned most);
+
 /* Runs `task` on this thread and on up to threads - 1 helpers. Once it has returned here, no further helper begins, and
  * those that have are waited for. */
 void pool_fan_out(task_fn task, void *user, unsigned threads);

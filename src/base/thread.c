@@ -38,12 +38,15 @@ void spin_for_flag(const atomic_bool *flag) {
     for (double start = *flag ? 0 : os_now(); !*flag && os_cores() > 1 && os_now() - start < SPIN_SECONDS;) continue;
 }
 
-void await_flag(monitor *m, const atomic_bool *flag) {
-    spin_for_flag(flag);
-    if (*flag) return;
+void sleep_for_flag(monitor *m, const atomic_bool *flag) {
     lock(m);
     while (!*flag) await_change(m);
     unlock(m);
+}
+
+void await_flag(monitor *m, const atomic_bool *flag) {
+    spin_for_flag(flag);
+    if (!*flag) sleep_for_flag(m, flag);
 }
 
 void raise_flag(monitor *m, atomic_bool *flag) {

@@ -54,7 +54,8 @@ static inline void spin_give(spin_lock *s) { atomic_store_explicit(s, false, mem
 
 /* For waits that often end within microseconds: it spins that long before it sleeps. */
 void await_flag(monitor *m, const atomic_bool *flag);
-void spin_for_flag(const atomic_bool *flag); /* only the spin */
+void spin_for_flag(const atomic_bool *flag); /* its two halves */
+void sleep_for_flag(monitor *m, const atomic_bool *flag);
 void raise_flag(monitor *m, atomic_bool *flag);
 
 /* Nobody joins it, and the process's own signals never land on it. False if it cannot start. */

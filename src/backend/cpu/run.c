@@ -1,5 +1,6 @@
 /* Runs a chunk on as many threads as it is worth. Each draws batches of steps from a slice of its own, and then from
- * the others'. Each brings in more threads while enough work is left, so a small chunk never leaves its caller. */
+ * the others'. The caller brings in those that are awake. Each then wakes more while enough work is left, so a small
+ * chunk never leaves its caller. */
 #include "backend/cpu/cpu.h"
 
 #include "base/os.h"
@@ -24,7 +25,7 @@ typedef struct slice {
 
 /* A thread that comes too late finds no steps, and then touches nothing but this. */
 typedef struct job {
-    atomic_uint references, threads;
+    atomic_uint threads;
     unsigned most_threads, slice_count;
     const cpu_kernel *kernel;
     const cpu_code *code;
@@ -33,10 +34,14 @@ typedef struct job {
     uint64_t steps, local_args_at, frames_at, args_at, scratch_bytes;
     uint64_t copy_bytes[MOST_OWN_COPIES], copies_at;
     double worth_a_thread;
-    _Atomic double seconds_per_step; /* 0: not known */
     monitor monitor;
     atomic_bool has_ended;
+
+    char apart[WIDEST_ALIGNMENT]; /* each thread writes these as it leaves, while others still read the above */
+    atomic_uint references;
+    _Atomic double seconds_per_step; /* 0: not known */
     _Atomic uint64_t done;
+    char after[WIDEST_ALIGNMENT];
     slice slices[];
 } job;
 
@@ -62,6 +67,11 @@ static void bind(const job *j, char *scratch) {
 
 static void help(void *user);
 
+static void help_late(void *user) {
+    latecomers--;
+    help(user);
+}
+
 static void recruit(job *j, uint64_t left, double each) {
     for (int turn = 0; turn < 2; turn++) {
         unsigned threads = j->threads;
@@ -71,7 +81,7 @@ static void recruit(job *j, uint64_t left, double each) {
             return;
         j->references++;
         latecomers++;
-        if (pool_help(help, j, j->most_threads)) continue;
+        if (pool_help(help_late, j, j->most_threads)) continue;
         j->references--;
         latecomers--;
     }
@@ -143,12 +153,25 @@ static bool with_scratch(void (*work)(job *j, char *scratch, unsigned own), job 
 static void help(void *user) {
     static _Thread_local unsigned own;
     job *j = user;
-    latecomers--;
     own %= j->slice_count;
     for (unsigned i = 0; i < j->slice_count && atomic_exchange(&j->slices[own].is_taken, true); i++)
         own = (own + 1) % j->slice_count;
     with_scratch(take_part, j, own);
     release_job(j);
+}
+
+static void recruit_awake(job *j, unsigned wanted) {
+    j->threads += wanted;
+    j->references += wanted;
+    unsigned missing = wanted - pool_help_at_once(help, j, wanted);
+    if (!missing) return;
+    j->threads -= missing;
+    j->references -= missing;
+}
+
+static void lead(job *j, char *scratch, unsigned own) {
+    if (j->slice_count > 1) recruit_awake(j, j->slice_count - 1);
+    take_part(j, scratch, own);
 }
 
 /* Sets the plan's seconds_per_step to what the threads saw. */
@@ -162,7 +185,7 @@ static bool run_together(job *plan, double start) {
     j->worth_a_thread = worth, j->slice_count = count;
     for (uint64_t i = 0, size = divide_up(j->steps, count); i < count; i++)
         j->slices[i] = (slice){i * size, MIN((i + 1) * size, j->steps), .is_taken = !i};
-    bool ran = with_scratch(take_part, j, 0);
+    bool ran = with_scratch(lead, j, 0);
     if (ran) await_flag(&j->monitor, &j->has_ended);
     plan->seconds_per_step = j->seconds_per_step;
     release_job(j);
@@ -216,7 +239,7 @@ yoke_status cpu_run(cpu_kernel *kernel, const dispatch *d) {
     const cpu_code *code = NULL;
     TRY(cpu_choose_code(kernel, d, &known, &code));
     unsigned threads = kernel->driver->threads;
-    job j = {1, 1, threads - MIN(d->cores_taken, threads - 1), .kernel = kernel, code, d};
+    job j = {1, threads - MIN(d->cores_taken, threads - 1), .kernel = kernel, code, d, .references = 1};
     lay_out(&j, d);
     if (!j.steps) return YOKE_OK;
     double items = (double)(d->count[0] * d->count[1] * d->count[2]), items_per_step = items / (double)j.steps;
