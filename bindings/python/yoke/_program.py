@@ -8,13 +8,15 @@ from ctypes import addressof
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
+from numpy import ndarray
 
 from . import _native as c
-from ._arguments import ARG_BYTES, pack_bits, pack_int, pack_real
+from ._arguments import ARG_BYTES, Parameter, pack_bits, pack_int, pack_real
 from ._errors import ArgumentError
 from ._events import Event, check, complete, forget_ended, track
 from ._kept import KeptArray
 from ._launch import Callbacks, Extent, Kernel, Launch, LaunchOptions, describe
+from ._native import ARG_HOST, ARG_INT, ARG_KEPT, ARG_REAL
 from ._sequence import Sequence, run_sequence
 
 if TYPE_CHECKING:
@@ -27,12 +29,12 @@ _pack_items = struct.Struct("Q").pack_into
 _ITEMS_AT = c.yoke_launch.global_.offset
 
 
-def _blank_launch(kernel: Kernel) -> tuple[c.yoke_launch, Any, int]:
+def _blank_launch(kernel: Kernel) -> tuple[c.yoke_launch, Any, int, list[tuple[Parameter, int]]]:
     args = ctypes.create_string_buffer(ARG_BYTES * len(kernel.params))
     native = c.yoke_launch(
         ctypes.sizeof(c.yoke_launch), 1, kernel.c_name, args=addressof(args), arg_count=len(kernel.params)
     )
-    return native, args, addressof(native)
+    return native, args, addressof(native), [(param, i * ARG_BYTES) for i, param in enumerate(kernel.params)]
 
 
 def _is_plain(items: object, kernel: Kernel, args: tuple[Any, ...]) -> TypeGuard[int]:
@@ -46,30 +48,29 @@ def _start_plainly(program: c.Handle, kernel: Kernel, items: int, given: tuple[A
         spare = kernel.spare.pop()
     except IndexError:
         spare = _blank_launch(kernel)
-    native, args, address = spare
+    native, args, address, places = spare
     _pack_items(native, _ITEMS_AT, items)
-    at = 0
-    for param, value in zip(kernel.params, given):
+    for (param, at), value in zip(places, given):
         kind = type(value)
         try:
-            if kind is np.ndarray:
+            if kind is ndarray:
                 own, size = param.known[value.dtype]
-                pack_bits(args, at, c.ARG_HOST, own, value.nbytes // size, size, addressof(_buffer_of(value)))
+                pack_bits(args, at, ARG_HOST, own, value.nbytes // size, size, addressof(_buffer_of(value)))
                 held.append(value)
-            elif kind is float and param.takes_numbers:
-                pack_real(args, at, c.ARG_REAL, 0, 0, 0, value)
-            elif kind is int and param.takes_numbers:
-                pack_int(args, at, c.ARG_INT, 0, 0, 0, value)
-            elif kind is KeptArray and value._dtype in param.known and (handle := value._handle):
-                pack_bits(args, at, c.ARG_KEPT, value._type, value._count, value._element_size, handle.address)
+                continue
+            if kind is float and param.takes_numbers:
+                pack_real(args, at, ARG_REAL, 0, 0, 0, value)
+                continue
+            if kind is int and param.takes_numbers:
+                pack_int(args, at, ARG_INT, 0, 0, 0, value)
+                continue
+            if kind is KeptArray and value._dtype in param.known and (handle := value._handle):
+                pack_bits(args, at, ARG_KEPT, value._type, value._count, value._element_size, handle.address)
                 held.append(handle)
-            else:
-                raise KeyError
+                continue
         except (KeyError, TypeError, ValueError, struct.error):
-            kind = type(None)
-        if kind is type(None):
-            param.pack(value, args, at, held)
-        at += ARG_BYTES
+            pass
+        param.pack(value, args, at, held)
     event = _start(program.address, address)
     kernel.spare.append(spare)
     return event

@@ -13,7 +13,8 @@ void heap_free(void *memory) { free(memory); }
 void *mem_pages(size_t bytes) {
     void *memory = mmap(NULL, MAX(bytes, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return fail_memory(), NULL;
-    madvise(memory, bytes, MADV_HUGEPAGE); /* else first touching them is several times slower than copying */
+    /* Else first touching them is several times slower than copying. */
+    if (bytes >= 2 * MIB) madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
 }
 
