@@ -102,7 +102,7 @@ def on_host(job: Job, run: Callable[[Any], Any], x: Any, seconds: float) -> tupl
 
 
 def card_rows(job: Job, x: Any, options: argparse.Namespace) -> Iterator[Row]:
-    """Each side waits for its result. CuPy's sum stays on the card, where Yoke's comes to the host."""
+    """Each side waits for its result. CuPy's sum stays on the card, so Yoke's is timed both ways."""
     cupy = import_module("cupy")
     wait = cupy.cuda.Device().synchronize
     source, own = cupy.asarray(x), cupy.asarray(x)
@@ -117,6 +117,12 @@ def card_rows(job: Job, x: Any, options: argparse.Namespace) -> Iterator[Row]:
             lambda: job.ours(d, kept), lambda: original.copy_to(kept) if job.changes_input else None, options.seconds
         )
         check(job, ours[2], theirs[2].get(), len(x))
+        if job.name == "sum":
+            yield Row("sum on the card, with the result on the host", ours[1], "CuPy", theirs[1], SPEED)
+            total = d.create_array(1, x.dtype)
+            _, later, result = timed(lambda: d.sum(kept, out=total), lambda: None, options.seconds)
+            check(job, result, theirs[2].get(), len(x))
+            ours = ours[0], later, result
     yield from rows_of(job, 0, "CuPy", ours, theirs)
 
 

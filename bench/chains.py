@@ -54,7 +54,7 @@ def move_rows(bench: Bench, job: str) -> Iterator[Row]:
 
 
 def together_rows(bench: Bench, job: str) -> Iterator[Row]:
-    """The bound is what the two achieve side by side, each on arrays of its own, with nothing to share or wait for."""
+    """Side by side, each has its own arrays, and nothing to wait for. The page-locked figure bounds both kinds."""
     card = bench.options.card
     for memory, more in (("malloc", []), ("page-locked", ["--locked"])):
         best, name = min((bench.yoke(job, on, *more).later, on) for on in (card, "cpu"))
@@ -63,7 +63,7 @@ def together_rows(bench: Bench, job: str) -> Iterator[Row]:
         args = [job, *more, f"--devices={card}", "--beside=cpu", f"--divide={bench.options.divide}"]
         printed = in_c(*args, seconds=20 + 8 * bench.options.limit)
         bound = 1 / sum(1 / float(printed[side][0]) for side in ("later", "beside"))
-        yield Row("its bound", bound, name, best, SPEED)
+        yield Row("the two side by side", bound, name, best, SPEED)
 
 
 KINDS: list[Kind] = [

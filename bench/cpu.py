@@ -167,6 +167,8 @@ def main() -> None:
         runtimes, rows = {} if options.no_runtimes else find_peers(), []
         peers: Peers = {options.compiler: with_compiler(options.compiler, cache)} if options.compiler else {}
         peers |= runtimes
+        if not peers:
+            parser.error("nothing is left to compare with")
         print(f"{'ms':24} {YOKE:>9} " + "".join(f"{name:>10} {'ratio':>7}" for name in [*peers, BEST]))
         for name in options.workloads:
             if name in families:
