@@ -129,8 +129,11 @@ static yoke_status enqueue_chunk(active_chunk *a, chunk c) {
 }
 
 static stager stager_of(const active_chunk *a) {
-    const layout *own = &a->share->layout;
-    return (stager){own->device, own->depth == 1 ? own->most_workers : 1, a->channel};
+    share *s = a->share;
+    lock(&s->execution->monitor);
+    stager own = {s->layout.device, s->layout.depth == 1 ? s->workers : 1, a->channel};
+    unlock(&s->execution->monitor);
+    return own;
 }
 
 static yoke_status submit(active_chunk *a, chunk c) {

@@ -19,7 +19,7 @@ const char *notes_of(const runner *r) {
     if (r->ahead.notes || (r->step_count == 1 && (r->sequence.rounds == 1 || r->sequence.after_round)))
         return r->ahead.notes;
     return r->sequence.step_by_step ? "nothing is chained: the sequence asks to go step by step\n"
-           : r->ahead.stays_on_gpu  ? "nothing is chained: the arrays stay on the GPU, so no bytes would be saved\n"
+           : r->ahead.fits_gpu      ? "nothing is chained: the kept arrays fit the GPU, so no bytes would be saved\n"
                                     : "nothing is chained: the steps touch too few bytes for that to pay\n";
 }
 
@@ -27,25 +27,6 @@ static void find_place(runner *r) {
     uint64_t steps = r->step_count;
     r->ahead.cycle.next = r->round % r->period * steps + r->step;
     r->ahead.cycle.left = MIN(r->end - r->round, UINT32_MAX) * steps - r->step;
-}
-
-/* Weighing a step takes as long as launching it, so this rules all out at once. A swap may double the arrays. */
-static bool stays_on_gpu(const runner *r) {
-    const store *seen[MOST_CHAINED_ARRAYS];
-    size_t count = 0;
-    int64_t bytes = 0, room = INT64_MAX;
-    for (launch **l = r->checked; l < r->checked + r->step_count; l++) {
-        const device *d = main_device(*l);
-        if ((*l)->has_host_arrays || !d || works_in_place(d)) return false;
-        room = MIN(room, device_capacity(d));
-        for (store **s = (*l)->stores; s < (*l)->stores + (*l)->store_count; s++) {
-            size_t i = 0;
-            while (i < count && seen[i] != *s) i++;
-            if (i == COUNT_OF(seen)) return false;
-            if (i == count) bytes += (seen[count++] = *s)->bytes;
-        }
-    }
-    return bytes <= room / 4;
 }
 
 bool should_look_ahead(runner *r) {
@@ -58,7 +39,8 @@ bool should_look_ahead(runner *r) {
     for (uint32_t i = 0; i < c->device_count; i++) has_link |= !works_in_place(&c->devices[i]);
     for (uint32_t i = 0; i < r->step_count; i++)
         gains |= may_start_chain(r->checked[i]) || (has_link && r->checked[i]->has_host_arrays);
-    return gains && !(a->stays_on_gpu = stays_on_gpu(r));
+    a->fits_gpu = gains && !r->scratch.count && all_fit_gpu(r->checked, r->step_count); /* scratch needs the cycle */
+    return gains && !a->fits_gpu;
 }
 
 static void drop_cycle(lookahead *a) {

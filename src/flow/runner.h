@@ -12,7 +12,7 @@ typedef struct lookahead {
     launch *planned; /* a chain from the next step; or NULL */
     host_copies copies;
     uint64_t copied_at; /* the round */
-    bool has_looked, has_lost_copies, stays_on_gpu;
+    bool has_looked, has_lost_copies, fits_gpu;
     char *notes; /* for the report; or NULL */
 } lookahead;
 

@@ -44,6 +44,33 @@ bool may_start_chain(const launch *l) {
     return bytes >= least;
 }
 
+static int64_t room_on_gpu(const launch *l) {
+    bool takers[MOST_DEVICES];
+    if (l->has_host_arrays || !l->analysis) return 0;
+    list_takers(l, takers);
+    const yoke_context *c = l->program->context;
+    const device *d = strongest_awake(l, takers);
+    if (!d || !keeps_mirrors(c, (uint32_t)(d - c->devices))) return 0;
+    return MIN(device_capacity(d) / 4, (int64_t)d->spec.info.largest_buffer); /* swaps may bring in more arrays */
+}
+
+bool all_fit_gpu(launch *const *steps, size_t count) {
+    const store *seen[MOST_CHAINED_ARRAYS];
+    size_t known = 0;
+    int64_t bytes = 0, room = INT64_MAX;
+    for (launch *const *l = steps; l < steps + count && bytes < room; l++) {
+        int64_t own = room_on_gpu(*l);
+        room = MIN(room, own);
+        for (store **s = (*l)->stores; s < (*l)->stores + (*l)->store_count; s++) {
+            size_t i = 0;
+            while (i < known && seen[i] != *s) i++;
+            if (i == COUNT_OF(seen)) return false;
+            if (i == known) bytes += (seen[known++] = *s)->bytes;
+        }
+    }
+    return bytes < room;
+}
+
 static const char *why_never(const launch *l) {
     const yoke_launch *o = &l->options;
     if (!l->items) return "it has no items";

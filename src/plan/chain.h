@@ -16,7 +16,7 @@ typedef struct chain_request {
     bool are_started; /* other commands wait only for the steps, so it may touch no bytes between theirs */
 } chain_request;
 
-enum { MOST_CHAINED = 64, MOST_CHAINED_ARRAYS = 64 };
+enum { MOST_CHAINED = 64 };
 
 typedef struct chain_note {
     char text[256];
@@ -24,6 +24,10 @@ typedef struct chain_note {
 
 /* Whether it touches so much that a chain from it is worth weighing. This costs next to nothing. */
 bool may_start_chain(const launch *l);
+
+/* Whether they have only kept arrays, which a discrete device holds with ease. Then no chain of them saves a byte, and
+ * weighing each would take as long as launching it. */
+bool all_fit_gpu(launch *const *steps, size_t count);
 
 /* The best chain from the first step on, which shares the steps that it takes; or NULL. Says why it takes no more,
  * unless there were none. */

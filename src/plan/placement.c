@@ -222,8 +222,8 @@ static bool is_too_large(const layout *s, uint64_t units, int64_t each, int64_t 
     return each > room / 2 || (each > room / chunks && each > 4 * SMALLEST_USEFUL_BYTES);
 }
 
-/* A chunk that exceeds its slot is staged in pieces by two threads or more, so a worker has one at a time. The link
- * carries nothing back while the workers' first chunks go up, so each should have several. */
+/* A chunk that exceeds its slot is staged in pieces, so a worker has one at a time. The link carries nothing back
+ * while the workers' first chunks go up, so each should have several. */
 static void count_workers(layout *s, uint64_t units, int64_t chunks, bool is_enlarged) {
     bool is_large = is_enlarged && (chunks <= TILES_IN_FLIGHT || staged_bytes(s, units) > SLOT_BYTES);
     s->depth = chunks > 1 && !is_large ? 2 : 1;

@@ -59,6 +59,8 @@ typedef struct chain {
     int64_t cell_bytes;               /* that one more cell adds to a tile */
 } chain;
 
+enum { MOST_CHAINED_ARRAYS = 64 };
+
 #define EACH_ARRAY(a, c) for (chain_array * (a) = (c)->arrays.items; (a) < (c)->arrays.items + (c)->arrays.count; (a)++)
 
 static inline bool is_empty(byte_range r) { return r.start >= r.end; }

@@ -164,8 +164,8 @@ static void kept_arrays_with_room_are_not_weighed(void **state) {
     yoke_array *kept = yoke_array_adopt(f.context, f.out, 8ULL * N, YOKE_I32, sizeof(int));
     const yoke_launch steps[] = {STEP("add", 8ULL * N, f.scratch[0], f.scratch[1], 1),
                                  STEP("add", 8ULL * N, f.scratch[1], kept, 2)};
-    assert_ok(RUN(f, steps, .rounds = 1));
-    assert_contains(yoke_last_report()->chains, "the arrays stay on the GPU");
+    assert_ok(yoke_sequence_run(f.program, YOKE_SEQUENCE(.steps = steps, .step_count = 2, .rounds = 1), NULL));
+    assert_contains(yoke_last_report()->chains, "the kept arrays fit the GPU");
     yoke_array_release(kept);
     assert_int_equal(f.out[8 * N - 1], 3);
     close_fixture(&f);
