@@ -280,6 +280,18 @@ static void opencl_stands_in_for_one_kernel_only(void **state) {
     assert_int_equal(x, 9);
 }
 
+static void vectors_are_used_in_place_at_the_alignment_of_dotnet(void **state) {
+    static _Alignas(64) float x[4 * 1000 + 2];
+    yoke_program *p = compile_or_fail(*state,
+                                      "kernel void k(global float4 *x) {"
+                                      "    float4 v = x[get_global_id(0)]; x[get_global_id(0)] = -fabs(v.wzyx); }",
+                                      NULL);
+    for (int i = 0; i < 4000; i++) x[i + 2] = (float)i;
+    assert_ok(YOKE_RUN(p, "k", 1000, yoke_host(x + 2, 4000)));
+    assert_int_equal(bytes_up() + bytes_down(), 0);
+    for (int i = 0; i < 4000; i++) assert_true(x[i + 2] == -(float)(i ^ 3));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(idle_lanes_touch_nothing),
                                        cmocka_unit_test(division_never_traps),
@@ -293,6 +305,7 @@ int main(void) {
                                        cmocka_unit_test(one_kernel_runs_in_groups_of_many_shapes),
                                        cmocka_unit_test(a_count_of_channels_may_change),
                                        cmocka_unit_test(each_item_of_a_series_runs_once),
+                                       cmocka_unit_test(vectors_are_used_in_place_at_the_alignment_of_dotnet),
                                        cmocka_unit_test(a_spin_lock_does_not_hang),
                                        cmocka_unit_test(the_callers_rounding_mode_is_neither_used_nor_changed),
                                        cmocka_unit_test(opencl_stands_in_for_one_kernel_only)};

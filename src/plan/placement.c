@@ -56,13 +56,21 @@ static int64_t staged_bytes(const layout *s, uint64_t units) {
     return MAX(up, down);
 }
 
+/* Only atomics need alignment in Yoke's own code for the CPU, and .NET's arrays have no more than theirs. A kernel that
+ * runs whole may look at its addresses, and an embedded one may be the user's own C. */
+static int64_t alignment_in_place(const plan *p, const region_footprint *f, const device *d) {
+    bool is_own = runs_tiles_in_cache(d) && !p->footprints->why_whole && !p->launch->program->embedded;
+    return is_own ? MIN(f->alignment, (int64_t)sizeof(int64_t)) : f->alignment;
+}
+
 /* An integrated GPU's atomics are not atomic against the CPU's, and its driver takes only so much at once. */
 static bool is_usable_in_place(const plan *p, size_t r, const device *d) {
     const region_footprint *f = &p->footprints->regions[r];
     if (!runs_on_cores(&d->spec) &&
         ((commits_gaps(f) && !is_alone(p)) || (uint64_t)f->size > d->spec.info.largest_buffer))
         return false;
-    return !(((uintptr_t)p->launch->regions[r].host + (uintptr_t)f->anchor) & (uintptr_t)(f->alignment - 1));
+    return !(((uintptr_t)p->launch->regions[r].host + (uintptr_t)f->anchor) &
+             (uintptr_t)(alignment_in_place(p, f, d) - 1));
 }
 
 bool suits_host(const plan *p, size_t r, const device *d) {
