@@ -295,7 +295,7 @@ enum { LAUNCHES_TO_SPILL = 8 };
 
 /* Running the interior while the halos travel takes two more orderings of queues and up to two more dispatches, some 15
  * microseconds of the host's. In a shorter launch, that would cost more than waiting for the halos does. */
-#define SHORTEST_OVERLAPPED 250e-6
+#define SHORTEST_OVERLAPPED 100e-6
 
 /* An edge is at most this part of its share, or too little would be left to hide the halos behind. */
 enum { EDGES_IN_SHARE = 4 };
