@@ -52,7 +52,7 @@ bool list_moves(store_part p, unsigned from, unsigned to, holder_set absent, sto
 yoke_status note_arrival(const store_move *m) {
     EACH_RUN(w, ((store_part){m->store, 0, &m->rows, 1})) {
         if (w.holders & bit_of(m->from) &&
-            !change_holders(&m->store->map, w.start, w.end, ~(holder_set)0, bit_of(m->to)))
+            !change_holders(&m->store->map, w.start, w.end, ~(holder_set)0, bit_of(m->to), &w.guess))
             return YOKE_ERROR_MEMORY;
     }
     return YOKE_OK;

@@ -31,11 +31,11 @@ typedef struct holder_map {
 bool start_holders(holder_map *m, holder_set all); /* false without memory */
 void keep_holders(holder_map *m, holder_set kept); /* everywhere */
 
-/* The holders at `start`. Lowers *end to where they change. */
-holder_set holders_at(const holder_map *m, int64_t start, int64_t *end);
+/* The holders at `start`. Lowers *end to where they change. *guess is of the run, and a walk passes it on. */
+holder_set holders_at(const holder_map *m, int64_t start, int64_t *end, size_t *guess);
 
 /* Those that hold all of the range. Sets *some to those that hold any of it. */
 holder_set holders_of(const holder_map *m, int64_t start, int64_t end, holder_set *some);
 
 /* Gives each byte in the range the holders (old & kept) | added. False, with nothing changed, without memory. */
-bool change_holders(holder_map *m, int64_t start, int64_t end, holder_set kept, holder_set added);
+bool change_holders(holder_map *m, int64_t start, int64_t end, holder_set kept, holder_set added, size_t *guess);

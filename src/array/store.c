@@ -94,7 +94,7 @@ bool next_run(run_walk *w) {
     if (w->end == w->row_end && !next_row(w)) return false;
     w->start = w->end;
     w->end = w->row_end;
-    w->holders = holders_at(&w->part.store->map, w->start, &w->end);
+    w->holders = holders_at(&w->part.store->map, w->start, &w->end, &w->guess);
     return true;
 }
 
@@ -104,7 +104,7 @@ yoke_status store_change(store_part p, holder_set kept, holder_set added) {
     holder_set some, all = holders_of(&p.store->map, hull.start, hull.end, &some);
     if (!(some & ~(kept | added)) && !(added & ~all)) return YOKE_OK; /* which saves walking many rows */
     for (run_walk w = {.part = p}; next_row(&w);)
-        if (!change_holders(&p.store->map, w.end, w.row_end, kept, added)) return YOKE_ERROR_MEMORY;
+        if (!change_holders(&p.store->map, w.end, w.row_end, kept, added, &w.guess)) return YOKE_ERROR_MEMORY;
     return YOKE_OK;
 }
 

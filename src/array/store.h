@@ -111,6 +111,7 @@ typedef struct run_walk {
     int64_t row, row_end;
     int64_t start, end;
     holder_set holders;
+    size_t guess;
 } run_walk;
 
 bool next_run(run_walk *w);
