@@ -76,8 +76,6 @@ static inline void one_span(span_list *out, int64_t start, int64_t length) {
     out->items[0] = (span){start, length, 0, 1};
 }
 
-static inline int64_t end_of_span(span s) { return s.start + s.pitch * (s.rows - 1) + s.length; }
-
 static inline int64_t length_of(byte_range r) { return MAX(r.end - r.start, 0); }
 
 static inline byte_range hull_of(byte_range a, byte_range b) {

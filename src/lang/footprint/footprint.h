@@ -107,6 +107,8 @@ typedef struct span {
     int64_t start, length, pitch, rows;
 } span;
 
+static inline int64_t end_of_span(span s) { return s.start + s.pitch * (s.rows - 1) + s.length; }
+
 /* A row of a span costs about as much as moving this many bytes more. */
 enum { BYTES_FOR_A_ROW = 256 };
 

@@ -4,7 +4,6 @@
 #include "lang/footprint/form.h"
 
 static byte_range overlap(byte_range a, byte_range b) { return (byte_range){MAX(a.start, b.start), MIN(a.end, b.end)}; }
-static int64_t end_of(const span *s) { return s->start + s->pitch * (s->rows - 1) + s->length; }
 
 /* The run that the units touch in the band's first plane. */
 static byte_range first_run(const band *b, uint64_t first, uint64_t end) {
@@ -27,7 +26,7 @@ static bool absorb_rows(span *into, span s) {
     span wider = into->length > s.length || (into->length == s.length && into->rows > 1) ? *into : s;
     span other = !memcmp(&wider, into, sizeof wider) ? s : *into;
     if (wider.rows == 1) {
-        if (other.start < wider.start || end_of(&other) > end_of(&wider)) return false;
+        if (other.start < wider.start || end_of_span(other) > end_of_span(wider)) return false;
         return *into = wider, true;
     }
     if (other.rows > 1 && other.pitch != wider.pitch) return false;
@@ -52,7 +51,7 @@ static bool absorb(span *into, const span *s) {
 
 static void add_span(span_list *list, span s) {
     if (s.length <= 0 || s.rows <= 0) return;
-    if (s.rows == 1 || s.length >= s.pitch) s = (span){s.start, end_of(&s) - s.start, 0, 1};
+    if (s.rows == 1 || s.length >= s.pitch) s = (span){s.start, end_of_span(s) - s.start, 0, 1};
     for (size_t i = 0; i < list->count;) {
         if (!absorb(&s, &list->items[i])) {
             i++;
@@ -66,7 +65,7 @@ static void add_span(span_list *list, span s) {
 
 static bool is_stored(const region_footprint *r, const span *s) {
     for (size_t i = 0; i < r->stored.count; i++)
-        if (r->stored.items[i].start <= s->start && end_of(s) <= r->stored.items[i].end) return true;
+        if (r->stored.items[i].start <= s->start && end_of_span(*s) <= r->stored.items[i].end) return true;
     return false;
 }
 
