@@ -87,7 +87,8 @@ static void every_byte_scales_to_the_same_bits(void **program) {
     for (int i = 0; i < 1024; i++) in[i / 4][i % 4] = (uint8_t)(i / 4 + i % 4 * 77);
     assert_ok(YOKE_RUN(*program, "bytes", 256, yoke_host(*in, 1024), yoke_host(**out, 4096)));
     for (int i = 0; i < 4096; i++) {
-        float expected = (float)in[i / 16][i % 4] * scales[i / 4 % 4];
+        uint8_t byte = in[i / 16][i % 4];
+        float expected = (float)byte * scales[i / 4 % 4];
         assert_memory_equal(&out[i / 16][i / 4 % 4][i % 4], &expected, sizeof expected);
     }
 }

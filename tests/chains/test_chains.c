@@ -160,7 +160,7 @@ static void a_step_that_needs_everything_ends_the_chain(void **state) {
 
 static void kept_arrays_with_room_are_not_weighed(void **state) {
     (void)state;
-    fixture f = open_with("sim:mem=1G", 8 * N);
+    fixture f = open_with("sim:mem=1G", 8ULL * N);
     yoke_array *kept = yoke_array_adopt(f.context, f.out, 8ULL * N, YOKE_I32, sizeof(int));
     const yoke_launch steps[] = {STEP("add", 8ULL * N, f.scratch[0], f.scratch[1], 1),
                                  STEP("add", 8ULL * N, f.scratch[1], kept, 2)};
