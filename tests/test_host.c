@@ -3,6 +3,8 @@
 
 #include "base/alloc.h"
 #include "base/cache.h"
+#include "base/os.h"
+#include "base/pool.h"
 #include "base/posix/cgroup.h"
 #undef fail /* cmocka has one too */
 #include "support/support.h"
@@ -69,8 +71,36 @@ static void the_cache_keeps_what_was_used_last(void **unused) {
     assert_true(file_exists(scratch_path("cache/notes.txt")));
 }
 
+static void read_variable(void *out) {
+    const char *value = os_variable("YOKE_TESTED");
+    *(const char *_Atomic *)out = value ? value : "unset";
+}
+
+static const char *as_a_pool_thread_reads_it(void) {
+    const char *_Atomic value = NULL;
+    assert_ok(pool_run(read_variable, (void *)&value));
+    while (!value) os_sleep(1e-4);
+    return value;
+}
+
+static void own_threads_read_a_copy_of_the_environment(void **unused) {
+    (void)unused;
+    setenv("YOKE_TESTED_TOO", "longer", 1);
+    setenv("YOKE_TESTED", "first", 1);
+    os_copy_variables();
+    setenv("YOKE_TESTED", "second", 1);
+    assert_string_equal(os_variable("YOKE_TESTED"), "second");
+    assert_string_equal(as_a_pool_thread_reads_it(), "first");
+    os_copy_variables();
+    assert_string_equal(as_a_pool_thread_reads_it(), "second");
+    unsetenv("YOKE_TESTED");
+    os_copy_variables();
+    assert_string_equal(as_a_pool_thread_reads_it(), "unset");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(cgroups_of_either_version_count),
-                                       cmocka_unit_test(the_cache_keeps_what_was_used_last)};
+                                       cmocka_unit_test(the_cache_keeps_what_was_used_last),
+                                       cmocka_unit_test(own_threads_read_a_copy_of_the_environment)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,7 @@
 #include "program/images.h"
 
 static yoke_program *compile_source(yoke_context *c, source input, const yoke_compile_options *options) {
+    os_copy_variables();
     yoke_program *p = program_from_source(c, input, options);
     if (!p) return NULL;
     lock(&c->monitor);

@@ -41,6 +41,7 @@ float_state os_default_floats(void); /* returns what was set before */
 void os_restore_floats(float_state before);
 
 const char *os_variable(const char *name); /* NULL if unset or empty */
+void os_copy_variables(void);              /* Yoke's own threads may see no later change */
 
 /* A full path, or a name that is looked for where the system keeps such. Never closed: drivers leave threads behind. */
 void *os_library_open(const char *name);

@@ -50,6 +50,7 @@ static bool add_task_queues(yoke_context *c) {
 }
 
 yoke_context *context_create(const device_spec *specs, size_t count) {
+    os_copy_variables();
     yoke_context *c = NEW(yoke_context, 1);
     if (c) c->devices = NEW(device, 2 * count);
     if (!c || !c->devices) {

@@ -1,12 +1,13 @@
 """Runs the Python in the docs, each block of which checks its own answer."""
 
-import os
 import re
 import unittest
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 from common import Case
+from yoke import Devices
 
 DOCS = Path(__file__).resolve().parents[3] / "docs"
 
@@ -20,7 +21,7 @@ class Docs(Case):
         for selector in ("all", "sim,sim"):
             for block in blocks:
                 self.assertIn("\nassert ", block)
-                with self.subTest(selector=selector, block=block), mock.patch.dict(os.environ, YOKE_DEVICES=selector):
+                with self.subTest(selector=selector, block=block), mock.patch("yoke.open", partial(Devices, selector)):
                     exec(block, {})
 
 

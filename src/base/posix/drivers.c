@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/os.h"
+#include "base/posix/variables.h"
 #include "base/process.h"
 
 const char loader_advice[] = "Install ocl-icd-libopencl1.";
@@ -36,7 +37,7 @@ digest setting_name(void) {
                              3 * sizeof(unsigned));
     ssize_t length = readlink("/proc/self/exe", text, sizeof text); /* its run path finds libraries */
     name = digest_add(name, text, (size_t)MAX(length, 0));
-    for (char **variable = environ; variable && *variable; variable++)
+    for (char **variable = variables_to_read(); variable && *variable; variable++)
         if (steers_drivers(*variable)) name = digest_text(name, *variable);
     return name;
 }

@@ -24,11 +24,6 @@ void os_sleep(double seconds) {
     while (nanosleep(&left, &left) && errno == EINTR) continue;
 }
 
-const char *os_variable(const char *name) {
-    const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
-}
-
 /* glibc hands out one static object for "C", so this neither allocates nor fails. */
 static locale_t c_locale(void) { return newlocale(LC_ALL_MASK, "C", (locale_t)0); }
 

@@ -14,6 +14,7 @@
 #include "base/alloc.h"
 #include "base/descriptor.h"
 #include "base/os.h"
+#include "base/posix/variables.h"
 
 static yoke_status fail_system(const char *what, const char *name, int code) {
     return fail(code == ENOMEM ? YOKE_ERROR_MEMORY : YOKE_ERROR_COMPILE, "cannot %s '%s': %s", what, name,
@@ -71,12 +72,13 @@ static int run_in(char *const *variables, char *const *args, int input, int log)
 /* A compiler looks for its assembler and linker on PATH, which a service or `env -i` may lack. */
 static int run_to_end(char *const *args, int input, int log) {
     size_t count = 0, kept = 1;
-    while (environ && environ[count]) count++;
+    char **all = variables_to_read();
+    while (all && all[count]) count++;
     const char *given = os_variable("PATH");
     char *path = mem_format("PATH=%s%s" USUAL_PATH, given ? given : "", given ? ":" : "");
     char **variables = NEW(char *, count + 2);
     for (size_t i = 0; variables && i < count; i++)
-        if (!starts_with(environ[i], "PATH=")) variables[kept++] = environ[i];
+        if (!starts_with(all[i], "PATH=")) variables[kept++] = all[i];
     int code = variables && (*variables = path) ? run_in(variables, args, input, log) : ENOMEM;
     mem_free(variables);
     mem_free(path);

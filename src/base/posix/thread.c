@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/os.h"
+#include "base/posix/variables.h"
 
 void await_change_for(monitor *m, double most_seconds) {
     double until = os_now() + most_seconds;
@@ -20,6 +21,7 @@ typedef struct start {
 static void *begin(void *given) {
     start own = *(start *)given;
     mem_free(given);
+    read_copied_variables();
     own.body(own.user);
     return NULL;
 }

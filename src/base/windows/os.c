@@ -26,6 +26,8 @@ void os_sleep(double seconds) {
     for (double left; (left = until - os_now()) > 0;) Sleep((DWORD)(left * 1e3));
 }
 
+void os_copy_variables(void) {} /* the system reads them under a lock */
+
 const char *os_variable(const char *name) {
     wchar_t wide_name[128] = L"";
     MultiByteToWideChar(CP_UTF8, 0, name, -1, wide_name, COUNT_OF(wide_name) - 1);
