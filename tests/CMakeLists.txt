@@ -16,7 +16,7 @@ foreach(suite ranges classes declared launches programs source guest cpu kept sp
   add_test(NAME ${suite} COMMAND test_${suite})
 endforeach()
 
-foreach(suite schedule partition limits standby analysis random_analyses host)
+foreach(suite schedule partition limits standby outlook analysis random_analyses host)
   add_executable(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE test_support yoke_objects)
   add_test(NAME ${suite} COMMAND test_${suite})

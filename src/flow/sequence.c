@@ -32,7 +32,7 @@ static yoke_status add_issued(runner *r, command *c, uint64_t rounds, uint64_t m
 
 static yoke_status issue(runner *r, command *c, uint64_t rounds, uint64_t most_in_flight) {
     if (!c) return YOKE_ERROR_MEMORY;
-    c->outlook = (outlook){(r->end - r->round - 1) * r->step_count, r->period * r->step_count, false};
+    c->outlook = (outlook){(r->end - r->round - 1) * r->step_count, r->period * r->step_count, 0};
     yoke_status status = command_issue(c);
     if (status) return command_release(c), status;
     return add_issued(r, c, !c->job.batch || went_on_stream(c) ? rounds : 0, most_in_flight);

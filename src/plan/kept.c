@@ -123,7 +123,7 @@ static void make_forecast(plan *p, outlook around, device_forecast *devices, for
         able += devices[i].is_able = preference(p, i) > 0 && l->memory->builds[i].is_ready;
         devices[i].link_rate = link_rate_of(d);
         devices[i].family = d->has_started ? d->driver->family : NULL;
-        devices[i].wait_seconds = around.is_awaited && !works_in_place(d) ? d->spec.launch_seconds / 2 : 0;
+        devices[i].wait_seconds = works_in_place(d) ? 0 : around.awaited * d->spec.launch_seconds / 2;
         may_overflow |= devices[i].link_rate && might_fill(d, kept_bytes);
     }
     if (able > 1) recall_study(p);
@@ -176,6 +176,13 @@ static void stand_by(plan *p, uint32_t index, const forecast *f, const device_fo
     if (p->split || !f->splits || f->crossing_bytes >= f->bytes) return;
     p->devices[index].role = ROLE_STANDBY;
     p->devices[index].join_seconds = MAX(LEAST_JOINED_SECONDS, JOIN_FACTOR * moving);
+}
+
+static double seconds_before_building(const plan *p, uint32_t index, const device_forecast *devices) {
+    const device_forecast *idle = &devices[index], *used = &devices[p->lineup];
+    if (is_stronger(device_at(p, index), device_at(p, p->lineup))) return 0;
+    bool looks_faster = idle->seconds && idle->seconds + idle->wait_seconds < used->seconds + used->wait_seconds;
+    return looks_faster ? BUILD_FASTER_AFTER_SECONDS : BUILD_AFTER_SECONDS;
 }
 
 /* The device that all its kept arrays live on, or NO_DEVICE. */
@@ -232,8 +239,7 @@ void plan_on_partition(plan *p, outlook around) {
         p->devices[i].why_idle = preference(p, i) ? not_worth_moving : refused_before;
         if (preference(p, i) <= 0) continue;
         stand_by(p, i, &f, devices);
-        if (!devices[i].is_able &&
-            (so_far > BUILD_AFTER_SECONDS || (so_far && is_stronger(device_at(p, i), device_at(p, p->lineup)))))
+        if (!devices[i].is_able && so_far > seconds_before_building(p, i, devices))
             program_build_later(l->program, l->kernel, i);
     }
 }

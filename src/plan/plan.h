@@ -32,7 +32,7 @@ typedef enum split_kind {
 /* What the queue knows of the work around a launch. */
 typedef struct outlook {
     uint64_t ahead, period; /* launches in sight, and after how many they repeat; 0 if that is not known */
-    bool is_awaited;
+    double awaited;         /* how likely the caller is to wait for it before it starts another */
 } outlook;
 
 /* Of the arrays that hold the launch's indices (indices.c). */

@@ -248,7 +248,9 @@ static yoke_status submit(command *c) {
     lock(&queue_monitor);
     yoke_status status = context->queue->in_flight >= MOST_IN_FLIGHT && !c->must_run ? await_room(context) : YOKE_OK;
     if (status) return unlock(&queue_monitor), status;
-    c->number = ++numbers;
+    context->queue->latest = c->number = ++numbers;
+    if (c->has_event) c->outlook.awaited = __builtin_popcount(context->queue->awaited) / 32.0;
+    context->queue->awaited <<= 1;
     c->holds = 1;
     c->is_unheard = c->has_event;
     c->job.references++;
@@ -296,7 +298,7 @@ yoke_status command_issue(command *c) {
 }
 
 yoke_status command_run(command *c) {
-    c->outlook.is_awaited = true;
+    c->outlook.awaited = 1;
     TRY(command_issue(c));
     TRY(command_wait(c));
     return failure_raise(failure_of_command(c));

@@ -151,6 +151,7 @@ yoke_status queue_finish(yoke_context *context) {
     TRY(before_blocking(false));
     visit_commands(context, false);
     lock(&queue_monitor);
+    context->queue->awaited |= 1;
     for (command *c; (c = first_unheard(context)); mark_heard(c)) note_unclaimed(c);
     yoke_status status = failure_raise(&context->queue->unclaimed);
     failure_clear(&context->queue->unclaimed);

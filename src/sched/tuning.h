@@ -143,6 +143,9 @@ enum { RAMP = 16 };
 /* With two slots each, this keeps staging memory at 256 MiB however many cores and devices there are. */
 enum { MOST_STAGERS = 32, MOST_STAGERS_EACH = 16 };
 
+/* Of so many stagers, one takes chunks that exceed a slot. The others help it with the pieces. */
+enum { STAGERS_FOR_LARGE_CHUNK = 2 };
+
 /* A launch of more chunks than this pays for making all of a device's slots at once. */
 enum { CHUNKS_TO_STOCK = 8 };
 
@@ -253,8 +256,10 @@ enum { WEIGHED_EVERY = 16 };
 #define WHOLE_TRIAL_FACTOR 4
 #define LEAST_TRIAL_PORTION (1.0 / 256)
 
-/* A device that is not in use compiles in the background only for a program that has run this long. */
+/* A device that is not in use compiles in the background only for a program that has run this long. It may do
+ * so sooner if it looks faster, as the CPU does for tiny launches that are each waited for. */
 #define BUILD_AFTER_SECONDS 0.1
+#define BUILD_FASTER_AFTER_SECONDS 0.01
 
 /* Others join a launch on kept arrays once what is left of it takes this long, and this many times moving them. */
 #define LEAST_JOINED_SECONDS 0.02
@@ -328,6 +333,9 @@ enum { GROUP_WINS = 2, GROUP_FIRST_SAMPLES = 2 };
 /* A step that touches less gains nothing by a chain: its moves are short, or its arrays stay in cache anyway. */
 #define SMALLEST_STAGED_CHAIN (4 * MIB)
 #define SMALLEST_CACHED_CHAIN (CACHE_BYTES / 2)
+
+/* Kept arrays that take at most this part of a GPU are not weighed for a chain. Swaps may bring in more arrays. */
+enum { UNCHAINED_PART = 4 };
 
 /* A core's tile should stay in its own cache. Halos may need a larger one, which the shared cache still holds. */
 #define CACHED_TILE (512 * KIB)
