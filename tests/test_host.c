@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/cache.h"
+#include "base/callback.h"
 #include "base/os.h"
 #include "base/pool.h"
 #include "base/posix/cgroup.h"
@@ -71,9 +72,20 @@ static void the_cache_keeps_what_was_used_last(void **unused) {
     assert_true(file_exists(scratch_path("cache/notes.txt")));
 }
 
+extern char **environ;
+
 static void read_variable(void *out) {
     const char *value = os_variable("YOKE_TESTED");
     *(const char *_Atomic *)out = value ? value : "unset";
+}
+
+static void set_variable_in_a_callback(void *out) {
+    callback_scope scope = {0};
+    callback_enter(&scope);
+    setenv("YOKE_TESTED", "third", 1);
+    os_copy_variables();
+    callback_leave(&scope);
+    read_variable(out);
 }
 
 static const char *as_a_pool_thread_reads_it(void) {
@@ -95,6 +107,15 @@ static void own_threads_read_a_copy_of_the_environment(void **unused) {
     assert_string_equal(as_a_pool_thread_reads_it(), "second");
     unsetenv("YOKE_TESTED");
     os_copy_variables();
+    assert_string_equal(as_a_pool_thread_reads_it(), "unset");
+    const char *_Atomic value = NULL;
+    assert_ok(pool_run(set_variable_in_a_callback, (void *)&value));
+    while (!value) os_sleep(1e-4);
+    assert_string_equal(value, "third");
+    char **whole = environ;
+    environ = NULL; /* as clearenv leaves it */
+    os_copy_variables();
+    environ = whole;
     assert_string_equal(as_a_pool_thread_reads_it(), "unset");
 }
 

@@ -7,6 +7,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "base/callback.h"
 #include "base/os.h"
 
 typedef struct variables {
@@ -24,21 +25,23 @@ char **variables_to_read(void) {
     return copy ? copy->items : environ;
 }
 
-static bool is_current(const variables *copy) {
+static bool is_current(const variables *copy, char *const *now) {
     size_t i = 0;
-    while (environ[i] && copy->items[i] && same_text(environ[i], copy->items[i])) i++;
-    return !environ[i] && !copy->items[i];
+    while (now[i] && copy->items[i] && same_text(now[i], copy->items[i])) i++;
+    return !now[i] && !copy->items[i];
 }
 
 void os_copy_variables(void) {
     variables *earlier = latest;
-    if (reads_copy || !environ || (earlier && is_current(earlier))) return;
+    if (reads_copy && !current_callback()) return;
+    char *const *now = environ ? environ : (char *[]){NULL}; /* after clearenv */
+    if (earlier && is_current(earlier, now)) return;
     size_t count = 0, bytes = 0;
-    while (environ[count]) bytes += strlen(environ[count++]) + 1;
+    while (now[count]) bytes += strlen(now[count++]) + 1;
     variables *copy = malloc(sizeof *copy + (count + 1) * sizeof *copy->items + bytes);
     if (!copy) return; /* the earlier one serves */
     char *text = (char *)(copy->items + count + 1);
-    for (size_t i = 0; i < count; i++) text = stpcpy(copy->items[i] = text, environ[i]) + 1;
+    for (size_t i = 0; i < count; i++) text = stpcpy(copy->items[i] = text, now[i]) + 1;
     copy->items[count] = NULL;
     for (copy->earlier = earlier; !atomic_compare_exchange_weak(&latest, &copy->earlier, copy);) continue;
 }
