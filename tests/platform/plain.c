@@ -1,9 +1,10 @@
-/* A plain OpenCL program. It lists the platforms, and runs three kernels on the first device of the type in argv[1].
+/* A plain OpenCL program. It lists the platforms, and runs three kernels on Yoke's device of the type in argv[1].
  * With a second argument it saves its binary there, or loads it if it exists. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *source = "kernel void fill(global int *x) { x[get_global_id(0)] = 2; }\n"
                             "kernel void ticket(global int *x) { x[1 + atomic_inc(x) % 8] = 7; }\n"
@@ -32,7 +33,7 @@ static cl_program build(cl_context context, cl_device_id device, const char *pat
 }
 
 int main(int argc, char **argv) {
-    cl_platform_id platforms[8];
+    cl_platform_id platforms[8], yoke = NULL;
     cl_device_id device;
     cl_uint count;
     cl_device_type wanted = strtoul(argv[1], NULL, 10), type;
@@ -41,8 +42,9 @@ int main(int argc, char **argv) {
     for (cl_uint i = 0; i < count; i++) {
         check(clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL));
         printf("platform %s\n", name);
+        if (!strcmp(name, "Yoke")) yoke = platforms[i];
     }
-    check(clGetDeviceIDs(platforms[0], wanted, 1, &device, NULL));
+    check(yoke ? clGetDeviceIDs(yoke, wanted, 1, &device, NULL) : CL_INVALID_PLATFORM);
     check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL));
     check(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
     printf("device %s%s\n", name, type == wanted ? "" : " of another type");

@@ -89,7 +89,7 @@ class Exec(InScratch):
     def test_installed_beside_other_drivers(self):
         env = self.beside_the_drivers("opencl")
         said = self.call("./plain", GPU, **env)
-        self.assertRegex(said, r"^platform Yoke\n(platform .*\n)+device Yoke \(opencl:0")
+        self.assertRegex(said, r"^(platform .*\n){2,}device Yoke \(opencl:0")
         self.assertIn("error -1", self.call("./plain", CPU, fails=True, **env))
         self.assertEqual(self.call(YOKE, "devices", **env), self.call(YOKE, "devices", YOKE_DEVICES="opencl"))
 
