@@ -152,3 +152,10 @@ yoke_status fail_gone(const store *s, const char *name) {
     return fail(YOKE_ERROR_DEVICE, "%s was lost, which has spoiled the kept array %s. Write it again first.",
                 lost->spec.info.name, name);
 }
+
+bool store_set_add(store_set *set, const store *s) {
+    for (size_t i = 0; i < set->list.count; i++)
+        if (set->list.items[i] == s) return true;
+    set->bytes += s->bytes;
+    return LIST_PUSH(set->list, s);
+}

@@ -82,10 +82,6 @@ static inline byte_range hull_of(byte_range a, byte_range b) {
     return !length_of(a) ? b : !length_of(b) ? a : (byte_range){MIN(a.start, b.start), MAX(a.end, b.end)};
 }
 
-static inline byte_range overlap_of(byte_range a, byte_range b) {
-    return (byte_range){MAX(a.start, b.start), MIN(a.end, b.end)};
-}
-
 static inline bool encloses(byte_range outer, byte_range inner) {
     return !length_of(inner) || (outer.start <= inner.start && inner.end <= outer.end);
 }
@@ -129,6 +125,14 @@ void store_lose(store_part p, holder_set trusted);
 bool store_may_lack(const store *s);
 bool store_has(store_part p);
 yoke_status fail_gone(const store *s, const char *name);
+
+/* Stores, each once. mem_free() frees its items. */
+typedef struct store_set {
+    LIST(const store *) list;
+    int64_t bytes;
+} store_set;
+
+bool store_set_add(store_set *set, const store *s); /* false without memory */
 
 /* ---- extent.c; the caller holds the monitor ---- */
 

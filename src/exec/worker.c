@@ -226,6 +226,19 @@ static void go_on(void *user) {
     job_release(j);
 }
 
+/* The caller holds the monitor. More may be recruited once chunks have been timed. */
+static unsigned first_workers(const share *s, chunk_limits limits) {
+    const execution *x = s->execution;
+    unsigned most = s->layout.most_workers;
+    if (has_tile_threads(s) || (s->layout.depth == 1 && !x->schedule.is_shared)) return most;
+    if (!limits.rate || most == 1) return 1;
+    uint64_t chunks = schedule_left_for(&x->schedule, s->index) / limits.most;
+    /* In a launch of few chunks there is no time to find out. */
+    bool takes_all = !x->schedule.is_shared && chunks <= 4ULL * most;
+    unsigned wanted = takes_all ? most : usual_stagers(x->plan, s->index, x->schedule.is_shared);
+    return (unsigned)MIN(MIN(wanted, most), chunks);
+}
+
 void start_work(share *s, double loading_seconds) {
     execution *x = s->execution;
     const layout *own = &s->layout;
@@ -239,15 +252,7 @@ void start_work(share *s, double loading_seconds) {
     x->schedule.devices[s->index].busy_seconds += loading_seconds;
     if (x->launch->has_kept) s->fetching_nanoseconds += (int64_t)(1e9 * loading_seconds);
     s->did.stagers = s->workers = 1;
-    if (has_tile_threads(s) || (own->depth == 1 && !x->schedule.is_shared)) {
-        for (unsigned i = 1; i < own->most_workers; i++) recruit(s);
-    } else if (limits.rate && own->most_workers > 1) {
-        uint64_t chunks = schedule_left_for(&x->schedule, s->index) / limits.most;
-        /* In a launch of few chunks there is no time to find out. */
-        bool takes_all = !x->schedule.is_shared && chunks <= 4ULL * own->most_workers;
-        unsigned wanted = takes_all ? own->most_workers : usual_stagers(x->plan, s->index, x->schedule.is_shared);
-        for (unsigned i = 1; i < MIN(MIN(wanted, own->most_workers), chunks); i++) recruit(s);
-    }
+    for (unsigned i = 1, wanted = first_workers(s, limits); i < wanted; i++) recruit(s);
     unlock(&x->monitor);
     if (!w) return stop_worker(s, false);
     w->share = w->chunks[0].share = w->chunks[1].share = s;

@@ -26,16 +26,9 @@ static bool add_region(host_copies *all, const region *r, region_hull hull) {
 
 typedef struct survey {
     double crossing; /* in one cycle, step by step; each move counts for some more bytes */
-    int64_t kept_bytes, room;
-    LIST(const store *) stores;
+    int64_t room;
+    store_set kept;
 } survey;
-
-static bool add_store(survey *s, const store *own) {
-    for (size_t i = 0; i < s->stores.count; i++)
-        if (s->stores.items[i] == own) return true;
-    s->kept_bytes += own->bytes;
-    return LIST_PUSH(s->stores, own);
-}
 
 static bool survey_step(survey *s, host_copies *all, const launch *l, const scratch *own) {
     const device *d = main_device(l);
@@ -47,7 +40,7 @@ static bool survey_step(survey *s, host_copies *all, const launch *l, const scra
         const region *r = &l->regions[i];
         region_hull hull = l->analysis->hulls[i];
         if (l->analysis->footprints->regions[i].may_be_read_only) return false;
-        if (!(r->store ? add_store(s, r->store) : add_region(all, r, hull))) return false;
+        if (!(r->store ? store_set_add(&s->kept, r->store) : add_region(all, r, hull))) return false;
         if (r->store)
             all->can_redo &= !length_of(hull.written) || is_scratch(own, r->store);
         else
@@ -62,11 +55,11 @@ static bool copying_pays(survey *s, host_copies *all, const cycle *c, const scra
     double once = 0;
     for (size_t i = 0; i < MIN(c->count, c->left); i++)
         if (!survey_step(s, all, step_ahead(c, i), own)) return false;
-    for (size_t i = 0; i < s->stores.count; i++)
-        if (copy_at(all, s->stores.items[i]->host, s->stores.items[i]->bytes)) return false;
+    for (size_t i = 0; i < s->kept.list.count; i++)
+        if (copy_at(all, s->kept.list.items[i]->host, s->kept.list.items[i]->bytes)) return false;
     EACH_COPY(h, all) bytes += h->size, once += (double)(length_of(h->touched) + SMALLEST_USEFUL_BYTES);
     double saved = s->crossing * MAX((double)c->left / (double)c->count, 1) - once;
-    return saved >= MAX(once / 4, SMALLEST_KEPT_SAVING) && bytes + s->kept_bytes <= s->room - s->room / 8;
+    return saved >= MAX(once / 4, SMALLEST_KEPT_SAVING) && bytes + s->kept.bytes <= s->room - s->room / 8;
 }
 
 static yoke_status make_copy(host_copy *h, const cycle *c) {
@@ -86,7 +79,7 @@ yoke_status copy_host_arrays(host_copies *out, const cycle *c, const scratch *ow
     survey s = {.room = INT64_MAX};
     out->can_redo = is_scratch_clear(own);
     bool pays = !has_callbacks(c) && copying_pays(&s, out, c, own);
-    mem_free(s.stores.items);
+    mem_free(s.kept.list.items);
     yoke_status status = YOKE_OK;
     for (size_t i = 0; pays && !status && i < out->list.count; i++) status = make_copy(&out->list.items[i], c);
     if (!pays || status) release_host_copies(out);

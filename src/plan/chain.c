@@ -51,24 +51,20 @@ static int64_t room_on_gpu(const launch *l) {
     const yoke_context *c = l->program->context;
     const device *d = strongest_awake(l, takers);
     if (!d || !keeps_mirrors(c, (uint32_t)(d - c->devices))) return 0;
-    return MIN(device_capacity(d) / 4, (int64_t)d->spec.info.largest_buffer); /* swaps may bring in more arrays */
+    return MIN(device_capacity(d) / UNCHAINED_PART, (int64_t)d->spec.info.largest_buffer);
 }
 
 bool all_fit_gpu(launch *const *steps, size_t count) {
-    const store *seen[MOST_CHAINED_ARRAYS];
-    size_t known = 0;
-    int64_t bytes = 0, room = INT64_MAX;
-    for (launch *const *l = steps; l < steps + count && bytes < room; l++) {
+    store_set used = {0};
+    int64_t room = INT64_MAX;
+    for (launch *const *l = steps; l < steps + count && used.bytes < room; l++) {
         int64_t own = room_on_gpu(*l);
         room = MIN(room, own);
-        for (store **s = (*l)->stores; s < (*l)->stores + (*l)->store_count; s++) {
-            size_t i = 0;
-            while (i < known && seen[i] != *s) i++;
-            if (i == COUNT_OF(seen)) return false;
-            if (i == known) bytes += (seen[known++] = *s)->bytes;
-        }
+        for (size_t i = 0; room && i < (*l)->store_count; i++)
+            if (!store_set_add(&used, (*l)->stores[i])) room = 0;
     }
-    return bytes < room;
+    mem_free(used.list.items);
+    return used.bytes < room;
 }
 
 static const char *why_never(const launch *l) {

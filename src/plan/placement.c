@@ -235,8 +235,8 @@ static bool is_too_large(const layout *s, uint64_t units, int64_t each, int64_t 
 static void count_workers(layout *s, uint64_t units, int64_t chunks, bool is_enlarged) {
     bool is_large = is_enlarged && (chunks <= TILES_IN_FLIGHT || staged_bytes(s, units) > SLOT_BYTES);
     s->depth = chunks > 1 && !is_large ? 2 : 1;
-    int64_t busy =
-        MIN((int64_t)(chunk_units(s->plan->units) / MAX(units, 1)) / LEAST_TILES, s->device->shared_stagers / 2);
+    int64_t busy = MIN((int64_t)(chunk_units(s->plan->units) / MAX(units, 1)) / LEAST_TILES,
+                       s->device->shared_stagers / STAGERS_FOR_LARGE_CHUNK);
     s->most_workers = (unsigned)(is_large ? MIN(chunks, MAX(busy, TILES_IN_FLIGHT + 1)) : MAX(chunks / 2, 1));
 }
 

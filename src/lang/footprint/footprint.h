@@ -37,6 +37,10 @@ typedef struct byte_range {
 
 static inline byte_range shifted(byte_range r, int64_t by) { return (byte_range){r.start + by, r.end + by}; }
 
+static inline byte_range overlap_of(byte_range a, byte_range b) {
+    return (byte_range){MAX(a.start, b.start), MIN(a.end, b.end)};
+}
+
 /* If there is a pitch, each byte that unit u touches lies in drift * u + `bytes`, modulo the pitch. */
 typedef struct columns {
     int64_t pitch, drift;

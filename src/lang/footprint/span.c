@@ -3,22 +3,21 @@
 
 #include "lang/footprint/form.h"
 
-static byte_range overlap(byte_range a, byte_range b) { return (byte_range){MAX(a.start, b.start), MIN(a.end, b.end)}; }
-
 /* The run that the units touch in the band's first plane. */
 static byte_range first_run(const band *b, uint64_t first, uint64_t end) {
-    byte_range units = overlap(b->units, (byte_range){(int64_t)first, (int64_t)end});
+    byte_range units = overlap_of(b->units, (byte_range){(int64_t)first, (int64_t)end});
     if (units.start >= units.end) return (byte_range){0, 0};
     if (b->table) {
         byte_range all = {INT64_MAX / 2, INT64_MIN / 2};
         for (const byte_range *own = b->table + units.start / b->block; own <= b->table + (units.end - 1) / b->block;
              own++)
             if (own->start < own->end) all = (byte_range){MIN(all.start, own->start), MAX(all.end, own->end)};
-        return all.start < all.end ? overlap(b->plane, (byte_range){all.start + b->near.start, all.end + b->near.end})
-                                   : (byte_range){0, 0};
+        return all.start < all.end
+                   ? overlap_of(b->plane, (byte_range){all.start + b->near.start, all.end + b->near.end})
+                   : (byte_range){0, 0};
     }
     int64_t from = b->slope * units.start, to = b->slope * (units.end - 1);
-    return overlap(b->plane, (byte_range){MIN(from, to) + b->near.start, MAX(from, to) + b->near.end});
+    return overlap_of(b->plane, (byte_range){MIN(from, to) + b->near.start, MAX(from, to) + b->near.end});
 }
 
 /* The same bytes of other rows, or some of the bytes of the same ones. */
@@ -86,15 +85,15 @@ static void add_rows(span_list *list, const region_footprint *skip, byte_range r
     add_part(list, skip, (span){run.start + pitch * from, run.end - run.start, pitch, to - from});
     const int64_t cut[] = {from - 1, to};
     for (size_t i = 0; i < 2; i++)
-        add_run(list, skip, overlap(hull, (byte_range){run.start + pitch * cut[i], run.end + pitch * cut[i]}));
+        add_run(list, skip, overlap_of(hull, (byte_range){run.start + pitch * cut[i], run.end + pitch * cut[i]}));
 }
 
 static void add_spans_of(span_list *list, const region_footprint *r, const band *b, uint64_t first, uint64_t end,
                          bool skips_stored) {
     const region_footprint *skip = skips_stored ? r : NULL;
-    byte_range run = first_run(b, first, end), hull = overlap(b->hull, (byte_range){0, r->size});
+    byte_range run = first_run(b, first, end), hull = overlap_of(b->hull, (byte_range){0, r->size});
     if (run.start >= run.end) return;
-    hull = overlap(hull, (byte_range){run.start, run.end + b->period * (b->planes - 1)});
+    hull = overlap_of(hull, (byte_range){run.start, run.end + b->period * (b->planes - 1)});
     if (b->planes > 1) /* and never columns, or a chunk could touch bytes that a larger one does not */
         return run.end - run.start < b->period ? add_rows(list, skip, run, b->period, hull) : add_run(list, skip, hull);
     const columns *c = &b->columns;
@@ -127,7 +126,7 @@ byte_range reach_of(const region_footprint *r, uint64_t first, uint64_t end) {
                                              : &r->writes.items[i - r->reads.count];
         byte_range run = first_run(b, first, end);
         if (run.start >= run.end) continue;
-        run = overlap(b->hull, (byte_range){run.start, run.end + b->period * (b->planes - 1)});
+        run = overlap_of(b->hull, (byte_range){run.start, run.end + b->period * (b->planes - 1)});
         if (run.start < run.end) all = (byte_range){MIN(all.start, run.start), MAX(all.end, run.end)};
     }
     return all.start < all.end ? all : (byte_range){0, 0};
