@@ -26,6 +26,9 @@ class Moves:
         self.has_groups, self.dimensions = r.random() < 0.5, r.choice([1, 1, 2, 2, 3])
         self.given, self.made = r.choice(TYPES), r.choice(TYPES)
         self.stride = r.choice([1, 1, 2, 3, 3, 4, 4, 5, 7, 8, 16])
+        has_pixels = r.random() < 0.2
+        if has_pixels:
+            self.given, self.made, self.stride = "uint", "int", r.choice([3, 4, 4, 4])
         ids = [f"get_global_id({d}) - get_global_offset({d})" for d in range(3)]
         if r.random() < 0.6:
             ids = [f"get_global_id({d})" for d in range(3)]
@@ -40,7 +43,7 @@ class Moves:
             lines += ["int size = get_local_size(0) * get_local_size(1) * get_local_size(2);"]
             lines += [r.choice([self.through_local(), "v += own + 3 * get_group_id(0) + 5 * get_group_id(1) + size;"])]
         parts = [self.read, self.read, self.write, self.write, self.loop, self.loop, self.atomic, self.private]
-        parts += [self.channels, self.channels, self.near_edges, self.near_edges]
+        parts += [self.channels, self.channels, self.near_edges, self.near_edges] + [self.pixels] * 8 * has_pixels
         lines += [self.guarded(r.choice(parts)()) for _ in range(r.randint(2, 5))] + [self.write()]
         self.source = (
             f"kernel void k(global const {self.given} *in, global {self.made} *out, global {self.made} *rows, "
@@ -89,6 +92,13 @@ class Moves:
             x, y = f"(uchar)in[{at}]", r.choice(["(uchar)v", "(v >> 17)", "(ushort)v", "clamp((int)v, 0, 99)", "-3"])
             first, second = (f"{r.choice('/%')} {by}" for by in (r.choice([3, 7, 25, 255]), r.randint(3, 40000)))
             return f"v += {x} * {y} {first} + {y} {second};"
+        if r.random() < 0.1:
+            by = r.choice(["w", "n", "(h - 7 | 1)", "(n * 2654435761u | 1)", "(w << 24 | 2)"])
+            return (
+                "v += "
+                + " + ".join(f"({t})(v * 40503 + in[{at}] | 1) {r.choice('/%')} ({t})({by})" for t in ("int", "uint"))
+                + ";"
+            )
         return " ".join(f"v = v * 3 + in[{at} + {field}];" for field in r.sample(range(8), r.randint(1, 6)))
 
     def own_field(self) -> str:
@@ -143,6 +153,23 @@ class Moves:
         return (
             f"{{ ulong sum[{size}] = {{0}}; for (int j = 0; j < {r.choice(['h % 3 + 1', 'i % 3'])}; j++) "
             f"{each} sum[c] += in[(i + j) * {size} + c]; {each} {own} = sum[c]; }}"
+        )
+
+    def pixels(self) -> str:
+        """Records from anywhere, weighted for each item. The reals are small integers, so nothing is rounded."""
+        r, size = self.random, self.stride
+        places = ["i", "(i + w)", "(v % n)", "(int)(i * 0.75f)", "i / 2", "2 * i", "i * 11", "y * w", "(i ^ 5)"]
+        at, other = r.choice(places), r.choice(places)
+        a, b = (
+            f"(float)(in[{at} * {size} + c] & 255)",
+            f"(float)(in[{other} * {size} + c + {r.choice([0, size])}] & 63)",
+        )
+        first = f"(float)(in[{at} * {size}] & 255)"
+        value = r.choice([f"{a} * u", f"mix({a}, {b}, u)", f"u - {a}", f"fmax({a}, u) + {b}", f"{a} * {first}", a])
+        own = r.choice([f"out[i * {size} + c]", f"rows[i * {ROUNDS} + c]", f"rows[i * {ROUNDS} + (v & 7) + c]"])
+        weight = r.choice(["v & 15", "i % 7", "i / 4 % 9", "h"])
+        return (
+            f"{{ float u = {weight}; for (int c = 0; c < {size}; c++) {own} {r.choice(['=', '+='])} (int)({value}); }}"
         )
 
     def near_edges(self) -> str:

@@ -1,6 +1,15 @@
 /* Prints the pure operations: on scalars, or once for each register. */
 #include "lang/emit/printer.h"
 
+static const char *operand_in(printer *p, const node *n, int i, int reg) {
+    facts known = facts_of(p->lanes, n);
+    const char *x = vector_of(p, n->args[i], reg);
+    if (!(known.factors >> i & 1)) return x;
+    int64_t from[MOST_GANG] = {0};
+    for (int k = 0; k < p->lanes->width; k++) from[k] = owner_of_lane(p->lanes, known, k);
+    return TEXT(p, "(vf32)permute((vu32)%s, %s)", x, vector_literal(p, F_U32, from));
+}
+
 /* $0 to $2 are the operands. $t and $s are the first one's type, plain and signed; $r is the result's. */
 static const char *expand(printer *p, const char *pattern, const node *n, int reg) {
     writer w = {.arena = p->arena};
@@ -11,7 +20,7 @@ static const char *expand(printer *p, const char *pattern, const node *n, int re
         else if (*++c > '2')
             write_text(&w, type_name(*c == 'r' ? n->type : n->args[0]->type, varies, *c == 's'));
         else
-            write_text(&w, varies ? vector_of(p, n->args[*c - '0'], reg) : scalar_of(p, n->args[*c - '0']));
+            write_text(&w, varies ? operand_in(p, n, *c - '0', reg) : scalar_of(p, n->args[*c - '0']));
     }
     return w.text;
 }

@@ -251,6 +251,15 @@ static void print_scatter(printer *p, const run *r, int part, size_t index, cons
     print_line(p, "%sscatter_%d(&t, %" PRId64 ", w);", how, own->bytes, own->offset - r->members.items->offset);
 }
 
+static void print_quads(printer *p, const run *r, const run_member *m, int part) {
+    const char *where =
+        TEXT(p, "records, %d, %" PRId64, m->field, m->offset - 4 * (int64_t)m->field - r->members.items->offset);
+    if (r->stores)
+        print_line(p, "scatter_quads(%s, (vu32)%s);", where, vector_of(p, m->access->args[1], part));
+    else
+        give(p, m->access, part, TEXT(p, "gather_quads(%s)", where));
+}
+
 /* What is only a way out is kept short. */
 static void print_spread(printer *p, const run *r, int part) {
     int64_t first = r->members.items->offset;
@@ -258,9 +267,13 @@ static void print_spread(printer *p, const run *r, int part) {
     print_line(p, "vu32 w[4]; lane_table t; fill_table(&t, %s, %s, m%d);",
                all_addresses(p, &r->address, 2 * part, first), all_addresses(p, &r->address, 2 * part + 1, first),
                part);
-    if (r->members.items->fields) print_line(p, "const vu64 records[] = {t.at[0], t.at[1]};");
+    if (r->members.items->fields) print_line(p, "vu64 records[] = {t.at[0], t.at[1]}; IN_MEMORY(records);");
     for (size_t i = 0; i < r->pieces.count; i++) {
         const run_member *m = &r->members.items[i];
+        if (is_in_quad(m)) {
+            print_quads(p, r, m, part);
+            continue;
+        }
         if (m->fields)
             print_line(p, "point_at_elements(&t, records, %d, %d, %d);", m->field, m->fields, m->access->access.width);
         (r->stores ? print_scatter : print_gather)(p, r, part, i, how);

@@ -111,7 +111,7 @@ void find_pattern(lanes_kernel *l, run *r) {
 
 static bool is_dense(const lanes_kernel *l, const run *r) {
     for (const run_member *m = r->members.items; m < r->members.items + r->members.count; m++)
-        if (!m->fields && !has_stride(l, r->pattern, m->access->access.width)) return false;
+        if (!has_stride(l, r->pattern, (int64_t)MAX(m->fields, 1) * m->access->access.width)) return false;
     return true;
 }
 
@@ -216,13 +216,26 @@ static int lines_to_prefetch(const lanes_kernel *l, const run *r) {
                : 0;
 }
 
-void choose_form(lanes_kernel *l, run *r) {
-    float spread = 3.0F * (float)l->parts, fast = 0;
+static float cycles_if_spread(const lanes_kernel *l, const run *r) {
+    float cycles = 3.0F * (float)l->parts, moves = (float)lane_count(l) * (r->stores ? 2.0F : 1.2F);
     for (size_t i = 0; i < r->pieces.count; i++)
-        spread +=
-            (float)lane_count(l) * (r->stores ? 2.0F : 1.2F) + (float)(l->parts * r->pieces.items[i].bytes) * 0.75F;
+        cycles +=
+            is_in_quad(&r->members.items[i]) ? moves / 4 : moves + (float)(l->parts * r->pieces.items[i].bytes) * 0.75F;
+    return cycles;
+}
+
+static bool has_one_leader(const lanes_kernel *l, const pattern *p) {
+    for (int k = 0; k < lane_count(l); k++)
+        if (p->leader[k]) return false;
+    return true;
+}
+
+void choose_form(lanes_kernel *l, run *r) {
+    float spread = cycles_if_spread(l, r), fast = 0;
+    r->has_known_offsets = r->pattern && !r->guesses.count && !r->unwrapped.count && has_one_leader(l, r->pattern);
     if (r->pattern) {
         r->form = is_dense(l, r)                               ? RUN_DENSE
+                  : r->members.items->fields                   ? RUN_SPREAD
                   : !r->stores && has_stride(l, r->pattern, 0) ? RUN_SAME
                   : is_triples(l, r) && l->width > 4           ? RUN_TRIPLES
                                                                : RUN_WINDOWS;

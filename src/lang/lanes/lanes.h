@@ -30,6 +30,9 @@ typedef struct facts {
     struct run *run;   /* of a load or store whose address is not uniform */
     bool is_combined;  /* an atomic that the gang makes once, for all its lanes */
     uint8_t own_copy;  /* from 1: where an atomic may go instead */
+
+    /* An operation on whole records (records.c) has a bit here for each operand that holds one value for each item. */
+    uint8_t factors, field, fields;
 } facts;
 
 /* A 64-bit address as a sum. A term with an extension is a 32-bit value. */
@@ -96,6 +99,9 @@ typedef struct run_member {
     uint8_t field, fields;
 } run_member;
 
+/* Where such records are spread, each is still one move. */
+static inline bool is_in_quad(const run_member *m) { return m->fields == 4 && m->access->access.width == 4; }
+
 enum { LINE_BYTES = 64, PREFETCH_BYTES = 8192 }; /* the processor's own prefetching stops at the end of a page */
 
 typedef enum run_form {
@@ -121,6 +127,7 @@ typedef struct run {
     LIST(guess) guesses;      /* that must hold */
     LIST(extended) unwrapped; /* terms that must get through their lanes without wrapping */
     bool is_unlikely;
+    bool has_known_offsets; /* if all lanes run, each has lane 0's address plus its offset in the pattern */
     bool is_blended; /* dense, in memory that no other thread has: idle lanes read too, and write back what they read */
     LIST(window) windows;
     LIST(field) fields;
@@ -179,6 +186,11 @@ static inline bool blends_words(const lanes_kernel *l, const node *n) {
 /* A node's arguments, of which some are NULL, and then the values that a leave carries. */
 static inline size_t operand_count(const node *n) { return 3 + (n->code == N_LEAVE ? n->values.count : 0); }
 static inline const node *operand_of(const node *n, size_t i) { return i < 3 ? n->args[i] : n->values.items[i - 3]; }
+
+/* The item whose factor a lane needs. */
+static inline int owner_of_lane(const lanes_kernel *l, facts f, int lane) {
+    return (f.field * l->width + lane) / f.fields;
+}
 
 /* An item's place in its gang. */
 static inline int place_in_gang(gang_shape g, int lane, int dimension) {

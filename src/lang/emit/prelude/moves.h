@@ -105,6 +105,15 @@ static __attribute__((noinline, unused)) void point_at_elements(lane_table *t, c
     }
 }
 
+/* One vector of records of 16 bytes. */
+#define RECORD(q) AT(quad, ((const u64 *)records)[field * (LANES / 4) + q] + offset)
+INLINE vu32 gather_quads(const vu64 *records, u64 field, u64 offset) {
+    quad all[4];
+    EACH_QUAD(q) all[q] = RECORD(q);
+    return from_quads(all);
+}
+INLINE void scatter_quads(const vu64 *records, u64 field, u64 offset, vu32 x) { EACH_QUAD(q) RECORD(q) = quad_of(x, q); }
+
 #define IN_LANE(type, lane) AT(type, ((const u64 *)t->at)[lane] + offset)
 #define EACH_OF_FOUR(i) _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++)
 #define FOUR(type, q) (quad){IN_LANE(type, 4 * q), IN_LANE(type, 4 * q + 1), IN_LANE(type, 4 * q + 2), IN_LANE(type, 4 * q + 3)}

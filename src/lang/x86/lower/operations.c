@@ -3,7 +3,12 @@
 
 static inst *operand(lowering *g, const node *n, int i, int reg) {
     if (!n->args[i]) return NULL;
-    return facts_of(g->l, n).varies ? in_lanes_of(g, n->args[i], reg) : held_in(g, n->args[i], 0);
+    facts known = facts_of(g->l, n);
+    inst *x = known.varies ? in_lanes_of(g, n->args[i], reg) : held_in(g, n->args[i], 0);
+    if (!(known.factors >> i & 1)) return x;
+    word_source from[16];
+    for (int k = 0; k < g->l->width; k++) from[k] = (word_source){x, owner_of_lane(g->l, known, k)};
+    return m_shuffle(g->b, from);
 }
 
 /* Of one that may follow a pattern, lane 0's value is within the limit too. */
@@ -62,9 +67,9 @@ static inst *division(lowering *g, const node *n, inst *x, inst *y) {
     uint64_t bits;
     bool is_known = m_is_number(b, y, m, &bits) && bits;
     if (n->code >= N_REM && !by_sign && is_known && !(bits & (bits - 1))) return m_with(b, N_AND, m, x, bits - 1);
-    inst *q = m == WORDS && !is_known && is_uniform(g->l, divisor)
-                  ? m_quotient_by_scalar(b, by_sign, x, held_in(g, divisor, 0))
-                  : m_quotient(b, by_sign, m, x, y, limit_of(g->l, n->args[0]));
+    if (m == WORDS && !is_known && is_uniform(g->l, divisor))
+        return m_divide_by_scalar(b, (n->code < N_REM ? N_UDIV : N_UREM) - by_sign, x, held_in(g, divisor, 0));
+    inst *q = m_quotient(b, by_sign, m, x, y, limit_of(g->l, n->args[0]));
     return n->code < N_REM ? q
                            : m_operate(b, N_SUB, m, x, product(g, n, q, y, is_known && has_short_operands(g->l, n)));
 }

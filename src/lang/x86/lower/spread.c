@@ -10,6 +10,7 @@ typedef struct lane_table {
     memory first;
     node_code extension;       /* of the indices; 0 for whole addresses */
     const run_member *element; /* if lanes move the elements of records, and not their own fields */
+    const int64_t *offsets;    /* of the lanes from `first`, in place of the row; or NULL */
 } lane_table;
 
 static memory in_lane_of(const lane_table *t, int lane) {
@@ -20,6 +21,7 @@ static memory in_lane_of(const lane_table *t, int lane) {
         lane = place / t->element->fields;
         at = moved_by(at, (int64_t)(place % t->element->fields - t->element->field) * t->element->access->access.width);
     }
+    if (t->offsets) return moved_by(at, t->offsets[lane]);
     int bytes = t->extension ? 4 : 8;
     inst *own = m_load(b, GENERAL, bytes, moved_by(work_row(ADDRESSES_ROW), (int64_t)lane * bytes));
     if (t->extension)
@@ -66,7 +68,7 @@ static void scatter(const lane_table *t, int bytes, inst **w) {
 
 static lane_table table_of_indices(m_builder *b, memory first, inst *indices, node_code extension) {
     m_store(b, b->vector_bytes, work_row(ADDRESSES_ROW), indices);
-    return (lane_table){b, first, extension, NULL};
+    return (lane_table){b, first, .extension = extension};
 }
 
 static inst *gather_at_once(m_builder *b, memory first, inst *indices, inst *mask, int bytes) {
@@ -116,6 +118,9 @@ static lane_table fill_table(const mover *v) {
     m_builder *b = g->b;
     const term *lone = lone_term(v);
     inst *mask = running(g, v->part);
+    if (v->r->has_known_offsets && m_is_full(b, mask))
+        return (lane_table){b, m_memory(b, address_in(g, &v->r->address, 0, false), v->r->members.items->offset),
+                            .offsets = v->r->pattern->offset + (size_t)v->part * (size_t)b->lanes};
     if (lone && m_is_full(b, mask))
         return table_of_indices(b, indexed_by(v, lone), in_lanes_of(g, lone->value, v->part), lone->extension);
     for (int h = 0; h < 2; h++) {
@@ -191,16 +196,34 @@ static void take_piece(const mover *v, size_t index, inst **w) {
     w[1] = m_pair_words(v->g->b, w[0], w[1], 1), w[0] = low;
 }
 
+/* The records that make up one member's vector. */
+static void move_quads(const mover *v, const lane_table *t) {
+    m_builder *b = t->b;
+    const run_member *m = t->element;
+    inst *quads[4], *x = v->r->stores ? in_lanes_of(v->g, m->access->args[1], v->part) : NULL;
+    for (int q = 0; q < b->lanes / 4; q++) {
+        memory at = in_lane_of(t, 4 * q);
+        if (x)
+            m_store(b, QUAD, at, m_part(b, x, QUAD, q));
+        else
+            quads[q] = m_load(b, VECTOR, QUAD, at);
+    }
+    if (!x) give_words(v, m, m_from_quads(b, quads), NULL);
+}
+
 void move_spread(const mover *v) {
     const run *r = v->r;
     bool is_at_once = can_gather_at_once(v);
     const lane_table all = is_at_once ? (lane_table){.b = v->g->b} : fill_table(v);
     for (size_t i = 0; i < r->pieces.count; i++) {
         const piece *own = &r->pieces.items[i];
-        lane_table t = {all.b, moved_by(all.first, own->offset - r->members.items->offset), all.extension,
-                        r->members.items->fields ? &r->members.items[i] : NULL};
+        lane_table t = all;
+        t.first = moved_by(all.first, own->offset - r->members.items->offset);
+        t.element = r->members.items->fields ? &r->members.items[i] : NULL;
         inst *w[4] = {0};
-        if (r->stores) {
+        if (t.element && is_in_quad(t.element)) {
+            move_quads(v, &t);
+        } else if (r->stores) {
             take_piece(v, i, w);
             scatter(&t, own->bytes, w);
         } else {

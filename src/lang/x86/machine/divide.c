@@ -1,4 +1,4 @@
-/* Integer division: by a constant as a product (Granlund and Montgomery), and in lanes by way of doubles. */
+/* Integer division: by a constant (Granlund and Montgomery) or a scalar as a product, and else by way of doubles. */
 #include "lang/x86/machine/ir.h"
 
 enum { SHORT_BITS = 15 };
@@ -6,18 +6,21 @@ enum { SHORT_BITS = 15 };
 static inst *high_word(m_builder *b, inst *x) { return m_with(b, N_USHR, PAIRS, x, 32); }
 static inst *add_pairs(m_builder *b, inst *x, inst *y) { return m_operate(b, N_ADD, PAIRS, x, y); }
 
+static inst *high_words(m_builder *b, inst *x, inst *y, bool is_y_uniform) {
+    inst *even = m_low_product(b, x, y), *odd = m_low_product(b, high_word(b, x), is_y_uniform ? y : high_word(b, y));
+    word_source from[16];
+    for (int k = 0; k < 16; k++) from[k] = (word_source){k % 2 ? odd : even, k | 1};
+    return m_shuffle(b, from);
+}
+
 inst *m_high_product(m_builder *b, mode m, inst *x, inst *y) {
     if (m == F_U64) return m_apply(b, I_HIGH_PRODUCT, m, x, y, 0);
     if (m == F_U32) {
         x = m_convert(b, false, F_U64, F_U32, x), y = m_convert(b, false, F_U64, F_U32, y);
         return m_with(b, N_USHR, F_U64, m_operate(b, N_MUL, F_U64, x, y), 32);
     }
+    if (m == WORDS) return high_words(b, x, y, false);
     inst *low = m_low_product(b, x, y), *high = m_low_product(b, high_word(b, x), high_word(b, y));
-    if (m == WORDS) {
-        word_source from[16];
-        for (int k = 0; k < 16; k++) from[k] = (word_source){k % 2 ? high : low, k | 1};
-        return m_shuffle(b, from);
-    }
     inst *middle = add_pairs(b, m_low_product(b, high_word(b, x), y), high_word(b, low));
     inst *other = add_pairs(b, m_low_product(b, x, high_word(b, y)), m_with(b, N_AND, PAIRS, middle, UINT32_MAX));
     return add_pairs(b, add_pairs(b, high, high_word(b, middle)), high_word(b, other));
@@ -102,21 +105,17 @@ inst *m_quotient(m_builder *b, bool by_sign, mode m, inst *x, inst *y, uint32_t 
                                                        : 31);
 }
 
-/* A product with the reciprocal, rounded down into the low word of a double. Half a unit keeps the reciprocal's own
- * rounding from reaching an integer. */
-inst *m_quotient_by_scalar(m_builder *b, bool by_sign, inst *words, inst *y) {
-    if (by_sign) {
+/* A product with the reciprocal, rounded down to 32 bits, is the quotient or one less. */
+inst *m_divide_by_scalar(m_builder *b, node_code code, inst *words, inst *y) {
+    if (code == N_DIV || code == N_REM) {
         inst *sign = sign_of(b, WORDS, words), *own = sign_of(b, F_U32, y);
-        inst *q = m_quotient_by_scalar(b, false, with_sign(b, WORDS, words, sign), with_sign(b, F_U32, y, own));
-        return with_sign(b, WORDS, q, m_operate(b, N_XOR, WORDS, sign, m_splat(b, F_U32, own)));
+        inst *x = m_divide_by_scalar(b, code + 1, with_sign(b, WORDS, words, sign), with_sign(b, F_U32, y, own));
+        return with_sign(b, WORDS, x, code == N_REM ? sign : m_operate(b, N_XOR, WORDS, sign, m_splat(b, F_U32, own)));
     }
-    inst *reciprocal = m_operate(b, N_DIV, F_F64, m_real(b, F_F64, 1), m_convert(b, false, F_F64, F_U32, y));
-    inst *bias = m_real(b, DOUBLES, 0x1p52), *addend = m_real(b, DOUBLES, 0x1p52 - 0.5), *q[2];
-    for (int h = 0; h < 2; h++) {
-        inst *x = m_convert_lanes(b, false, F_F64, F_U32, &words, h);
-        x = m_operate(b, N_ADD, DOUBLES, x, m_real(b, DOUBLES, 0.5));
-        q[h] = m_fused(b, DOUBLES, x, m_splat(b, F_F64, reciprocal), addend);
-        q[h] = m_apply(b, I_maxpd, DOUBLES, bias, q[h], 0);
-    }
-    return m_words_of(b, q[0], q[1], 0);
+    inst *reciprocal = of_scalars(b, false, F_U32, m_number(b, F_U32, UINT32_MAX), y), *all = m_splat(b, F_U32, y);
+    inst *q = high_words(b, words, m_splat(b, F_U32, reciprocal), true);
+    inst *left = m_operate(b, N_SUB, WORDS, words, m_operate(b, N_MUL, WORDS, q, all));
+    if (code == N_UREM) return m_primitive(b, "umin", WORDS, left, m_operate(b, N_SUB, WORDS, left, all), NULL);
+    inst *is_short = m_compare(b, N_ULT, WORDS, m_splat(b, F_U32, m_with(b, N_SUB, F_U32, y, 1)), left);
+    return m_pick(b, WORDS, is_short, m_with(b, N_ADD, WORDS, q, 1), q);
 }

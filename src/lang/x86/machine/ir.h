@@ -226,7 +226,7 @@ inst *m_convert_lanes(m_builder *b, bool by_sign, flat_type to, flat_type from, 
 
 inst *m_high_product(m_builder *b, mode m, inst *x, inst *y);
 inst *m_quotient(m_builder *b, bool by_sign, mode m, inst *x, inst *y, uint32_t limit_of_x);
-inst *m_quotient_by_scalar(m_builder *b, bool by_sign, inst *words, inst *y);
+inst *m_divide_by_scalar(m_builder *b, node_code code, inst *words, inst *y); /* a quotient or a remainder */
 
 /* ---- primitives.c and library.c ---- */
 
