@@ -17,6 +17,16 @@ typedef struct fact {
     { CL_DEVICE_##name, 0, 0 }
 #define WIDTHS(type, lanes) U32(PREFERRED_VECTOR_WIDTH_##type, lanes), U32(NATIVE_VECTOR_WIDTH_##type, lanes)
 
+#define ORDERS_AND_SCOPES                                                                                              \
+    (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |                \
+     CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE)
+
+/* Those of OpenCL C 3.0 that Yoke supplies on every device. */
+#define FEATURES                                                                                                       \
+    "__opencl_c_int64 __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device " \
+    "__opencl_c_work_group_collective_functions __opencl_c_generic_address_space __opencl_c_images "                   \
+    "__opencl_c_3d_image_writes __opencl_c_read_write_images"
+
 // clang-format off
 static const fact fixed[] = {
     U32(VENDOR_ID, 0), U32(MAX_WORK_ITEM_DIMENSIONS, 3), U32(MAX_CLOCK_FREQUENCY, 0), U32(ADDRESS_BITS, 64),
@@ -30,16 +40,16 @@ static const fact fixed[] = {
     U64(QUEUE_ON_HOST_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE),
     U64(PRINTF_BUFFER_SIZE, MIB), U32(PREFERRED_INTEROP_USER_SYNC, 1), U32(REFERENCE_COUNT, 1),
     U32(NUMERIC_VERSION, CL_MAKE_VERSION(3, 0, 0)), U64(PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 32),
-    U64(ATOMIC_MEMORY_CAPABILITIES, CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP),
-    U64(ATOMIC_FENCE_CAPABILITIES,
-        CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP),
+    U64(ATOMIC_MEMORY_CAPABILITIES, ORDERS_AND_SCOPES), U64(ATOMIC_FENCE_CAPABILITIES, ORDERS_AND_SCOPES),
+    U32(WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, 1), U32(GENERIC_ADDRESS_SPACE_SUPPORT, 1),
     U32(IMAGE_SUPPORT, 1), U32(MAX_READ_IMAGE_ARGS, 128), U32(MAX_WRITE_IMAGE_ARGS, 64), U32(MAX_SAMPLERS, 32),
+    U32(MAX_READ_WRITE_IMAGE_ARGS, 64),
     U64(IMAGE2D_MAX_WIDTH, MOST_2D_SIDE), U64(IMAGE2D_MAX_HEIGHT, MOST_2D_SIDE), U64(IMAGE3D_MAX_WIDTH, MOST_3D_SIDE),
     U64(IMAGE3D_MAX_HEIGHT, MOST_3D_SIDE), U64(IMAGE3D_MAX_DEPTH, MOST_3D_SIDE),
     U64(IMAGE_MAX_BUFFER_SIZE, MOST_BUFFER_PIXELS), U64(IMAGE_MAX_ARRAY_SIZE, MOST_LAYERS),
 
     /* What it does not have. */
-    U32(MAX_READ_WRITE_IMAGE_ARGS, 0), U32(IMAGE_PITCH_ALIGNMENT, 0), U32(IMAGE_BASE_ADDRESS_ALIGNMENT, 0),
+    U32(IMAGE_PITCH_ALIGNMENT, 0), U32(IMAGE_BASE_ADDRESS_ALIGNMENT, 0),
     U64(PARENT_DEVICE, 0), U32(PARTITION_MAX_SUB_DEVICES, 0), U64(PARTITION_PROPERTIES, 0),
     U64(PARTITION_AFFINITY_DOMAIN, 0), NONE(PARTITION_TYPE),
     U32(PIPE_SUPPORT, 0), U32(MAX_PIPE_ARGS, 0), U32(PIPE_MAX_ACTIVE_RESERVATIONS, 0), U32(PIPE_MAX_PACKET_SIZE, 0),
@@ -48,8 +58,7 @@ static const fact fixed[] = {
     U32(QUEUE_ON_DEVICE_MAX_SIZE, 0), U32(MAX_ON_DEVICE_QUEUES, 0), U32(MAX_ON_DEVICE_EVENTS, 0),
     U32(PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, 0), U32(PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, 0),
     U32(PREFERRED_LOCAL_ATOMIC_ALIGNMENT, 0), U32(MAX_NUM_SUB_GROUPS, 0), U32(SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, 0),
-    U32(NON_UNIFORM_WORK_GROUP_SUPPORT, 0), U32(WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, 0),
-    U32(GENERIC_ADDRESS_SPACE_SUPPORT, 0), NONE(ILS_WITH_VERSION), NONE(BUILT_IN_KERNELS_WITH_VERSION)};
+    U32(NON_UNIFORM_WORK_GROUP_SUPPORT, 0), NONE(ILS_WITH_VERSION), NONE(BUILT_IN_KERNELS_WITH_VERSION)};
 // clang-format on
 
 static cl_int answer_number(query q, const machine *m, cl_device_info what) {
@@ -104,8 +113,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return answer_names(q, m->extensions, CL_MAKE_VERSION(1, 0, 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return answer_bytes(q, languages, sizeof languages);
     case CL_DEVICE_OPENCL_C_FEATURES:
-        return answer_names(q, m->common.fp64 ? "__opencl_c_int64 __opencl_c_fp64" : "__opencl_c_int64",
-                            CL_MAKE_VERSION(3, 0, 0));
+        return answer_names(q, m->common.fp64 ? FEATURES " __opencl_c_fp64" : FEATURES, CL_MAKE_VERSION(3, 0, 0));
     case CL_DEVICE_PLATFORM: return ANSWER(q, cl_platform_id, &the_platform);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer_bytes(q, m->common.group_extent, sizeof m->common.group_extent);
     default: return answer_number(q, m, what);

@@ -66,7 +66,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
     CHECK(check_flags(flags & ~(cl_mem_flags)CL_MEM_KERNEL_READ_AND_WRITE));
     if ((formats && !room) || type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER)
         return CL_INVALID_VALUE;
-    for (const struct order *o = orders; o < orders + COUNT_OF(orders) && !(flags & CL_MEM_KERNEL_READ_AND_WRITE); o++)
+    for (const struct order *o = orders; o < orders + COUNT_OF(orders); o++)
         for (const struct channel *c = channels; c < channels + COUNT_OF(channels); c++) {
             if (suit(o, c) && formats && found < room) formats[found] = (cl_image_format){o->name, c->name};
             found += suit(o, c);

@@ -37,6 +37,37 @@ static void no_macro_is_expanded_twice(void **unused) {
     assert_int_equal(result_of(p), 112);
 }
 
+static void the_device_lists_the_features_that_kernels_see(void **unused) {
+    (void)unused;
+    static const char *const features[] = {"3d_image_writes",
+                                           "atomic_order_acq_rel",
+                                           "atomic_order_seq_cst",
+                                           "atomic_scope_device",
+                                           "atomic_scope_all_devices",
+                                           "device_enqueue",
+                                           "fp64",
+                                           "generic_address_space",
+                                           "images",
+                                           "int64",
+                                           "pipes",
+                                           "program_scope_global_variables",
+                                           "read_write_images",
+                                           "subgroups",
+                                           "work_group_collective_functions"};
+    cl_name_version listed[32] = {0};
+    assert_cl(clGetDeviceInfo(device, CL_DEVICE_OPENCL_C_FEATURES, sizeof listed, listed, NULL));
+    for (size_t i = 0; i < sizeof features / sizeof *features; i++) {
+        char name[64], text[256];
+        int is_listed = 0;
+        snprintf(name, sizeof name, "__opencl_c_%s", features[i]);
+        for (const cl_name_version *own = listed; *own->name; own++) is_listed |= !strcmp(own->name, name);
+        snprintf(text, sizeof text, "kernel void k(global int *x) {\n#ifdef %s\n*x = 1;\n#endif\n}", name);
+        cl_program p = from_source(text);
+        assert_cl(clBuildProgram(p, 0, NULL, "-cl-std=CL3.0", NULL, NULL));
+        assert_int_equal(result_of(p), is_listed);
+    }
+}
+
 static cl_program object_of(const char *text, const char *options) {
     cl_program header =
         from_source("#pragma once\ntypedef struct { int own, b; } pair;\nenum { TEN = 10 };\nstruct hidden;\n"
@@ -153,6 +184,7 @@ static void arguments_are_described_as_written(void **unused) {
 int test_programs(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(errors_reach_the_log),
                                        cmocka_unit_test(no_macro_is_expanded_twice),
+                                       cmocka_unit_test(the_device_lists_the_features_that_kernels_see),
                                        cmocka_unit_test(each_unit_keeps_its_own_names),
                                        cmocka_unit_test(linkage_and_packing_are_each_units),
                                        cmocka_unit_test(a_link_needs_one_definition),
