@@ -291,6 +291,7 @@ typedef struct yoke_param_info {
     uint32_t is_volatile, is_restrict;
     const char *spelling;           /* of its type in the source, with no qualifier: "real*"; NULL in other formats */
     const yoke_struct_info *layout; /* of a YOKE_STRUCT, where Yoke has read its members; else NULL */
+    uint32_t is_read_write;         /* an image that is declared so */
 } yoke_param_info;
 
 typedef struct yoke_kernel_info {

@@ -62,6 +62,7 @@ static void describe_spelling(arena *a, const variable *v, yoke_param_info *para
         if (code == K_ATTRIBUTE) t = after_attribute(t);
         if (code == '*' || code == '[') star = "*";
         param->is_restrict |= code == K_RESTRICT;
+        param->is_read_write |= code == K_READ_WRITE;
         if (t >= v->token || code || t->kind != TOKEN_NAME) continue;
         bool is_tag = before == K_STRUCT || before == K_UNION || before == K_ENUM;
         name = is_tag ? arena_format(a, "%s %s", t[-1].word->text, t->word->text) : t->word->text;

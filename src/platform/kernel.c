@@ -160,9 +160,10 @@ cl_int clGetKernelArgInfo(cl_kernel k, cl_uint index, cl_kernel_arg_info what, s
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return ANSWER(q, cl_uint, spaces[p->kind]);
     case CL_KERNEL_ARG_ACCESS_QUALIFIER:
         return ANSWER(q, cl_uint,
-                      !takes_image  ? CL_KERNEL_ARG_ACCESS_NONE
-                      : p->is_const ? CL_KERNEL_ARG_ACCESS_READ_ONLY
-                                    : CL_KERNEL_ARG_ACCESS_WRITE_ONLY);
+                      !takes_image       ? CL_KERNEL_ARG_ACCESS_NONE
+                      : p->is_const      ? CL_KERNEL_ARG_ACCESS_READ_ONLY
+                      : p->is_read_write ? CL_KERNEL_ARG_ACCESS_READ_WRITE
+                                         : CL_KERNEL_ARG_ACCESS_WRITE_ONLY);
     case CL_KERNEL_ARG_TYPE_NAME: return answer_text(q, p->spelling);
     case CL_KERNEL_ARG_TYPE_QUALIFIER:
         return ANSWER(q, cl_kernel_arg_type_qualifier,

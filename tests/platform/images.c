@@ -72,9 +72,22 @@ static void images_and_buffers_are_told_apart(void **state) {
     assert_cl(clReleaseKernel(k) | clReleaseMemObject(buffer) | clReleaseMemObject(image) | clReleaseCommandQueue(q));
 }
 
+static void an_image_argument_tells_its_access(void **state) {
+    (void)state;
+    cl_program p = from_source("kernel void k(image2d_t a, write_only image2d_t b, __read_write image2d_t c) {}");
+    assert_cl(clBuildProgram(p, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
+    cl_kernel k = kernel_of(p, "k");
+    for (cl_uint i = 0, access = 0; i < 3; i++) {
+        assert_cl(clGetKernelArgInfo(k, i, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, NULL));
+        assert_int_equal(access, CL_KERNEL_ARG_ACCESS_READ_ONLY + i);
+    }
+    assert_cl(clReleaseKernel(k));
+}
+
 int test_images(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(rows_with_gaps_are_written_filled_and_mapped),
                                        cmocka_unit_test(an_image_in_a_buffer_is_that_buffer),
+                                       cmocka_unit_test(an_image_argument_tells_its_access),
                                        cmocka_unit_test(images_and_buffers_are_told_apart)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,6 +66,7 @@ class yoke_param_info(Structure):
         (c_uint32, "kind type lanes is_const is_volatile is_restrict"),
         (c_char_p, "spelling"),
         (POINTER(yoke_struct_info), "layout"),
+        (c_uint32, "is_read_write"),
     )
 
 

@@ -194,6 +194,7 @@ static yoke_status describe_param(cl_kernel handle, cl_uint index, arena *a, yok
     param->spelling = arena_format(a, "%s", type_name);
     param->is_volatile = (quals & CL_KERNEL_ARG_TYPE_VOLATILE) != 0;
     param->is_restrict = (quals & CL_KERNEL_ARG_TYPE_RESTRICT) != 0;
+    param->is_read_write = access == CL_KERNEL_ARG_ACCESS_READ_WRITE;
     param->kind = space == CL_KERNEL_ARG_ADDRESS_GLOBAL     ? YOKE_PARAM_GLOBAL
                   : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? YOKE_PARAM_CONSTANT
                   : space == CL_KERNEL_ARG_ADDRESS_LOCAL    ? YOKE_PARAM_LOCAL

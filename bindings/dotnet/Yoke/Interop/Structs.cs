@@ -47,6 +47,7 @@ internal unsafe struct yoke_param_info
     public int lanes, is_const, is_volatile, is_restrict;
     public byte* spelling;
     public yoke_struct_info* layout;
+    public int is_read_write;
 }
 
 internal unsafe struct yoke_kernel_info
