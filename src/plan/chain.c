@@ -36,13 +36,15 @@ static const device *strongest_awake(const launch *l, const bool *takers) {
 
 const device *main_device(const launch *l) { return strongest_awake(l, l->chosen); }
 
-bool may_start_chain(const launch *l) {
+static bool touches_much(const launch *l, const kernel_analysis *a) {
     int64_t bytes = 0, least = SMALLEST_CACHED_CHAIN;
-    for (size_t r = 0; l->analysis && r < l->region_count; r++) bytes += length_of(l->analysis->hulls[r].touched);
+    for (size_t r = 0; r < l->region_count; r++) bytes += length_of(a->hulls[r].touched);
     for (const device *d = l->program->context->devices; d < l->program->context->devices + l->device_count; d++)
         if (!works_in_place(d)) least = MIN(least, MIN(SMALLEST_STAGED_CHAIN, (int64_t)d->spec.info.memory / 8));
     return bytes >= least;
 }
+
+bool may_start_chain(const launch *l) { return l->analysis && touches_much(l, l->analysis); }
 
 static int64_t room_on_gpu(const launch *l) {
     bool takers[MOST_DEVICES];
@@ -117,6 +119,9 @@ static const char *add_step(weighing *w, launch *l) {
         s->regions[r] = (step_region){s, .all = f, .writes = *f};
         s->regions[r].writes.reads.count = 0;
     }
+    /* Footprints for any scalars may have made it look larger. */
+    if (c->step_count == 1 && s->analysis != l->analysis && !touches_much(l, s->analysis))
+        return "it touches too little";
     return why_not_in_tiles(s);
 }
 

@@ -113,6 +113,11 @@ static double guessed_speed(const device *d, double items) {
     return MIN(nominal_strength(d) / 16, items / 4);
 }
 
+/* What a time says of the work, where much of it may be what any launch costs. */
+static double less_overhead(double seconds, double overhead) {
+    return MAX(seconds - overhead, seconds * LEAST_WORK_PART);
+}
+
 void forecast_devices(plan *p, device_forecast *out) {
     const launch *l = p->launch;
     double items = (double)l->items, work = 0;
@@ -125,7 +130,9 @@ void forecast_devices(plan *p, device_forecast *out) {
         out[i].seconds = items / kept_rate(t, false);
         out[i].team_seconds = items / kept_rate(t, true);
         trust_rate(p, i, kept_rate(t, false), is_same_work);
-        double own = out[i].seconds * guessed_speed(device_at(p, i), items);
+        const device *d = device_at(p, i);
+        double own =
+            less_overhead(out[i].seconds, EMPTY_KERNEL_PART * d->spec.launch_seconds) * guessed_speed(d, items);
         if (out[i].is_timed && (!work || own < work)) work = own;
     }
     close_history(l);
@@ -216,7 +223,10 @@ static bool learn_of_device(const plan *p, const outcome *o, uint32_t index, his
     bool shows_kernel = busy > SHORTEST_FOR_GROUPS && did->staging_seconds < busy;
     if (is_free && can_try_groups(p, index, h) && (shows_kernel || groups_are_open(&own->groups)))
         history_record_groups(h, index, did->group_shape, busy / (double)did->items);
-    if (!is_trial && p->leader) note_kept_rate(own, did->items < p->launch->items, latest);
+    bool is_team = did->items < p->launch->items;
+    bool ran_cold = !is_team && own->kept_samples < SAMPLES_TO_TRUST && runs_on_cores(&d->spec) && works_in_place(d);
+    if (!is_trial && p->leader)
+        note_kept_rate(own, is_team, (double)did->items / less_overhead(busy, ran_cold ? COLD_CORES_SECONDS : 0));
     if (!is_trial && !p->leader) own->rate = latest;
     own->was_held_back = !works_in_place(d) && (did->staging_seconds > (o->ran.end - o->ran.start) / 10 ||
                                                 did->busy_seconds < 100 * d->spec.launch_seconds);

@@ -244,6 +244,12 @@ enum { LAUNCHES_TO_TRUST = 3 };
 /* A device's first timing ran cold. */
 enum { SAMPLES_TO_TRUST = 2 };
 
+/* Even a kernel that does nothing takes this part of a device's round trip. A trial on the CPU finds its caches cold
+ * and its threads asleep, which costs about this long. Both are taken off a time, but leave this part of it. */
+#define EMPTY_KERNEL_PART 0.25
+#define COLD_CORES_SECONDS 30e-6
+#define LEAST_WORK_PART 0.125
+
 /* What a trial costs at least: the streams drain, threads wake, and the host's pages are new. */
 #define TRIAL_SECONDS 1e-3
 
@@ -364,8 +370,9 @@ enum { MOST_GAINLESS_STEPS = 6 };
 #define LONGEST_STARTED_CHAIN 1.0
 #define LOOPLESS_RATE 1e9 /* items a second on a core, of a kernel with no loop that has not been timed */
 
-/* After each weighing that finds no chain, a kernel's started launches go twice as long without, up to this power. */
-enum { MOST_CHAIN_MISSES = 10 };
+/* After each weighing that finds no chain, a kernel's started launches go twice as long without, up to this power.
+ * They also go without until they have run for so many times as long as that weighing. */
+enum { MOST_CHAIN_MISSES = 10, WEIGHING_REPAID = 4 };
 
 /* A sequence keeps its host arrays on the devices if that saves this many bytes. Each move counts for some more. */
 #define SMALLEST_KEPT_SAVING (2 * MIB)
