@@ -11,7 +11,7 @@ typedef enum x86_convention { X86_SYSTEM_V, X86_WINDOWS } x86_convention;
 typedef struct x86_target {
     const char *name; /* of a model, as gcc's -march has it */
     x86_level level;
-    bool has_fast_gathers;      /* they beat single loads on Intel's processors since 2021 */
+    bool has_fast_gathers;      /* they and scatters beat single moves on Intel's processors since 2021 */
     bool has_slow_masked_loads; /* AMD's processors do not prefetch for them */
     x86_convention convention;
 } x86_target;

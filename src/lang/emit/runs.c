@@ -282,9 +282,6 @@ static void print_spread(printer *p, const run *r, int part) {
 
 static void print_fast(printer *p, const run *r, int part) {
     int64_t first = r->members.items->offset;
-    for (int64_t i = 0; i < r->prefetched_lines; i++)
-        print_line(p, "__builtin_prefetch((void *)(%s), %d);",
-                   at_offset(p, r, part * p->lanes->width, PREFETCH_BYTES + i * LINE_BYTES), r->stores);
     if (r->form == RUN_DENSE) return print_dense(p, r, part);
     if (r->form == RUN_SAME) return print_same(p, r, part);
     if (r->form == RUN_TABLE)
@@ -310,6 +307,9 @@ void print_run(printer *p, const run *r) {
     for (const run_member *m = r->members.items; !r->stores && m < r->members.items + r->members.count; m++)
         for (int reg = 0; reg < registers_of(p->lanes, m->access); reg++) define(p, m->access, reg, NULL);
     for (int part = 0; part < p->parts; part++) {
+        for (int64_t i = 0; i < r->prefetched_lines; i++)
+            print_line(p, "__builtin_prefetch((void *)(%s), %d);",
+                       at_offset(p, r, part * p->lanes->width, r->prefetched_ahead + i * LINE_BYTES), r->stores);
         const char *conditions = r->form == RUN_SPREAD ? NULL : conditions_of(p, r, part);
         if (r->form != RUN_SPREAD)
             print_braced(p, !conditions ? "" : TEXT(p, r->is_unlikely ? "if (%s) " : "if (LIKELY(%s)) ", conditions),

@@ -204,18 +204,6 @@ static bool find_table(const lanes_kernel *l, run *r) {
     return r->table_bytes && r->table_bytes <= MOST_TABLE_BYTES;
 }
 
-/* Bytes and shorts take so many instructions for each line that the processor has too few lines on their way. */
-static int lines_to_prefetch(const lanes_kernel *l, const run *r) {
-    const node *n = r->happens_at;
-    if (!r->pattern || r->form == RUN_SPREAD || r->form == RUN_TABLE || r->is_unlikely ||
-        n->access.space != SPACE_GLOBAL || n->access.width > 2 || is_in_loop(n))
-        return 0;
-    int64_t stride = r->pattern->offset[1];
-    return stride > 0 && stride <= 16 && has_stride(l, r->pattern, stride)
-               ? (int)divide_up((uint64_t)(stride * l->width), LINE_BYTES)
-               : 0;
-}
-
 static float cycles_if_spread(const lanes_kernel *l, const run *r) {
     float cycles = 3.0F * (float)l->parts, moves = (float)lane_count(l) * (r->stores ? 2.0F : 1.2F);
     for (size_t i = 0; i < r->pieces.count; i++)
@@ -250,7 +238,6 @@ void choose_form(lanes_kernel *l, run *r) {
     if (r->form == RUN_SPREAD) r->guesses.count = r->unwrapped.count = r->is_unlikely = false;
     if (r->form == RUN_SPREAD && find_table(l, r))
         r->form = RUN_TABLE, fast = (float)l->parts * (2 + (float)r->table_bytes / 64);
-    r->prefetched_lines = lines_to_prefetch(l, r);
     r->cycles = r->form == RUN_SPREAD ? spread
                 : r->is_unlikely      ? (fast + 3 * spread) / 4
                                       : fast + (float)r->guesses.count;

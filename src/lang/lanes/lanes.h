@@ -102,7 +102,7 @@ typedef struct run_member {
 /* Where such records are spread, each is still one move. */
 static inline bool is_in_quad(const run_member *m) { return m->fields == 4 && m->access->access.width == 4; }
 
-enum { LINE_BYTES = 64, PREFETCH_BYTES = 8192 }; /* the processor's own prefetching stops at the end of a page */
+enum { LINE_BYTES = 64 };
 
 typedef enum run_form {
     RUN_SPREAD,  /* lane by lane, in pieces */
@@ -131,7 +131,7 @@ typedef struct run {
     bool is_blended; /* dense, in memory that no other thread has: idle lanes read too, and write back what they read */
     LIST(window) windows;
     LIST(field) fields;
-    int prefetched_lines; /* from its first lane's address, PREFETCH_BYTES ahead */
+    int prefetched_lines, prefetched_ahead; /* the second in bytes from its first lane's address */
     const node *table_index;
     int64_t table_bytes;
     float cycles;
@@ -265,6 +265,7 @@ void find_runs(lanes_kernel *l);                                            /* r
 void find_pattern(lanes_kernel *l, run *r);                                 /* forms.c */
 void find_whole_records(lanes_kernel *l);                                   /* records.c */
 void choose_form(lanes_kernel *l, run *r);                                  /* forms.c */
+void choose_prefetches(lanes_kernel *l);                                    /* prefetch.c */
 float estimate_cycles(const lanes_kernel *l, const lanes_kernel *in_lanes); /* cost.c */
 void find_phases(lanes_kernel *l);                                          /* phases.c */
 void find_saved(lanes_kernel *l);                                           /* saved.c */

@@ -149,5 +149,6 @@ void find_runs(lanes_kernel *l) {
         cut_into_pieces(l, r);
         choose_form(l, r);
     }
+    choose_prefetches(l);
     for (size_t i = 0; i < l->flat.nodes.count; i++) l->facts[i].is_untested = needs_no_test(l, l->flat.nodes.items[i]);
 }

@@ -100,6 +100,7 @@ struct x86_encoder : CodeGenerator {
 #define PUT_COMPARE(name) is_sse2 ? name(v(0), o(1), byte_at(2)) : is_mask(0) ? PUT_KVOI(name) : PUT_VVOI(name)
 #define PUT_MOVE(name) is_memory(0) ? v##name(address, v(1)) : PUT_VO(name)
 #define PUT_GATHER(name) in->mask ? v##name(v(0), address) : v##name(v(0), address, v(2))
+#define PUT_SCATTER(name) v##name(address, v(1))
 #define AS_CASE(name, form, element, traits) case I_##name: return PUT_##form(name);
 
 void x86_encoder::put() {

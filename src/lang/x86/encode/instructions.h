@@ -91,7 +91,7 @@ typedef enum x86_trait {
     X(movd, OWN, 0, 0) X(movq, OWN, 0, 0) X(movups, OWN, 0, 0) X(movaps, SSE_VO, 0, 0) \
     X(movdqu8, MOVE, 0, MEMORY_A | ZEROES) X(movdqu16, MOVE, 0, MEMORY_A | ZEROES) \
     X(movdqu32, MOVE, 0, MEMORY_A | ZEROES) X(movdqu64, MOVE, 0, MEMORY_A | ZEROES) X(pmaskmovd, OWN, 0, MEMORY_B) \
-    X(pgatherdd, GATHER, 0, APART) X(pgatherdq, GATHER, 0, APART) \
+    X(pgatherdd, GATHER, 0, APART) X(pgatherdq, GATHER, 0, APART) X(pscatterdd, SCATTER, 0, 0) \
     X(pbroadcastd, OWN, 0, MEMORY_A) X(pbroadcastq, OWN, 0, MEMORY_A) \
     X(permd, VVO, 0, MEMORY_B) X(permt2d, VVO, 0, TIED | MEMORY_C) X(permpd, VOI, 0, HAS_BYTE) \
     X(pshufb, VVO, 0, MEMORY_B) X(shufps, VVOI, 0, HAS_BYTE) \

@@ -287,10 +287,13 @@ static void store_triples(const mover *v) {
     m_store(b, half / 2, moved_by(at, half), m_part(b, x, half, 1));
 }
 
-static void move_whole(const mover *v) {
+static void prefetch(const mover *v) {
     for (int64_t i = 0; i < v->r->prefetched_lines; i++)
         m_effect(v->g->b, m_key_at(m_key(I_prefetcht0, NO_BANK, 0, 1, NULL, NULL, 0),
-                                   at_first(v, PREFETCH_BYTES + i * LINE_BYTES)));
+                                   at_first(v, v->r->prefetched_ahead + i * LINE_BYTES)));
+}
+
+static void move_whole(const mover *v) {
     switch (v->r->form) {
     case RUN_DENSE: return move_dense(v);
     case RUN_SAME: return load_same(v);
@@ -306,6 +309,7 @@ void lower_run(lowering *g, const run *r) {
     size_t count = r->stores ? 0 : 2 * r->members.count;
     for (int part = 0; part < g->l->parts; part++) {
         mover v = {g, r, part, ARENA_NEW(b->arena, inst *, count)};
+        prefetch(&v);
         detour d = m_detour(b, r->is_unlikely ? AS_LIKELY : RARE, count);
         if (r->form != RUN_SPREAD) require_all(&v, d.other);
         if (m_begin_other(b, &d)) move_spread(&v), m_end_other(b, &d, v.loaded);

@@ -137,11 +137,11 @@ static lane_table fill_table(const mover *v) {
     return (lane_table){.b = b};
 }
 
-static bool can_gather_at_once(const mover *v) {
+static bool can_move_at_once(const mover *v) {
     const term *lone = lone_term(v);
     for (size_t i = 0; i < v->r->pieces.count; i++)
-        if (v->r->pieces.items[i].bytes != 4 && v->r->pieces.items[i].bytes != 8) return false;
-    return v->g->b->target->has_fast_gathers && !v->r->stores && lone &&
+        if (v->r->pieces.items[i].bytes != 4 && (v->r->stores || v->r->pieces.items[i].bytes != 8)) return false;
+    return v->g->b->target->has_fast_gathers && (!v->r->stores || v->g->b->has_masks) && lone &&
            (lone->extension == N_CONVERT || limit_of(v->g->l, lone->value));
 }
 
@@ -153,6 +153,17 @@ static void gather_piece_at_once(const mover *v, const piece *own, inst **w) {
     if (own->bytes == 4) *w = gather_at_once(b, first, indices, mask, 4);
     for (int h = 0; own->bytes == 8 && h < 2; h++)
         w[h] = gather_at_once(b, first, m_part(b, indices, b->vector_bytes / 2, h), m_half_mask(b, mask, h), 8);
+}
+
+static void scatter_piece_at_once(const mover *v, const piece *own, inst *words) {
+    m_builder *b = v->g->b;
+    const term *lone = lone_term(v);
+    memory at = moved_by(indexed_by(v, lone), own->offset - v->r->members.items->offset);
+    at.index = in_lanes_of(v->g, lone->value, v->part);
+    inst key = m_key(I_pscatterdd, NO_BANK, 0, b->vector_bytes, words, NULL, 0);
+    key.in[IN_MASK] = running(v->g, v->part);
+    key.stores = true;
+    m_effect(b, m_key_at(key, at));
 }
 
 static const run_member *one_wide_member(const run *r, size_t index) {
@@ -213,7 +224,7 @@ static void move_quads(const mover *v, const lane_table *t) {
 
 void move_spread(const mover *v) {
     const run *r = v->r;
-    bool is_at_once = can_gather_at_once(v);
+    bool is_at_once = can_move_at_once(v);
     const lane_table all = is_at_once ? (lane_table){.b = v->g->b} : fill_table(v);
     for (size_t i = 0; i < r->pieces.count; i++) {
         const piece *own = &r->pieces.items[i];
@@ -225,7 +236,7 @@ void move_spread(const mover *v) {
             move_quads(v, &t);
         } else if (r->stores) {
             take_piece(v, i, w);
-            scatter(&t, own->bytes, w);
+            is_at_once ? scatter_piece_at_once(v, own, *w) : scatter(&t, own->bytes, w);
         } else {
             is_at_once ? gather_piece_at_once(v, own, w) : gather(&t, own->bytes, w);
             give_piece(v, i, w);

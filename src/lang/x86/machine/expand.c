@@ -111,6 +111,13 @@ static void put_gather(const m_builder *b, const inst *n) {
                                                  .mask = b->has_masks ? mask - FIRST_MASK : 0});
 }
 
+/* Likewise. */
+static void put_scatter(output *o, const inst *n) {
+    copy_source(o, n, IN_MASK, REGISTERS - 1);
+    put_instruction(
+        o, (x86_instruction){n->op, {memory_of(n), source_of(o, n, IN_A)}, .mask = REGISTERS - 1 - FIRST_MASK});
+}
+
 static void put_join(output *o, const inst *n) {
     x86_operand low = source_of(o, n, IN_A), high = source_of(o, n, IN_B);
     if (n->bank == MASK) return PUT(o, I_kunpckbw, result_of(n), high, low);
@@ -154,6 +161,7 @@ void put_expansion(const m_builder *b, inst *n) {
     case I_set: return put_truth(o, n);
     case I_pgatherdd:
     case I_pgatherdq: return put_gather(b, n);
+    case I_pscatterdd: return put_scatter(o, n);
     default: return traits_of(n) & FUSED ? put_fused(o, n) : put_plain(b, n);
     }
 }

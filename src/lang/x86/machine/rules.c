@@ -57,6 +57,7 @@ uint64_t clobbered_by(const m_builder *b, const inst *n) {
     case I_shl:
     case I_sar:
     case I_shr: return b->target->level == X86_SSE2 && !takes_immediate(n, IN_B) ? BIT(RCX) : 0;
+    case I_pscatterdd:
     case I_pgatherdd:
     case I_pgatherdq: return b->has_masks ? BIT(REGISTERS - 1) : 0;
     case I_CALL: return (BIT(REGISTERS) - 1) & ~(convention_of(b->target)->kept & (BIT(FIRST_VECTOR) - 1));
