@@ -76,7 +76,13 @@ GROUP_KERNEL fold_blocks(INPUTS, long n, global state *totals) {
 GROUP_KERNEL fold_totals(global const state *totals, long count, global R *result) {
     local state each[GROUP];
     state own = empty();
-    for (long i = get_local_id(0); i < count; i += GROUP) own = joined(own, totals[i]);
+    long i = get_local_id(0);
+    for (; i + (2 * BATCH - 1) * GROUP < count; i += 2 * BATCH * GROUP) {
+        state some[2 * BATCH];
+        for (int k = 0; k < 2 * BATCH; k++) some[k] = totals[i + k * GROUP];
+        for (int k = 0; k < 2 * BATCH; k++) own = joined(own, some[k]);
+    }
+    for (; i < count; i += GROUP) own = joined(own, totals[i]);
     own = fold_group(each, own);
     if (!get_local_id(0)) *result = result_of(own);
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import enum
+import functools
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +44,19 @@ def inspect(name: str, given: Any) -> Any:
         raise ArgumentError(f"'{name}' {why}") from None
 
 
+_ADDING = Operation.SUM, Operation.DOT, Operation.INCLUSIVE_SCAN, Operation.EXCLUSIVE_SCAN
+_OUTPUTS = {Operation.SORT: ["keys", "values"], Operation.SELECT: ["out", "count"]}
+
+
+@functools.lru_cache
+def _parameters(operation: Operation, input_names: str | None, count: int) -> tuple[list[str], list[Parameter]]:
+    outputs = _OUTPUTS.get(operation, ["out"])
+    inputs = 0 if operation == Operation.SORT else max(count - len(outputs), 0)
+    names = [name.strip() for name in (input_names or "x, y, z").split(",")] + ["an input"] * inputs
+    names = (names[:inputs] + outputs + ["an output"] * count)[:count]
+    return names, [Parameter(f"'{name}'", i < inputs) for i, name in enumerate(names)]
+
+
 class Algorithm:
     """An algorithm with its inputs and then its outputs, to start or as a step of a sequence. `names` are those that
     the expression has for the inputs, with commas between."""
@@ -66,20 +80,15 @@ class Algorithm:
 
     def _describe(self, held: list[Any], may_copy: bool = True) -> c.yoke_algorithm:
         is_sort = self.operation == Operation.SORT
-        outputs = ["keys", "values"] if is_sort else ["out", "count"] if self.operation == Operation.SELECT else ["out"]
-        inputs = 0 if is_sort else max(len(self.args) - len(outputs), 0)
-        names = [name.strip() for name in (self.names or "x, y, z").split(",")] + ["an input"] * inputs
-        names = (names[:inputs] + outputs + ["an output"] * len(self.args))[: len(self.args)]
+        names, params = _parameters(self.operation, self.names, len(self.args))
         arrays = [inspect(name, arg) for name, arg in zip(names, self.args)]
         for name, array in zip(names, arrays):
             if array is not None and array.dtype.kind == "c" and name != "values":
                 raise ArgumentError(f"'{name}' is complex. Algorithms take integers and reals")
-        adds = self.operation in (Operation.SUM, Operation.DOT, Operation.INCLUSIVE_SCAN, Operation.EXCLUSIVE_SCAN)
-        if adds and arrays and arrays[-1] is not None and arrays[-1].dtype.kind == "b":
+        if arrays and arrays[-1] is not None and arrays[-1].dtype.kind == "b" and self.operation in _ADDING:
             raise ArgumentError("'out' cannot be of bool, which would wrap like a byte")
         if is_sort and arrays and arrays[0] is not None and len(arrays[0].shape) != 1:
             raise ArgumentError(f"'keys' must have one axis, but has the shape {arrays[0].shape}")
-        params = [Parameter(f"'{name}'", i < inputs) for i, name in enumerate(names)]
         args = pack_all(params, [arg if a is None else a for a, arg in zip(arrays, self.args)], held, may_copy)
         if is_sort and len(arrays) == 2 and arrays[1] is not None:
             _take_rows(args + ARG_BYTES, arrays[1], held)
