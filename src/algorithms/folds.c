@@ -1,5 +1,6 @@
 /* Reductions, scans and selections. Each starts with the total of every block. */
 #include "algorithms/algorithm.h"
+#include "api/array.h"
 
 extern const char fold_kernels[], scan_kernels[];
 
@@ -68,6 +69,7 @@ static void add_over_blocks(algorithm *a, algorithm_launch l) {
 
 static yoke_arg add_totals(algorithm *a, fold f) {
     yoke_arg totals = new_workspace(a, divide_up(a->count, BLOCK), bytes_of_state(f));
+    if (totals.kind == YOKE_ARG_KEPT) ((const yoke_array *)totals.as.data)->store->needs_no_zeros = true;
     add_over_blocks(a, (algorithm_launch){"fold_blocks", YOKE_ARGS(totals)});
     return totals;
 }

@@ -10,7 +10,8 @@ static yoke_status make_buffer(const store *s, unsigned index, byte_range extent
     const mirror *m = &s->mirrors[index];
     byte_range kept = overlap_of(m->extent, extent);
     TRY(block_take(d, length_of(extent), out));
-    if (!d->backend->discard && !zeros->count && !m->block.buffer) return YOKE_OK;
+    size_t fills = s->needs_no_zeros ? 0 : zeros->count;
+    if (!d->backend->discard && !fills && !m->block.buffer) return YOKE_OK;
     channel *c;
     TRY(channel_take(d, &c));
     yoke_status status = d->backend->discard ? d->backend->discard(c->queue, out->buffer, length_of(extent)) : YOKE_OK;
@@ -18,7 +19,7 @@ static yoke_status make_buffer(const store *s, unsigned index, byte_range extent
         status = d->backend->copy(
             c->queue, &(buffer_copy){m->block.buffer, out->buffer, .from_offset = offset_on(s, index, kept.start),
                                      .to_offset = kept.start - extent.start, .length = length_of(kept), .rows = 1});
-    for (size_t i = 0; i < zeros->count && !status; i++) {
+    for (size_t i = 0; i < fills && !status; i++) {
         span rows = zeros->items[i].rows;
         rows.start -= extent.start;
         status = enqueue_fill(d, c->queue, out->buffer, rows, "", 1);

@@ -33,6 +33,7 @@ typedef struct store {
     uint64_t number;         /* no two in a process have the same */
     _Atomic uint64_t writes; /* commands that have been issued to write it, in a context of several devices */
     bool is_adopted;
+    bool needs_no_zeros;              /* each byte is written before it is read, and never merged */
     atomic_bool is_named, is_spoiled; /* or has ever been, in part */
     const device *_Atomic locked_for; /* once `host` is page-locked */
 
