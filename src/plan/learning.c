@@ -179,14 +179,17 @@ unsigned usual_stagers(const plan *p, uint32_t index, bool is_shared) {
     return stagers;
 }
 
-/* Partitions should follow the devices, not the noise. Stalls only ever slow a launch, so a slow one counts half, and
- * the next is timed too. */
-static void note_kept_rate(trials *t, bool is_team, double latest) {
-    double *rate = &t->kept_rates[is_team];
-    bool is_slower = latest < 0.8 * *rate;
-    *rate = is_slower ? sqrt(*rate * latest) : latest < 1.25 * *rate ? (*rate + latest) / 2 : latest;
+/* Partitions should follow the devices, not the noise, so after a great change the next launch is timed too. Stalls
+ * only ever slow a launch, so a slow one counts half; and a short one, which a stall would swamp, only if it repeats.
+ */
+static void note_kept_rate(trials *t, bool is_team, uint64_t items, double seconds) {
+    double *rate = &t->kept_rates[is_team], latest = (double)items / seconds;
+    bool is_slower = latest < 0.8 * *rate, is_faster = latest >= 1.25 * *rate;
+    bool is_doubted = is_slower && !t->was_slower && (double)items < *rate * LONGEST_UNWEIGHED;
+    t->untimed = is_slower || (is_faster && *rate) ? TIMED_EVERY : 0;
+    t->was_slower = is_slower;
+    if (!is_doubted) *rate = is_slower ? sqrt(*rate * latest) : is_faster ? latest : (*rate + latest) / 2;
     t->kept_samples += t->kept_samples < SAMPLES_TO_TRUST;
-    t->untimed = is_slower ? TIMED_EVERY : 0;
 }
 
 bool begin_sample(const plan *p, uint32_t index, unsigned *group_shape) {
@@ -207,7 +210,7 @@ void end_sample(const plan *p, uint32_t index, unsigned group_shape, uint64_t it
     history *h = open_history(p->launch);
     trials *t = &h->lineups[index];
     t->is_being_timed = false;
-    if (seconds > 0 && group_shape == t->groups.best) note_kept_rate(t, p->workers > 1, (double)items / seconds);
+    if (seconds > 0 && group_shape == t->groups.best) note_kept_rate(t, p->workers > 1, items, seconds);
     if (seconds > 0 && has_free_groups(p->launch, device_at(p, index)) && p->seconds > SHORTEST_FOR_GROUPS)
         history_record_groups(h, index, group_shape, seconds / (double)items);
     close_history(p->launch);
@@ -226,7 +229,7 @@ static bool learn_of_device(const plan *p, const outcome *o, uint32_t index, his
     bool is_team = did->items < p->launch->items;
     bool ran_cold = !is_team && own->kept_samples < SAMPLES_TO_TRUST && runs_on_cores(&d->spec) && works_in_place(d);
     if (!is_trial && p->leader)
-        note_kept_rate(own, is_team, (double)did->items / less_overhead(busy, ran_cold ? COLD_CORES_SECONDS : 0));
+        note_kept_rate(own, is_team, did->items, less_overhead(busy, ran_cold ? COLD_CORES_SECONDS : 0));
     if (!is_trial && !p->leader) own->rate = latest;
     own->was_held_back = !works_in_place(d) && (did->staging_seconds > (o->ran.end - o->ran.start) / 10 ||
                                                 did->busy_seconds < 100 * d->spec.launch_seconds);

@@ -18,6 +18,7 @@ typedef struct trials {
     uint32_t kept_samples;
     uint32_t untimed;    /* launches on its stream since one was timed */
     bool is_being_timed; /* one such launch has not ended yet */
+    bool was_slower;     /* the latest that was timed, than its kept rate */
     unsigned stagers[2]; /* how many threads kept it fed last time: alone, and beside others */
     group_search groups;
     bool is_searching; /* its last launch took that search further, and there is more to try */

@@ -188,6 +188,7 @@ static bool has_earned(const partition *p, const forecast *f, size_t index, doub
 static void move_to(partition *p, const double *weights, double move) {
     p->patience = p->stay_seconds < SHORT_STAY * p->move_seconds ? 2 * p->patience : MAX(p->patience / 2, 1);
     p->move_seconds = move;
+    p->settled_at = p->launches + SETTLING_LAUNCHES;
     p->prepaid_seconds = 2 * move;
     partition_set(p, weights);
 }
@@ -224,6 +225,12 @@ bool partition_make_room(partition *p, const forecast *f, double *scratch) {
     return true;
 }
 
+/* The first launches after a move to the host start its threads, and say little of later ones. */
+static bool is_settling(const partition *p, const forecast *f) {
+    return p->launches < p->settled_at && p->stay_seconds < SETTLING_SECONDS && !p->is_team &&
+           !f->devices[p->leader].link_rate;
+}
+
 /* `scratch` has room for weights. */
 static void book(partition *p, const forecast *f, double now, double *scratch) {
     size_t team = p->device_count, best = team;
@@ -231,6 +238,7 @@ static void book(partition *p, const forecast *f, double now, double *scratch) {
     p->launches += 1 + f->unweighed;
     p->seconds += times * now;
     p->stay_seconds += times * now;
+    if (is_settling(p, f)) return;
     for (size_t i = 0; i < team; i++) {
         credit(p, i, times * (now - (p->is_team ? 1 : MOVE_HANDICAP) * seconds_alone(&f->devices[i])));
         account *a = &p->accounts[i];

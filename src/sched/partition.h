@@ -51,7 +51,7 @@ typedef struct partition {
     double *weights;       /* one for each device; they add up to 1, and the leader's is largest */
     double *trial_weights; /* room for as many */
     account *accounts;     /* for each device alone, and then for the best team */
-    uint64_t launches;
+    uint64_t launches, settled_at;
     double seconds, stay_seconds, trial_seconds; /* in all, since the last move, and spent on trials */
     double move_seconds, prepaid_seconds;        /* of the last move, and what is still expected of that */
     double patience;

@@ -241,6 +241,9 @@ enum { SHORT_STAY = 50 };
 /* Gains are taken to go on for the work in sight once they have held for this many launches. */
 enum { LAUNCHES_TO_TRUST = 3 };
 
+/* After a move to the host, so many launches are not held against it, unless they outlast SETTLING_SECONDS. */
+enum { SETTLING_LAUNCHES = 64 };
+
 /* A device's first timing ran cold. */
 enum { SAMPLES_TO_TRUST = 2 };
 
@@ -372,7 +375,7 @@ enum { MOST_GAINLESS_STEPS = 6 };
 
 /* After each weighing that finds no chain, a kernel's started launches go twice as long without, up to this power.
  * They also go without until they have run for so many times as long as that weighing. */
-enum { MOST_CHAIN_MISSES = 10, WEIGHING_REPAID = 4 };
+enum { MOST_CHAIN_MISSES = 10, WEIGHING_REPAID = 16 };
 
 /* A sequence keeps its host arrays on the devices if that saves this many bytes. Each move counts for some more. */
 #define SMALLEST_KEPT_SAVING (2 * MIB)
