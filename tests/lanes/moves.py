@@ -93,6 +93,9 @@ class Moves:
             first, second = (f"{r.choice('/%')} {by}" for by in (r.choice([3, 7, 25, 255]), r.randint(3, 40000)))
             return f"v += {x} * {y} {first} + {y} {second};"
         if r.random() < 0.1:
+            walk = "for (int a = 0; a < h % 3 + 1; a++) for (int b = 0; b < w % 4; b++, p += 3) v = v * 3 + *p;"
+            return f"{{ global const {self.given} *p = in + {at}; {walk} }}"
+        if r.random() < 0.1:
             by = r.choice(["w", "n", "(h - 7 | 1)", "(n * 2654435761u | 1)", "(w << 24 | 2)"])
             return (
                 "v += "

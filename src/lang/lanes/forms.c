@@ -1,7 +1,9 @@
 /* How a run is moved: from the pattern of its address, as whole vectors if that is cheaper than lane by lane. */
 #include "lang/lanes/lanes.h"
 
-enum { MOST_DEPTH = 10, MOST_WINDOWS = 64, MOST_REACH = 1 << 24, MOST_TABLE_BYTES = 512 };
+/* A value that is many guesses deep is more likely a hash. Sums cost no depth, but their terms can multiply. */
+enum { MOST_DEPTH = 10, MOST_VISITS = 400 };
+enum { MOST_WINDOWS = 64, MOST_REACH = 1 << 24, MOST_TABLE_BYTES = 512 };
 
 /* Each part is tested by itself. */
 static pattern in_parts(const lanes_kernel *l, pattern p) {
@@ -42,6 +44,7 @@ typedef struct guesser {
     lanes_kernel *kernel;
     run *run;
     bool has_rows; /* it has guessed about a quotient */
+    int visits;
 } guesser;
 
 static void add_guess(guesser *g, const node *n, pattern *p) {
@@ -54,7 +57,7 @@ static void add_guess(guesser *g, const node *n, pattern *p) {
 static bool add_value(guesser *g, pattern *sum, const node *n, uint64_t scale, int depth, bool is_tested) {
     lanes_kernel *l = g->kernel;
     pattern own = {0};
-    if (!n || !depth--) return false;
+    if (!n || !depth || ++g->visits > MOST_VISITS) return false;
     if (is_described(l, n)) {
         own = pattern_in(l, facts_of(l, n));
     } else if (is_linear(n) && is_whole_number(n->type)) {
@@ -64,7 +67,7 @@ static bool add_value(guesser *g, pattern *sum, const node *n, uint64_t scale, i
         return add_value(g, sum, n->args[0], scale, depth, is_tested) &&
                add_value(g, sum, n->args[1], n->code == N_ADD ? scale : -scale, depth, is_tested);
     } else {
-        if (!add_value(g, &own, likely_source(l, n), 1, depth, false)) return false;
+        if (!add_value(g, &own, likely_source(l, n), 1, depth - 1, false)) return false;
         g->run->is_unlikely |= n->code == N_MUL && !is_level(l, &own);
         if (n->code == N_DIV || n->code == N_UDIV) memset(own.offset, 0, sizeof own.offset), g->has_rows = true;
         if (is_tested) add_guess(g, n, &own);
@@ -75,7 +78,7 @@ static bool add_value(guesser *g, pattern *sum, const node *n, uint64_t scale, i
 
 /* Where a gang covers the end of one row and the start of the next, their sum may keep its pattern all the same. */
 static bool guess_term(lanes_kernel *l, run *r, const node *n, pattern *own) {
-    guesser g = {l, r, false};
+    guesser g = {l, .run = r};
     size_t before = r->guesses.count;
     if (!add_value(&g, own, n, 1, MOST_DEPTH, true)) return false;
     if (g.has_rows) r->guesses.count = before, add_guess(&g, n, own);
