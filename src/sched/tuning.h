@@ -118,11 +118,12 @@ enum { CODES_FOR_OWN_CLASS = 2 };
 #define UNWEIGHED_GANG 3.0F
 
 /* The runner-up is built once the kernel has run for this many builds, each of which counts for at least so long, since
- * the first may have come from the cache. The two then take turns. */
+ * the first may have come from the cache. The two then take turns, half as many if one wins clearly. */
 #define TRIAL_AFTER_BUILDS 6
 #define LEAST_BUILD 0.15
 #define LEAST_GENERATION 2e-3 /* for machine code of Yoke's own, with room for the slower gang's turns */
 enum { GANG_TRIALS = 8 };
+#define CLEAR_WIN 1.5
 
 /* ---- Staging ---- */
 

@@ -198,8 +198,10 @@ void cpu_note_time(cpu_kernel *k, cpu_class *own, const cpu_code *code, double s
     lock(&k->base.monitor);
     double *least = &own->least_each[code == own->rival];
     *least = *least ? MIN(*least, seconds / items) : seconds / items;
-    if (own->rival && ++own->trials >= GANG_TRIALS) {
-        if (own->least_each[1] && own->least_each[1] < own->least_each[0]) own->code = own->rival;
+    double ours = own->least_each[0], rivals = own->least_each[1];
+    bool is_clear = ours && rivals && MAX(ours, rivals) > CLEAR_WIN * MIN(ours, rivals);
+    if (own->rival && ++own->trials >= (is_clear ? GANG_TRIALS / 2 : GANG_TRIALS)) {
+        if (rivals && rivals < ours) own->code = own->rival;
         own->rival = NULL;
     }
     unlock(&k->base.monitor);
