@@ -11,6 +11,7 @@ static double awaited_part(yoke_context *c, yoke_program *p, int period, bool fi
     for (int i = 1; i <= 64; i++) {
         yoke_event *e = yoke_start(p, YOKE_LAUNCH(.kernel = "step", .global = {8}, YOKE_ARGS(yoke_kept(a))));
         if (i % period == 0) assert_ok(finishes ? yoke_finish(c) : yoke_event_wait(e));
+        assert_ok(yoke_array_write(a, 0, 1, &(uint32_t){0}));
         part = e->outlook.awaited;
         yoke_event_release(e);
     }

@@ -54,7 +54,7 @@ typedef struct gang_code {
     gang_choice choices[6]; /* the best first */
     unsigned choice_count;
     uint16_t count_param; /* from 1: one that it would pay to know */
-    bool is_loopless;
+    bool is_light;        /* short, and with no loop */
 
     /* Parameters that only take atomics which commute. A thread may give the code room of its own for each. */
     struct own_copy {

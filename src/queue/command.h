@@ -98,9 +98,9 @@ typedef struct command_queue {
     task_queue *transfers;
     atomic_bool times_commands;
     unsigned in_flight, waiting, enqueued, deferred, throttled;
-    uint64_t latest;   /* command, by its number */
-    uint32_t awaited;  /* a bit for each of the latest, if it was started and then waited for before the next */
-    failure unclaimed; /* of the first command whose event was released without a wait */
+    uint64_t latest_started; /* command, by its number */
+    uint32_t awaited;        /* a bit for each of the latest started launches, if a wait came before the next */
+    failure unclaimed;       /* of the first command whose event was released without a wait */
 } command_queue;
 
 command_queue *queue_create(void);

@@ -79,7 +79,7 @@ void note_unclaimed(command *c) {
 void command_forget(command *c, bool was_told) {
     lock(&queue_monitor);
     command_queue *q = c->job.context->queue;
-    q->awaited |= was_told && c->number == q->latest;
+    q->awaited |= was_told && c->number == q->latest_started;
     c->is_released = c->is_unheard && !was_told && !c->is_watched;
     if (c->is_released && c->state == COMMAND_COMPLETE) note_unclaimed(c);
     mark_heard(c);

@@ -238,6 +238,15 @@ static void quiesce(void) {
     is_exiting = false;
 }
 
+/* A wait for a later transfer is one for the launch too. */
+static void expect_wait(command *c) {
+    command_queue *q = queue_of(c);
+    q->latest_started = c->number;
+    if (!c->job.launch) return;
+    c->outlook.awaited = __builtin_popcount(q->awaited) / 32.0;
+    q->awaited <<= 1;
+}
+
 /* Holds the monitor afterwards, unless it fails. */
 static yoke_status submit(command *c) {
     static uint64_t numbers;
@@ -248,9 +257,8 @@ static yoke_status submit(command *c) {
     lock(&queue_monitor);
     yoke_status status = context->queue->in_flight >= MOST_IN_FLIGHT && !c->must_run ? await_room(context) : YOKE_OK;
     if (status) return unlock(&queue_monitor), status;
-    context->queue->latest = c->number = ++numbers;
-    if (c->has_event) c->outlook.awaited = __builtin_popcount(context->queue->awaited) / 32.0;
-    context->queue->awaited <<= 1;
+    c->number = ++numbers;
+    if (c->has_event) expect_wait(c);
     c->holds = 1;
     c->is_unheard = c->has_event;
     c->job.references++;

@@ -34,7 +34,7 @@ static cl_program build(cl_context context, cl_device_id device, const char *pat
 
 int main(int argc, char **argv) {
     cl_platform_id platforms[8], yoke = NULL;
-    cl_device_id device;
+    cl_device_id device = NULL;
     cl_uint count;
     cl_device_type wanted = strtoul(argv[1], NULL, 10), type;
     char name[256];

@@ -246,7 +246,7 @@ yoke_status cpu_run(cpu_kernel *kernel, const dispatch *d) {
     lay_out_copies(&j, items * MAX(1, known->seconds_per_item / SECONDS_AN_ATOMIC));
     j.seconds_per_step = known->seconds_per_item * items_per_step;
     /* With no idea at all, even a tiny launch would start threads. */
-    if (!j.seconds_per_step && code->gang.is_loopless) j.seconds_per_step = items_per_step / LOOPLESS_RATE;
+    if (!j.seconds_per_step && code->gang.is_light) j.seconds_per_step = items_per_step / LOOPLESS_RATE;
     double start = os_now();
     bool is_alone = j.most_threads == 1;
     if (!(is_alone ? with_scratch(run_alone, &j, 0) : run_together(&j, start))) return YOKE_ERROR_MEMORY;

@@ -187,7 +187,7 @@ lanes_kernel put_in_lanes(arena *a, const unit *u, const ir_function *kernel, yo
         lanes_kernel loose = weighed_without_groups(l, r->keeps_to_rows);
         if (loose.code.choices->cycles < l.code.choices->cycles) l = loose;
     }
-    l.code.is_loopless = !kernel->traits.repeats;
+    l.code.is_light = !kernel->traits.repeats && !is_long(&l.flat);
     if (r->only_weighs) return l;
     l = with_gang(&l, r->shape ? *r->shape : l.code.choices->shape);
     const node *before = l.flat.body;

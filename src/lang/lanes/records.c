@@ -10,7 +10,7 @@ enum { MOST_FIELDS = 16 };
 typedef struct tuple {
     const node *fields[MOST_FIELDS];
     int count;
-    uint8_t factors; /* a bit for each such operand */
+    uint8_t factors; /* a bit for each operand that is one */
 } tuple;
 
 typedef struct place_in_tuple {
@@ -34,7 +34,8 @@ static bool is_one_value(const tuple *t) {
 
 static bool add_tuple(matcher *m, tuple t) {
     const node *first = t.fields[0];
-    if (is_one_value(&t)) return !first || is_uniform(m->kernel, first);
+    if (!first) return is_one_value(&t); /* an operand that the operation lacks */
+    if (is_one_value(&t)) return is_uniform(m->kernel, first);
     if (is_placed(m, first)) {
         const tuple *old = m->places[first->id].tuple;
         return old->count == t.count && !memcmp(old->fields, t.fields, sizeof t.fields);
@@ -43,7 +44,7 @@ static bool add_tuple(matcher *m, tuple t) {
     ARENA_PUSH(m->kernel->arena, m->tuples, kept);
     for (int j = 0; j < t.count; j++) {
         const node *n = t.fields[j];
-        if (is_constant(n) || is_placed(m, n) || n->code != first->code || n->type != first->type ||
+        if (!n || is_constant(n) || is_placed(m, n) || n->code != first->code || n->type != first->type ||
             n->bits != first->bits || (n->type && (!facts_of(m->kernel, n).varies || facts_of(m->kernel, n).pattern)))
             return false;
         m->places[n->id] = (place_in_tuple){kept, j};

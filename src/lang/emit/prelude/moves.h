@@ -112,7 +112,9 @@ INLINE vu32 gather_quads(const vu64 *records, u64 field, u64 offset) {
     EACH_QUAD(q) all[q] = RECORD(q);
     return from_quads(all);
 }
-INLINE void scatter_quads(const vu64 *records, u64 field, u64 offset, vu32 x) { EACH_QUAD(q) RECORD(q) = quad_of(x, q); }
+INLINE void scatter_quads(const vu64 *records, u64 field, u64 offset, vu32 x) {
+    EACH_QUAD(q) RECORD(q) = quad_of(x, q);
+}
 
 #define IN_LANE(type, lane) AT(type, ((const u64 *)t->at)[lane] + offset)
 #define EACH_OF_FOUR(i) _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++)

@@ -188,7 +188,7 @@ static void give_piece(const mover *v, size_t index, inst **w) {
         if (m->piece != index) continue;
         int at = (int)(m->offset - own->offset), width = m->access->access.width;
         inst *x = m_with(b, N_USHR, WORDS, w[at / 4], (uint64_t)(at % 4) * 8);
-        if (at % 4 + width < MIN(own->bytes, 4)) x = m_with(b, N_AND, WORDS, x, (1U << 8 * width) - 1);
+        if (width < 4 && at % 4 + width < MIN(own->bytes, 4)) x = m_with(b, N_AND, WORDS, x, (1U << 8 * width) - 1);
         if (is_wide)
             v->loaded[2 * i] = w[0], v->loaded[2 * i + 1] = w[1];
         else
