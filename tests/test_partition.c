@@ -65,20 +65,25 @@ static void arrays_that_began_on_the_wrong_device_leave_it(void **unused) {
     assert_true(weights[0] == 1);
 }
 
-static void tiny_awaited_launches_stay_on_the_cpu_through_its_cold_start(void **unused) {
-    (void)unused;
+static bool tiny_awaited_launches_end_on_the_cpu(int64_t bytes) {
     partition *p = partition_create(2);
     device_forecast d[] = {{true, true, 5e-6, 5e-6, .wait_seconds = 10e-6, .link_rate = 1e10},
                            {true, false, 3e-6, .team_seconds = 3e-6}};
     double weights[2];
-    p->bytes = 32 * KIB;
+    p->bytes = bytes;
     partition_set_one(p, 0);
-    for (int i = 0, on_cpu = 0; i < 200; i++) {
-        partition_choose(p, &(forecast){d, .bytes = 32 * KIB}, weights);
+    for (int i = 0, on_cpu = 0; i < 5000; i++) {
+        partition_choose(p, &(forecast){d, .bytes = (double)bytes}, weights);
         if (weights[1]) d[1].is_timed = true, d[1].seconds = ++on_cpu < 20 ? 200e-6 : 4e-6;
     }
-    assert_true(weights[1] == 1);
     mem_free(p);
+    return weights[1] == 1;
+}
+
+static void tiny_awaited_launches_move_only_small_arrays_and_outlast_a_cold_start(void **unused) {
+    (void)unused;
+    assert_true(tiny_awaited_launches_end_on_the_cpu(32 * KIB));
+    assert_false(tiny_awaited_launches_end_on_the_cpu(200 * MIB));
 }
 
 static void weights_go_by_strength_as_far_as_there_is_room(void **unused) {
@@ -157,13 +162,14 @@ static void the_working_set_is_what_launches_come_back_to(void **unused) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(no_program_is_much_slower_than_on_the_best_device),
-                                       cmocka_unit_test(a_long_program_comes_to_share_among_equals),
-                                       cmocka_unit_test(arrays_that_began_on_the_wrong_device_leave_it),
-                                       cmocka_unit_test(tiny_awaited_launches_stay_on_the_cpu_through_its_cold_start),
-                                       cmocka_unit_test(weights_go_by_strength_as_far_as_there_is_room),
-                                       cmocka_unit_test(a_device_that_is_too_small_is_not_favoured),
-                                       cmocka_unit_test(a_team_leaves_for_a_small_device_only_if_it_stays_slow),
-                                       cmocka_unit_test(the_working_set_is_what_launches_come_back_to)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_program_is_much_slower_than_on_the_best_device),
+        cmocka_unit_test(a_long_program_comes_to_share_among_equals),
+        cmocka_unit_test(arrays_that_began_on_the_wrong_device_leave_it),
+        cmocka_unit_test(tiny_awaited_launches_move_only_small_arrays_and_outlast_a_cold_start),
+        cmocka_unit_test(weights_go_by_strength_as_far_as_there_is_room),
+        cmocka_unit_test(a_device_that_is_too_small_is_not_favoured),
+        cmocka_unit_test(a_team_leaves_for_a_small_device_only_if_it_stays_slow),
+        cmocka_unit_test(the_working_set_is_what_launches_come_back_to)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -231,6 +231,13 @@ static bool is_settling(const partition *p, const forecast *f) {
            !f->devices[p->leader].link_rate;
 }
 
+/* That the host would be quicker over short launches is too rough a guess for a move that costs more than a trial. */
+static bool is_rash(const partition *p, const forecast *f, const device_forecast *to, double now,
+                    const double *weights) {
+    return !to->is_timed && !to->link_rate && now < LONGEST_UNWEIGHED &&
+           seconds_to_move(p, f, weights) > TRIAL_BUDGET * p->stay_seconds;
+}
+
 /* `scratch` has room for weights. */
 static void book(partition *p, const forecast *f, double now, double *scratch) {
     size_t team = p->device_count, best = team;
@@ -255,6 +262,7 @@ static void book(partition *p, const forecast *f, double now, double *scratch) {
     if (has_team && p->accounts[team].gain) move_if_earned(p, f, team, scratch);
     if (best == team || !p->accounts[best].gain) return;
     weights_of_one(team, best, scratch);
+    if (is_rash(p, f, &f->devices[best], now, scratch)) return;
     move_if_earned(p, f, best, scratch);
 }
 
