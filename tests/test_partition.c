@@ -86,6 +86,30 @@ static void tiny_awaited_launches_move_only_small_arrays_and_outlast_a_cold_star
     assert_false(tiny_awaited_launches_end_on_the_cpu(200 * MIB));
 }
 
+/* Launches take 100 us on the GPU and 60 on the CPU, where one in 20 stalls. Gives the time over the GPU's. */
+static double time_with_stalls(double stall) {
+    enum { LAUNCHES = 5000 };
+    partition *p = partition_create(2);
+    device_forecast d[] = {{true, true, 100e-6, 100e-6, .link_rate = 1e10}, {true, true, 60e-6, .team_seconds = 60e-6}};
+    double weights[2], total = 0;
+    p->bytes = 4 * MIB;
+    partition_set_one(p, 0);
+    for (int i = 0; i < LAUNCHES; i++) {
+        d[1].wait_seconds = partition_host_delay(p);
+        partition_choose(p, &(forecast){d, .bytes = 4 * MIB}, weights);
+        if (weights[1]) partition_note_delay(p, i % 20 ? 0 : stall);
+        total += weights[1] ? 60e-6 + (i % 20 ? 0 : stall) : 100e-6;
+    }
+    mem_free(p);
+    return total / (LAUNCHES * 100e-6);
+}
+
+static void a_cpu_that_stalls_is_left_though_its_rate_is_better(void **unused) {
+    (void)unused;
+    assert_true(time_with_stalls(0) < 0.65);
+    assert_true(time_with_stalls(4e-3) < 1.1);
+}
+
 static void weights_go_by_strength_as_far_as_there_is_room(void **unused) {
     (void)unused;
     device_forecast d[] = {{.strength = 8, .overflow = 0.75}, {.strength = 3, .overflow = 0.5}, {.strength = 1}, {0}};
@@ -167,6 +191,7 @@ int main(void) {
         cmocka_unit_test(a_long_program_comes_to_share_among_equals),
         cmocka_unit_test(arrays_that_began_on_the_wrong_device_leave_it),
         cmocka_unit_test(tiny_awaited_launches_move_only_small_arrays_and_outlast_a_cold_start),
+        cmocka_unit_test(a_cpu_that_stalls_is_left_though_its_rate_is_better),
         cmocka_unit_test(weights_go_by_strength_as_far_as_there_is_room),
         cmocka_unit_test(a_device_that_is_too_small_is_not_favoured),
         cmocka_unit_test(a_team_leaves_for_a_small_device_only_if_it_stays_slow),

@@ -220,7 +220,7 @@ static enqueue_result enqueue_held(job *j, holder_set behind, linked_list *ended
     if (issue_all(j, behind, &device)) return give_up(j, device, ended);
     claim(j);
     list_job(j);
-    if (copy_seconds) charge_team(&j->plan, copy_seconds);
+    if (copy_seconds) charge_overrun(&j->plan, copy_seconds);
     return ENQUEUED;
 }
 

@@ -160,6 +160,8 @@ static double choose_weights(const plan *p, outlook around, device_forecast *dev
     partition *own = gather(p);
     if (own && (!own->is_set || preference(p, (uint32_t)own->leader) <= 0))
         set_first_weights(p, around, f, own, weights);
+    for (uint32_t i = 0; own && i < count; i++)
+        if (works_in_place(device_at(p, i))) devices[i].wait_seconds = partition_host_delay(own);
     bool are_able = own && enlist(p, own, devices);
     if (own && f->is_tight && partition_make_room(own, f, weights)) are_able = enlist(p, own, devices);
     size_t leader = own ? own->leader : strongest_device(p);
@@ -181,8 +183,9 @@ static void stand_by(plan *p, uint32_t index, const forecast *f, const device_fo
 static double seconds_before_building(const plan *p, uint32_t index, const device_forecast *devices) {
     const device_forecast *idle = &devices[index], *used = &devices[p->lineup];
     if (is_stronger(device_at(p, index), device_at(p, p->lineup))) return 0;
-    bool looks_faster = idle->seconds && idle->seconds + idle->wait_seconds < used->seconds + used->wait_seconds;
-    return looks_faster ? BUILD_FASTER_AFTER_SECONDS : BUILD_AFTER_SECONDS;
+    bool saves_waits =
+        used->wait_seconds > used->seconds && idle->seconds && idle->seconds + idle->wait_seconds < used->wait_seconds;
+    return saves_waits ? BUILD_FASTER_AFTER_SECONDS : BUILD_AFTER_SECONDS;
 }
 
 /* The device that all its kept arrays live on, or NO_DEVICE. */
@@ -244,10 +247,14 @@ void plan_on_partition(plan *p, outlook around) {
     }
 }
 
-void charge_team(const plan *p, double seconds) {
+void charge_overrun(const plan *p, double seconds) {
     if (!p->leader) return;
     lock(monitor_of(p->leader));
-    if (p->leader->partition) partition_charge(p->leader->partition, seconds);
+    partition *own = p->leader->partition;
+    double unexpected = own ? partition_charge(own, seconds) : 0;
+    if (own && own->weights[p->lineup] == 1 && !p->split && works_in_place(device_at(p, (uint32_t)p->lineup)) &&
+        p->seconds < SHORT_LAUNCH)
+        partition_note_delay(own, MIN(unexpected, LONGEST_DELAY));
     unlock(monitor_of(p->leader));
 }
 

@@ -246,5 +246,5 @@ void learn_from(const plan *p, const outcome *o) {
     if (h && p->is_compared && !o->is_cold && !is_trial)
         history_record(h, p->lineup, (double)p->launch->items, seconds);
     close_history(p->launch);
-    if (p->seconds && !o->is_cold) charge_team(p, seconds - p->seconds - (p->split ? TEAM_SECONDS : 0));
+    if (p->seconds && !o->is_cold) charge_overrun(p, seconds - p->seconds - (p->split ? TEAM_SECONDS : 0));
 }

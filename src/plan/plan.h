@@ -130,7 +130,7 @@ void count_sleep(const plan *p, double seconds);
 void homes_of(store *s, store *source, double *weights);
 uint32_t only_home_of(store *s, store *source); /* or NO_DEVICE. The caller holds the residency's monitor */
 void book_transfer(store *s, int64_t bytes, bool is_awaited);
-void charge_team(const plan *p, double seconds);
+void charge_overrun(const plan *p, double seconds);
 
 /* ---- learning.c ---- */
 

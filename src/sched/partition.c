@@ -245,6 +245,7 @@ static void book(partition *p, const forecast *f, double now, double *scratch) {
     p->launches += 1 + f->unweighed;
     p->seconds += times * now;
     p->stay_seconds += times * now;
+    if (f->devices[p->leader].link_rate) p->delayed_launches += times * DELAY_FADING;
     if (is_settling(p, f)) return;
     for (size_t i = 0; i < team; i++) {
         credit(p, i, times * (now - (p->is_team ? 1 : MOVE_HANDICAP) * seconds_alone(&f->devices[i])));
@@ -297,10 +298,21 @@ double partition_choose(partition *p, const forecast *f, double *weights) {
     return now;
 }
 
-void partition_charge(partition *p, double seconds) {
+double partition_charge(partition *p, double seconds) {
     double prepaid = CLAMP(seconds, 0, p->prepaid_seconds);
     p->prepaid_seconds -= prepaid;
     for (size_t i = 0; p->is_team && i < p->device_count; i++) credit(p, i, seconds - prepaid);
+    return seconds - prepaid;
+}
+
+void partition_note_delay(partition *p, double seconds) {
+    double kept = p->delayed_launches < DELAYS_REMEMBERED ? 1 : 0.5;
+    p->delay_seconds = MAX(kept * p->delay_seconds + seconds, 0);
+    p->delayed_launches = kept * p->delayed_launches + 1;
+}
+
+double partition_host_delay(const partition *p) {
+    return MAX(p->delay_seconds - FORGIVEN_DELAY, 0) / MAX(p->delayed_launches, SETTLING_LAUNCHES);
 }
 
 void partition_book_transfer(partition *p, const double *seconds) {

@@ -55,9 +55,10 @@ typedef struct partition {
     double seconds, stay_seconds, trial_seconds; /* in all, since the last move, and spent on trials */
     double move_seconds, prepaid_seconds;        /* of the last move, and what is still expected of that */
     double patience;
-    double spilled_seconds; /* that a team with room would have saved since the last move */
-    uint64_t uses;          /* launches whose arrays have been counted */
-    int64_t used_bytes[2];  /* in this epoch of those, and in the one before */
+    double delay_seconds, delayed_launches; /* what the host has lately taken beyond its forecasts, and in how many */
+    double spilled_seconds;                 /* that a team with room would have saved since the last move */
+    uint64_t uses;                          /* launches whose arrays have been counted */
+    int64_t used_bytes[2];                  /* in this epoch of those, and in the one before */
 } partition;
 
 partition *partition_create(size_t device_count); /* with no weights and no references. mem_free() frees it */
@@ -81,8 +82,13 @@ bool partition_make_room(partition *p, const forecast *f, double *scratch);
  * device's if it should not be cut, or a trial's. Returns the time that it should take. The leader is able. */
 double partition_choose(partition *p, const forecast *f, double *weights);
 
-/* Books what a team has cost beyond its forecast, as by trading halos. */
-void partition_charge(partition *p, double seconds);
+/* Books what a team has cost beyond its forecast, as by trading halos. Returns what the last move does not explain. */
+double partition_charge(partition *p, double seconds);
+
+/* On a busy machine, a few launches on the host stall for many times their length, which no rate shows. The first books
+ * what one took beyond its forecast, and the second gives the mean. That fades while launches run elsewhere. */
+void partition_note_delay(partition *p, double seconds);
+double partition_host_delay(const partition *p);
 
 /* Books a read or write, with what it would take for the arrays on each device. */
 void partition_book_transfer(partition *p, const double *seconds);

@@ -245,6 +245,13 @@ enum { LAUNCHES_TO_TRUST = 3 };
 /* After a move to the host, so many launches are not held against it, unless they outlast SETTLING_SECONDS. */
 enum { SETTLING_LAUNCHES = 64 };
 
+/* The host's delays are averaged over about so many launches, of which one that runs elsewhere counts for this part.
+ * Starting its threads is forgiven. A delay of more than a few time slices is more likely dearer work. */
+enum { DELAYS_REMEMBERED = 4096 };
+#define DELAY_FADING (1.0 / 16)
+#define FORGIVEN_DELAY 2e-3
+#define LONGEST_DELAY 20e-3
+
 /* A device's first timing ran cold. */
 enum { SAMPLES_TO_TRUST = 2 };
 
@@ -267,7 +274,7 @@ enum { WEIGHED_EVERY = 16 };
 #define LEAST_TRIAL_PORTION (1.0 / 256)
 
 /* A device that is not in use compiles in the background only for a program that has run this long. It may do
- * so sooner if it looks faster, as the CPU does for tiny launches that are each waited for. */
+ * so sooner if most of the time goes on waiting for a GPU, as with tiny launches that are each waited for. */
 #define BUILD_AFTER_SECONDS 0.1
 #define BUILD_FASTER_AFTER_SECONDS 0.01
 
