@@ -52,7 +52,7 @@ class InFolder(unittest.TestCase):
     def call(self, program, *args, status=0, **env):
         with self.start(program, *args, **env) as process:
             out, err = process.communicate()
-        self.assertEqual(process.returncode, status, err)
+        self.assertEqual(process.returncode, status, err + out)
         self.summary = err
         return err if status else out
 
