@@ -1,6 +1,5 @@
 /* Started launches as a chain. When one is about to run on the host, it takes along those that wait only for it or for
  * each other. They keep their places in the order, and complete one after another when the chain has run. */
-#include "base/os.h"
 #include "plan/chain.h"
 #include "queue/command.h"
 
@@ -102,13 +101,12 @@ static command *chain_of(const gathering *g) {
         steps[count] = g->members[count]->job.launch;
         if (steps[count]->items && (seconds += expected_seconds(steps[count])) > LONGEST_STARTED_CHAIN) break;
     }
-    double start = os_now();
     launch *l = count > 1 ? chain_launch(&(chain_request){steps, .count = count, .are_started = true}, &note) : NULL;
     kernel_memory *memory = steps[0]->memory;
-    unsigned misses = l ? 0 : MIN(memory->chain_misses + 1, MOST_CHAIN_MISSES);
+    unsigned before = memory->chain_misses;
+    unsigned misses = l ? 0 : MIN((steps[0]->analysis->is_loose ? 2 * before : before) + 1, MOST_CHAIN_MISSES);
     memory->chain_misses = misses;
-    double to_repay = l ? 0 : WEIGHING_REPAID * (os_now() - start) / expected_seconds(steps[0]);
-    memory->chain_skips = MAX((1U << misses) / 4, (unsigned)MIN(to_repay, 1 << MOST_CHAIN_MISSES));
+    memory->chain_skips = (1U << misses) / 4;
     if (!l && *note.text) g->members[0]->chain_note = mem_format("%s", note.text);
     return l ? launch_command(l) : NULL;
 }

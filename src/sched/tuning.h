@@ -382,8 +382,8 @@ enum { MOST_GAINLESS_STEPS = 6 };
 #define LOOPLESS_RATE 1e9 /* items a second on a core, of a kernel with no loop that has not been timed */
 
 /* After each weighing that finds no chain, a kernel's started launches go twice as long without, up to this power.
- * They also go without until they have run for so many times as long as that weighing. */
-enum { MOST_CHAIN_MISSES = 10, WEIGHING_REPAID = 16 };
+ * The power itself doubles where scalars keep changing, since each weighing then analyses the kernel anew. */
+enum { MOST_CHAIN_MISSES = 10 };
 
 /* A sequence keeps its host arrays on the devices if that saves this many bytes. Each move counts for some more. */
 #define SMALLEST_KEPT_SAVING (2 * MIB)
